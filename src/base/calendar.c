@@ -1,0 +1,32 @@
+#include "config.h"
+
+#include "base/calendar.h"
+
+#include "base/clock.h"
+
+#include <stdio.h>
+
+struct date_text calendar_rfc3339(int64_t ns)
+{
+	struct date_text date = { "" };
+	time_t seconds = ns / SECOND;
+	struct tm parts;
+
+	if (gmtime_r(&seconds, &parts)) {
+		size_t len = strftime(date.text, sizeof(date.text), "%Y-%m-%dT%H:%M:%S", &parts);
+		snprintf(date.text + len, sizeof(date.text) - len, ".%03dZ",
+			 (int)(ns % SECOND / MILLISECOND));
+	}
+	return date;
+}
+
+struct date_text calendar_local(int64_t ns)
+{
+	struct date_text date = { "" };
+	time_t seconds = ns / SECOND;
+	struct tm parts;
+
+	if (localtime_r(&seconds, &parts))
+		strftime(date.text, sizeof(date.text), "%a %b %d %H:%M:%S %Y %Z", &parts);
+	return date;
+}

@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "base/file.h"
+
+#include "base/scan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define READ_SIZE 4000
+
+static int read_to_end(int fd, struct buf *out, bool one_piece)
+{
+	for (;;) {
+		if (!buf_reserve(out, READ_SIZE)) {
+			errno = ENOMEM;
+			return -1;
+		}
+		size_t room = out->capacity - out->len - 1;
+		ssize_t got = read(fd, out->data + out->len, room);
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got < 0)
+			return -1;
+		out->len += got;
+		out->data[out->len] = '\0';
+		if (got == 0 || (one_piece && (size_t)got < room))
+			return 0;
+	}
+}
+
+PRINTF_LIKE(3, 0)
+static int read_named(struct buf *out, bool one_piece, const char *format, va_list args)
+{
+	char path[PATH_MAX];
+
+	buf_truncate(out, 0);
+	out->failed = false;
+	if ((size_t)vsnprintf(path, sizeof(path), format, args) >= sizeof(path)) {
+		errno = ENAMETOOLONG;
+		return -1;
+	}
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	if (fd < 0)
+		return -1;
+	int result = read_to_end(fd, out, one_piece);
+	int cause = errno;
+	close(fd);
+	errno = cause;
+	return result;
+}
+
+int file_read(struct buf *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int result = read_named(out, false, format, args);
+	va_end(args);
+	return result;
+}
+
+int file_read_kernel(struct buf *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int result = read_named(out, true, format, args);
+	va_end(args);
+	return result;
+}
+
+int file_read_number(uint64_t *value, const char *format, ...)
+{
+	struct buf text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	int cause = read_named(&text, true, format, args) < 0 ? errno : 0;
+	va_end(args);
+	const char *cursor = buf_text(&text);
+	if (cause == 0 && !scan_number(&cursor, value))
+		cause = EINVAL;
+	buf_free(&text);
+	errno = cause;
+	return cause == 0 ? 0 : -1;
+}
+
+int file_write(int fd, const void *bytes, size_t len)
+{
+	const char *next = bytes;
+
+	while (len > 0) {
+		ssize_t put = write(fd, next, len);
+		if (put >= 0) {
+			next += put;
+			len -= put;
+		} else if (errno == EAGAIN) {
+			struct pollfd writable = { .fd = fd, .events = POLLOUT };
+			if (poll(&writable, 1, -1) < 0 && errno != EINTR)
+				return -1;
+		} else if (errno != EINTR) {
+			return -1;
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,22 @@
+/* Whole reads and writes. Each returns 0, or -1 with errno set. */
+#ifndef TIMEM_BASE_FILE_H
+#define TIMEM_BASE_FILE_H
+
+#include "base/buf.h"
+
+/* Replaces the contents of `out` with those of the file that `format` names. */
+int file_read(struct buf *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/*
+ * The same for a file that the kernel renders in one piece, as it does most of /proc and /sys: a
+ * short read is taken for the end, which saves a system call.
+ */
+int file_read_kernel(struct buf *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Reads a file of /proc or /sys that starts with a decimal number; EINVAL if it does not. */
+int file_read_number(uint64_t *value, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* One write where the kernel allows it; waits if someone has made `fd` non-blocking. */
+int file_write(int fd, const void *bytes, size_t len);
+
+#endif

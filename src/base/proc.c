@@ -1,0 +1,148 @@
+#include "config.h"
+
+#include "base/proc.h"
+
+#include "base/scan.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
+enum stat_field {
+	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
+	STAT_MINOR_FAULTS,
+	STAT_CHILD_MINOR_FAULTS,
+	STAT_MAJOR_FAULTS,
+	STAT_CHILD_MAJOR_FAULTS,
+	STAT_USER,
+	STAT_SYS,
+	STAT_CHILD_USER,
+	STAT_CHILD_SYS,
+	STAT_THREADS = 20,
+	STAT_START = 22,
+	STAT_IGNORED_SIGNALS = 33,
+	STAT_FIELDS
+};
+
+#define PF_FORKNOEXEC 0x40
+
+bool proc_parse_stat(const char *text, struct proc_stat *stat)
+{
+	/* The name may hold anything, so it ends at the last parenthesis. */
+	const char *name = strchr(text, '('), *end = strrchr(text, ')');
+	uint64_t field[STAT_FIELDS] = { 0 };
+
+	if (!name || !end || end < name || end[1] != ' ' || end[2] == '\0')
+		return false;
+	const char *cursor = end + 3;
+	for (int i = STAT_PARENT; i < STAT_FIELDS; i++)
+		if (!scan_number(&cursor, &field[i]) && !scan_skip_word(&cursor))
+			return false;
+
+	*stat = (struct proc_stat){
+		.state = end[2],
+		.parent = (pid_t)field[STAT_PARENT],
+		.forked_only = field[STAT_FLAGS] & PF_FORKNOEXEC,
+		.ignores_children = field[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1,
+		.own = { field[STAT_MINOR_FAULTS], field[STAT_MAJOR_FAULTS], field[STAT_USER],
+			 field[STAT_SYS] },
+		.children = { field[STAT_CHILD_MINOR_FAULTS], field[STAT_CHILD_MAJOR_FAULTS],
+			      field[STAT_CHILD_USER], field[STAT_CHILD_SYS] },
+		.threads = field[STAT_THREADS],
+		.start_ticks = field[STAT_START],
+	};
+	name++;
+	memcpy(stat->name, name, MIN((size_t)(end - name), sizeof(stat->name) - 1));
+	return true;
+}
+
+struct keyed_number {
+	const char *key;
+	uint64_t *sum;
+	uint64_t scale;
+};
+
+/* Adds the number of each line to the sum for its key. Returns a bit for each key found. */
+static unsigned add_up_lines(const char *text, const struct keyed_number *keys, size_t count)
+{
+	unsigned found = 0;
+
+	for (const char *line = text; line; line = scan_next_line(line)) {
+		for (size_t i = 0; i < count; i++) {
+			const char *rest =
+				*line == *keys[i].key ? after_prefix(line, keys[i].key) : NULL;
+			uint64_t value;
+			if (rest && scan_number(&rest, &value)) {
+				*keys[i].sum += value * keys[i].scale;
+				found |= 1U << i;
+				break;
+			}
+		}
+	}
+	return found;
+}
+
+void proc_parse_status(const char *text, struct proc_status *status)
+{
+	const struct keyed_number keys[] = {
+		{ "VmRSS:", &status->resident, KIB },
+		{ "VmHWM:", &status->resident_peak, KIB },
+		{ "VmSize:", &status->virtual_size, KIB },
+		{ "VmPeak:", &status->virtual_peak, KIB },
+		{ "RssAnon:", &status->anonymous, KIB },
+		{ "HugetlbPages:", &status->huge, KIB },
+		{ "voluntary_ctxt_switches:", &status->voluntary_switches, 1 },
+		{ "nonvoluntary_ctxt_switches:", &status->involuntary_switches, 1 },
+	};
+
+	*status = (struct proc_status){ 0 };
+	status->has_memory = add_up_lines(text, keys, COUNT_OF(keys)) & 1;
+}
+
+bool proc_parse_io(const char *text, struct proc_io *io)
+{
+	const struct keyed_number keys[] = {
+		{ "rchar:", &io->read, 1 },
+		{ "wchar:", &io->written, 1 },
+		{ "read_bytes:", &io->disk_read, 1 },
+		{ "write_bytes:", &io->disk_written, 1 },
+	};
+
+	*io = (struct proc_io){ 0 };
+	return add_up_lines(text, keys, COUNT_OF(keys)) == (1U << COUNT_OF(keys)) - 1;
+}
+
+bool proc_parse_smaps(const char *text, struct proc_smaps *smaps)
+{
+	const struct keyed_number keys[] = {
+		{ "Pss:", &smaps->share, KIB },
+		{ "Pss_Anon:", &smaps->anonymous_share, KIB },
+		{ "Rss:", &smaps->resident, KIB },
+		{ "Anonymous:", &smaps->anonymous, KIB },
+		{ "Private_Hugetlb:", &smaps->huge_private, KIB },
+		{ "Shared_Hugetlb:", &smaps->huge_shared, KIB },
+	};
+
+	*smaps = (struct proc_smaps){ 0 };
+	unsigned found = add_up_lines(text, keys, COUNT_OF(keys));
+	if (!(found & 2))
+		smaps->anonymous_share =
+			excess(smaps->share, excess(smaps->resident, smaps->anonymous));
+	return found & 1;
+}
+
+bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched)
+{
+	return scan_number(&text, &sched->run_ns) && scan_number(&text, &sched->wait_ns);
+}
+
+bool proc_is_ours(void)
+{
+	char link[24] = "";
+	uint64_t pid;
+
+	return readlink("/proc/self", link, sizeof(link) - 1) > 0 &&
+	       scan_whole_number(link, &pid) && pid == (uint64_t)getpid();
+}

@@ -1,0 +1,65 @@
+/* Parsers of the files under /proc/PID. They take text, so that fixtures can test them. */
+#ifndef TIMEM_BASE_PROC_H
+#define TIMEM_BASE_PROC_H
+
+#include "base/util.h"
+
+#include <sys/types.h>
+
+#define PROC_NAME_SIZE 16
+
+/* What a process has used itself, or what the children that it waited for have. */
+struct proc_use {
+	uint64_t minor_faults, major_faults;
+	uint64_t user_ticks, sys_ticks;
+};
+
+struct proc_stat {
+	char name[PROC_NAME_SIZE];
+	char state;
+	pid_t parent;
+	bool forked_only;      /* it has not called exec since its fork */
+	bool ignores_children; /* SIGCHLD is ignored, so the kernel discards their figures */
+	struct proc_use own, children;
+	uint64_t threads;
+	uint64_t start_ticks;
+};
+
+/* Sizes in bytes. */
+struct proc_status {
+	bool has_memory; /* false for a zombie, and for a main thread that has exited */
+	uint64_t virtual_size, virtual_peak;
+	uint64_t resident, resident_peak;
+	uint64_t anonymous; /* of `resident`; 0 before Linux 4.5 */
+	uint64_t huge;      /* hugetlb pages, which are not part of `resident` */
+	uint64_t voluntary_switches, involuntary_switches; /* of one thread */
+};
+
+struct proc_io {
+	uint64_t read, written;
+	uint64_t disk_read, disk_written;
+};
+
+/* Sizes in bytes. A share counts each page as 1/N, if N processes map it. */
+struct proc_smaps {
+	uint64_t resident, anonymous;
+	uint64_t share;
+	uint64_t anonymous_share; /* of `share`; a lower bound before Linux 5.3 */
+	uint64_t huge_private, huge_shared;
+};
+
+struct proc_schedstat {
+	uint64_t run_ns, wait_ns;
+};
+
+bool proc_parse_stat(const char *text, struct proc_stat *stat);
+void proc_parse_status(const char *text, struct proc_status *status);
+bool proc_parse_io(const char *text, struct proc_io *io);
+/* Takes smaps_rollup, or smaps, whose mappings it adds up. */
+bool proc_parse_smaps(const char *text, struct proc_smaps *smaps);
+bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched);
+
+/* False if /proc is missing, or shows another pid namespace than ours. */
+bool proc_is_ours(void);
+
+#endif
