@@ -1,0 +1,95 @@
+/* Everything that is known about one run. Sources fill it in, and reports read it. */
+#ifndef TIMEM_METRIC_RECORD_H
+#define TIMEM_METRIC_RECORD_H
+
+#include "metric/costs.h"
+#include "metric/counter.h"
+#include "metric/gpu.h"
+#include "metric/timeline.h"
+
+#define RECORD_FORMAT 1
+
+enum exit_status {
+	STATUS_TIMED_OUT = 124,
+	STATUS_OWN_FAILURE = 125,
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127,
+	STATUS_SIGNAL_BASE = 128,
+};
+
+enum oom_victim {
+	OOM_NOBODY,
+	OOM_COMMAND,
+	OOM_DESCENDANT
+};
+
+struct ending {
+	int status; /* what timem exits with */
+	int code;   /* -1 after a signal, and for a process that is not timem's child */
+	int signal; /* or 0 */
+	bool core_dumped;
+	bool timed_out;
+	double timeout_s;
+	enum oom_victim oom_victim;
+	int exec_error;     /* an errno value if the command could not be started, or 0 */
+	bool still_running; /* timem stopped watching before the process ended */
+};
+
+/* What the job was given. Each source names the tightest of the limits that apply. */
+struct limits {
+	double memory_bytes, cpus;
+	const char *memory_source, *cpus_source;
+	/* The request to Slurm, where the job has all of it. */
+	double slurm_memory_bytes, slurm_cpus;
+};
+
+struct note {
+	char *name; /* a metric, an event, or a member of the record */
+	char *text;
+	bool warning; /* the text report shows it too */
+};
+
+struct record {
+	char *const *command;
+	pid_t pid;
+	char host[65];
+	int64_t started_ns; /* since 1970 */
+	struct ending ending;
+	double metrics[METRIC_COUNT];
+	struct limits limits;
+	struct counter *counters;
+	size_t counter_count;
+	struct gpu *gpus;
+	size_t gpu_count;
+	struct timeline timeline;
+	struct costs costs;
+	struct note *notes;
+	size_t note_count;
+};
+
+void record_init(struct record *record);
+void record_free(struct record *record);
+
+/* Merges a reading into a metric, in the way that its row of metrics.def says. */
+void record_observe(struct record *record, enum metric metric, double value);
+
+/* A metric times `scale`, rounded, for the layouts that must print a number; 0 if unmeasured. */
+uint64_t record_whole(const struct record *record, enum metric metric, double scale);
+
+/* The timeline's totals as they stand in the metrics; its levels are left unmeasured. */
+struct row record_totals(const struct record *record);
+
+/* Says why something is unmeasured, or how it is limited. Notes of one name are joined. */
+void record_note(struct record *record, const char *name, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* A note that the reader of the text report must see as well. */
+void record_warn(struct record *record, const char *name, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* Gives the reason to each unmeasured metric that has one of these needs and no note yet. */
+void record_explain(struct record *record, unsigned needs, const char *reason);
+
+/* NULL if there is none. Counters' names match in any letter case. */
+const struct note *record_find_note(const struct record *record, const char *name);
+const struct counter *record_find_counter(const struct record *record, const char *name);
+
+#endif
