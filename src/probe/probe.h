@@ -1,0 +1,11 @@
+/* The tasks of timem-probe. Each talks to timem over `channel`, and returns an exit status. */
+#ifndef TIMEM_PROBE_PROBE_H
+#define TIMEM_PROBE_PROBE_H
+
+/* Turns the names of events into what the kernel needs to count them. */
+int probe_events(int channel);
+
+/* Samples the job's GPUs until timem closes the channel. */
+int probe_gpus(int channel);
+
+#endif

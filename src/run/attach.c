@@ -1,0 +1,93 @@
+#include "config.h"
+
+#include "run/attach.h"
+
+#include "base/file.h"
+#include "base/scan.h"
+#include "run/pidfd.h"
+
+#include <stdlib.h>
+
+static bool is_alive(const struct proc_stat *stat)
+{
+	/* A main thread that has exited shows as a zombie while the others run on. */
+	return (stat->state != 'Z' && stat->state != 'X') || stat->threads > 1;
+}
+
+static int check_process(struct attachment *attachment, struct error *err)
+{
+	struct family *family = &attachment->family;
+	pid_t pid = attachment->pid;
+	struct proc_stat stat;
+	uint64_t leader;
+
+	if (!proc_is_ours())
+		return error_set(err, 0, "--pid needs the /proc of this pid namespace");
+	if (pid == getpid() || !family_stat(family, pid, &stat))
+		return error_set(err, ESRCH, "cannot watch process %d", pid);
+	if (!is_alive(&stat))
+		return error_set(err, 0, "cannot watch process %d: it has already ended", pid);
+	if (file_read_kernel(&family->text, "/proc/%d/status", pid) == 0 &&
+	    scan_keyed(family->text.data, "Tgid:", &leader) && leader != (uint64_t)pid)
+		return error_set(err, 0, "cannot watch %d: it is a thread of process %d", pid,
+				 (pid_t)leader);
+	attachment->start_ticks = stat.start_ticks;
+	return 0;
+}
+
+int attach_open(struct attachment *attachment, pid_t pid, struct error *err)
+{
+	*attachment = (struct attachment){ .pid = pid, .pidfd = pidfd_of(pid) };
+	if (check_process(attachment, err) == 0)
+		return 0;
+	attach_close(attachment);
+	return -1;
+}
+
+bool attach_has_ended(struct attachment *attachment)
+{
+	struct proc_stat stat;
+
+	if (!family_stat(&attachment->family, attachment->pid, &stat))
+		return errno == ENOENT || errno == ESRCH;
+	return stat.start_ticks != attachment->start_ticks || !is_alive(&stat);
+}
+
+void attach_close(struct attachment *attachment)
+{
+	if (attachment->pidfd >= 0)
+		close(attachment->pidfd);
+	family_free(&attachment->family);
+}
+
+/* `text` is words that each end in a NUL, but for the last, whose NUL may lie beyond `len`. */
+static char **split_words(const char *text, size_t len)
+{
+	size_t count = 0;
+
+	for (size_t at = 0; at < len; at += strlen(text + at) + 1)
+		count++;
+	char **words = calloc(1, (count + 1) * sizeof(*words) + len + 1);
+	if (!words)
+		return NULL;
+	char *copy = memcpy(words + count + 1, text, len);
+	for (size_t i = 0; i < count; i++, copy += strlen(copy) + 1)
+		words[i] = copy;
+	return words;
+}
+
+char **attach_command_line(pid_t pid)
+{
+	struct buf text = { 0 };
+
+	if (file_read(&text, "/proc/%d/cmdline", pid) < 0 || text.len == 0) {
+		file_read_kernel(&text, "/proc/%d/comm", pid);
+		buf_truncate(&text, excess(text.len, 1));
+	}
+	/* A server that rewrites its title pads it with NULs. */
+	while (text.len > 0 && text.data[text.len - 1] == '\0')
+		text.len--;
+	char **words = split_words(buf_text(&text), text.len);
+	buf_free(&text);
+	return words;
+}

@@ -1,0 +1,9 @@
+/* Passing on the signals that the command would have had without timem, and no others. */
+#ifndef TIMEM_RUN_FORWARD_H
+#define TIMEM_RUN_FORWARD_H
+
+#include "run/job.h"
+
+void forward_signal(struct job *job, const siginfo_t *info);
+
+#endif

@@ -1,0 +1,162 @@
+#include "config.h"
+
+#include "run/run.h"
+
+#include "base/clock.h"
+#include "run/attach.h"
+#include "run/forward.h"
+#include "run/sampler.h"
+#include "run/spawn.h"
+#include "run/timeout.h"
+#include "source/sources.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* How often to ask whether an attached process has ended, where there is no pidfd to say so. */
+#define ATTACHED_POLL (20 * MILLISECOND)
+
+static int start(struct job *job, struct error *err)
+{
+	struct record *record = job->record;
+
+	gethostname(record->host, sizeof(record->host) - 1);
+	record->timeline.limit = job->plan->timeline_rows;
+	if (!job->plan->attach) {
+		/* Orphans now come to timem, and their figures with them. */
+		if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || job->outsiders.unknown)
+			record_note(record, "orphans",
+				    "processes that outlive their parent are not counted");
+		sigpending(&job->signals->early);
+	}
+	record->started_ns = clock_read(CLOCK_REALTIME);
+	job->start = clock_now();
+	if (!job->plan->attach)
+		job->command =
+			spawn_command(job->plan->argv, job->signals, &record->ending.exec_error);
+	if (job->command < 0)
+		return error_set(err, errno, "cannot fork");
+	record->pid = job->command;
+	return 0;
+}
+
+static void supervise(struct job *job, struct sampler *sampler)
+{
+	struct timeout timeout;
+	siginfo_t info;
+
+	timeout_init(&timeout, job);
+	while (!job->ended || timeout.holds_run) {
+		int64_t now = clock_now();
+		if (now >= timeout.due) {
+			/* A command that has ended in time has not timed out. */
+			job_reap(job);
+			if (!job->ended || timeout.holds_run)
+				timeout_step(&timeout, job, now);
+			continue;
+		}
+		if (now >= sampler->due)
+			sampler_step(sampler, job);
+		if (signals_wait(job->signals, -1, MIN(timeout.due, sampler->due), &info) !=
+		    WAKEUP_SIGNAL)
+			continue;
+		if (info.si_signo != SIGCHLD)
+			forward_signal(job, &info);
+		else if (!job_reap(job) && job->ended)
+			break;
+	}
+	if (job->record->ending.timed_out) {
+		job->record->ending.status = STATUS_TIMED_OUT;
+		job->end = clock_now();
+	}
+}
+
+static bool asks_to_stop(int number)
+{
+	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
+static void watch(struct job *job, struct sampler *sampler, struct attachment *attachment)
+{
+	struct ending *ending = &job->record->ending;
+	int64_t limit = job->plan->timeout ? job->start + job->plan->timeout : NEVER;
+	bool polls = attachment->pidfd < 0 || job->signals->fd < 0;
+	siginfo_t info;
+
+	for (;;) {
+		if (clock_now() >= sampler->due)
+			sampler_step(sampler, job);
+		int64_t due =
+			MIN(MIN(limit, sampler->due), polls ? clock_now() + ATTACHED_POLL : NEVER);
+		enum wakeup wakeup = signals_wait(job->signals, attachment->pidfd, due, &info);
+		if (wakeup == WAKEUP_DESCRIPTOR || (polls && attach_has_ended(attachment)))
+			break;
+		ending->timed_out = clock_now() >= limit;
+		if (ending->timed_out || (wakeup == WAKEUP_SIGNAL && asks_to_stop(info.si_signo))) {
+			ending->still_running = true;
+			ending->timeout_s = to_seconds(job->plan->timeout);
+			ending->status = ending->timed_out ? STATUS_TIMED_OUT
+							   : STATUS_SIGNAL_BASE + info.si_signo;
+			break;
+		}
+	}
+	job->end = clock_now();
+	job->ended = true;
+}
+
+static void conclude(struct job *job, struct sampler *sampler)
+{
+	double *metrics = job->record->metrics;
+
+	metrics[METRIC_WALL] = to_seconds(job->end - job->start);
+	sources_finish(job);
+	metrics[METRIC_CPU] = metrics[METRIC_USER] + metrics[METRIC_SYS];
+	if (metrics[METRIC_WALL] > 0)
+		metrics[METRIC_CPU_PERCENT] = 100 * metrics[METRIC_CPU] / metrics[METRIC_WALL];
+	sampler_finish(sampler, job);
+}
+
+static int measure(struct job *job, const struct run_observer *observer,
+		   struct attachment *attachment, struct error *err)
+{
+	struct sampler sampler;
+
+	if (sources_open(job, err) < 0 || start(job, err) < 0)
+		return -1;
+	if (observer->started)
+		observer->started(observer->context, job->record);
+	sources_started(job);
+	sampler_init(&sampler, job, observer);
+	if (attachment)
+		watch(job, &sampler, attachment);
+	else
+		supervise(job, &sampler);
+	conclude(job, &sampler);
+	return 0;
+}
+
+int run(const struct plan *plan, struct signals *signals, const struct run_observer *observer,
+	struct record *record, struct error *err)
+{
+	struct sources sources = { 0 };
+	struct job job = {
+		.plan = plan,
+		.signals = signals,
+		.record = record,
+		.sources = &sources,
+		.command = plan->attach,
+	};
+	struct attachment attachment;
+
+	if (plan->attach && attach_open(&attachment, plan->attach, err) < 0)
+		return -1;
+	outsiders_note_inherited(&job.outsiders);
+	int result = measure(&job, observer, plan->attach ? &attachment : NULL, err);
+	sources_close(&job);
+	free(job.outsiders.list);
+	if (plan->attach)
+		attach_close(&attachment);
+	return result;
+}

@@ -1,0 +1,21 @@
+/* Running one command, or watching one process, from the first source opened to the last closed. */
+#ifndef TIMEM_RUN_RUN_H
+#define TIMEM_RUN_RUN_H
+
+#include "base/error.h"
+#include "metric/record.h"
+#include "run/plan.h"
+#include "run/signals.h"
+
+/* For outputs that are written while the job runs. Either hook may be NULL. */
+struct run_observer {
+	void *context;
+	void (*started)(void *context, const struct record *record);
+	void (*row)(void *context, const struct record *record, const struct row *row);
+};
+
+/* Fails only before the command has started. From then on, trouble becomes a note. */
+int run(const struct plan *plan, struct signals *signals, const struct run_observer *observer,
+	struct record *record, struct error *err);
+
+#endif

@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include "run/sampler.h"
+
+#include "base/clock.h"
+#include "source/sources.h"
+
+/*
+ * A job is sampled densely at its start and whenever it stirs; then the interval grows with the
+ * time for which it has been calm. The kernel keeps the peak of a lone process, so that needs
+ * fewer samples.
+ */
+#define FIRST_INTERVAL (2 * MILLISECOND)
+#define CALM_TIME_PER_INTERVAL 6
+#define LONGEST_INTERVAL (50 * MILLISECOND)
+#define LONGEST_INTERVAL_ALONE (400 * MILLISECOND)
+#define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
+#define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
+
+/* What routine samples may cost: this much at once, and this share of a core in the long run. */
+#define ALLOWANCE (200 * MILLISECOND)
+#define SHARE_OF_CORE 0.006
+#define SHARE_OF_CORE_CLOSE_UP 0.02
+
+/* The kernel counts another process's CPU time in ticks, so shorter rows would show noise. */
+#define ROW_S 0.1
+#define EARLY_ROW_S 0.04
+#define EARLY_S 1.0
+
+static bool close_up(const struct plan *plan)
+{
+	/* What an attached process uses after its last sample is lost, so that must be recent. */
+	return plan->by_process || plan->attach;
+}
+
+static void emit_row(struct sampler *sampler, struct job *job)
+{
+	double *value = sampler->pending.value;
+	double span = value[COLUMN_TIME] - sampler->row_time_s;
+	double cpu = value[COLUMN_USER] + value[COLUMN_SYS];
+
+	if (span > 0 && measured(cpu)) {
+		/* The last row can be far shorter than a tick, which makes a rate meaningless. */
+		double shortest = sampler->row_time_s > 0 && job->ended ? EARLY_ROW_S : 0;
+		value[COLUMN_CPU_PERCENT] =
+			100 * MAX(cpu - sampler->row_cpu_s, 0) / MAX(span, shortest);
+		sampler->row_cpu_s = cpu;
+	}
+	sampler->row_time_s = value[COLUMN_TIME];
+	if (job->plan->needs & NEED_TIMELINE)
+		timeline_add(&job->record->timeline, &sampler->pending);
+	if (sampler->observer->row)
+		sampler->observer->row(sampler->observer->context, job->record, &sampler->pending);
+	row_clear(&sampler->pending);
+}
+
+/* A command starts from nothing. An attached process gets its first row from its first sample. */
+static void emit_first_row(struct sampler *sampler, struct job *job)
+{
+	double *value = sampler->pending.value;
+
+	value[COLUMN_TIME] = 0;
+	if (job->tree_is_sampled) {
+		value[COLUMN_CPU_PERCENT] = value[COLUMN_MEMORY] = value[COLUMN_VIRTUAL] = 0;
+		value[COLUMN_PROCESSES] = value[COLUMN_THREADS] = 1;
+		struct row totals = record_totals(job->record);
+		row_merge(&sampler->pending, &totals);
+	}
+	emit_row(sampler, job);
+}
+
+void sampler_init(struct sampler *sampler, struct job *job, const struct run_observer *observer)
+{
+	const struct plan *plan = job->plan;
+	double share = close_up(plan) ? SHARE_OF_CORE_CLOSE_UP : SHARE_OF_CORE;
+
+	*sampler = (struct sampler){
+		.observer = observer,
+		.due = NEVER,
+		.last_stirred = job->start,
+		.allowance = allowance_new(ALLOWANCE, share, job->start),
+	};
+	row_clear(&sampler->pending);
+	if (!plan->sampling || !sources_sample_anything(job))
+		return;
+	sampler->due = job->start + plan->sample_delay;
+	if (!plan->attach)
+		emit_first_row(sampler, job);
+}
+
+static int64_t next_interval(struct sampler *sampler, const struct plan *plan,
+			     const struct sample *sample, int64_t cost, int64_t now)
+{
+	if (plan->sample_interval)
+		return plan->sample_interval;
+	if (sample->stirred)
+		sampler->last_stirred = now;
+
+	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
+	if (close_up(plan) && (sample->several || (plan->attach && sample->busy)))
+		longest = LONGEST_INTERVAL_CLOSE_UP;
+	int64_t interval = (now - sampler->last_stirred) / CALM_TIME_PER_INTERVAL;
+	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
+
+	/*
+	 * The emptier the allowance, the nearer the pace comes to the one that it can keep up. A
+	 * calm job goes at half that pace, which saves for the next time that it stirs.
+	 */
+	struct allowance *allowance = &sampler->allowance;
+	allowance->left -= cost;
+	double used = 1 - (double)allowance_left(allowance, now) / (double)allowance->most;
+	double sustainable = (double)cost / allowance->share;
+	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
+	interval = MAX(interval,
+		       (int64_t)MIN(2 * sustainable, (double)(now - sampler->last_stirred) / 2));
+	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
+}
+
+void sampler_step(struct sampler *sampler, struct job *job)
+{
+	const struct plan *plan = job->plan;
+	int64_t cpu_before = clock_own_cpu(), began = clock_now();
+	struct sample sample = { 0 };
+
+	row_clear(&sample.row);
+	sources_sample(job, &sample);
+	int64_t now = clock_now();
+	double time = to_seconds(began - job->start);
+	sample.row.value[COLUMN_TIME] = time;
+	row_merge(&sampler->pending, &sample.row);
+	if (plan->sample_interval ||
+	    time - sampler->row_time_s >= (time < EARLY_S ? EARLY_ROW_S : ROW_S))
+		emit_row(sampler, job);
+
+	int64_t cost = clock_own_cpu() - cpu_before - sample.own_budget_ns;
+	int64_t interval = next_interval(sampler, plan, &sample, cost, now);
+	/* A fixed rate keeps its phase, but never catches up in a burst. */
+	sampler->due = MAX((plan->sample_interval ? sampler->due : now) + interval, now);
+}
+
+void sampler_finish(struct sampler *sampler, struct job *job)
+{
+	if (sampler->due == NEVER)
+		return;
+	struct sample sample = { .row = record_totals(job->record) };
+	sources_last_sample(job, &sample);
+	row_merge(&sampler->pending, &sample.row);
+	emit_row(sampler, job);
+}

@@ -1,0 +1,37 @@
+#include "config.h"
+
+#include "run/spawn.h"
+
+#include "metric/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+void spawn_guard_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0)
+			return;
+}
+
+/*
+ * vfork, because it is the quickest, and safe in a process without handlers or threads. Not
+ * posix_spawnp: it will not run a script that lacks "#!", and it leaves signals 32 and 33 ignored.
+ */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+pid_t spawn_command(char *const *argv, const struct signals *signals, int *exec_error)
+{
+	volatile int cause = 0;
+	pid_t pid = vfork();
+
+	if (pid == 0) {
+		signals_restore(signals);
+		execvp(argv[0], argv);
+		cause = errno;
+		_exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+	}
+	*exec_error = cause;
+	return pid;
+}
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */

@@ -1,0 +1,122 @@
+#include "config.h"
+
+#include "run/timeout.h"
+
+#include "base/clock.h"
+#include "run/pidfd.h"
+#include "tree/family.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define RESCAN_INTERVAL (20 * MILLISECOND)
+/* How long to wait for what KILL does not end: another user's process, or one stuck in a driver. */
+#define PATIENCE_AFTER_KILL (10 * SECOND)
+
+struct targets {
+	struct job *job;
+	struct target {
+		pid_t pid;
+		uint64_t start_ticks;
+	} * list;
+	size_t count;
+};
+
+static bool add_target(void *context, pid_t pid, const struct proc_stat *stat)
+{
+	struct targets *targets = context;
+
+	if (outsiders_has(&targets->job->outsiders, pid))
+		return false;
+	if (pid == targets->job->command && !targets->job->ended)
+		return true;
+	struct target *list = array_grow(targets->list, targets->count, sizeof(*list));
+	if (list) {
+		targets->list = list;
+		list[targets->count++] = (struct target){ pid, stat->start_ticks };
+	}
+	return true;
+}
+
+static void send_signal(int pidfd, pid_t pid, int number)
+{
+	if (pidfd < 0 || (pidfd_signal(pidfd, number) < 0 && errno != ESRCH))
+		kill(pid, number);
+}
+
+static void end_process(int pidfd, pid_t pid, int number)
+{
+	send_signal(pidfd, pid, number);
+	/* A stopped process acts on TERM only once it runs. */
+	if (number == SIGTERM)
+		send_signal(pidfd, pid, SIGCONT);
+}
+
+static void end_target(struct family *family, const struct target *target, int number)
+{
+	/* Checked after the pidfd is open, the start time proves whom that refers to. */
+	int pidfd = pidfd_of(target->pid);
+	struct proc_stat stat;
+
+	if (family_stat(family, target->pid, &stat) && stat.start_ticks == target->start_ticks)
+		end_process(pidfd, target->pid, number);
+	if (pidfd >= 0)
+		close(pidfd);
+}
+
+/*
+ * Signals each process by its own id, since the process group is shared with the shell or pipeline
+ * around timem. Parents go first, or they would start new work when a child dies. The signal 0
+ * only counts. Returns how many there were besides the command.
+ */
+static size_t sweep(struct job *job, int number)
+{
+	struct targets targets = { .job = job };
+	struct family family = { 0 };
+
+	if (job_has_proc(job))
+		family_walk(getpid(), add_target, &targets);
+	if (number != 0 && !job->ended)
+		end_process(-1, job->command, number);
+	for (size_t i = 0; number != 0 && i < targets.count; i++)
+		end_target(&family, &targets.list[i], number);
+	family_free(&family);
+	free(targets.list);
+	return targets.count;
+}
+
+/* A walk can miss a process that is forking or changing parents; having no child is proof. */
+static bool tree_is_empty(struct job *job, size_t found)
+{
+	if (!job_reap(job) || !job_has_proc(job))
+		return job->ended;
+	for (size_t i = 0; i < job->outsiders.count; i++)
+		if (!job->outsiders.list[i].reaped)
+			return job->ended && found == 0 && sweep(job, 0) == 0;
+	return false;
+}
+
+void timeout_init(struct timeout *timeout, const struct job *job)
+{
+	int64_t limit = job->plan->timeout;
+	*timeout = (struct timeout){ .due = limit ? job->start + limit : NEVER };
+}
+
+void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
+{
+	int number = now >= timeout->kill_at ? SIGKILL : 0;
+
+	if (timeout->kill_at == 0) {
+		/* TERM is sent once, so that what a handler starts in order to clean up may finish.
+		 */
+		number = SIGTERM;
+		timeout->kill_at = now + job->plan->kill_after;
+		job->record->ending.timed_out = true;
+		job->record->ending.timeout_s = to_seconds(job->plan->timeout);
+	}
+	size_t found = number != 0 || job->ended ? sweep(job, number) : 1;
+	timeout->holds_run =
+		!tree_is_empty(job, found) && now < timeout->kill_at + PATIENCE_AFTER_KILL;
+	timeout->due = timeout->holds_run ? clock_now() + RESCAN_INTERVAL : NEVER;
+}

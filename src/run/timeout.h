@@ -1,0 +1,16 @@
+/* --timeout and --kill-after: ending the whole tree, and nothing outside it. */
+#ifndef TIMEM_RUN_TIMEOUT_H
+#define TIMEM_RUN_TIMEOUT_H
+
+#include "run/job.h"
+
+struct timeout {
+	int64_t due;     /* when timeout_step has work to do */
+	int64_t kill_at; /* 0 until the time is up */
+	bool holds_run;  /* the time is up, and some of the tree is still there */
+};
+
+void timeout_init(struct timeout *timeout, const struct job *job);
+void timeout_step(struct timeout *timeout, struct job *job, int64_t now);
+
+#endif

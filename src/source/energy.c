@@ -1,0 +1,8 @@
+#include "config.h"
+
+#include "source/sources.h"
+
+const struct source energy_source = {
+	.name = "energy",
+	.serves = NEED_ENERGY,
+};
