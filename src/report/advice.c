@@ -1,0 +1,89 @@
+#include "config.h"
+
+#include "report/advice.h"
+
+/* A request is far from the use if half of it would have done. */
+#define FAR 2
+#define HEADROOM 1.2
+/* Savings below this are not worth a line. */
+#define LEAST_SAVING (256 * MIB)
+#define SHORTEST_RUN_FOR_CPUS_S 1.0
+
+static double round_up(double value, double step)
+{
+	double whole = (double)(uint64_t)(value / step) * step;
+	return whole < value ? whole + step : whole;
+}
+
+/* Rounds up to a figure that someone would type. */
+static double tidy_size(double bytes)
+{
+	return round_up(bytes, bytes > 4.0 * GIB     ? GIB
+			       : bytes > 500.0 * MIB ? 100 * MIB
+						     : 50 * MIB);
+}
+
+static void add_mem_option(struct buf *text, double bytes)
+{
+	bool whole_gib = (uint64_t)bytes % GIB == 0;
+	buf_printf(text, "--mem=%.0f%c", bytes / (whole_gib ? GIB : MIB), whole_gib ? 'G' : 'M');
+}
+
+/* The tree does not hold the work of a command that hands it to Slurm's daemons. */
+static bool launches_steps(const struct record *record)
+{
+	for (size_t i = 0; i < record->costs.program_count; i++)
+		if (same(record->costs.programs[i].name, "srun"))
+			return true;
+	return record->command[0] && same(base_name(record->command[0]), "srun");
+}
+
+/* The cores that the job kept busy in its busiest stretch, so that a parallel phase counts. */
+static double busiest_cores(const struct record *record)
+{
+	double percent = record->metrics[METRIC_CPU_PERCENT];
+
+	for (size_t i = 0; i < record->timeline.count; i++)
+		percent =
+			fold(FOLD_MAX, percent, record->timeline.rows[i].value[COLUMN_CPU_PERCENT]);
+	return percent / 100;
+}
+
+static void advise_on_cpus(struct buf *text, const struct record *record)
+{
+	double wall = record->metrics[METRIC_WALL];
+	double waiting = fold(FOLD_MAX, 0, record->metrics[METRIC_CPU_WAIT] / wall);
+	/* Readings in ticks make one busy core look like a little more. */
+	double wanted = MAX(busiest_cores(record) + waiting - 0.25, 1);
+
+	if (wall >= SHORTEST_RUN_FOR_CPUS_S &&
+	    round_up(wanted, 1) * FAR <= record->limits.slurm_cpus)
+		buf_printf(text, "%s--cpus-per-task=%.0f", text->len > 0 ? " " : "",
+			   round_up(wanted, 1));
+}
+
+void advice_for_slurm(struct buf *text, const struct record *record)
+{
+	double asked = record->limits.slurm_memory_bytes;
+	double used = record->metrics[METRIC_PEAK_MEMORY];
+
+	if (!measured(used) || launches_steps(record))
+		return;
+	if (measured(asked) && (record->ending.oom_victim != OOM_NOBODY || used > asked)) {
+		buf_puts(text, "the job outgrew its memory; try ");
+		add_mem_option(
+			text, tidy_size(record->ending.oom_victim ? asked * FAR : used * HEADROOM));
+		return;
+	}
+	/* A job that failed or was stopped may not have reached its peak. */
+	if (record->ending.status != 0)
+		return;
+
+	double fitting =
+		tidy_size(fold(FOLD_MAX, used, record->metrics[METRIC_CGROUP_PEAK]) * HEADROOM);
+	if (fitting * FAR <= asked && asked - fitting >= LEAST_SAVING)
+		add_mem_option(text, fitting);
+	advise_on_cpus(text, record);
+	if (text->len > 0)
+		buf_puts(text, " would have fitted");
+}

@@ -1,0 +1,169 @@
+#include "config.h"
+
+#include "report/record_json.h"
+
+#include "base/calendar.h"
+#include "base/quote.h"
+#include "report/counters.h"
+#include "report/gpus.h"
+
+/* Members of the record get a line each, and so do their elements. */
+#define SPREAD 2
+
+static void add_hex(struct json *j, const char *word)
+{
+	struct buf hex = { 0 };
+
+	for (; *word; word++)
+		buf_printf(&hex, "%02x", (unsigned char)*word);
+	json_string(j, NULL, buf_text(&hex));
+	buf_free(&hex);
+}
+
+static void add_command(struct json *j, char *const *command)
+{
+	bool all_text = true;
+
+	json_begin_array(j, "command");
+	for (char *const *word = command; *word; word++) {
+		json_string(j, NULL, *word);
+		all_text = all_text && utf8_valid(*word);
+	}
+	json_end_array(j);
+	if (all_text)
+		return;
+	/* A stray byte and the four characters of its escape look alike above, but not here. */
+	json_begin_array(j, "command_hex");
+	for (char *const *word = command; *word; word++)
+		add_hex(j, *word);
+	json_end_array(j);
+}
+
+static void add_ending(struct json *j, const struct ending *ending)
+{
+	static const char *const victims[] = {
+		[OOM_NOBODY] = NULL,
+		[OOM_COMMAND] = "command",
+		[OOM_DESCENDANT] = "descendant",
+	};
+
+	json_begin_object(j, "exit");
+	json_integer(j, "status", ending->status);
+	json_number(j, "code", ending->code >= 0 ? ending->code : UNMEASURED, 0);
+	json_number(j, "signal", ending->signal ? ending->signal : UNMEASURED, 0);
+	json_bool(j, "core_dumped", ending->core_dumped);
+	json_bool(j, "oom_killed", ending->oom_victim != OOM_NOBODY);
+	json_string(j, "oom_victim", victims[ending->oom_victim]);
+	json_bool(j, "timed_out", ending->timed_out);
+	json_number(j, "timeout_s", ending->timed_out ? ending->timeout_s : UNMEASURED, 6);
+	json_number(j, "exec_errno", ending->exec_error ? ending->exec_error : UNMEASURED, 0);
+	json_bool(j, "still_running", ending->still_running);
+	json_end_object(j);
+}
+
+static void add_metrics(struct json *j, const double *metrics)
+{
+	json_begin_object(j, "metrics");
+	for (int id = 0; id < METRIC_COUNT; id++)
+		json_number(j, metric_info[id].name, metrics[id],
+			    unit_decimals(metric_info[id].unit));
+	json_end_object(j);
+}
+
+static void add_limits(struct json *j, const struct limits *limits)
+{
+	json_begin_object(j, "limits");
+	json_number(j, "memory_bytes", limits->memory_bytes, 0);
+	json_string(j, "memory_source", limits->memory_source);
+	json_number(j, "cpus", limits->cpus, 3);
+	json_string(j, "cpus_source", limits->cpus_source);
+	json_number(j, "slurm_memory_bytes", limits->slurm_memory_bytes, 0);
+	json_number(j, "slurm_cpus", limits->slurm_cpus, 0);
+	json_end_object(j);
+}
+
+static void add_timeline(struct json *j, const struct timeline *timeline)
+{
+	json_begin_array(j, "timeline");
+	for (size_t i = 0; i < timeline->count; i++) {
+		json_begin_object(j, NULL);
+		for (int id = 0; id < COLUMN_COUNT; id++)
+			json_number(j, column_info[id].name, timeline->rows[i].value[id],
+				    unit_decimals(column_info[id].unit));
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+static void add_costs(struct json *j, const struct costs *costs)
+{
+	json_begin_array(j, "processes");
+	for (size_t i = 0; i < costs->process_count; i++) {
+		const struct process_cost *process = &costs->processes[i];
+		json_begin_object(j, NULL);
+		json_integer(j, "pid", process->pid);
+		json_integer(j, "parent", process->parent);
+		json_string(j, "name", process->name);
+		json_number(j, "cpu_s", process->cpu_s, 6);
+		json_number(j, "peak_memory_bytes", process->peak_memory_bytes, 0);
+		json_number(j, "start_s", process->start_s, 6);
+		json_number(j, "end_s", process->end_s, 6);
+		json_end_object(j);
+	}
+	json_end_array(j);
+
+	json_begin_array(j, "programs");
+	for (size_t i = 0; i < costs->program_count; i++) {
+		const struct program_cost *program = &costs->programs[i];
+		json_begin_object(j, NULL);
+		json_string(j, "name", program->name);
+		json_integer(j, "processes", (int64_t)program->processes);
+		json_number(j, "cpu_s", program->cpu_s, 6);
+		json_number(j, "peak_memory_bytes", program->peak_memory_bytes, 0);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+static void add_notes(struct json *j, const struct record *record)
+{
+	json_begin_object(j, "notes");
+	for (size_t i = 0; i < record->note_count; i++)
+		json_string(j, record->notes[i].name, record->notes[i].text);
+	json_end_object(j);
+
+	json_begin_array(j, "warnings");
+	for (size_t i = 0; i < record->note_count; i++)
+		if (record->notes[i].warning)
+			json_string(j, NULL, record->notes[i].name);
+	json_end_array(j);
+}
+
+struct json record_json_begin(struct buf *out, const struct record *record, enum json_layout layout)
+{
+	struct json j = { .out = out, .spread = layout == JSON_LINE ? 0 : SPREAD };
+
+	json_begin_object(&j, NULL);
+	json_integer(&j, "format", RECORD_FORMAT);
+	json_string(&j, "timem", PACKAGE_VERSION);
+	add_command(&j, record->command);
+	json_string(&j, "host", record->host);
+	json_integer(&j, "pid", record->pid);
+	json_string(&j, "started", calendar_rfc3339(record->started_ns).text);
+	add_ending(&j, &record->ending);
+	add_metrics(&j, record->metrics);
+	counters_json(&j, record);
+	gpus_json(&j, record);
+	add_limits(&j, &record->limits);
+	add_notes(&j, record);
+	add_costs(&j, &record->costs);
+	if (layout == JSON_DOCUMENT)
+		add_timeline(&j, &record->timeline);
+	return j;
+}
+
+void record_json(struct buf *out, const struct record *record, enum json_layout layout)
+{
+	struct json j = record_json_begin(out, record, layout);
+	json_end_object(&j);
+}

@@ -1,0 +1,227 @@
+#include "config.h"
+
+#include "report/text.h"
+
+#include "base/quote.h"
+#include "base/signame.h"
+#include "base/units.h"
+#include "report/advice.h"
+#include "report/counters.h"
+#include "report/gpus.h"
+
+/* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
+#define LONGEST_HEADING 1000
+
+/* Waiting for a core is worth a mention from this share of the wall time. */
+#define NOTABLE_WAIT 0.1
+#define NOTABLE_WAIT_S 0.05
+
+static void add_heading(struct lines *lines, const struct record *record)
+{
+	struct buf *out = lines->out;
+	size_t start = out->len;
+
+	lines_styled(lines, EMPHASIS_STRONG, "timem:");
+	for (char *const *word = record->command; *word; word++) {
+		size_t before = out->len;
+		buf_putc(out, ' ');
+		quote_shell(out, *word);
+		if (out->len - start > LONGEST_HEADING) {
+			size_t more = 0;
+			while (word[more])
+				more++;
+			buf_truncate(out, before);
+			buf_printf(out, " ... (%zu more %s)", more, more == 1 ? "word" : "words");
+			break;
+		}
+	}
+	buf_putc(out, '\n');
+}
+
+static void add_cpu(struct lines *lines, const struct record *record)
+{
+	const double *metrics = record->metrics;
+	double busy = metrics[METRIC_CPU_PERCENT] / 100, wait = metrics[METRIC_CPU_WAIT];
+	double cpus = record->limits.cpus;
+
+	if (!measured(metrics[METRIC_CPU]))
+		return;
+	line_begin(lines, "cpu", units_seconds(metrics[METRIC_CPU]).text);
+	line_detail(lines, "", "user %s, system %s", units_seconds(metrics[METRIC_USER]).text,
+		    units_seconds(metrics[METRIC_SYS]).text);
+	if (measured(busy) && measured(cpus))
+		line_detail(lines, "; ", "%.1f of %s %s busy", busy, units_plain(cpus, 2).text,
+			    cpus == 1 ? "core" : "cores");
+	else if (measured(busy))
+		line_detail(lines, "; ", "%.1f cores busy", busy);
+	if (wait >= NOTABLE_WAIT_S && wait >= NOTABLE_WAIT * metrics[METRIC_WALL])
+		line_detail(lines, "; ", "waited %s for a core", units_seconds(wait).text);
+	line_end(lines);
+}
+
+static void add_memory(struct lines *lines, const struct record *record)
+{
+	const double *metrics = record->metrics;
+	double peak = metrics[METRIC_PEAK_MEMORY], limit = record->limits.memory_bytes;
+	bool whole_tree = measured(peak);
+
+	if (!whole_tree)
+		peak = metrics[METRIC_MAX_RSS];
+	if (!measured(peak))
+		return;
+	line_begin(lines, "memory", units_bytes(peak).text);
+	if (!whole_tree)
+		line_detail(lines, "", "peak of the largest process; the tree was not sampled");
+	else if (metrics[METRIC_PEAK_PROCESSES] > 1)
+		line_detail(lines, "", "peak of %.0f processes; the largest %s",
+			    metrics[METRIC_PEAK_PROCESSES],
+			    units_bytes(metrics[METRIC_MAX_RSS]).text);
+	else
+		line_detail(lines, "", "peak");
+	if (whole_tree && limit > 0)
+		line_detail(lines, "; ", "%.0f%% of the %s limit", 100 * peak / limit,
+			    units_bytes(limit).text);
+	line_end(lines);
+
+	if (measured(metrics[METRIC_CGROUP_PEAK])) {
+		line_begin(lines, "cgroup", units_bytes(metrics[METRIC_CGROUP_PEAK]).text);
+		line_detail(lines, "", "peak, with tmpfs files and page cache");
+		line_end(lines);
+	}
+}
+
+static void add_amount(struct lines *lines, const char *separator, const struct record *record,
+		       enum metric metric)
+{
+	line_detail(lines, separator, "%s %s", metric_info[metric].label,
+		    units_bytes(record->metrics[metric]).text);
+}
+
+static void add_io(struct lines *lines, const struct record *record)
+{
+	static const enum metric amounts[] = { METRIC_READ, METRIC_WRITTEN, METRIC_DISK_READ,
+					       METRIC_DISK_WRITTEN };
+	bool begun = false, at_storage = false;
+
+	for (size_t i = 0; i < COUNT_OF(amounts); i++) {
+		bool is_storage =
+			amounts[i] == METRIC_DISK_READ || amounts[i] == METRIC_DISK_WRITTEN;
+		if (!(record->metrics[amounts[i]] > 0))
+			continue;
+		if (!begun)
+			line_begin(lines, "i/o", NULL);
+		add_amount(lines, is_storage == at_storage ? ", " : "; ", record, amounts[i]);
+		begun = true;
+		at_storage = is_storage;
+	}
+	if (begun)
+		line_end(lines);
+}
+
+static void add_network(struct lines *lines, const struct record *record)
+{
+	if (!measured(record->metrics[METRIC_NETWORK_RECEIVED]))
+		return;
+	line_begin(lines, "network", NULL);
+	add_amount(lines, ", ", record, METRIC_NETWORK_RECEIVED);
+	add_amount(lines, ", ", record, METRIC_NETWORK_SENT);
+	add_amount(lines, ", ", record, METRIC_NETWORK_LOOPBACK);
+	line_detail(lines, "; ", "the whole network namespace, not the job alone");
+	line_end(lines);
+}
+
+static void add_energy(struct lines *lines, const struct record *record)
+{
+	double joules = record->metrics[METRIC_CPU_ENERGY], wall = record->metrics[METRIC_WALL];
+
+	if (!measured(joules) || !(wall > 0))
+		return;
+	line_begin(lines, "energy", units_si(joules, "J").text);
+	line_detail(lines, "", "%s mean; the whole CPU sockets, not the job alone",
+		    units_si(joules / wall, "W").text);
+	line_end(lines);
+}
+
+/* Neighbouring notes that say the same thing share a line. */
+static void add_warnings(struct lines *lines, const struct record *record)
+{
+	for (size_t i = 0; i < record->note_count; i++) {
+		const struct note *note = &record->notes[i];
+		if (!note->warning)
+			continue;
+		line_begin(lines, "note", NULL);
+		line_detail(lines, "", "%s", note->name);
+		for (; i + 1 < record->note_count && note[1].warning &&
+		       same(note[1].text, note->text);
+		     i++)
+			line_detail(lines, ", ", "%s", (++note)->name);
+		line_detail(lines, ": ", "%s", note->text);
+		line_end(lines);
+	}
+}
+
+static void describe_memory_kill(struct buf *text, const struct record *record)
+{
+	buf_puts(text, "out of memory");
+	if (measured(record->limits.memory_bytes))
+		buf_printf(text, " (limit %s)", units_bytes(record->limits.memory_bytes).text);
+}
+
+static void describe_ending(struct buf *text, const struct record *record)
+{
+	const struct ending *ending = &record->ending;
+
+	if (ending->timed_out)
+		buf_printf(text, "timed out after %s; ", units_seconds(ending->timeout_s).text);
+	if (ending->still_running)
+		buf_printf(text, "process %d is still running", record->pid);
+	else if (ending->exec_error)
+		buf_printf(text, "could not be run: %s", strerror(ending->exec_error));
+	else if (ending->signal)
+		buf_printf(text, "killed by SIG%s%s", signame_of(ending->signal).text,
+			   ending->core_dumped ? " (core dumped)" : "");
+	else if (ending->code > 0 || (ending->code == 0 && (text->len > 0 || ending->oom_victim)))
+		buf_printf(text, "exit status %d", ending->code);
+
+	if (ending->oom_victim == OOM_NOBODY)
+		return;
+	if (ending->oom_victim == OOM_DESCENDANT)
+		buf_printf(text, "%sa descendant was killed", text->len > 0 ? "; " : "");
+	buf_puts(text, ": ");
+	describe_memory_kill(text, record);
+}
+
+static void add_sentence(struct lines *lines, const char *label, enum emphasis emphasis,
+			 void (*describe)(struct buf *, const struct record *),
+			 const struct record *record)
+{
+	struct buf text = { 0 };
+
+	describe(&text, record);
+	if (text.len > 0) {
+		line_begin(lines, label, NULL);
+		lines_styled(lines, emphasis, text.data);
+		line_end(lines);
+	}
+	buf_free(&text);
+}
+
+void text_report(struct lines *lines, const struct record *record, bool with_ending)
+{
+	add_heading(lines, record);
+	line_begin(lines, "wall", units_seconds(record->metrics[METRIC_WALL]).text);
+	line_end(lines);
+	if (!record->ending.exec_error) {
+		add_cpu(lines, record);
+		add_memory(lines, record);
+		add_io(lines, record);
+		add_network(lines, record);
+		counters_text(lines, record);
+		add_energy(lines, record);
+		gpus_text(lines, record);
+		add_warnings(lines, record);
+		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
+	}
+	if (with_ending)
+		add_sentence(lines, "ended", EMPHASIS_ALARM, describe_ending, record);
+}

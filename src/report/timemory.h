@@ -1,0 +1,30 @@
+/* The JSON of the timemory toolkit's timem: the record, plus the member that its readers know. */
+#ifndef TIMEM_REPORT_TIMEMORY_H
+#define TIMEM_REPORT_TIMEMORY_H
+
+#include "report/record_json.h"
+
+struct timemory_unit {
+	const char *name;
+	double size; /* in bytes or nanoseconds */
+};
+
+/* What the member "config" tells of the run, and the units to use. */
+struct timemory_config {
+	const char *program;
+	bool use_shell, use_papi, use_sample, debug;
+	int verbose;
+	const char *shell, *shell_flags;
+	double sample_freq, sample_delay;
+	size_t buffer_size;
+	const struct timemory_unit *memory_unit, *time_unit; /* NULL for MB and sec */
+};
+
+/* The unit of this name, in any letter case, or NULL. */
+const struct timemory_unit *timemory_memory_unit(const char *name);
+const struct timemory_unit *timemory_time_unit(const char *name);
+
+void timemory_json(struct buf *out, const struct record *record,
+		   const struct timemory_config *config, enum json_layout layout);
+
+#endif
