@@ -1,0 +1,77 @@
+#include "config.h"
+
+#include "cli/live.h"
+
+#include "report/progress.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define TERMINAL_PERIOD_S 0.2
+/* A log gets a line after one second, and then at twice the time, up to this far apart. */
+#define FIRST_LOG_LINE_S 1.0
+#define LONGEST_LOG_PERIOD_S 300.0
+
+#define ERASE_LINE "\033[K"
+
+bool terminal_takes_escapes(int fd)
+{
+	const char *kind = getenv("TERM");
+	return !(kind && same(kind, "dumb")) && isatty(fd);
+}
+
+void live_init(struct live *live)
+{
+	bool on_terminal = terminal_takes_escapes(STDERR_FILENO);
+
+	*live = (struct live){
+		.on_terminal = on_terminal,
+		.due_s = on_terminal ? TERMINAL_PERIOD_S : FIRST_LOG_LINE_S,
+	};
+}
+
+/* A line is dropped if it would hold up the loop, or get a background job stopped. */
+static bool show(const struct live *live, const char *text)
+{
+	struct pollfd writable = { .fd = STDERR_FILENO, .events = POLLOUT };
+	pid_t foreground = live->on_terminal ? tcgetpgrp(STDERR_FILENO) : -1;
+
+	if (foreground > 0 && foreground != getpgrp())
+		return false;
+	return poll(&writable, 1, 0) == 1 && writable.revents == POLLOUT &&
+	       write(STDERR_FILENO, text, strlen(text)) > 0;
+}
+
+void live_update(struct live *live, const struct record *record, const struct row *row)
+{
+	double now_s = row->value[COLUMN_TIME];
+	struct buf line = { 0 };
+	struct winsize window;
+
+	if (now_s < live->due_s)
+		return;
+	progress_line(&line, record, row);
+	if (live->on_terminal) {
+		bool has_width =
+			ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+		buf_truncate(&line, has_width ? window.ws_col - 1 : 79);
+		/* The cursor is left at the start, so the command's next line takes the place of
+		 * ours. */
+		buf_puts(&line, ERASE_LINE "\r");
+		live->due_s = now_s + TERMINAL_PERIOD_S;
+	} else {
+		buf_putc(&line, '\n');
+		live->due_s = now_s + MIN(now_s, LONGEST_LOG_PERIOD_S);
+	}
+	live->shown |= show(live, buf_text(&line)) && live->on_terminal;
+	buf_free(&line);
+}
+
+void live_clear(struct live *live)
+{
+	if (live->shown)
+		show(live, ERASE_LINE);
+	live->shown = false;
+}

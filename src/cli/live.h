@@ -1,0 +1,20 @@
+/* --live: one status line on a terminal, or a line now and then in a log. */
+#ifndef TIMEM_CLI_LIVE_H
+#define TIMEM_CLI_LIVE_H
+
+#include "metric/record.h"
+
+struct live {
+	bool on_terminal;
+	bool shown; /* the terminal has a line to be wiped */
+	double due_s;
+};
+
+void live_init(struct live *live);
+void live_update(struct live *live, const struct record *record, const struct row *row);
+void live_clear(struct live *live);
+
+/* True if `fd` is a terminal that takes escape codes. */
+bool terminal_takes_escapes(int fd);
+
+#endif

@@ -1,0 +1,17 @@
+/* Output names with placeholders: %p pid, %j job, %r rank, %s size, %m command's MD5, %h host. */
+#ifndef TIMEM_CLI_NAMES_H
+#define TIMEM_CLI_NAMES_H
+
+#include "base/buf.h"
+
+#include <sys/types.h>
+
+/* True if the pattern has one of the placeholders in `letters`. */
+bool names_has(const char *pattern, const char *letters);
+
+#define NAMES_ALL "pjrsmh"
+
+/* "%%" is a percent sign, and so is a "%" before anything that is no placeholder. */
+void names_expand(struct buf *out, const char *pattern, char *const *command, pid_t pid);
+
+#endif

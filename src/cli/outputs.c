@@ -1,0 +1,171 @@
+#include "config.h"
+
+#include "cli/outputs.h"
+
+#include "cli/message.h"
+#include "cli/names.h"
+#include "cli/summary.h"
+#include "report/progress.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void name_file(struct outputs *outputs, struct output *file, pid_t pid)
+{
+	buf_truncate(&file->sink.path, 0);
+	names_expand(&file->sink.path, file->pattern, outputs->request->command, pid);
+}
+
+static int open_file(struct outputs *outputs, enum output_kind kind, struct error *err)
+{
+	struct output *file = &outputs->files[kind];
+	struct sink *sink = &file->sink;
+
+	if (kind == OUTPUT_TEXT) {
+		buf_puts(&sink->path, file->pattern);
+		return sink_open(sink, err);
+	}
+	if (same(file->pattern, "-")) {
+		sink_borrow(sink, STDOUT_FILENO, "standard output");
+		return 0;
+	}
+	/* Until the command has a pid, timem's own stands in for it. */
+	name_file(outputs, file, getpid());
+	file->awaits_pid = names_has(file->pattern, "p");
+	return file->awaits_pid ? sink_try(sink, err) : sink_open(sink, err);
+}
+
+int outputs_open(struct outputs *outputs, const struct options *options,
+		 const struct request *request, struct error *err)
+{
+	struct output *files = outputs->files;
+
+	*outputs = (struct outputs){ .options = options, .request = request };
+	files[OUTPUT_JSON].pattern = options->json;
+	files[OUTPUT_TIMEMORY].pattern = request->timemory_file.data;
+	files[OUTPUT_TIMEMORY].sink.makes_directories = true;
+	files[OUTPUT_TIMELINE].pattern = options->timeline;
+	files[OUTPUT_TEXT].pattern = request->text_file;
+
+	/* Files that are emptied come last, so that a bad path elsewhere leaves them as they were.
+	 */
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		bool is_record = kind == OUTPUT_JSON || kind == OUTPUT_TIMEMORY;
+		files[kind].sink.mode = options->given[OPTION_APPEND] ? SINK_APPEND
+					: is_record                   ? SINK_REPLACE
+								      : SINK_TRUNCATE;
+		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
+			return -1;
+	}
+	if (options->given[OPTION_LIVE])
+		live_init(&outputs->live);
+	return 0;
+}
+
+static void write_file(struct output *file, const struct buf *text, bool last)
+{
+	if (!file->failed)
+		file->failed = sink_write(&file->sink, text, last, &file->failure) < 0;
+}
+
+static void on_started(void *context, const struct record *record)
+{
+	struct outputs *outputs = context;
+	struct output *timeline = &outputs->files[OUTPUT_TIMELINE];
+	struct buf header = { 0 };
+	struct stat file;
+
+	for (struct output *late = outputs->files; late < outputs->files + OUTPUT_KINDS; late++) {
+		if (late->awaits_pid) {
+			name_file(outputs, late, record->pid);
+			late->failed = late->sink.mode != SINK_REPLACE &&
+				       sink_open(&late->sink, &late->failure) < 0;
+		}
+	}
+	if (!timeline->pattern || timeline->failed)
+		return;
+	if (timeline->sink.mode != SINK_APPEND || fstat(timeline->sink.fd, &file) < 0 ||
+	    file.st_size == 0) {
+		progress_csv_header(&header);
+		write_file(timeline, &header, false);
+	}
+	buf_free(&header);
+}
+
+static void on_row(void *context, const struct record *record, const struct row *row)
+{
+	struct outputs *outputs = context;
+	struct buf line = { 0 };
+
+	if (outputs->files[OUTPUT_TIMELINE].pattern) {
+		progress_csv_row(&line, row);
+		write_file(&outputs->files[OUTPUT_TIMELINE], &line, false);
+		buf_free(&line);
+	}
+	if (outputs->options->given[OPTION_LIVE])
+		live_update(&outputs->live, record, row);
+}
+
+struct run_observer outputs_observer(struct outputs *outputs)
+{
+	return (struct run_observer){ .context = outputs, .started = on_started, .row = on_row };
+}
+
+static bool wants_colour(int fd)
+{
+	const char *refusal = getenv("NO_COLOR");
+	return !(refusal && *refusal) && terminal_takes_escapes(fd);
+}
+
+static void render(struct buf *out, const struct outputs *outputs, enum output_kind kind,
+		   const struct record *record)
+{
+	const struct options *options = outputs->options;
+	enum json_layout layout = options->given[OPTION_APPEND] ? JSON_LINE : JSON_DOCUMENT;
+
+	if (kind == OUTPUT_JSON)
+		record_json(out, record, layout);
+	else if (kind == OUTPUT_TIMEMORY)
+		timemory_json(out, record, &options->timemory, layout);
+	else if (kind == OUTPUT_TEXT)
+		summary_report(out, options, outputs->request->layout, record, false);
+}
+
+void outputs_finish(struct outputs *outputs, const struct record *record)
+{
+	const struct options *options = outputs->options;
+	const struct output *files = outputs->files;
+	enum layout layout = outputs->request->layout;
+	struct buf text = { 0 };
+
+	live_clear(&outputs->live);
+	summary_exec_failure(&text, options, layout, record);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		struct buf contents = { 0 };
+		if (!files[kind].pattern)
+			continue;
+		render(&contents, outputs, kind, record);
+		write_file(&outputs->files[kind], &contents, true);
+		buf_free(&contents);
+		if (files[kind].failed)
+			message_add(&text, options, "cannot write %s", files[kind].failure.text);
+	}
+
+	bool lost_record = files[OUTPUT_JSON].failed || files[OUTPUT_TIMEMORY].failed;
+	if (layout == LAYOUT_NONE && (lost_record || files[OUTPUT_TIMELINE].failed))
+		layout = LAYOUT_OWN;
+	if (!files[OUTPUT_TEXT].pattern || files[OUTPUT_TEXT].failed)
+		summary_report(&text, options, layout, record,
+			       layout != LAYOUT_GNU && wants_colour(STDERR_FILENO));
+	if (lost_record)
+		record_json(&text, record, JSON_LINE);
+	summary_notes(&text, options, record);
+	message_flush(&text);
+}
+
+void outputs_close(struct outputs *outputs)
+{
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		sink_close(&outputs->files[kind].sink);
+}

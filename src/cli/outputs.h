@@ -1,0 +1,39 @@
+/* Everything that timem writes for one run: made ready before it, fed during it, finished after. */
+#ifndef TIMEM_CLI_OUTPUTS_H
+#define TIMEM_CLI_OUTPUTS_H
+
+#include "cli/live.h"
+#include "cli/request.h"
+#include "cli/sink.h"
+#include "run/run.h"
+
+enum output_kind {
+	OUTPUT_JSON,
+	OUTPUT_TIMEMORY,
+	OUTPUT_TIMELINE,
+	OUTPUT_TEXT,
+	OUTPUT_KINDS
+};
+
+struct outputs {
+	const struct options *options;
+	const struct request *request;
+	struct output {
+		const char *pattern; /* NULL if it is not wanted */
+		bool awaits_pid;
+		bool failed;
+		struct error failure;
+		struct sink sink;
+	} files[OUTPUT_KINDS];
+	struct live live;
+};
+
+/* Whether it fails or not, outputs_close follows. */
+int outputs_open(struct outputs *outputs, const struct options *options,
+		 const struct request *request, struct error *err);
+struct run_observer outputs_observer(struct outputs *outputs);
+/* What cannot be written is named, and goes to stderr instead. */
+void outputs_finish(struct outputs *outputs, const struct record *record);
+void outputs_close(struct outputs *outputs);
+
+#endif

@@ -1,0 +1,211 @@
+#include "config.h"
+
+#include "cli/sink.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/scan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OPEN_FLAGS (O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY)
+
+static int fail(const struct sink *sink, int cause, struct error *err)
+{
+	return error_set(err, cause, "%s", buf_text(&sink->path));
+}
+
+void sink_borrow(struct sink *sink, int fd, const char *name)
+{
+	*sink = (struct sink){ .path = sink->path, .fd = fd, .is_open = true };
+	if (name) {
+		buf_truncate(&sink->path, 0);
+		buf_puts(&sink->path, name);
+	}
+}
+
+/* Opening such a name anew would write over what the command has put into a redirected file. */
+static int inherited_descriptor(const char *path)
+{
+	const char *number = after_prefix(path, "/dev/fd/");
+	uint64_t fd = same(path, "/dev/stdout") ? STDOUT_FILENO : STDERR_FILENO;
+
+	if (!number)
+		number = after_prefix(path, "/proc/self/fd/");
+	if (!same(path, "/dev/stdout") && !same(path, "/dev/stderr") &&
+	    !(scan_whole_number(number, &fd) && fd <= INT_MAX))
+		return -1;
+	int flags = fcntl((int)fd, F_GETFL);
+	bool inherited = fcntl((int)fd, F_GETFD) == 0;
+	return inherited && (flags & O_ACCMODE) != O_RDONLY ? (int)fd : -1;
+}
+
+static void make_directories(const char *path)
+{
+	char prefix[PATH_MAX];
+
+	snprintf(prefix, sizeof(prefix), "%s", path);
+	for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(prefix, 0777);
+	}
+}
+
+/* Hidden, and without the suffix, so that nobody who waits for *.json picks it up. */
+static int create_beside(const char *path, char temporary[PATH_MAX])
+{
+	int len = snprintf(temporary, PATH_MAX, "%.*s.timem-%d-%llx", (int)(base_name(path) - path),
+			   path, getpid(), (unsigned long long)clock_now());
+
+	if (len >= PATH_MAX) {
+		errno = ENAMETOOLONG;
+		return -1;
+	}
+	return open(temporary, OPEN_FLAGS | O_EXCL, 0666);
+}
+
+static bool can_create_beside(const char *path)
+{
+	char temporary[PATH_MAX];
+	int fd = create_beside(path, temporary);
+
+	if (fd < 0)
+		return false;
+	close(fd);
+	unlink(temporary);
+	return true;
+}
+
+int sink_try(const struct sink *sink, struct error *err)
+{
+	const char *path = buf_text(&sink->path);
+	struct stat file;
+
+	if (sink->makes_directories)
+		make_directories(path);
+	if (!*base_name(path))
+		return fail(sink, *path ? EISDIR : ENOENT, err);
+	if (stat(path, &file) < 0 && errno != ENOENT)
+		return fail(sink, errno, err);
+	return can_create_beside(path) ? 0 : fail(sink, errno, err);
+}
+
+/* A device, a pipe, a dangling link, or a file in a directory that takes no new ones cannot be. */
+static bool can_be_replaced(const char *path)
+{
+	char real[PATH_MAX];
+	struct stat file;
+
+	return realpath(path, real) && stat(real, &file) == 0 && S_ISREG(file.st_mode) &&
+	       access(real, W_OK) == 0 && can_create_beside(real);
+}
+
+static int open_in_place(struct sink *sink, struct error *err)
+{
+	int flags = OPEN_FLAGS | (sink->mode == SINK_APPEND ? O_APPEND : O_TRUNC);
+
+	sink->fd = open(buf_text(&sink->path), flags, 0666);
+	if (sink->fd < 0)
+		return fail(sink, errno, err);
+	sink->is_open = sink->owns_fd = true;
+	return 0;
+}
+
+int sink_open(struct sink *sink, struct error *err)
+{
+	const char *path = buf_text(&sink->path);
+	int fd = inherited_descriptor(path);
+	struct stat file;
+
+	if (sink->path.failed)
+		return fail(sink, ENOMEM, err);
+	if (fd >= 0) {
+		sink_borrow(sink, fd, NULL);
+		return 0;
+	}
+	if (sink->makes_directories)
+		make_directories(path);
+	if (sink->mode == SINK_REPLACE && lstat(path, &file) < 0)
+		return sink_try(sink, err);
+	return sink->mode == SINK_REPLACE && can_be_replaced(path) ? 0 : open_in_place(sink, err);
+}
+
+/* Returns an errno value. */
+static int write_and_close(int fd, const struct buf *text)
+{
+	int cause = file_write(fd, text->data, text->len) < 0 ? errno : 0;
+	return close(fd) < 0 && cause == 0 ? errno : cause;
+}
+
+static int replace(struct sink *sink, const struct buf *text, struct error *err)
+{
+	char real[PATH_MAX], temporary[PATH_MAX];
+	/* Through a link, so that the link stays. */
+	const char *path = realpath(buf_text(&sink->path), real) ? real : buf_text(&sink->path);
+	struct stat old;
+
+	/* Again, since the command may have been a `make clean`. */
+	if (sink->makes_directories)
+		make_directories(path);
+	int fd = create_beside(path, temporary);
+	if (fd < 0)
+		return fail(sink, errno, err);
+	if (stat(path, &old) == 0)
+		fchmod(fd, old.st_mode & 0777);
+	int cause = write_and_close(fd, text);
+	if (cause != 0 || rename(temporary, path) == 0) {
+		if (cause != 0)
+			unlink(temporary);
+		return cause == 0 ? 0 : fail(sink, cause, err);
+	}
+	/* A bind-mounted file, or another user's in a sticky directory, can only be written. */
+	unlink(temporary);
+	fd = open(path, OPEN_FLAGS | O_TRUNC, 0666);
+	cause = fd < 0 ? errno : write_and_close(fd, text);
+	return cause == 0 ? 0 : fail(sink, cause, err);
+}
+
+/* A pipe keeps only PIPE_BUF bytes of a write together, so timems that share one take turns. */
+static int write_in_turn(int fd, const struct buf *text)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+	struct stat file;
+	bool locked =
+		fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode) && fcntl(fd, F_SETLKW, &lock) == 0;
+	int cause = file_write(fd, text->data, text->len) < 0 ? errno : 0;
+
+	lock.l_type = F_UNLCK;
+	if (locked)
+		fcntl(fd, F_SETLK, &lock);
+	return cause;
+}
+
+int sink_write(struct sink *sink, const struct buf *text, bool last, struct error *err)
+{
+	if (text->failed)
+		return fail(sink, ENOMEM, err);
+	if (!sink->is_open)
+		return replace(sink, text, err);
+
+	int cause = write_in_turn(sink->fd, text);
+	if (last && sink->owns_fd) {
+		sink->owns_fd = false;
+		if (close(sink->fd) < 0 && cause == 0)
+			cause = errno;
+	}
+	return cause == 0 ? 0 : fail(sink, cause, err);
+}
+
+void sink_close(struct sink *sink)
+{
+	if (sink->owns_fd)
+		close(sink->fd);
+	buf_free(&sink->path);
+	*sink = (struct sink){ 0 };
+}

@@ -1,0 +1,34 @@
+/* A place that an output goes to. A bad one is found before the command runs. */
+#ifndef TIMEM_CLI_SINK_H
+#define TIMEM_CLI_SINK_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum sink_mode {
+	SINK_TRUNCATE, /* opened at once and written in place */
+	SINK_APPEND,
+	SINK_REPLACE, /* appears whole or not at all, where the kind of file allows it */
+};
+
+struct sink {
+	struct buf path;
+	enum sink_mode mode;
+	bool makes_directories;
+	bool is_open;
+	bool owns_fd;
+	int fd;
+};
+
+/* Opens `path`, or for SINK_REPLACE makes sure that it can be written later. */
+int sink_open(struct sink *sink, struct error *err);
+/* For a name that is not final yet: makes sure that its like can be made, and leaves nothing. */
+int sink_try(const struct sink *sink, struct error *err);
+/* Writes to a descriptor that timem was given. `name` is for messages. */
+void sink_borrow(struct sink *sink, int fd, const char *name);
+
+/* One write. The last of a sink also closes it, which is when NFS tells of a full disk. */
+int sink_write(struct sink *sink, const struct buf *text, bool last, struct error *err);
+void sink_close(struct sink *sink);
+
+#endif

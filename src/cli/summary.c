@@ -1,0 +1,74 @@
+#include "config.h"
+
+#include "cli/summary.h"
+
+#include "cli/message.h"
+#include "report/bsd.h"
+#include "report/gnu.h"
+#include "report/programs.h"
+#include "report/text.h"
+
+#include <errno.h>
+
+static bool looks_like_shell_code(const char *word)
+{
+	static const char *const builtins[] = {
+		".",      ":",    "alias",  "builtin", "case",  "cd",     "command", "eval",
+		"exec",   "exit", "export", "for",     "if",    "module", "read",    "set",
+		"source", "type", "ulimit", "umask",   "unset", "until",  "wait",    "while",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(builtins); i++)
+		if (same(word, builtins[i]))
+			return true;
+	return strpbrk(word, " \t\n|&;<>()$`*?={") != NULL;
+}
+
+void summary_exec_failure(struct buf *out, const struct options *options, enum layout layout,
+			  const struct record *record)
+{
+	int cause = record->ending.exec_error;
+
+	if (cause == 0)
+		return;
+	const char *name = options->plan.argv[0];
+	message_add(out, options, "cannot run %s: %s", name, strerror(cause));
+	if (cause == ENOENT && layout != LAYOUT_GNU && !options->timemory.use_shell &&
+	    looks_like_shell_code(name))
+		message_add(out, options,
+			    "pipelines, builtins and assignments need a shell: add -s");
+}
+
+void summary_report(struct buf *out, const struct options *options, enum layout layout,
+		    const struct record *record, bool colour)
+{
+	struct lines lines = { .out = out, .colour = colour };
+	bool quiet = options->given[OPTION_QUIET];
+
+	if (layout == LAYOUT_OWN)
+		text_report(&lines, record, !quiet);
+	if (layout == LAYOUT_GNU) {
+		if (!quiet && options->format != gnu_portable_format)
+			gnu_status_line(out, record);
+		gnu_report(out, options->format, record);
+	}
+	if (layout == LAYOUT_BSD) {
+		if (!quiet && record->ending.timed_out)
+			message_add(out, options, "command timed out");
+		if (!quiet && record->ending.signal)
+			message_add(out, options, "command terminated abnormally");
+		bsd_times(out, record, options->given[OPTION_BSD_READABLE]);
+	}
+	if (options->given[OPTION_BSD_LONG])
+		bsd_usage(out, record);
+	if (options->given[OPTION_PROCESSES] && layout != LAYOUT_NONE && !record->ending.exec_error)
+		programs_text(&lines, record);
+}
+
+void summary_notes(struct buf *out, const struct options *options, const struct record *record)
+{
+	if (!options->timemory.debug && options->timemory.verbose == 0)
+		return;
+	for (size_t i = 0; i < record->note_count; i++)
+		message_add(out, options, "%s: %s", record->notes[i].name, record->notes[i].text);
+}
