@@ -1,0 +1,35 @@
+# `make lint` checks every C file and shell script of the project; `make format` mends the layout.
+# Each C file has a stamp, so that a second run looks only at what has changed.
+LINT_FIND = cd $(srcdir) && find src tests bench
+LINT_C = $$($(LINT_FIND) -name '*.c' -print)
+LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print)
+LINT_SHELL = bootstrap .ci/run \
+	$$($(LINT_FIND) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
+TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
+
+.PHONY: lint lint-format lint-tidy lint-shell format
+lint: lint-format lint-shell lint-tidy
+
+lint-format:
+	files="$(LINT_C) $(LINT_H)" && cd $(srcdir) && clang-format --dry-run --Werror $$files
+
+format:
+	files="$(LINT_C) $(LINT_H)" && cd $(srcdir) && clang-format -i $$files
+
+lint-shell:
+	files="$(LINT_SHELL)" && cd $(srcdir) && shellcheck $$files
+
+lint-tidy: config.h
+	@$(MKDIR_P) lint && (cd $(srcdir) && cat .clang-tidy $$(find src tests bench \
+		-name '*.h' -o -name '*.def' | sort)) | cksum >lint/headers.new
+	@cmp -s lint/headers.new lint/headers || cp lint/headers.new lint/headers
+	@$(MAKE) $(AM_MAKEFLAGS) -s $$(for file in $(LINT_C); do echo "lint/$$file.ok"; done)
+
+lint/%.ok: $(srcdir)/% lint/headers
+	@echo "  TIDY     $*"
+	@$(MKDIR_P) $(@D)
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+clean-local:
+	rm -rf lint

@@ -1,0 +1,20 @@
+# `make check` builds the unit tests and the workloads, and has pytest run everything.
+# PYTEST_FLAGS chooses tests, as in: make check PYTEST_FLAGS='-k memory'
+EXTRA_DIST += tests/fixtures tests/tools tests/pytest.ini tests/unit/unit.h
+
+# Workloads are never sanitized: their cost must be known by construction.
+WORKLOAD_CFLAGS = $(WARN_CFLAGS) -pthread
+
+check_PROGRAMS += tests/workloads/work
+tests_workloads_work_CFLAGS = $(WORKLOAD_CFLAGS)
+
+# Every program named tests/unit/test_* is run as a test.
+UNIT_LIBS = libtimem.a -lcmocka
+
+check-local: $(check_PROGRAMS)
+	@test -n '$(PYTHON)' || { echo 'the tests need Python 3 with pytest' >&2; exit 1; }
+	TIMEM_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+		$(PYTHON) -m pytest '$(abs_srcdir)/tests' $(PYTEST_FLAGS)
+
+dist-hook:
+	cp $(srcdir)/tests/*.py $(distdir)/tests

@@ -1,0 +1,347 @@
+/*
+ * A workload whose cost is known by construction. Its arguments are steps, done in order:
+ *
+ *     work hold 400 fork 4 [ meet sleep 100 ] wait
+ *
+ * A step that makes processes or threads takes their steps in brackets. `steps` lists them all.
+ */
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MIB (1L << 20)
+#define PAGE 4096
+#define STACK_SIZE MIB
+
+/* Shared by every process of the workload. */
+static struct {
+	int arrivals;
+} * common;
+
+static char *held;
+static long held_size;
+static int lifeline[2];
+
+static void do_steps(char **words);
+
+static void check(int ok, const char *what)
+{
+	if (!ok) {
+		perror(what);
+		_exit(99);
+	}
+}
+
+static long number(char **args)
+{
+	return strtol(args[0], NULL, 10);
+}
+
+static void touch(long size, char value)
+{
+	for (long at = 0; at < size; at += PAGE)
+		((volatile char *)held)[at] = value;
+}
+
+static void map(long size, int flags)
+{
+	held_size = size;
+	held = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+	check(held != MAP_FAILED, "mmap");
+	madvise(held, size, MADV_NOHUGEPAGE);
+	touch(size, 1);
+}
+
+static void step_hold(char **args)
+{
+	map(number(args) * MIB, MAP_PRIVATE);
+}
+
+static void step_share(char **args)
+{
+	map(number(args) * MIB, MAP_SHARED);
+}
+
+static void step_rewrite(char **args)
+{
+	touch(number(args) * MIB, 2);
+}
+
+static void step_free(char **args)
+{
+	(void)args;
+	check(munmap(held, held_size) == 0, "munmap");
+}
+
+static long thread_cpu_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void step_spin(char **args)
+{
+	for (long end = thread_cpu_us() + number(args) * 1000; thread_cpu_us() < end;)
+		for (volatile int i = 0; i < 20000; i++)
+			;
+}
+
+static void step_sleep(char **args)
+{
+	struct timespec left = { number(args) / 1000, number(args) % 1000 * 1000000 };
+
+	while (nanosleep(&left, &left) < 0)
+		;
+}
+
+static void transfer(long mebibytes, int writing)
+{
+	static char block[64 * 1024];
+	int fd = open("/dev/zero", O_RDWR);
+
+	for (long left = mebibytes * MIB; left > 0; left -= (long)sizeof(block))
+		check((writing ? write(fd, block, sizeof(block))
+			       : read(fd, block, sizeof(block))) == sizeof(block),
+		      "/dev/zero");
+	close(fd);
+}
+
+static void step_write(char **args)
+{
+	transfer(number(args), 1);
+}
+
+static void step_read(char **args)
+{
+	transfer(number(args), 0);
+}
+
+static void step_say(char **args)
+{
+	dprintf(STDOUT_FILENO, "%s %d\n", args[0], getpid());
+}
+
+static void step_await(char **args)
+{
+	char byte;
+
+	(void)args;
+	check(read(STDIN_FILENO, &byte, 1) >= 0, "stdin");
+}
+
+static void step_meet(char **args)
+{
+	__atomic_add_fetch(&common->arrivals, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(&common->arrivals, __ATOMIC_SEQ_CST) < number(args))
+		usleep(5000);
+}
+
+static void step_wait(char **args)
+{
+	(void)args;
+	while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR)
+		;
+}
+
+static void step_outlive(char **args)
+{
+	char byte;
+
+	(void)args;
+	close(lifeline[1]);
+	check(read(lifeline[0], &byte, 1) == 0, "lifeline");
+}
+
+static int run_block(void *block)
+{
+	do_steps(block);
+	_exit(0);
+}
+
+static pid_t fork_block(char **block)
+{
+	pid_t pid = fork();
+
+	check(pid >= 0, "fork");
+	if (pid == 0)
+		run_block(block);
+	return pid;
+}
+
+static void step_fork(char **args)
+{
+	for (long i = 0; i < number(args); i++)
+		fork_block(args + 2);
+}
+
+static void step_each(char **args)
+{
+	for (long i = 0; i < number(args); i++)
+		waitpid(fork_block(args + 2), NULL, 0);
+}
+
+static void step_clone(char **args)
+{
+	int flags = (strstr(args[0], "vm") ? CLONE_VM : 0) |
+		    (strstr(args[0], "vfork") ? CLONE_VM | CLONE_VFORK : 0) |
+		    (strstr(args[0], "sibling") ? CLONE_PARENT : 0) |
+		    (strstr(args[0], "silent") ? 0 : SIGCHLD);
+	char *stack =
+		mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	check(stack != MAP_FAILED && clone(run_block, stack + STACK_SIZE, flags, args + 2) > 0,
+	      "clone");
+}
+
+static void *thread_main(void *block)
+{
+	do_steps(block);
+	return NULL;
+}
+
+static pthread_t threads[4096];
+static long thread_count;
+
+static void step_thread(char **args)
+{
+	for (long i = 0; i < number(args); i++)
+		check(pthread_create(&threads[thread_count++], NULL, thread_main, args + 2) == 0,
+		      "thread");
+}
+
+static void step_join(char **args)
+{
+	(void)args;
+	while (thread_count > 0)
+		pthread_join(threads[--thread_count], NULL);
+}
+
+static void step_ignore(char **args)
+{
+	signal((int)number(args), SIG_IGN);
+}
+
+static void step_become(char **args)
+{
+	struct sigaction no_zombies = { .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT };
+	const char *what = args[0];
+
+	if (strcmp(what, "leader") == 0)
+		check(setsid() > 0, what);
+	else if (strcmp(what, "private") == 0)
+		check(prctl(PR_SET_DUMPABLE, 0) == 0, what);
+	else if (strcmp(what, "reaper") == 0)
+		check(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, what);
+	else if (strcmp(what, "headless") == 0)
+		syscall(SYS_exit, 0);
+	else
+		check(strcmp(what, "careless") == 0 && sigaction(SIGCHLD, &no_zombies, NULL) == 0,
+		      what);
+}
+
+static void step_name(char **args)
+{
+	check(prctl(PR_SET_NAME, args[0]) == 0, "name");
+}
+
+static void step_raise(char **args)
+{
+	raise((int)number(args));
+}
+
+static void step_exit(char **args)
+{
+	_exit((int)number(args));
+}
+
+static void step_breed(char **args)
+{
+	for (long generation = 0; generation < number(args); generation++) {
+		usleep(1000);
+		if (fork() > 0)
+			_exit(0);
+	}
+}
+
+static const struct step {
+	const char *name;
+	void (*run)(char **args);
+	int args, has_block;
+} steps[] = {
+	{ "hold", step_hold, 1, 0 },       /* touch N MiB of new private memory */
+	{ "share", step_share, 1, 0 },     /* the same, but forks write to the same pages */
+	{ "rewrite", step_rewrite, 1, 0 }, /* write to N MiB of the last of those again */
+	{ "free", step_free, 0, 0 },       /* unmap the last of those */
+	{ "spin", step_spin, 1, 0 },       /* use N ms of CPU */
+	{ "sleep", step_sleep, 1, 0 },     /* N ms */
+	{ "write", step_write, 1, 0 },     /* N MiB */
+	{ "read", step_read, 1, 0 },       /* N MiB */
+	{ "say", step_say, 1, 0 },         /* print the word and the pid */
+	{ "await", step_await, 0, 0 },     /* a byte of stdin, or its end */
+	{ "meet", step_meet, 1, 0 },       /* until there have been N arrivals in all */
+	{ "wait", step_wait, 0, 0 },       /* for all children */
+	{ "outlive", step_outlive, 0,
+	  0 },                           /* until all other processes of the workload have ended */
+	{ "fork", step_fork, 1, 1 },     /* N children at once */
+	{ "each", step_each, 1, 1 },     /* N children, each waited for */
+	{ "clone", step_clone, 1, 1 },   /* one child: any of vm, vfork, sibling, silent */
+	{ "thread", step_thread, 1, 1 }, /* N threads */
+	{ "join", step_join, 0, 0 },     /* all threads */
+	{ "ignore", step_ignore, 1, 0 }, /* signal N */
+	{ "become", step_become, 1, 0 }, /* leader, private, reaper, headless or careless */
+	{ "name", step_name, 1, 0 },     /* set the process's name */
+	{ "raise", step_raise, 1, 0 },   /* signal N */
+	{ "exit", step_exit, 1, 0 },     /* with code N */
+	{ "breed", step_breed, 1, 0 },   /* hand over to a new child each ms, N times */
+};
+
+static char **skip_block(char **words)
+{
+	int depth = 0;
+
+	do {
+		check(*words != NULL, "a bracket is missing");
+		depth += (strcmp(*words, "[") == 0) - (strcmp(*words, "]") == 0);
+		words++;
+	} while (depth > 0);
+	return words;
+}
+
+static void do_steps(char **words)
+{
+	const struct step *end = steps + sizeof(steps) / sizeof(*steps);
+
+	while (*words && strcmp(*words, "]") != 0) {
+		const struct step *step = steps;
+		while (step < end && strcmp(step->name, *words) != 0)
+			step++;
+		check(step < end && (!step->args || words[1]), *words);
+		step->run(words + 1);
+		words += 1 + step->args;
+		if (step->has_block)
+			words = skip_block(words);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	common = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	check(argc > 0 && common != MAP_FAILED && pipe(lifeline) == 0, "setup");
+	do_steps(argv + 1);
+	return 0;
+}
