@@ -64,6 +64,12 @@ int file_read(struct buf *out, const char *format, ...)
 	return result;
 }
 
+int file_read_from(struct buf *out, int fd)
+{
+	buf_truncate(out, 0);
+	return read_to_end(fd, out, false);
+}
+
 int file_read_kernel(struct buf *out, const char *format, ...)
 {
 	va_list args;

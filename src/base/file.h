@@ -7,6 +7,9 @@
 /* Replaces the contents of `out` with those of the file that `format` names. */
 int file_read(struct buf *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The same for what is left of an open file. */
+int file_read_from(struct buf *out, int fd);
+
 /*
  * The same for a file that the kernel renders in one piece, as it does most of /proc and /sys: a
  * short read is taken for the end, which saves a system call.

@@ -138,6 +138,32 @@ bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched)
 	return scan_number(&text, &sched->run_ns) && scan_number(&text, &sched->wait_ns);
 }
 
+void proc_parse_traffic(const char *text, struct proc_traffic *traffic)
+{
+	enum {
+		RECEIVED = 0,
+		SENT = 8,
+		FIELDS
+	};
+
+	*traffic = (struct proc_traffic){ 0 };
+	for (const char *line = text; line; line = scan_next_line(line)) {
+		const char *name = line + strspn(line, " "), *cursor = name + strcspn(name, ":\n");
+		uint64_t field[FIELDS];
+		int count = 0;
+		if (*cursor++ != ':')
+			continue;
+		while (count < FIELDS && scan_number(&cursor, &field[count]))
+			count++;
+		if (count == FIELDS && after_prefix(name, "lo:")) {
+			traffic->loopback += field[SENT];
+		} else if (count == FIELDS) {
+			traffic->received += field[RECEIVED];
+			traffic->sent += field[SENT];
+		}
+	}
+}
+
 bool proc_is_ours(void)
 {
 	char link[24] = "";

@@ -25,6 +25,12 @@ struct proc_stat {
 	uint64_t start_ticks;
 };
 
+/* False for a zombie. A main thread that has exited shows as one while the others run on. */
+static inline bool proc_is_alive(const struct proc_stat *stat)
+{
+	return (stat->state != 'Z' && stat->state != 'X') || stat->threads > 1;
+}
+
 /* Sizes in bytes. */
 struct proc_status {
 	bool has_memory; /* false for a zombie, and for a main thread that has exited */
@@ -52,12 +58,20 @@ struct proc_schedstat {
 	uint64_t run_ns, wait_ns;
 };
 
+/* Bytes. `received` and `sent` leave out the loopback interface. */
+struct proc_traffic {
+	uint64_t received, sent, loopback;
+};
+
 bool proc_parse_stat(const char *text, struct proc_stat *stat);
 void proc_parse_status(const char *text, struct proc_status *status);
 bool proc_parse_io(const char *text, struct proc_io *io);
 /* Takes smaps_rollup, or smaps, whose mappings it adds up. */
 bool proc_parse_smaps(const char *text, struct proc_smaps *smaps);
 bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched);
+
+/* Takes net/dev. */
+void proc_parse_traffic(const char *text, struct proc_traffic *traffic);
 
 /* False if /proc is missing, or shows another pid namespace than ours. */
 bool proc_is_ours(void);

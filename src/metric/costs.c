@@ -3,6 +3,7 @@
 #include "metric/costs.h"
 
 #include "base/buf.h"
+#include "metric/metric.h"
 
 #include <stdlib.h>
 
@@ -26,18 +27,19 @@ static int compare_programs(const void *left, const void *right)
 }
 
 /* Defines a function that removes the cheapest of `count` entries, sparing the largest. */
-#define DEFINE_DROP(function, type, compare)                                             \
-	static void function(struct type *list, size_t count)                            \
-	{                                                                                \
-		size_t largest = 0;                                                      \
-		for (size_t i = 1; i < count; i++)                                       \
-			if (list[i].peak_memory_bytes > list[largest].peak_memory_bytes) \
-				largest = i;                                             \
-		size_t cheapest = largest == 0;                                          \
-		for (size_t i = 0; i < count; i++)                                       \
-			if (i != largest && compare(&list[i], &list[cheapest]) > 0)      \
-				cheapest = i;                                            \
-		list[cheapest] = list[count - 1];                                        \
+#define DEFINE_DROP(function, type, compare)                                        \
+	static void function(struct type *list, size_t count)                       \
+	{                                                                           \
+		size_t largest = 0;                                                 \
+		for (size_t i = 1; i < count; i++)                                  \
+			if (list[i].peak_memory_bytes >                             \
+			    fold(FOLD_MAX, 0, list[largest].peak_memory_bytes))     \
+				largest = i;                                        \
+		size_t cheapest = largest == 0;                                     \
+		for (size_t i = 0; i < count; i++)                                  \
+			if (i != largest && compare(&list[i], &list[cheapest]) > 0) \
+				cheapest = i;                                       \
+		list[cheapest] = list[count - 1];                                   \
 	}
 
 DEFINE_DROP(drop_process, process_cost, compare_processes)
@@ -68,20 +70,21 @@ static void add_to_program(struct costs *costs, const struct process_cost *proce
 			return;
 		costs->programs = list;
 		costs->program_count++;
+		list[i].peak_memory_bytes = UNMEASURED;
 		memcpy(list[i].name, process->name, sizeof(list[i].name));
 	}
 
 	struct program_cost *program = &costs->programs[i];
 	program->processes++;
 	program->cpu_s += process->cpu_s;
-	program->peak_memory_bytes = MAX(program->peak_memory_bytes, process->peak_memory_bytes);
+	program->peak_memory_bytes =
+		fold(FOLD_MAX, program->peak_memory_bytes, process->peak_memory_bytes);
 	if (costs->program_count > COSTS_MOST_PROGRAMS)
 		drop_program(costs->programs, costs->program_count--);
 }
 
 void costs_add(struct costs *costs, const struct process_cost *process)
 {
-	costs->seen++;
 	add_process(costs, process);
 	add_to_program(costs, process);
 }

@@ -28,7 +28,6 @@ struct costs {
 	size_t process_count;
 	struct program_cost *programs;
 	size_t program_count;
-	uint64_t seen; /* how many processes were added */
 };
 
 /* A full list drops its cheapest entry, but never the one that held the most memory. */

@@ -43,6 +43,8 @@ double fold(enum fold how, double earlier, double later)
 		return later;
 	case FOLD_MAX:
 		return MAX(earlier, later);
+	case FOLD_MIN:
+		return MIN(earlier, later);
 	default:
 		return earlier + later;
 	}

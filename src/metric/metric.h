@@ -27,6 +27,7 @@ enum fold {
 	FOLD_LAST,
 	FOLD_SUM,
 	FOLD_MAX,
+	FOLD_MIN,
 	FOLD_NODE_SUM, /* ranks on one node see the same thing, so each node counts once */
 };
 

@@ -39,6 +39,15 @@ void record_observe(struct record *record, enum metric metric, double value)
 		fold(metric_info[metric].over_time, record->metrics[metric], value);
 }
 
+void record_derive(struct record *record)
+{
+	double *metrics = record->metrics;
+
+	metrics[METRIC_CPU] = metrics[METRIC_USER] + metrics[METRIC_SYS];
+	if (metrics[METRIC_WALL] > 0)
+		metrics[METRIC_CPU_PERCENT] = 100 * metrics[METRIC_CPU] / metrics[METRIC_WALL];
+}
+
 uint64_t record_whole(const struct record *record, enum metric metric, double scale)
 {
 	double value = record->metrics[metric];
@@ -51,12 +60,7 @@ struct row record_totals(const struct record *record)
 
 	row_clear(&row);
 	row.value[COLUMN_TIME] = record->metrics[METRIC_WALL];
-	/* A column that is a total has the name of its metric. */
-	for (int column = 0; column < COLUMN_COUNT; column++) {
-		int metric = metric_find(column_info[column].name);
-		if (metric >= 0 && column_info[column].fold == FOLD_LAST)
-			row.value[column] = record->metrics[metric];
-	}
+	row_set_totals(&row, record->metrics);
 	return row;
 }
 

@@ -73,6 +73,9 @@ void record_free(struct record *record);
 /* Merges a reading into a metric, in the way that its row of metrics.def says. */
 void record_observe(struct record *record, enum metric metric, double value);
 
+/* Works out the metrics that follow from others. */
+void record_derive(struct record *record);
+
 /* A metric times `scale`, rounded, for the layouts that must print a number; 0 if unmeasured. */
 uint64_t record_whole(const struct record *record, enum metric metric, double scale);
 

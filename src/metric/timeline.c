@@ -18,6 +18,14 @@ void row_clear(struct row *row)
 		row->value[column] = UNMEASURED;
 }
 
+void row_set_totals(struct row *row, const double *metrics)
+{
+#define COLUMN(id, name, unit, fold)
+#define TOTAL(id, name, unit) row->value[COLUMN_##id] = metrics[METRIC_##id];
+#include "metric/columns.def"
+#undef COLUMN
+}
+
 void row_merge(struct row *into, const struct row *later)
 {
 	for (int column = 0; column < COLUMN_COUNT; column++)

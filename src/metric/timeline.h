@@ -32,6 +32,8 @@ struct timeline {
 
 /* Makes every column unmeasured. */
 void row_clear(struct row *row);
+/* Sets the columns that are totals from the metrics of the same names. */
+void row_set_totals(struct row *row, const double *metrics);
 void row_merge(struct row *into, const struct row *later);
 
 /* Adds a row. At the limit it merges neighbours first, which keeps each level's peaks. */

@@ -21,7 +21,9 @@ static void add_row(struct lines *lines, double cpu_s, double total_s, const cha
 
 static void add_program(struct lines *lines, const struct program_cost *program, double total_s)
 {
-	add_row(lines, program->cpu_s, total_s, units_bytes(program->peak_memory_bytes).text,
+	add_row(lines, program->cpu_s, total_s,
+		measured(program->peak_memory_bytes) ? units_bytes(program->peak_memory_bytes).text
+						     : "",
 		units_plain((double)program->processes, 0).text);
 }
 
@@ -29,7 +31,7 @@ void programs_text(struct lines *lines, const struct record *record)
 {
 	const struct costs *costs = &record->costs;
 	double total_s = record->metrics[METRIC_CPU], seen_s = 0;
-	struct program_cost others = { 0 };
+	struct program_cost others = { .peak_memory_bytes = UNMEASURED };
 	char heading[64];
 
 	snprintf(heading, sizeof(heading), "  %10s %6s %12s %10s  %s", "cpu", "share", "largest",
@@ -48,7 +50,7 @@ void programs_text(struct lines *lines, const struct record *record)
 		others.processes += program->processes;
 		others.cpu_s += program->cpu_s;
 		others.peak_memory_bytes =
-			MAX(others.peak_memory_bytes, program->peak_memory_bytes);
+			fold(FOLD_MAX, others.peak_memory_bytes, program->peak_memory_bytes);
 	}
 	if (costs->program_count > MOST_ROWS) {
 		add_program(lines, &others, total_s);

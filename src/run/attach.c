@@ -8,12 +8,6 @@
 
 #include <stdlib.h>
 
-static bool is_alive(const struct proc_stat *stat)
-{
-	/* A main thread that has exited shows as a zombie while the others run on. */
-	return (stat->state != 'Z' && stat->state != 'X') || stat->threads > 1;
-}
-
 static int check_process(struct attachment *attachment, struct error *err)
 {
 	struct family *family = &attachment->family;
@@ -25,7 +19,7 @@ static int check_process(struct attachment *attachment, struct error *err)
 		return error_set(err, 0, "--pid needs the /proc of this pid namespace");
 	if (pid == getpid() || !family_stat(family, pid, &stat))
 		return error_set(err, ESRCH, "cannot watch process %d", pid);
-	if (!is_alive(&stat))
+	if (!proc_is_alive(&stat))
 		return error_set(err, 0, "cannot watch process %d: it has already ended", pid);
 	if (file_read_kernel(&family->text, "/proc/%d/status", pid) == 0 &&
 	    scan_keyed(family->text.data, "Tgid:", &leader) && leader != (uint64_t)pid)
@@ -50,7 +44,7 @@ bool attach_has_ended(struct attachment *attachment)
 
 	if (!family_stat(&attachment->family, attachment->pid, &stat))
 		return errno == ENOENT || errno == ESRCH;
-	return stat.start_ticks != attachment->start_ticks || !is_alive(&stat);
+	return stat.start_ticks != attachment->start_ticks || !proc_is_alive(&stat);
 }
 
 void attach_close(struct attachment *attachment)

@@ -108,13 +108,8 @@ static void watch(struct job *job, struct sampler *sampler, struct attachment *a
 
 static void conclude(struct job *job, struct sampler *sampler)
 {
-	double *metrics = job->record->metrics;
-
-	metrics[METRIC_WALL] = to_seconds(job->end - job->start);
+	record_observe(job->record, METRIC_WALL, to_seconds(job->end - job->start));
 	sources_finish(job);
-	metrics[METRIC_CPU] = metrics[METRIC_USER] + metrics[METRIC_SYS];
-	if (metrics[METRIC_WALL] > 0)
-		metrics[METRIC_CPU_PERCENT] = 100 * metrics[METRIC_CPU] / metrics[METRIC_WALL];
 	sampler_finish(sampler, job);
 }
 

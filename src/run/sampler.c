@@ -27,12 +27,6 @@
 #define EARLY_ROW_S 0.04
 #define EARLY_S 1.0
 
-static bool close_up(const struct plan *plan)
-{
-	/* What an attached process uses after its last sample is lost, so that must be recent. */
-	return plan->by_process || plan->attach;
-}
-
 static void emit_row(struct sampler *sampler, struct job *job)
 {
 	double *value = sampler->pending.value;
@@ -72,7 +66,7 @@ static void emit_first_row(struct sampler *sampler, struct job *job)
 void sampler_init(struct sampler *sampler, struct job *job, const struct run_observer *observer)
 {
 	const struct plan *plan = job->plan;
-	double share = close_up(plan) ? SHARE_OF_CORE_CLOSE_UP : SHARE_OF_CORE;
+	double share = plan->by_process ? SHARE_OF_CORE_CLOSE_UP : SHARE_OF_CORE;
 
 	*sampler = (struct sampler){
 		.observer = observer,
@@ -88,17 +82,23 @@ void sampler_init(struct sampler *sampler, struct job *job, const struct run_obs
 		emit_first_row(sampler, job);
 }
 
-static int64_t next_interval(struct sampler *sampler, const struct plan *plan,
+static int64_t next_interval(struct sampler *sampler, const struct job *job,
 			     const struct sample *sample, int64_t cost, int64_t now)
 {
+	const struct plan *plan = job->plan;
+
 	if (plan->sample_interval)
 		return plan->sample_interval;
 	if (sample->stirred)
 		sampler->last_stirred = now;
 
 	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
-	if (close_up(plan) && (sample->several || (plan->attach && sample->busy)))
+	if (plan->by_process && sample->several)
 		longest = LONGEST_INTERVAL_CLOSE_UP;
+	/* What an attached process uses after its last sample is lost, so that must be a small
+	 * part. */
+	if (plan->attach)
+		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
 	int64_t interval = (now - sampler->last_stirred) / CALM_TIME_PER_INTERVAL;
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
 
@@ -133,7 +133,7 @@ void sampler_step(struct sampler *sampler, struct job *job)
 		emit_row(sampler, job);
 
 	int64_t cost = clock_own_cpu() - cpu_before - sample.own_budget_ns;
-	int64_t interval = next_interval(sampler, plan, &sample, cost, now);
+	int64_t interval = next_interval(sampler, job, &sample, cost, now);
 	/* A fixed rate keeps its phase, but never catches up in a burst. */
 	sampler->due = MAX((plan->sample_interval ? sampler->due : now) + interval, now);
 }

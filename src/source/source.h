@@ -11,7 +11,6 @@
 struct sample {
 	struct row row;
 	bool several;          /* the job is, or has been, more than one process */
-	bool busy;             /* some process has run since the last sample */
 	bool stirred;          /* processes came or went, or their memory changed */
 	int64_t own_budget_ns; /* CPU time spent under an allowance of the source's own */
 };
@@ -33,6 +32,8 @@ struct source {
 	 * floor of the command's. With plan->attach there is no spawn, and job->command is set.
 	 */
 	enum source_opening (*open)(void *state, struct job *job, struct error *err);
+	/* After every open, when timem will start nothing more but the command. */
+	void (*before_start)(void *state, struct job *job);
 	/* Just after the spawn. */
 	void (*started)(void *state, struct job *job);
 	/* Every 2 ms to 1 s as a rule, rarer for huge trees, and never with --disable-sampling. */

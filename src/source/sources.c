@@ -6,11 +6,12 @@
 
 /*
  * In the order of opening, which is the reverse of finishing. Counters open last, because every
- * process that timem starts after that is counted, and so they are read first. Whatever uses the
- * tree's samples comes after it, and the tree adds to what rusage and io have summed.
+ * process that timem starts after that is counted, and so they are read first. The tree adds to
+ * what rusage and io have summed, and limits judges the result.
  */
 static const struct source *const all[] = {
-	&rusage_source, &io_source, &energy_source, &gpu_source, &counters_source,
+	&network_source, &limits_source, &rusage_source, &io_source,
+	&tree_source,    &energy_source, &gpu_source,    &counters_source,
 };
 
 _Static_assert(COUNT_OF(all) <= SOURCES_MOST, "struct sources is too small");
@@ -50,6 +51,7 @@ int sources_open(struct job *job, struct error *err)
 		if (opening == SOURCE_REFUSES)
 			return -1;
 	}
+	CALL_EACH(job, before_start, job);
 	return 0;
 }
 

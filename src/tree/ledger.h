@@ -1,0 +1,38 @@
+/*
+ * The use of processes that timem has not reaped.
+ *
+ * A process's figures pass to whoever waits for it, and so reach timem in the end. Two kinds do
+ * not: those still running, and those that nobody waits for because their parent ignores SIGCHLD.
+ * The ledger adds the first as they stand, and the second as they were last seen.
+ */
+#ifndef TIMEM_TREE_LEDGER_H
+#define TIMEM_TREE_LEDGER_H
+
+#include "metric/metric.h"
+#include "tree/tree.h"
+
+/* Indexed by metric; only those that add up over processes are used. */
+struct usage {
+	double of[METRIC_COUNT];
+};
+
+/* Starts zeroed. */
+struct ledger {
+	struct usage uncollected; /* of ended processes whose figures went nowhere */
+	struct usage baseline;    /* what an attached tree had used before timem came */
+	struct usage highest;     /* the largest totals so far */
+	double ended_own_cpu_s, baseline_own_cpu_s;
+	double missing_cpu_s; /* part of the total that was seen once, and has not been collected */
+	bool saw_uncollected; /* or a parent that would make it so */
+};
+
+/* Call after each scan. `reaped` holds the metrics of the processes that timem has reaped. */
+void ledger_update(struct ledger *ledger, struct tree *tree, const double *reaped);
+
+/* True for the metrics that the ledger adds up. */
+bool ledger_sums(enum metric metric);
+
+/* Makes the totals count from now. */
+void ledger_set_baseline(struct ledger *ledger, const struct tree *tree);
+
+#endif

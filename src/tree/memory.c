@@ -1,0 +1,251 @@
+#include "config.h"
+
+#include "tree/memory.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Doubt below both of these is not worth a recount. */
+#define NEGLIGIBLE_BYTES MIB
+#define NEGLIGIBLE_PARTS 100
+
+#define KCMP_ADDRESS_SPACE 1
+
+/* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
+static bool same_space(const struct process *a, const struct process *b)
+{
+	if (!process_is_running(b) || !b->status.has_memory)
+		return false;
+#ifdef SYS_kcmp
+	long order = syscall(SYS_kcmp, a->speaker, b->speaker, KCMP_ADDRESS_SPACE, 0, 0);
+	if (order >= 0)
+		return order == 0;
+#endif
+	/* Containers often forbid kcmp. A fork does not take along its parent's mapped pages. */
+	return a->status.virtual_size == b->status.virtual_size &&
+	       a->status.resident - a->status.anonymous == b->status.resident - b->status.anonymous;
+}
+
+static bool lends_to(struct process *lender, const struct process *process)
+{
+	if (!lender || lender >= process || !same_space(process, lender))
+		return false;
+	lender->holding.shares_space = true;
+	return true;
+}
+
+static bool is_borrowed(struct tree *tree, struct process *process)
+{
+	if (!process->stat.forked_only)
+		return false;
+	if (lends_to(tree_find(tree, process->stat.parent), process))
+		return true;
+	if (!process->holding.shares_space)
+		return process > tree->processes && process[-1].stat.forked_only &&
+		       lends_to(process - 1, process);
+	/* Its lender has gone or called exec; an earlier borrower may have taken over. */
+	for (struct process *other = tree->processes; other < process; other++)
+		if (other->holding.shares_space && !other->holding.borrowed &&
+		    lends_to(other, process))
+			return true;
+	return false;
+}
+
+static struct holding read_holding(const struct process *process)
+{
+	const struct proc_status *status = &process->status;
+
+	return (struct holding){
+		.anonymous = status->anonymous,
+		.mapped = excess(status->resident, status->anonymous) + status->huge,
+		.resident_peak = status->resident_peak,
+		.faults = process->stat.own.minor_faults + process->stat.own.major_faults,
+		.forked_only = process->stat.forked_only,
+		.largest = process->holding.largest,
+		.shares_space = process->holding.shares_space,
+	};
+}
+
+/* What a process that is seen for the first time in its address space is taken to have started
+ * from. */
+static struct holding starting_point(struct tree *tree, const struct process *process,
+				     const struct holding *now)
+{
+	const struct process *parent = tree_find(tree, process->stat.parent);
+	uint64_t inherited = now->anonymous;
+
+	if (!now->forked_only)
+		return (struct holding){ 0 };
+	/* A fork owns no more than it has faulted in, and no more than it has above its parent. */
+	if (parent && parent->status.has_memory)
+		inherited = MAX(MIN(parent->status.anonymous, now->anonymous),
+				excess(now->anonymous, now->faults * getpagesize()));
+	return (struct holding){ .anonymous = inherited, .resident_peak = now->resident_peak };
+}
+
+/* Returns the doubt that the change leaves. */
+static uint64_t carry_forward(const struct holding *old, struct holding *now)
+{
+	uint64_t gained = excess(now->anonymous, old->anonymous);
+	uint64_t lost = excess(old->anonymous, now->anonymous);
+	uint64_t unmapped = excess(old->mapped, now->mapped);
+	uint64_t faulted = excess(now->faults, old->faults) * getpagesize();
+
+	now->anonymous_share = excess(old->anonymous_share + gained, lost);
+	now->mapped_share = excess(old->mapped_share, unmapped);
+	return excess(faulted, gained) + lost + unmapped + excess(now->mapped, old->mapped);
+}
+
+/* How a process's memory went from `old` to its present holding, and its peak in between. */
+struct change {
+	struct holding old;
+	uint64_t spike;
+};
+
+static struct change update_process(struct memory *memory, struct tree *tree,
+				    struct process *process)
+{
+	struct change change = { .old = process->holding };
+	struct holding *now = &process->holding, from = change.old;
+
+	if (!process_is_running(process) || !process->status.has_memory) {
+		*now = (struct holding){ .largest = now->largest };
+		memory->fresh_doubt += carry_forward(&from, now);
+		return change;
+	}
+	if (process->presence == PROCESS_IDLE && !now->borrowed)
+		return change;
+
+	bool is_new = process->presence == PROCESS_NEW;
+	bool new_space = is_new || now->borrowed || now->forked_only != process->stat.forked_only;
+	*now = read_holding(process);
+	if (new_space && is_borrowed(tree, process)) {
+		*now = (struct holding){ .borrowed = true,
+					 .shares_space = true,
+					 .forked_only = true };
+		return change;
+	}
+	if (new_space) {
+		memory->fresh_doubt += from.anonymous + from.mapped;
+		from = starting_point(tree, process, now);
+		if (process->predates_watch && is_new)
+			from.resident_peak = now->resident_peak;
+		memory->fresh_doubt += from.anonymous;
+	}
+	memory->fresh_doubt += carry_forward(&from, now);
+
+	now->largest = MAX(now->largest, process->status.resident);
+	if (now->resident_peak > from.resident_peak) {
+		now->largest = MAX(now->largest, now->resident_peak);
+		change.spike = from.anonymous_share + excess(now->resident_peak, from.anonymous);
+	}
+	return change;
+}
+
+/* Sums shares, with the two floors that hold whatever is shared. */
+struct total {
+	uint64_t anonymous, mapped, most_anonymous, most_mapped;
+};
+
+static void total_add(struct total *total, const struct holding *a, const struct holding *b)
+{
+	total->anonymous += MIN(a->anonymous_share, b->anonymous_share);
+	total->mapped += MIN(a->mapped_share, b->mapped_share);
+	total->most_anonymous = MAX(total->most_anonymous, MIN(a->anonymous, b->anonymous));
+	total->most_mapped = MAX(total->most_mapped, MIN(a->mapped, b->mapped));
+}
+
+static uint64_t total_bytes(const struct total *total)
+{
+	return MAX(total->anonymous, total->most_anonymous) +
+	       MAX(total->mapped, total->most_mapped);
+}
+
+void memory_update(struct memory *memory, struct tree *tree)
+{
+	struct total latest = { 0 }, steady = { 0 };
+	struct process *process;
+	uint64_t spike_above_steady = 0;
+
+	memory->ceiling = memory->virtual_size = memory->fresh_doubt = 0;
+	tree_for_each(tree, process) {
+		struct change change = update_process(memory, tree, process);
+		const struct holding *now = &process->holding;
+		uint64_t kept = MIN(change.old.anonymous_share, now->anonymous_share);
+
+		total_add(&latest, now, now);
+		total_add(&steady, &change.old, now);
+		spike_above_steady = MAX(spike_above_steady, excess(change.spike, kept));
+		memory->ceiling += now->anonymous + now->mapped;
+		memory->largest = MAX(memory->largest, now->largest);
+		if (now->anonymous + now->mapped > 0)
+			memory->virtual_size += process->status.virtual_size;
+	}
+	memory->estimate = total_bytes(&latest);
+	memory->steady = total_bytes(&steady);
+	/* One spike at a time, since two need not have met; and its pages may be others' mapped
+	 * ones. */
+	memory->spike = steady.anonymous + spike_above_steady;
+	memory->doubt =
+		MIN(memory->doubt + memory->fresh_doubt, excess(memory->ceiling, memory->estimate));
+}
+
+uint64_t memory_upper_bound(const struct memory *memory)
+{
+	bool negligible =
+		memory->doubt < MAX(NEGLIGIBLE_BYTES, memory->estimate / NEGLIGIBLE_PARTS);
+	return memory->estimate + (negligible ? 0 : memory->doubt);
+}
+
+static bool read_smaps(struct memory *memory, struct buf *text, struct process *process)
+{
+	int result = -1;
+
+	if (!memory->lacks_rollup) {
+		result = file_read_kernel(text, "/proc/%d/smaps_rollup", process->speaker);
+		memory->lacks_rollup = result < 0 && errno == ENOENT &&
+				       access("/proc/self/smaps_rollup", F_OK) < 0;
+	}
+	if (memory->lacks_rollup)
+		result = file_read(text, "/proc/%d/smaps", process->speaker);
+	return result == 0 && proc_parse_smaps(text->data, &process->holding.recount);
+}
+
+static void take_recount(struct holding *holding)
+{
+	const struct proc_smaps *smaps = &holding->recount;
+	uint64_t huge = smaps->huge_private + smaps->huge_shared;
+
+	holding->anonymous = smaps->anonymous;
+	holding->mapped = excess(smaps->resident, smaps->anonymous) + huge;
+	holding->anonymous_share = smaps->anonymous_share;
+	holding->mapped_share = excess(smaps->share, smaps->anonymous_share) + smaps->huge_private;
+}
+
+bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(void *context),
+		    void *context)
+{
+	struct process *process;
+
+	tree_for_each(tree, process) {
+		struct holding *holding = &process->holding;
+		holding->recounted = false;
+		if (holding->anonymous + holding->mapped == 0)
+			continue;
+		if (give_up(context))
+			return false;
+		errno = 0;
+		holding->recounted = read_smaps(memory, &tree->family.text, process);
+		if (!holding->recounted && errno == EACCES)
+			memory->refused = true;
+	}
+	/* All at once: new shares beside old ones could count a page twice. */
+	tree_for_each(tree, process)
+		if (process->holding.recounted)
+			take_recount(&process->holding);
+	memory->doubt = 0;
+	return true;
+}

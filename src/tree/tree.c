@@ -1,0 +1,162 @@
+#include "config.h"
+
+#include "tree/tree.h"
+
+#include "tree/look.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FEWEST_SLOTS 16
+
+static uint32_t *slot_for(const struct tree *tree, pid_t pid)
+{
+	size_t mask = tree->slot_count - 1, at = (uint32_t)pid * 2654435761U & mask;
+
+	while (tree->slots[at] && tree->processes[tree->slots[at] - 1].pid != pid)
+		at = (at + 1) & mask;
+	return &tree->slots[at];
+}
+
+struct process *tree_find(const struct tree *tree, pid_t pid)
+{
+	uint32_t slot = tree->slots ? *slot_for(tree, pid) : 0;
+	return slot ? &tree->processes[slot - 1] : NULL;
+}
+
+static void fill_slots(struct tree *tree)
+{
+	memset(tree->slots, 0, tree->slot_count * sizeof(*tree->slots));
+	for (size_t i = 0; i < tree->count; i++)
+		*slot_for(tree, tree->processes[i].pid) = i + 1;
+}
+
+static bool make_room(struct tree *tree)
+{
+	struct process *processes = array_grow(tree->processes, tree->count, sizeof(*processes));
+
+	if (!processes)
+		return false;
+	tree->processes = processes;
+	if (2 * tree->count < tree->slot_count)
+		return true;
+
+	size_t slot_count = MAX(2 * tree->slot_count, FEWEST_SLOTS);
+	uint32_t *slots = realloc(tree->slots, slot_count * sizeof(*slots));
+	if (!slots)
+		return false;
+	tree->slots = slots;
+	tree->slot_count = slot_count;
+	fill_slots(tree);
+	return true;
+}
+
+void tree_add(struct tree *tree, pid_t pid)
+{
+	if (!make_room(tree)) {
+		tree->hides = true;
+		return;
+	}
+	tree->processes[tree->count++].pid = pid;
+	*slot_for(tree, pid) = tree->count;
+}
+
+static void drop_gone(struct tree *tree)
+{
+	struct process *process;
+	size_t kept = 0;
+
+	/* Their children have a new parent, without having run. */
+	tree_for_each(tree, process) {
+		const struct process *parent = tree_find(tree, process->stat.parent);
+		process->stale |= parent && parent->presence == PROCESS_GONE;
+	}
+	tree_for_each(tree, process) {
+		if (process->presence == PROCESS_GONE)
+			free(process->threads);
+		else
+			tree->processes[kept++] = *process;
+	}
+	tree->count = kept;
+	fill_slots(tree);
+}
+
+static void add_children(struct tree *tree, pid_t parent)
+{
+	tree->children.count = 0;
+	family_children(&tree->family, parent, &tree->threads, &tree->children);
+	for (size_t i = 0; i < tree->children.count; i++) {
+		pid_t pid = tree->children.pids[i];
+		bool is_timem = !tree->adopter && pid == getpid();
+		if (!tree_find(tree, pid) && !is_timem && !outsiders_has(tree->outsiders, pid))
+			tree_add(tree, pid);
+	}
+}
+
+static void visit(struct tree *tree, size_t index, int64_t now)
+{
+	struct process *process = &tree->processes[index];
+	pid_t pid = process->pid;
+
+	look_at(tree, process, now);
+	tree->changed |= process->presence == PROCESS_NEW || process->presence == PROCESS_GONE;
+	if (!process->known || process->presence == PROCESS_GONE)
+		return;
+
+	struct process *parent = tree_find(tree, process->stat.parent);
+	if (parent) {
+		parent->has_had_children = true;
+		process->parents_child_faults = parent->stat.children.minor_faults;
+	}
+	/* Without running, a process gains a child only from its descendants, as an orphan. */
+	if (process->presence == PROCESS_IDLE && !process->has_had_children)
+		return;
+	family_threads(pid, process->stat.threads, &tree->threads);
+	if (process->presence != PROCESS_IDLE)
+		look_at_threads(tree, process);
+	add_children(tree, pid);
+}
+
+void tree_scan(struct tree *tree, int64_t now)
+{
+	size_t index = 0;
+
+	if (tree->changed && tree->count > 0)
+		drop_gone(tree);
+	tree->changed = false;
+	family_refresh(&tree->family);
+	/* The kernel may take pages from an idle process, so each is read again in its turn. */
+	if (tree->count > 1)
+		tree->processes[tree->next_refresh++ % tree->count].stale = true;
+
+	for (; index < tree->count; index++)
+		visit(tree, index, now);
+	/* Last, so as to find those that were orphaned during the scan. */
+	if (tree->adopter) {
+		family_threads(tree->adopter, 1, &tree->threads);
+		add_children(tree, tree->adopter);
+	}
+	for (; index < tree->count; index++)
+		visit(tree, index, now);
+}
+
+void tree_read_zombie(struct tree *tree, struct process *process, int64_t now)
+{
+	look_at_zombie(tree, process, now);
+	family_threads(process->pid, 1, &tree->threads);
+	look_at_threads(tree, process);
+	process->reaped = true;
+}
+
+void tree_free(struct tree *tree)
+{
+	struct process *process;
+
+	tree_for_each(tree, process)
+		free(process->threads);
+	free(tree->processes);
+	free(tree->slots);
+	family_free(&tree->family);
+	pid_list_free(&tree->threads);
+	pid_list_free(&tree->children);
+}

@@ -1,0 +1,139 @@
+#include "config.h"
+
+#include "tree/verdict.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+
+/* A figure that may be off by more than this gets a note. */
+#define TOLERANCE 0.03
+/* Waits are scaled up to the job's whole CPU time only if the samples saw this much of it. */
+#define LEAST_COVERAGE 0.5
+/* The task clock and rusage differ by a little even when both see everything. */
+#define CLOCK_AGREEMENT 0.005
+#define CLOCK_AGREEMENT_S 0.01
+
+static const char *name_of(enum metric metric)
+{
+	return metric_info[metric].name;
+}
+
+static double cpu_seconds(const struct record *record)
+{
+	return record->metrics[METRIC_USER] + record->metrics[METRIC_SYS];
+}
+
+static void judge_uncollected(const struct ledger *ledger, struct record *record,
+			      double task_clock_s)
+{
+	double *metrics = record->metrics, cpu_s = cpu_seconds(record);
+	double shortfall_s = task_clock_s - cpu_s;
+	bool was_seen =
+		ledger->missing_cpu_s > 0 || ledger->uncollected.of[METRIC_MINOR_FAULTS] > 0;
+	bool clock_shows = shortfall_s > CLOCK_AGREEMENT * cpu_s + CLOCK_AGREEMENT_S;
+
+	if (!was_seen && !ledger->saw_uncollected)
+		return;
+	if (!was_seen && !clock_shows) {
+		if (!measured(task_clock_s))
+			record_note(record, name_of(METRIC_CPU),
+				    "a process ignored SIGCHLD: children of it that ended between "
+				    "samples are missing");
+		return;
+	}
+	if (shortfall_s > 0) {
+		double sys_share = cpu_s > 0 ? metrics[METRIC_SYS] / cpu_s : 0;
+		metrics[METRIC_SYS] += shortfall_s * sys_share;
+		metrics[METRIC_USER] += shortfall_s * (1 - sys_share);
+	}
+	record_warn(record, name_of(METRIC_CPU), "nobody waited for some processes: %s",
+		    measured(task_clock_s) ? "their CPU time is the task clock's, and their I/O "
+					     "and faults are estimated from samples"
+					   : "their CPU time, I/O and faults are estimated from "
+					     "samples, and may be low");
+	for (enum metric io = METRIC_READ; io <= METRIC_DISK_WRITTEN; io++)
+		record_note(record, name_of(io), "estimated: nobody waited for some processes");
+}
+
+static void judge_waits(const struct tree *tree, struct record *record)
+{
+	double run_s = to_seconds((int64_t)tree->sched.run_ns), cpu_s = cpu_seconds(record);
+	double wait_s = to_seconds((int64_t)tree->sched.wait_ns);
+	double coverage = run_s < cpu_s ? run_s / cpu_s : 1;
+
+	if (run_s == 0 && cpu_s > 0) {
+		record_note(record, name_of(METRIC_CPU_WAIT), "this kernel gives no schedstat");
+		return;
+	}
+	record_observe(record, METRIC_CPU_WAIT,
+		       coverage >= LEAST_COVERAGE ? wait_s / coverage : wait_s);
+	if (coverage < 1 - TOLERANCE)
+		record_note(record, name_of(METRIC_CPU_WAIT),
+			    "%s: the samples saw %.0f%% of the CPU time",
+			    coverage >= LEAST_COVERAGE ? "estimated" : "a lower bound",
+			    100 * coverage);
+}
+
+static void judge_memory(const struct survey *survey, struct record *record)
+{
+	const char *name = name_of(METRIC_PEAK_MEMORY);
+	double peak = record->metrics[METRIC_PEAK_MEMORY];
+
+	if (survey->memory.refused)
+		record_note(record, name,
+			    "estimated: some processes do not let their memory maps be read");
+	else if ((double)survey->upper_bound > peak * (1 + TOLERANCE) + 4 * MIB)
+		record_note(record, name,
+			    "estimated: shared pages changed faster than they could be recounted; "
+			    "at most %s",
+			    units_bytes((double)survey->upper_bound).text);
+	if (!survey->saw_running) {
+		const char *reason = "the command ended before the first sample";
+		record_note(record, name_of(METRIC_PEAK_PROCESSES), "a lower bound: %s", reason);
+		record_note(record, name_of(METRIC_PEAK_THREADS), "a lower bound: %s", reason);
+		record_note(record, name_of(METRIC_PEAK_VIRTUAL), "%s", reason);
+	}
+}
+
+static void judge_survivors(const struct survey *survey, struct record *record)
+{
+	const struct process *process;
+	bool hides_io = false;
+
+	if (survey->processes == 0)
+		return;
+	tree_for_each(&survey->tree, process)
+		hides_io |= process_is_running(process) && process->hides_io;
+	record_warn(record, "survivors", "%llu %s still running; %s use so far is counted%s",
+		    (unsigned long long)survey->processes,
+		    survey->processes == 1 ? "process is" : "processes are",
+		    survey->processes == 1 ? "its" : "their",
+		    hides_io ? ", but for I/O that may not be read" : "");
+}
+
+static void judge_attached(struct record *record)
+{
+	record_note(record, name_of(METRIC_CPU),
+		    "sampled: what the process used after the last sample may be missing");
+	for (enum metric id = METRIC_VOLUNTARY_SWITCHES; id <= METRIC_INVOLUNTARY_SWITCHES; id++)
+		record_note(record, name_of(id), "a lower bound: of main threads only");
+}
+
+void verdict_record(const struct survey *survey, struct job *job, double task_clock_s)
+{
+	struct record *record = job->record;
+
+	if (job->plan->attach) {
+		judge_attached(record);
+	} else {
+		judge_uncollected(&survey->ledger, record, task_clock_s);
+		judge_survivors(survey, record);
+	}
+	if (survey->tree.hides)
+		record_warn(record, "processes",
+			    "some could not be seen in /proc; their memory is missing");
+	if (job->tree_is_sampled) {
+		judge_waits(&survey->tree, record);
+		judge_memory(survey, record);
+	}
+}
