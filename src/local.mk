@@ -33,6 +33,10 @@ libtimem_a_SOURCES = \
 	src/cli/request.c src/cli/request.h \
 	src/cli/sink.c src/cli/sink.h \
 	src/cli/summary.c src/cli/summary.h \
+	src/limits/cgroup.c src/limits/cgroup.h \
+	src/limits/slurm.c src/limits/slurm.h \
+	src/limits/tenancy.c src/limits/tenancy.h \
+	src/limits/watch.c src/limits/watch.h \
 	src/metric/columns.def \
 	src/metric/costs.c src/metric/costs.h \
 	src/metric/counter.h \
@@ -66,8 +70,19 @@ libtimem_a_SOURCES = \
 	src/run/spawn.c src/run/spawn.h \
 	src/run/timeout.c src/run/timeout.h \
 	src/source/io.c \
+	src/source/limits.c \
+	src/source/network.c \
 	src/source/rusage.c \
 	src/source/source.h \
 	src/source/sources.c src/source/sources.h \
+	src/source/tree.c \
 	src/tree/family.c src/tree/family.h \
+	src/tree/ledger.c src/tree/ledger.h \
+	src/tree/look.c src/tree/look.h \
+	src/tree/memory.c src/tree/memory.h \
+	src/tree/process.h \
+	src/tree/survey.c src/tree/survey.h \
+	src/tree/task_clock.c src/tree/task_clock.h \
+	src/tree/tree.c src/tree/tree.h \
+	src/tree/verdict.c src/tree/verdict.h \
 	src/wire/probe.h

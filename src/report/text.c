@@ -15,6 +15,8 @@
 /* Waiting for a core is worth a mention from this share of the wall time. */
 #define NOTABLE_WAIT 0.1
 #define NOTABLE_WAIT_S 0.05
+/* Without a limit, the cgroup's peak is worth a line if it is this much above the tree's. */
+#define NOTABLE_BEYOND_TREE (32 * MIB)
 
 static void add_heading(struct lines *lines, const struct record *record)
 {
@@ -83,7 +85,7 @@ static void add_memory(struct lines *lines, const struct record *record)
 			    units_bytes(limit).text);
 	line_end(lines);
 
-	if (measured(metrics[METRIC_CGROUP_PEAK])) {
+	if (metrics[METRIC_CGROUP_PEAK] >= (limit > 0 ? 0 : peak + NOTABLE_BEYOND_TREE)) {
 		line_begin(lines, "cgroup", units_bytes(metrics[METRIC_CGROUP_PEAK]).text);
 		line_detail(lines, "", "peak, with tmpfs files and page cache");
 		line_end(lines);

@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "limits/slurm.h"
+
+#include "base/scan.h"
+
+struct variables {
+	const char *(*lookup)(void *context, const char *name);
+	void *context;
+};
+
+/* Unmeasured if it is unset, or 0, which in a request for memory means all that the node has. */
+static double positive(const struct variables *variables, const char *name)
+{
+	uint64_t value;
+	bool ok =
+		scan_whole_number(variables->lookup(variables->context, name), &value) && value > 0;
+
+	return ok ? (double)value : UNMEASURED;
+}
+
+/* The entry for a node in a list such as "4(x2),3". */
+static double entry_for_node(const char *list, double node)
+{
+	uint64_t value, repeats;
+
+	for (double first = 0; list && scan_number(&list, &value); first += (double)repeats) {
+		const char *rest = after_prefix(list, "(x");
+		repeats = 1;
+		if (rest && scan_number(&rest, &repeats))
+			list = rest + (*rest == ')');
+		if (node < first + (double)repeats)
+			return value > 0 ? (double)value : UNMEASURED;
+		list += *list == ',';
+	}
+	return UNMEASURED;
+}
+
+static double first_of(double preferred, double otherwise)
+{
+	return measured(preferred) ? preferred : otherwise;
+}
+
+struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *name),
+			       void *context)
+{
+	const struct variables variables = { lookup, context };
+	double on_node = positive(&variables, "SLURM_CPUS_ON_NODE");
+	double per_task = positive(&variables, "SLURM_CPUS_PER_TASK");
+	double tasks = first_of(positive(&variables, "SLURM_NTASKS"), 1);
+	struct slurm_grant grant = { .cpus = first_of(on_node, per_task) };
+
+	/* A batch script has all of the job's share of its node. A task of srun has its own part.
+	 */
+	if (lookup(context, "SLURM_STEP_ID")) {
+		double here = entry_for_node(lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
+					     first_of(positive(&variables, "SLURM_NODEID"), 0));
+		grant.cpus = first_of(per_task, on_node / first_of(here, 1));
+		tasks = first_of(positive(&variables, "SLURM_STEP_NUM_TASKS"), tasks);
+	}
+	grant.memory_bytes = first_of(positive(&variables, "SLURM_MEM_PER_NODE"),
+				      positive(&variables, "SLURM_MEM_PER_CPU") * grant.cpus) *
+			     MIB;
+	grant.sole_task = tasks == 1 && !(positive(&variables, "SLURM_JOB_NUM_NODES") > 1);
+	return grant;
+}

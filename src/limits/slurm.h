@@ -1,0 +1,16 @@
+/* What Slurm's variables say that this process was given. */
+#ifndef TIMEM_LIMITS_SLURM_H
+#define TIMEM_LIMITS_SLURM_H
+
+#include "metric/metric.h"
+
+struct slurm_grant {
+	double memory_bytes, cpus; /* NaN if they do not say */
+	bool sole_task; /* no other task shares the request, so its use tells what to ask for */
+};
+
+/* `lookup` is getenv, or its like for another process. */
+struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *name),
+			       void *context);
+
+#endif

@@ -1,0 +1,155 @@
+#include "config.h"
+
+#include "limits/watch.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/scan.h"
+
+#include <inttypes.h>
+
+#define LOOK_INTERVAL SECOND
+#define MOST_NEIGHBOURS 64
+/* A group without a limit that starts with more than this is a login's, full of earlier work. */
+#define MOST_HELD_BY_NEW_GROUP (32 * MIB)
+
+static bool read_kills(const struct memory_watch *watch, uint64_t *count)
+{
+	struct buf text = { 0 };
+
+	if (!watch->machine_wide)
+		return cgroup_oom_kills(&watch->cgroup, count);
+	bool found =
+		file_read(&text, "/proc/vmstat") == 0 && scan_keyed(text.data, "oom_kill ", count);
+	buf_free(&text);
+	return found;
+}
+
+void memory_watch_begin(struct memory_watch *watch, const struct cgroup *cgroup)
+{
+	uint64_t bytes;
+
+	*watch = (struct memory_watch){ .cgroup = *cgroup, .highest = UNMEASURED };
+	watch->machine_wide = !read_kills(watch, &watch->kills);
+	watch->counts_kills = !watch->machine_wide || read_kills(watch, &watch->kills);
+	watch->kills_before = watch->kills;
+	watch->peak_before = cgroup_memory_peak(cgroup, &bytes) ? (double)bytes : UNMEASURED;
+	watch->held_before = cgroup_memory_now(cgroup, &bytes) ? (double)bytes : UNMEASURED;
+}
+
+/* The kills since the last look. */
+static uint64_t count_new_kills(struct memory_watch *watch)
+{
+	uint64_t before = watch->kills;
+
+	if (watch->counts_kills)
+		read_kills(watch, &watch->kills);
+	return excess(watch->kills, before);
+}
+
+static void find_neighbours(struct memory_watch *watch, struct job *job)
+{
+	if (!watch->tenancy_tried)
+		watch->tenancy_known = tenancy_neighbours(&watch->cgroup, job, MOST_NEIGHBOURS,
+							  &watch->neighbours);
+	watch->tenancy_tried = true;
+}
+
+static bool is_sole_tenant(const struct memory_watch *watch)
+{
+	return watch->tenancy_known && watch->neighbours.count == 0;
+}
+
+void memory_watch_look(struct memory_watch *watch, struct job *job)
+{
+	int64_t now = clock_now();
+	uint64_t bytes;
+
+	find_neighbours(watch, job);
+	if (is_sole_tenant(watch) && cgroup_memory_now(&watch->cgroup, &bytes))
+		watch->highest = fold(FOLD_MAX, watch->highest, (double)bytes);
+	if (now < watch->next_look)
+		return;
+	watch->next_look = now + LOOK_INTERVAL;
+	if (count_new_kills(watch) > 0)
+		watch->last_kill_seen = now;
+}
+
+/*
+ * The count does not name the victim, and the kernel's log is root's. So the command is taken for
+ * it only if it died of KILL just as the count rose, and a descendant only if it cannot have been
+ * a neighbour.
+ */
+static void judge_kills(struct memory_watch *watch, struct job *job, bool alone)
+{
+	struct ending *ending = &job->record->ending;
+	/* A large victim takes a while to give back its memory. */
+	bool just_now =
+		count_new_kills(watch) > 0 ||
+		(watch->last_kill_seen && job->end - watch->last_kill_seen < 2 * LOOK_INTERVAL);
+	uint64_t kills = excess(watch->kills, watch->kills_before);
+	bool killed = ending->signal == SIGKILL && !ending->timed_out;
+	/* What a shell exits with when its last command was killed. */
+	bool passed_on = ending->code == STATUS_SIGNAL_BASE + SIGKILL;
+
+	if (kills == 0)
+		return;
+	bool accounted = !watch->machine_wide && watch->tenancy_known &&
+			 watch->neighbours.count < MOST_NEIGHBOURS &&
+			 tenancy_all_alive(&watch->neighbours);
+	if (killed && just_now)
+		ending->oom_victim = OOM_COMMAND;
+	else if ((passed_on && just_now) || (alone && !watch->machine_wide) ||
+		 (accounted &&
+		  job->record->metrics[METRIC_MAX_RSS] >= job->record->limits.memory_bytes / 2))
+		ending->oom_victim = OOM_DESCENDANT;
+	else
+		record_warn(job->record, "oom_killed",
+			    "the OOM killer ended %" PRIu64
+			    " %s %s; it may not have been the job's",
+			    kills, kills == 1 ? "process" : "processes",
+			    watch->machine_wide ? "on this machine"
+						: "in the cgroup that the job shares");
+}
+
+static void judge_peak(const struct memory_watch *watch, struct record *record, bool alone)
+{
+	const char *name = metric_info[METRIC_CGROUP_PEAK].name;
+	uint64_t bytes;
+
+	if (!alone || (watch->held_before > MOST_HELD_BY_NEW_GROUP &&
+		       !measured(record->limits.memory_bytes))) {
+		record_note(record, name, "the job has no memory cgroup to itself");
+	} else if (cgroup_memory_peak(&watch->cgroup, &bytes) &&
+		   (double)bytes > watch->peak_before) {
+		/* The kernel's peak is of the group's whole life, so it is this run's only if it
+		 * rose. */
+		record_observe(record, METRIC_CGROUP_PEAK, (double)bytes);
+	} else if (cgroup_memory_now(&watch->cgroup, &bytes)) {
+		record_observe(record, METRIC_CGROUP_PEAK,
+			       fold(FOLD_MAX, watch->highest, (double)bytes));
+		record_note(record, name, "sampled: the kernel has no peak of this run alone");
+	} else {
+		record_note(record, name, "the job's cgroup has no memory controller");
+	}
+}
+
+void memory_watch_finish(struct memory_watch *watch, struct job *job)
+{
+	struct pid_list latecomers = { 0 };
+	bool looked_early = watch->tenancy_tried;
+
+	find_neighbours(watch, job);
+	bool alone = is_sole_tenant(watch) &&
+		     (!looked_early || (tenancy_neighbours(&watch->cgroup, job, 1, &latecomers) &&
+					latecomers.count == 0));
+	pid_list_free(&latecomers);
+	judge_kills(watch, job, alone);
+	judge_peak(watch, job->record, alone);
+}
+
+void memory_watch_free(struct memory_watch *watch)
+{
+	cgroup_free(&watch->cgroup);
+	pid_list_free(&watch->neighbours);
+}

@@ -1,0 +1,121 @@
+/* What the job was given, by Slurm, cgroups and the affinity mask, and how it fared against that.
+ */
+#include "config.h"
+
+#include "base/file.h"
+#include "limits/slurm.h"
+#include "limits/watch.h"
+#include "source/sources.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+/* The most that any kernel is built for. */
+#define MOST_CPUS 8192
+
+static void tighten(double *limit, const char **source, double value, const char *name)
+{
+	if (measured(value) && !(value >= *limit)) {
+		*limit = value;
+		*source = name;
+	}
+}
+
+static double allowed_cpus(pid_t pid)
+{
+	cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+
+	return sched_getaffinity(pid, sizeof(sets), sets) == 0 ? CPU_COUNT_S(sizeof(sets), sets)
+							       : UNMEASURED;
+}
+
+/* `environment` is the text of /proc/PID/environ, or NULL for timem's own. */
+static const char *look_up(void *environment, const char *name)
+{
+	const struct buf *text = environment;
+
+	if (!text)
+		return getenv(name);
+	for (size_t at = 0; at < text->len; at += strlen(text->data + at) + 1) {
+		const char *rest = after_prefix(text->data + at, name);
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+static void apply_slurm(struct limits *limits, pid_t attached)
+{
+	struct buf environment = { 0 };
+
+	if (attached)
+		file_read(&environment, "/proc/%d/environ", attached);
+	struct slurm_grant grant = slurm_grant(look_up, attached ? &environment : NULL);
+	buf_free(&environment);
+	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, "slurm");
+	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, "slurm");
+	if (grant.sole_task && !attached) {
+		limits->slurm_memory_bytes = grant.memory_bytes;
+		limits->slurm_cpus = grant.cpus;
+	}
+}
+
+static void apply_cgroups(struct limits *limits, pid_t attached, struct cgroup *memory)
+{
+	struct buf memberships = { 0 }, mounts = { 0 };
+	struct cgroup cpu;
+
+	if (attached)
+		file_read_kernel(&memberships, "/proc/%d/cgroup", attached);
+	else
+		file_read_kernel(&memberships, "/proc/self/cgroup");
+	file_read(&mounts, "/proc/self/mountinfo");
+	cgroup_locate(memory, "memory", buf_text(&memberships), buf_text(&mounts));
+	cgroup_locate(&cpu, "cpu", buf_text(&memberships), buf_text(&mounts));
+	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(memory),
+		"cgroup");
+	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), "cgroup");
+	cgroup_free(&cpu);
+	buf_free(&mounts);
+	buf_free(&memberships);
+}
+
+static enum source_opening limits_open(void *watch, struct job *job, struct error *err)
+{
+	struct limits *limits = &job->record->limits;
+	struct cgroup memory;
+
+	(void)err;
+	apply_slurm(limits, job->plan->attach);
+	apply_cgroups(limits, job->plan->attach, &memory);
+	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(job->plan->attach), "affinity");
+	memory_watch_begin(watch, &memory);
+	return SOURCE_READY;
+}
+
+static void limits_sample(void *watch, struct job *job, struct sample *sample)
+{
+	(void)sample;
+	memory_watch_look(watch, job);
+}
+
+static void limits_finish(void *watch, struct job *job)
+{
+	memory_watch_finish(watch, job);
+}
+
+static void limits_close(void *watch, struct job *job)
+{
+	(void)job;
+	memory_watch_free(watch);
+}
+
+const struct source limits_source = {
+	.name = "limits",
+	.serves = NEED_LIMITS,
+	.state_size = sizeof(struct memory_watch),
+	.open = limits_open,
+	.sample = limits_sample,
+	.finish = limits_finish,
+	.close = limits_close,
+};
