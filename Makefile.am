@@ -8,7 +8,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
 DISTCLEANFILES = config.summary
-EXTRA_DIST = README.md bootstrap docs .clang-format .clang-tidy
+EXTRA_DIST = README.md bootstrap bench docs .clang-format .clang-tidy
 
 include src/local.mk
 include src/probe/local.mk

@@ -7,8 +7,11 @@ LINT_SHELL = bootstrap .ci/run \
 	$$($(LINT_FIND) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
 TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 
-.PHONY: lint lint-format lint-tidy lint-shell format
-lint: lint-format lint-shell lint-tidy
+.PHONY: lint lint-format lint-tidy lint-shell lint-python format
+lint: lint-format lint-shell lint-python lint-tidy
+
+lint-python:
+	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench
 
 lint-format:
 	files="$(LINT_C) $(LINT_H)" && cd $(srcdir) && clang-format --dry-run --Werror $$files

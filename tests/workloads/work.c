@@ -109,6 +109,12 @@ static void step_sleep(char **args)
 		;
 }
 
+static void step_tick(char **args)
+{
+	for (long left = number(args); left > 0; left -= 1000)
+		sleep(1);
+}
+
 static void transfer(long mebibytes, int writing)
 {
 	static char block[64 * 1024];
@@ -289,6 +295,7 @@ static const struct step {
 	{ "free", step_free, 0, 0 },       /* unmap the last of those */
 	{ "spin", step_spin, 1, 0 },       /* use N ms of CPU */
 	{ "sleep", step_sleep, 1, 0 },     /* N ms */
+	{ "tick", step_tick, 1, 0 },       /* N ms, waking each second */
 	{ "write", step_write, 1, 0 },     /* N MiB */
 	{ "read", step_read, 1, 0 },       /* N MiB */
 	{ "say", step_say, 1, 0 },         /* print the word and the pid */
