@@ -1,9 +1,80 @@
 #include "config.h"
 
+#include "probe/events.h"
+
+#include "probe/natives.h"
+#include "probe/presets.h"
 #include "probe/probe.h"
+
+#include <stdio.h>
+#include <strings.h>
+#include <sys/socket.h>
+
+static void offer_preset(void *context, const char *name, const char *description)
+{
+	(void)description;
+	nearest_offer(context, name);
+}
+
+static void suggest(const char *name, struct event *event)
+{
+	struct nearest nearest = { .typed = name };
+	char prefixed[EVENT_NAME_SIZE];
+	struct event preset;
+
+	snprintf(prefixed, sizeof(prefixed), "PAPI_%s", name);
+	presets_find(prefixed, &preset);
+	if (preset.verdict == EVENT_FOUND || preset.verdict == EVENT_ABSENT)
+		nearest.typed = prefixed;
+	presets_each(offer_preset, &nearest);
+	if (!nearest_is_likely(&nearest))
+		natives_offer(&nearest);
+	/* A real name with a wrong value after it is not helped by another name. */
+	if (event->verdict == EVENT_UNKNOWN || nearest_is_likely(&nearest))
+		memcpy(event->nearest, nearest.name, sizeof(event->nearest));
+}
+
+/* libpfm4 has modifiers of its own, and masks that look like them, so it sees the whole first. */
+static void find_native(const char *name, const struct event_name *split, struct event *event)
+{
+	natives_find(name, event);
+	if (event->verdict == EVENT_FOUND || same(name, split->base))
+		return;
+	natives_find(split->base, event);
+	event_restrict(event, split->flags);
+}
+
+void events_look_up(void *context, const char *name, struct event *event)
+{
+	struct event_name split = event_name_split(name);
+
+	(void)context;
+	if (strncasecmp(name, "PAPI_", 5) == 0) {
+		presets_find(split.base, event);
+		event_restrict(event, split.flags);
+	} else {
+		find_native(name, &split, event);
+	}
+	if ((event->verdict == EVENT_UNKNOWN || event->verdict == EVENT_MALFORMED) &&
+	    !*event->nearest)
+		suggest(split.base, event);
+}
 
 int probe_events(int channel)
 {
-	(void)channel;
-	return 1;
+	struct events_question question;
+	ssize_t len;
+
+	while ((len = recv(channel, &question, sizeof(question), MSG_TRUNC)) > 0) {
+		struct events_answer answer = { .version = EVENTS_VERSION };
+		bool understood = len == (ssize_t)sizeof(question) &&
+				  question.version == EVENTS_VERSION &&
+				  memchr(question.name, '\0', sizeof(question.name));
+		if (understood)
+			events_look_up(NULL, question.name, &answer.event);
+		/* Even an empty answer tells the other side our version. */
+		if (send(channel, &answer, sizeof(answer), MSG_NOSIGNAL) < 0 || !understood)
+			return 1;
+	}
+	return len < 0;
 }

@@ -3,16 +3,73 @@
 #include "report/counters.h"
 
 #include "base/units.h"
+#include "counter/generic.h"
+#include "report/ratios.h"
+
+static struct quantity figure_of(const struct counter *counter)
+{
+	struct event_code code;
+
+	if (ratio_generic_code(counter->name, &code) && generic_is_clock(&code))
+		return units_seconds(counter->value / 1e9);
+	return units_si(counter->value, "");
+}
+
+static void add_ratio(struct lines *lines, const struct record *record,
+		      const struct counter *counter)
+{
+	struct ratio ratio = ratio_of(record, counter);
+
+	if (ratio.kind == RATIO_PER_CYCLE)
+		line_detail(lines, "; ", "%.2f per cycle", ratio.value);
+	else if (ratio.kind == RATIO_MISS_RATE)
+		line_detail(lines, "; ", "%.2f%% of %s", 100 * ratio.value, ratio.whole->name);
+	else if (ratio.kind == RATIO_FLOPS)
+		line_detail(lines, "; ", "%s", units_si(ratio.value, "FLOP/s").text);
+}
+
+static void add_limits(struct lines *lines, const struct counter *counter)
+{
+	if (counter_is_partial(counter))
+		line_detail(lines, "; ", "%.1f%% coverage", 100 * counter->coverage);
+	if (counter->user_only)
+		line_detail(lines, "; ", "user-only");
+}
+
+/* The default pair has one line, in plain words. */
+static bool add_default_pair(struct lines *lines, const struct record *record)
+{
+	const struct counter *instructions = record_find_counter(record, COUNTER_INSTRUCTIONS);
+	const struct counter *cycles = record_find_counter(record, COUNTER_CYCLES);
+
+	if (record->counter_count != 2 || !instructions || !measured(instructions->value) ||
+	    !cycles || !measured(cycles->value) || instructions->user_only != cycles->user_only)
+		return false;
+	line_begin(lines, "counters", NULL);
+	line_detail(lines, "", "%s instructions, %s cycles", figure_of(instructions).text,
+		    figure_of(cycles).text);
+	add_ratio(lines, record, instructions);
+	add_limits(lines, instructions->coverage < cycles->coverage ? instructions : cycles);
+	line_end(lines);
+	return true;
+}
 
 void counters_text(struct lines *lines, const struct record *record)
 {
+	const char *label = "counters";
+
+	if (add_default_pair(lines, record))
+		return;
 	for (size_t i = 0; i < record->counter_count; i++) {
 		const struct counter *counter = &record->counters[i];
 		if (!measured(counter->value))
 			continue;
-		line_begin(lines, "counters", NULL);
-		line_detail(lines, "", "%s %s", units_si(counter->value, "").text, counter->name);
+		line_begin(lines, label, figure_of(counter).text);
+		line_detail(lines, "", "%s", counter->name);
+		add_ratio(lines, record, counter);
+		add_limits(lines, counter);
 		line_end(lines);
+		label = "";
 	}
 }
 

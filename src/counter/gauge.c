@@ -1,0 +1,215 @@
+#include "config.h"
+
+#include "counter/gauge.h"
+
+#include "counter/generic.h"
+#include "metric/metric.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/*
+ * Thread 0 is timem. Its own event stays disabled for ever; each child inherits a copy that starts
+ * at its exec. So the command needs no pause between fork and exec, which vfork could not give.
+ */
+static int open_event(const struct event_code *code, pid_t thread)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = code->type,
+		.config = code->config[0],
+		.config1 = code->config[1],
+		.config2 = code->config[2],
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.inherit = 1,
+		.disabled = thread == 0,
+		.enable_on_exec = thread == 0,
+		.exclude_user = !!(code->flags & EVENT_NO_USER),
+		.exclude_kernel = !!(code->flags & EVENT_NO_KERNEL),
+		.exclude_hv = !!(code->flags & EVENT_NO_HYPERVISOR),
+		.exclude_host = !!(code->flags & EVENT_NO_HOST),
+		.exclude_guest = !!(code->flags & EVENT_NO_GUEST),
+		.exclusive = !!(code->flags & EVENT_EXCLUSIVE),
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static bool is_denial(int cause)
+{
+	return cause == EACCES || cause == EPERM;
+}
+
+static bool is_unsupported(int cause)
+{
+	return cause == ENOENT || cause == EINVAL || cause == ENODEV || cause == EOPNOTSUPP;
+}
+
+/* This and the other functions that open return 0 or an errno value. */
+static int add_tap(struct gauge *gauge, const struct gauge_scope *scope,
+		   const struct event_code *code, unsigned kind, pid_t thread)
+{
+	int fd = open_event(code, thread);
+
+	if (fd < 0)
+		return errno;
+	bool too_many = scope->descriptor_limit > 0 && fd >= scope->descriptor_limit;
+	struct tap *taps =
+		too_many ? NULL : array_grow(gauge->taps, gauge->tap_count, sizeof(*taps));
+	if (!taps) {
+		close(fd);
+		return too_many ? EMFILE : ENOMEM;
+	}
+	gauge->taps = taps;
+	taps[gauge->tap_count++] = (struct tap){ .fd = fd, .kind = kind };
+	return 0;
+}
+
+static int open_on_threads(struct gauge *gauge, const struct gauge_scope *scope,
+			   const struct event_code *code, unsigned kind)
+{
+	size_t before = gauge->tap_count;
+	int denial = 0;
+
+	if (scope->threads.count == 0)
+		return add_tap(gauge, scope, code, kind, 0);
+	for (size_t i = 0; i < scope->threads.count; i++) {
+		int cause = add_tap(gauge, scope, code, kind, scope->threads.pids[i]);
+		if (is_denial(cause))
+			denial = cause;
+		else if (cause != 0 && cause != ESRCH)
+			return cause;
+	}
+	if (gauge->tap_count == before)
+		return denial ? denial : ESRCH;
+	gauge->some_threads_only |= denial != 0;
+	return 0;
+}
+
+static bool is_generic(const struct event_code *code)
+{
+	return code->type == PERF_TYPE_HARDWARE || code->type == PERF_TYPE_HW_CACHE;
+}
+
+static bool is_bound_to_a_kind(const struct event_code *code, const struct core_kinds *kinds)
+{
+	for (size_t kind = 0; kind < kinds->count; kind++)
+		if (code->type == kinds->types[kind] || code->type == PERF_TYPE_RAW ||
+		    is_generic(code))
+			return true;
+	return false;
+}
+
+static int open_on_cores(struct gauge *gauge, const struct gauge_scope *scope,
+			 const struct event_code *code)
+{
+	const struct core_kinds *kinds = &scope->kinds;
+	bool portable = is_generic(code) && code->config[0] >> 32 == 0;
+
+	gauge->some_cores_only = gauge->some_threads_only = false;
+	for (unsigned kind = 0; portable && kind < kinds->count; kind++) {
+		struct event_code of_kind = *code;
+		of_kind.config[0] |= (uint64_t)kinds->types[kind] << 32;
+		int cause = open_on_threads(gauge, scope, &of_kind, kind);
+		if (cause != 0 && !is_unsupported(cause))
+			return cause;
+		gauge->some_cores_only |= cause != 0;
+	}
+	if (gauge->tap_count > 0)
+		return 0;
+	/* Also for a kernel that cannot be told the kind of core. It chooses one. */
+	gauge->some_cores_only = is_bound_to_a_kind(code, kinds);
+	return open_on_threads(gauge, scope, code, 0);
+}
+
+bool gauge_needs_kernel(const struct event_code *code)
+{
+	static const char *const names[] = { "context-switches", "cpu-migrations",
+					     "cgroup-switches" };
+	struct event_code other;
+
+	if (code->flags & EVENT_NO_KERNEL)
+		return false;
+	for (size_t i = 0; code->type == PERF_TYPE_SOFTWARE && i < COUNT_OF(names); i++)
+		if (generic_find(names[i], &other) && other.config[0] == code->config[0])
+			return true;
+	return code->type == PERF_TYPE_TRACEPOINT || code->flags & EVENT_NO_USER;
+}
+
+static bool try_mode(struct gauge *gauge, const struct gauge_scope *scope, uint32_t exclusions)
+{
+	struct event_code code = gauge->code;
+
+	code.flags |= exclusions;
+	gauge->user_only = code.flags & EVENT_NO_KERNEL && !(code.flags & EVENT_NO_USER);
+	gauge->cause = open_on_cores(gauge, scope, &code);
+	if (gauge->cause != 0)
+		gauge_close(gauge);
+	return gauge->cause == 0;
+}
+
+bool gauge_open(struct gauge *gauge, struct gauge_scope *scope)
+{
+	if (gauge->code.flags & EVENT_NO_KERNEL || gauge_needs_kernel(&gauge->code))
+		return try_mode(gauge, scope, 0);
+	if (!scope->kernel_is_forbidden && (try_mode(gauge, scope, 0) || !is_denial(gauge->cause)))
+		return gauge->cause == 0;
+	/* A denial for one PMU's events says nothing of the others', unless this cures it. */
+	bool opened = try_mode(gauge, scope, EVENT_NO_KERNEL | EVENT_NO_HYPERVISOR);
+	scope->kernel_is_forbidden |= opened && is_generic(&gauge->code);
+	return opened;
+}
+
+struct estimate gauge_estimate(const struct reading *kinds, size_t count, bool scaled)
+{
+	struct reading sum = { 0 };
+
+	/*
+	 * The event of each kind is enabled all along, and time on the other kinds looks like time
+	 * without a counter. So only what no kind has counted is made up for.
+	 */
+	for (size_t i = 0; i < count; i++) {
+		sum.value += kinds[i].value;
+		sum.running_ns += kinds[i].running_ns;
+		sum.enabled_ns = MAX(sum.enabled_ns, kinds[i].enabled_ns);
+	}
+	struct estimate estimate = { (double)sum.value, 1, sum.enabled_ns };
+	if (sum.running_ns >= sum.enabled_ns)
+		return estimate;
+	estimate.coverage = (double)sum.running_ns / (double)sum.enabled_ns;
+	if (sum.running_ns == 0)
+		estimate.value = UNMEASURED;
+	else if (scaled)
+		estimate.value /= estimate.coverage;
+	return estimate;
+}
+
+bool gauge_read(struct gauge *gauge, struct estimate *estimate)
+{
+	struct reading kinds[CORE_KINDS_MOST] = { { 0 } }, reading;
+
+	for (size_t i = 0; i < gauge->tap_count; i++) {
+		ssize_t len = read(gauge->taps[i].fd, &reading, sizeof(reading));
+		if (len != (ssize_t)sizeof(reading)) {
+			gauge->cause = len < 0 ? errno : ENODATA;
+			return false;
+		}
+		struct reading *sum = &kinds[gauge->taps[i].kind];
+		sum->value += reading.value;
+		sum->enabled_ns += reading.enabled_ns;
+		sum->running_ns += reading.running_ns;
+	}
+	*estimate = gauge_estimate(kinds, COUNT_OF(kinds), !gauge->some_cores_only);
+	return true;
+}
+
+void gauge_close(struct gauge *gauge)
+{
+	while (gauge->tap_count > 0)
+		close(gauge->taps[--gauge->tap_count].fd);
+	free(gauge->taps);
+	gauge->taps = NULL;
+}
