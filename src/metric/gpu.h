@@ -4,10 +4,28 @@
 
 #include "metric/metric.h"
 
+#define GPU_NAME_SIZE 96
+#define GPU_PCI_SIZE 32
+
+enum gpu_figure {
+#define GPU_FIGURE(id, ...) FIGURE_##id,
+#include "metric/gpu.def"
+#undef GPU_FIGURE
+	FIGURE_COUNT
+};
+
+struct gpu_figure_info {
+	const char *name;
+	enum unit unit;
+};
+
+extern const struct gpu_figure_info gpu_figure_info[FIGURE_COUNT];
+
 struct gpu {
 	char vendor[16];
-	char name[96];
-	char pci[32];
+	char name[GPU_NAME_SIZE];
+	char pci[GPU_PCI_SIZE];
+	double figure[FIGURE_COUNT];
 };
 
 #endif

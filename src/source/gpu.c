@@ -1,8 +1,64 @@
+/* The job's GPUs. timem-probe reads them on its own clock, so only the timeline needs samples. */
 #include "config.h"
 
+#include "gpu/figures.h"
+#include "gpu/watch.h"
 #include "source/sources.h"
 
+/* With no GPU in the record, the metrics lack for the same reason. */
+static void explain_metrics(struct record *record)
+{
+	const struct note *note = record_find_note(record, GPUS_NOTE);
+
+	record_explain(record, NEED_GPU, note ? note->text : "no GPU was read");
+}
+
+static enum source_opening gpu_open(void *state, struct job *job, struct error *err)
+{
+	struct gpu_watch *watch = state;
+
+	(void)err;
+	watch->record = job->record;
+	watch->outsiders = &job->outsiders;
+	watch->attach = job->plan->attach;
+	watch->insistent = job->plan->wait_for_gpu;
+	if (gpu_watch_open(watch))
+		return SOURCE_READY;
+	explain_metrics(job->record);
+	return SOURCE_IDLE;
+}
+
+static void gpu_started(void *state, struct job *job)
+{
+	gpu_watch_begin(state, job->start);
+}
+
+static void gpu_sample(void *state, struct job *job, struct sample *sample)
+{
+	(void)job;
+	gpu_watch_levels(state, &sample->row);
+}
+
+static void gpu_finish(void *state, struct job *job)
+{
+	gpu_watch_finish(state, job->start, job->end);
+	explain_metrics(job->record);
+}
+
+static void gpu_close(void *state, struct job *job)
+{
+	(void)job;
+	gpu_watch_close(state);
+}
+
 const struct source gpu_source = {
-	.name = "gpu",
+	.name = GPUS_NOTE,
 	.serves = NEED_GPU,
+	.state_size = sizeof(struct gpu_watch),
+	.open = gpu_open,
+	.started = gpu_started,
+	.sample = gpu_sample,
+	.finish = gpu_finish,
+	.last_sample = gpu_sample,
+	.close = gpu_close,
 };

@@ -1,0 +1,251 @@
+#include "config.h"
+
+#include "gpu/figures.h"
+
+#include "base/buf.h"
+#include "base/units.h"
+#include "gpu/tally.h"
+#include "gpu/vendor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The text report mentions readings that miss more than this share of the run. */
+#define NOTABLE_MISS 0.02
+
+/* What may be said of a GPU: something about each figure, and then these. */
+enum topic {
+	TOPIC_LATE = FIGURE_COUNT,
+	TOPIC_CUT_SHORT,
+	TOPIC_CRASH, /* one for each quantity */
+	TOPIC_COUNT = TOPIC_CRASH + GPU_QUANTITY_COUNT
+};
+
+struct remarks {
+	struct remark {
+		char text[2 * GPU_REASON_SIZE];
+		bool warning;
+	} on[TOPIC_COUNT];
+	bool draws_no_power; /* of its own: another GPU's figure covers it */
+};
+
+/* One GPU on its way into the record. */
+struct draft {
+	const struct gpu_device *device;
+	struct gpu_tally tally;
+	double *figure;
+	struct remarks *remarks;
+};
+
+PRINTF_LIKE(3, 4) static void say(struct draft *draft, int topic, const char *format, ...)
+{
+	struct remark *remark = &draft->remarks->on[topic];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(remark->text, sizeof(remark->text), format, args);
+	va_end(args);
+}
+
+/* Why a reading of this quantity failed, or "". Print no more than GPU_REASON_SIZE of it. */
+static const char *failure(const struct draft *draft, enum gpu_quantity quantity)
+{
+	return draft->device->trouble[quantity].reason;
+}
+
+static void set_level(struct draft *draft, enum gpu_figure figure, enum gpu_quantity quantity,
+		      double (*summarize)(const struct gpu_level *))
+{
+	const char *reason = failure(draft, quantity);
+
+	draft->figure[figure] = summarize(&draft->tally.level[quantity]);
+	if (*reason)
+		say(draft, figure, "%s%.*s",
+		    measured(draft->figure[figure]) ? "some readings are missing: " : "",
+		    GPU_REASON_SIZE, reason);
+}
+
+static void set_energy(struct draft *draft)
+{
+	const struct gpu_tally *tally = &draft->tally;
+	const char *reason = failure(draft, GPU_ENERGY);
+
+	draft->figure[FIGURE_ENERGY] = tally_energy(tally);
+	if (!tally_has_counter(tally))
+		say(draft, FIGURE_ENERGY, "%s: %.*s",
+		    measured(draft->figure[FIGURE_ENERGY]) ? "integrated from power readings"
+							   : "no power readings to integrate",
+		    GPU_REASON_SIZE, *reason ? reason : "the energy counter did not move");
+	else if (tally->energy.resets > 0)
+		say(draft, FIGURE_ENERGY,
+		    "the counter was reset, so the use between two readings is missing");
+	else if (tally->energy.last_time < tally->last_time)
+		say(draft, FIGURE_ENERGY, "%s: %.*s",
+		    tally->energy.uncounted_j > 0 ? "the end is integrated from power readings"
+						  : "the end is missing",
+		    GPU_REASON_SIZE, *reason ? reason : "the energy counter went blank");
+}
+
+static void withhold_power(struct draft *draft, const char *reason)
+{
+	static const enum gpu_figure figures[] = { FIGURE_MEAN_POWER, FIGURE_PEAK_POWER,
+						   FIGURE_ENERGY };
+
+	for (size_t i = 0; i < COUNT_OF(figures); i++) {
+		draft->figure[figures[i]] = UNMEASURED;
+		say(draft, figures[i], "%s", reason);
+	}
+	draft->remarks->draws_no_power = true;
+}
+
+static void set_power(struct draft *draft)
+{
+	double *figure = draft->figure;
+
+	set_level(draft, FIGURE_PEAK_POWER, GPU_POWER, tally_peak);
+	set_level(draft, FIGURE_MEAN_POWER, GPU_POWER, tally_mean);
+	set_energy(draft);
+	if (draft->device->identity.shares_card) {
+		withhold_power(draft, "a partition of an earlier GPU's card, which counts once");
+	} else if (figure[FIGURE_PEAK_POWER] == 0 && !tally_has_counter(&draft->tally)) {
+		withhold_power(draft, "reads 0 W, as does the second die of a card whose first die "
+				      "reports for both");
+	} else if (!(figure[FIGURE_PEAK_POWER] > 0) && tally_has_counter(&draft->tally)) {
+		figure[FIGURE_MEAN_POWER] = tally_mean_power(&draft->tally);
+		say(draft, FIGURE_MEAN_POWER, "worked out from the energy counter");
+		if (figure[FIGURE_PEAK_POWER] == 0)
+			say(draft, FIGURE_PEAK_POWER, "the sensor reads 0 W");
+		figure[FIGURE_PEAK_POWER] = UNMEASURED;
+	}
+}
+
+static void say_missed(struct draft *draft, enum topic topic, double missed, double wall,
+		       const char *which, const char *cause)
+{
+	if (missed <= 0)
+		return;
+	say(draft, topic, "the figures miss the %s %s of the run%s", which,
+	    units_seconds(MIN(missed, wall)).text, cause);
+	draft->remarks->on[topic].warning = missed > NOTABLE_MISS * wall;
+}
+
+static void set_figures(struct draft *draft, int64_t start, int64_t end)
+{
+	struct gpu_tally *tally = &draft->tally;
+
+	if (tally->first_time == 0 || tally->first_time > end) {
+		for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+			draft->figure[figure] = UNMEASURED;
+			say(draft, figure, "not read before the command ended");
+		}
+		return;
+	}
+	set_power(draft);
+	set_level(draft, FIGURE_PEAK_MEMORY, GPU_MEMORY, tally_peak);
+	set_level(draft, FIGURE_TOTAL_MEMORY, GPU_TOTAL_MEMORY, tally_peak);
+	set_level(draft, FIGURE_JOB_PEAK_MEMORY, GPU_JOB_MEMORY, tally_peak);
+	set_level(draft, FIGURE_MEAN_BUSY, GPU_BUSY, tally_mean);
+	set_level(draft, FIGURE_PEAK_TEMPERATURE, GPU_TEMPERATURE, tally_peak);
+
+	double wall = to_seconds(end - start);
+	say_missed(draft, TOPIC_LATE, to_seconds(tally->first_time) - to_seconds(start), wall,
+		   "first", ", when the library was not ready (--gpu waits for it)");
+	say_missed(draft, TOPIC_CUT_SHORT, to_seconds(end) - to_seconds(tally->last_time), wall,
+		   "last", "");
+}
+
+static void draft_gpu(struct gpu *gpu, struct remarks *remarks, const struct gpu_device *device,
+		      int64_t start, int64_t end)
+{
+	const struct gpu_identity *identity = &device->identity;
+	struct draft draft = { device, gpu_device_tally(device), gpu->figure, remarks };
+
+	snprintf(gpu->name, sizeof(gpu->name), "%.*s", GPU_NAME_SIZE - 1, identity->name);
+	snprintf(gpu->pci, sizeof(gpu->pci), "%.*s", GPU_PCI_SIZE - 1, identity->pci);
+	set_figures(&draft, start, end);
+	for (int figure = 0; figure < FIGURE_COUNT; figure++)
+		if (!measured(gpu->figure[figure]) && !remarks->on[figure].text[0])
+			say(&draft, figure, "not read");
+	for (int quantity = 0; quantity < GPU_QUANTITY_COUNT; quantity++) {
+		if (device->trouble[quantity].crashes == 0)
+			continue;
+		say(&draft, TOPIC_CRASH + quantity, "%.*s", GPU_REASON_SIZE,
+		    failure(&draft, quantity));
+		remarks->on[TOPIC_CRASH + quantity].warning = true;
+	}
+}
+
+/* GPUs of which the same is said share a sentence. The remarks are used up. */
+static void note_topic(struct record *record, struct remarks *remarks, int topic)
+{
+	char name[64] = GPUS_NOTE;
+
+	if (topic < FIGURE_COUNT)
+		snprintf(name, sizeof(name), GPUS_NOTE ".%s", gpu_figure_info[topic].name);
+	for (size_t first = 0; first < record->gpu_count; first++) {
+		const struct remark *remark = &remarks[first].on[topic];
+		struct buf others = { 0 };
+		if (!remark->text[0])
+			continue;
+		for (size_t i = first + 1; i < record->gpu_count; i++) {
+			if (same(remarks[i].on[topic].text, remark->text)) {
+				buf_printf(&others, ", %zu", i);
+				remarks[i].on[topic].text[0] = '\0';
+			}
+		}
+		(remark->warning ? record_warn : record_note)(record, name, "gpu %zu%s: %s", first,
+							      buf_text(&others), remark->text);
+		buf_free(&others);
+	}
+}
+
+static void sum_energy(struct record *record, const struct remarks *remarks)
+{
+	const char *name = metric_info[METRIC_GPU_ENERGY].name;
+	bool qualified = false, lacking = false;
+
+	for (size_t i = 0; i < record->gpu_count; i++) {
+		double joules = record->gpus[i].figure[FIGURE_ENERGY];
+		record_observe(record, METRIC_GPU_ENERGY, joules);
+		if (remarks[i].draws_no_power)
+			continue;
+		lacking |= !measured(joules);
+		qualified |= remarks[i].on[FIGURE_ENERGY].text[0] != '\0';
+	}
+	if (!measured(record->metrics[METRIC_GPU_ENERGY]))
+		record_note(record, name, "no GPU gave its energy; see " GPUS_NOTE ".energy_j");
+	else if (lacking)
+		record_note(record, name, "some GPUs are left out; see " GPUS_NOTE ".energy_j");
+	else if (qualified)
+		record_note(record, name, "not all from counters; see " GPUS_NOTE ".energy_j");
+}
+
+void figures_record(struct record *record, const struct gpu_board *board, int64_t start,
+		    int64_t end)
+{
+	size_t counts[VENDOR_COUNT], total = 0;
+
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
+		total += counts[vendor] = gpu_panel_count(&board->panels[vendor]);
+	if (total == 0)
+		return;
+	struct remarks *remarks = calloc(total, sizeof(*remarks));
+	record->gpus = calloc(total, sizeof(*record->gpus));
+	if (!remarks || !record->gpus) {
+		record_warn(record, GPUS_NOTE, "out of memory");
+		free(remarks);
+		return;
+	}
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+		for (size_t i = 0; i < counts[vendor]; i++) {
+			struct gpu *gpu = &record->gpus[record->gpu_count];
+			snprintf(gpu->vendor, sizeof(gpu->vendor), "%s", vendor_info[vendor].name);
+			draft_gpu(gpu, &remarks[record->gpu_count++],
+				  &board->panels[vendor].devices[i], start, end);
+		}
+	}
+	sum_energy(record, remarks);
+	for (int topic = 0; topic < TOPIC_COUNT; topic++)
+		note_topic(record, remarks, topic);
+	free(remarks);
+}

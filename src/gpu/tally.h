@@ -1,0 +1,33 @@
+/* From a series of readings of one GPU to its peaks, means and energy. */
+#ifndef TIMEM_GPU_TALLY_H
+#define TIMEM_GPU_TALLY_H
+
+#include "wire/gpu.h"
+
+struct gpu_reading {
+	int64_t time;
+	double level[GPU_LEVEL_COUNT];
+	uint64_t energy_ticks;
+	double joules_per_tick; /* 0 if the counter was not read */
+	bool may_wrap;          /* the counter may have only 32 bits */
+};
+
+/* A reading in which nothing is measured yet. */
+struct gpu_reading tally_blank_reading(void);
+
+void tally_add(struct gpu_tally *tally, const struct gpu_reading *reading);
+
+/* Each is UNMEASURED without a reading. The mean is over time, not over readings. */
+double tally_peak(const struct gpu_level *level);
+double tally_mean(const struct gpu_level *level);
+
+/* True if the energy counter has risen; a GPU that has none gives a constant instead. */
+bool tally_has_counter(const struct gpu_tally *tally);
+
+/* By the counter as far as that goes, and otherwise by integrating power. */
+double tally_energy(const struct gpu_tally *tally);
+
+/* From the power readings, or else from the counter. */
+double tally_mean_power(const struct gpu_tally *tally);
+
+#endif

@@ -1,0 +1,19 @@
+/* The makers of GPUs, and whether this machine has any of theirs, told without their libraries. */
+#ifndef TIMEM_GPU_VENDOR_H
+#define TIMEM_GPU_VENDOR_H
+
+#include "wire/gpu.h"
+
+#define KFD_ROOT "/sys/class/kfd/kfd"
+#define KFD_NODES KFD_ROOT "/topology/nodes"
+
+struct vendor_info {
+	const char *name; /* as in the record */
+	const char *library;
+	bool supported; /* by this build */
+	bool (*is_present)(void);
+};
+
+extern const struct vendor_info vendor_info[VENDOR_COUNT];
+
+#endif

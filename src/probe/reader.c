@@ -1,0 +1,230 @@
+#include "config.h"
+
+#include "probe/reader.h"
+
+#include "gpu/vendor.h"
+#include "probe/backend.h"
+#include "run/allowance.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+/* The interval is a small share of the time so far, which bounds the error of a mean. */
+#define SHORTEST_INTERVAL (10 * MILLISECOND)
+#define LONGEST_INTERVAL (100 * MILLISECOND)
+#define TIME_PER_INTERVAL 200
+
+/* Costly rounds are spread out, but never so far that a peak of one second could fall between. */
+#define ALLOWANCE (100 * MILLISECOND)
+#define SHARE_OF_CORE 0.005
+#define LONGEST_INTERVAL_COSTLY (500 * MILLISECOND)
+
+#define ROUNDS_PER_THOROUGH_SWEEP 16
+#define EARLY_READINGS 64
+
+static const struct backend *const backends[VENDOR_COUNT] = {
+#ifdef HAVE_ROCM_SMI
+	[VENDOR_AMD] = &amd_backend,
+#endif
+	[VENDOR_NVIDIA] = &nvidia_backend,
+};
+
+/* The latest readings of a GPU from the time when the command's start was not known. */
+struct early {
+	struct gpu_reading readings[EARLY_READINGS];
+	size_t count;
+};
+
+struct reader {
+	const struct backend *backend;
+	struct gpu_board *board;
+	struct gpu_panel *panel;
+	struct members members;
+	size_t count;
+	struct early *early;
+	unsigned rounds;
+};
+
+static bool lists_the_same(const struct gpu_panel *panel, const struct gpu_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!same(panel->devices[i].identity.pci, list->gpus[i].pci))
+			return false;
+	return panel->count == list->count;
+}
+
+static int open_library(struct reader *reader, struct error *err)
+{
+	struct gpu_panel *panel = reader->panel;
+	struct gpu_list list = { 0 };
+
+	if (!reader->backend)
+		return error_set(err, 0, "timem-probe was built without a GPU's library");
+	if (reader->backend->open(&list, err) < 0)
+		return -1;
+	reader->count = list.count;
+	reader->early = calloc(list.count, sizeof(*reader->early));
+	if (!reader->early)
+		return error_set(err, 0, "out of memory");
+	if (panel->phase != PHASE_LOADING)
+		return lists_the_same(panel, &list) ? 0
+						    : error_set(err, 0, "the GPUs have changed");
+
+	for (size_t i = 0; i < list.count; i++)
+		panel->devices[i].identity = list.gpus[i];
+	memcpy(panel->remark, list.remark, sizeof(panel->remark));
+	panel->count = list.count;
+	panel->phase = PHASE_READING;
+	return 0;
+}
+
+static void read_quantity(struct reader *reader, size_t gpu, enum gpu_quantity quantity,
+			  struct gpu_reading *reading)
+{
+	struct gpu_panel *panel = reader->panel;
+	struct gpu_trouble *trouble = &panel->devices[gpu].trouble[quantity];
+	struct error err;
+	int result;
+
+	if (trouble->rest_until != 0 && clock_now() < trouble->rest_until)
+		return;
+	panel->calls_made++;
+	panel->call = 1 + gpu * GPU_QUANTITY_COUNT + quantity;
+	if (quantity == GPU_JOB_MEMORY && reader->members.unusable)
+		result = error_set(&err, 0, "%s", reader->members.unusable);
+	else
+		result = reader->backend->read(gpu, quantity, &reader->members, reading, &err);
+	panel->call = 0;
+	if (result < 0 && trouble->crashes == 0)
+		snprintf(trouble->reason, sizeof(trouble->reason), "%s", err.text);
+}
+
+static struct gpu_reading read_gpu(struct reader *reader, size_t gpu, const struct gpu_tally *tally)
+{
+	struct gpu_reading reading = tally_blank_reading();
+	bool shares_card = reader->panel->devices[gpu].identity.shares_card;
+
+	reading.level[GPU_TOTAL_MEMORY] = tally_peak(&tally->level[GPU_TOTAL_MEMORY]);
+	for (int quantity = 0; quantity < GPU_QUANTITY_COUNT; quantity++) {
+		bool is_known = quantity == GPU_TOTAL_MEMORY && measured(reading.level[quantity]);
+		bool is_the_cards = quantity == GPU_POWER || quantity == GPU_ENERGY;
+		if (!is_known && !(is_the_cards && shares_card))
+			read_quantity(reader, gpu, quantity, &reading);
+	}
+	reading.time = clock_now();
+	return reading;
+}
+
+/*
+ * The tally must begin with the last reading before the command's start. timem can only say when
+ * that was after the spawn, and by then there may be later ones, so the tally is rebuilt.
+ */
+static struct gpu_tally tally_from(int64_t start, struct early *early,
+				   const struct gpu_reading *reading)
+{
+	struct gpu_tally tally = { 0 };
+
+	early->readings[early->count++ % EARLY_READINGS] = *reading;
+	for (size_t i = excess(early->count, EARLY_READINGS); i < early->count; i++) {
+		const struct gpu_reading *next = &early->readings[i % EARLY_READINGS];
+		if (start == 0 || next->time <= start)
+			tally = (struct gpu_tally){ 0 };
+		tally_add(&tally, next);
+	}
+	return tally;
+}
+
+static struct gpu_reading update_gpu(struct reader *reader, size_t gpu)
+{
+	struct gpu_device *device = &reader->panel->devices[gpu];
+	struct gpu_tally tally = gpu_device_tally(device);
+	struct gpu_reading reading = read_gpu(reader, gpu, &tally);
+	int64_t start = reader->board->start;
+	/* An earlier reader's tally, even if it ends before the start, beats one that begins late.
+	 */
+	bool is_inherited = reader->early[gpu].count == 0 && tally.first_time != 0 && start != 0;
+
+	if (device->anchored || is_inherited)
+		tally_add(&tally, &reading);
+	else
+		tally = tally_from(start, &reader->early[gpu], &reading);
+	gpu_device_publish(device, &tally);
+	device->anchored = start != 0;
+	return reading;
+}
+
+static void show(struct reader *reader, enum gpu_gauge gauge, double value)
+{
+	struct gpu_panel *panel = reader->panel;
+	uint64_t shown = value >= 0 ? (uint64_t)(value * GAUGE_SCALE + 0.5) + 1 : 0;
+
+	panel->latest[gauge] = shown;
+	if (reader->board->start != 0 && shown > panel->highest[gauge])
+		panel->highest[gauge] = shown;
+}
+
+static void read_round(struct reader *reader)
+{
+	double power = UNMEASURED, memory = UNMEASURED, busy = UNMEASURED;
+
+	for (size_t gpu = 0; gpu < reader->count; gpu++) {
+		struct gpu_reading reading = update_gpu(reader, gpu);
+		power = fold(FOLD_SUM, power, reading.level[GPU_POWER]);
+		memory = fold(FOLD_SUM, memory, reading.level[GPU_MEMORY]);
+		busy = fold(FOLD_MAX, busy, reading.level[GPU_BUSY]);
+	}
+	show(reader, GAUGE_POWER, power);
+	show(reader, GAUGE_MEMORY, memory);
+	show(reader, GAUGE_BUSY, busy);
+	members_sweep(&reader->members, ++reader->rounds % ROUNDS_PER_THOROUGH_SWEEP == 0);
+}
+
+static int64_t next_interval(const struct reader *reader, struct allowance *allowance, int64_t cost)
+{
+	int64_t now = clock_now(), start = reader->board->start;
+	int64_t interval = start != 0 ? (now - start) / TIME_PER_INTERVAL : 0;
+
+	interval = MIN(MAX(interval, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+	allowance->left -= cost;
+	if (allowance_left(allowance, now) < 0)
+		interval = MAX(interval, (int64_t)((double)cost / SHARE_OF_CORE));
+	return MIN(interval, LONGEST_INTERVAL_COSTLY);
+}
+
+static void read_until_hangup(struct reader *reader, int channel)
+{
+	struct allowance allowance = allowance_new(ALLOWANCE, SHARE_OF_CORE, clock_now());
+	struct pollfd hangup = { .fd = channel, .events = POLLIN };
+
+	read_round(reader);
+	send(channel, "", 1, MSG_NOSIGNAL);
+	for (int64_t cpu = clock_own_cpu(), cost = 0; !hangup.revents; cpu += cost) {
+		poll(&hangup, 1, (int)(next_interval(reader, &allowance, cost) / MILLISECOND));
+		read_round(reader);
+		cost = clock_own_cpu() - cpu;
+	}
+}
+
+void reader_run(struct gpu_board *board, enum gpu_vendor vendor, int channel)
+{
+	struct gpu_panel *panel = &board->panels[vendor];
+	struct reader reader = { .backend = backends[vendor], .board = board, .panel = panel };
+	struct error err;
+
+	members_init(&reader.members, &board->scope);
+	if (open_library(&reader, &err) == 0) {
+		read_until_hangup(&reader, channel);
+		panel->phase = PHASE_DONE;
+	} else if (panel->phase == PHASE_LOADING) {
+		snprintf(panel->remark, sizeof(panel->remark), "%s", err.text);
+		panel->phase = PHASE_REFUSED;
+	} else {
+		snprintf(panel->incident, sizeof(panel->incident), "cannot load %s again: %s",
+			 vendor_info[vendor].library, err.text);
+		panel->phase = PHASE_BROKEN;
+	}
+	free(reader.early);
+	members_free(&reader.members);
+}
