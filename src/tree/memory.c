@@ -14,22 +14,27 @@
 
 #define KCMP_ADDRESS_SPACE 1
 
-/* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
-static bool same_space(const struct process *a, const struct process *b)
+/* Containers often forbid kcmp. Then only a vfork shows: a blocked parent of the very same size. */
+static bool looks_like_vfork(const struct process *child, const struct process *parent)
 {
-	if (!process_is_running(b) || !b->status.has_memory)
-		return false;
-#ifdef SYS_kcmp
-	long order = syscall(SYS_kcmp, a->speaker, b->speaker, KCMP_ADDRESS_SPACE, 0, 0);
-	if (order >= 0)
-		return order == 0;
-#endif
-	/* Containers often forbid kcmp. A fork does not take along its parent's mapped pages. */
-	return a->status.virtual_size == b->status.virtual_size &&
-	       a->status.resident - a->status.anonymous == b->status.resident - b->status.anonymous;
+	return child->stat.parent == parent->pid &&
+	       (parent->stat.state == 'D' || parent->stat.threads > 1) &&
+	       child->status.virtual_size == parent->status.virtual_size &&
+	       excess(child->status.resident, child->status.anonymous) ==
+		       excess(parent->status.resident, parent->status.anonymous);
 }
 
-static bool lends_to(struct process *lender, const struct process *process)
+/* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
+static bool same_space(struct process *process, const struct process *other)
+{
+	if (!process_is_running(other) || !other->status.has_memory)
+		return false;
+	long order = syscall(SYS_kcmp, process->speaker, other->speaker, KCMP_ADDRESS_SPACE, 0, 0);
+	process->space_is_guessed |= order < 0;
+	return order < 0 ? looks_like_vfork(process, other) : order == 0;
+}
+
+static bool lends_to(struct process *lender, struct process *process)
 {
 	if (!lender || lender >= process || !same_space(process, lender))
 		return false;
@@ -116,18 +121,17 @@ static struct change update_process(struct memory *memory, struct tree *tree,
 		memory->fresh_doubt += carry_forward(&from, now);
 		return change;
 	}
-	if (process->presence == PROCESS_IDLE && !now->borrowed)
-		return change;
-
 	bool is_new = process->presence == PROCESS_NEW;
 	bool new_space = is_new || now->borrowed || now->forked_only != process->stat.forked_only;
-	*now = read_holding(process);
-	if (new_space && is_borrowed(tree, process)) {
+	if ((new_space || process->space_is_guessed) && is_borrowed(tree, process)) {
 		*now = (struct holding){ .borrowed = true,
 					 .shares_space = true,
 					 .forked_only = true };
 		return change;
 	}
+	if (process->presence == PROCESS_IDLE && !new_space)
+		return change;
+	*now = read_holding(process);
 	if (new_space) {
 		memory->fresh_doubt += from.anonymous + from.mapped;
 		from = starting_point(tree, process, now);

@@ -58,6 +58,7 @@ struct process {
 	bool uncollected;
 
 	struct holding holding;
+	bool space_is_guessed;        /* kcmp was refused, so the question is asked at every scan */
 	struct thread_times *threads; /* sorted by id */
 	size_t thread_count;
 };
