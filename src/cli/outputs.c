@@ -48,8 +48,6 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 	files[OUTPUT_TIMELINE].pattern = options->timeline;
 	files[OUTPUT_TEXT].pattern = request->text_file;
 
-	/* Files that are emptied come last, so that a bad path elsewhere leaves them as they were.
-	 */
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
 		bool is_record = kind == OUTPUT_JSON || kind == OUTPUT_TIMEMORY;
 		files[kind].sink.mode = options->given[OPTION_APPEND] ? SINK_APPEND
@@ -58,6 +56,10 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
 			return -1;
 	}
+	/* Only now, so that one bad path leaves the other files as they were. */
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		if (sink_start(&files[kind].sink, err) < 0)
+			return -1;
 	if (options->given[OPTION_LIVE])
 		live_init(&outputs->live);
 	return 0;
@@ -80,7 +82,8 @@ static void on_started(void *context, const struct record *record)
 		if (late->awaits_pid) {
 			name_file(outputs, late, record->pid);
 			late->failed = late->sink.mode != SINK_REPLACE &&
-				       sink_open(&late->sink, &late->failure) < 0;
+				       (sink_open(&late->sink, &late->failure) < 0 ||
+					sink_start(&late->sink, &late->failure) < 0);
 		}
 	}
 	if (!timeline->pattern || timeline->failed)

@@ -108,7 +108,7 @@ static bool can_be_replaced(const char *path)
 
 static int open_in_place(struct sink *sink, struct error *err)
 {
-	int flags = OPEN_FLAGS | (sink->mode == SINK_APPEND ? O_APPEND : O_TRUNC);
+	int flags = OPEN_FLAGS | (sink->mode == SINK_APPEND ? O_APPEND : 0);
 
 	sink->fd = open(buf_text(&sink->path), flags, 0666);
 	if (sink->fd < 0)
@@ -134,6 +134,16 @@ int sink_open(struct sink *sink, struct error *err)
 	if (sink->mode == SINK_REPLACE && lstat(path, &file) < 0)
 		return sink_try(sink, err);
 	return sink->mode == SINK_REPLACE && can_be_replaced(path) ? 0 : open_in_place(sink, err);
+}
+
+int sink_start(struct sink *sink, struct error *err)
+{
+	struct stat file;
+	bool has_contents = sink->owns_fd && sink->mode != SINK_APPEND &&
+			    fstat(sink->fd, &file) == 0 && S_ISREG(file.st_mode) &&
+			    file.st_size > 0;
+
+	return has_contents && ftruncate(sink->fd, 0) < 0 ? fail(sink, errno, err) : 0;
 }
 
 /* Returns an errno value. */

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 enum sink_mode {
-	SINK_TRUNCATE, /* opened at once and written in place */
+	SINK_TRUNCATE, /* opened at once, emptied by sink_start, and written in place */
 	SINK_APPEND,
 	SINK_REPLACE, /* appears whole or not at all, where the kind of file allows it */
 };
@@ -22,6 +22,8 @@ struct sink {
 
 /* Opens `path`, or for SINK_REPLACE makes sure that it can be written later. */
 int sink_open(struct sink *sink, struct error *err);
+/* Empties a file that is written in place. Until then it is as it was. */
+int sink_start(struct sink *sink, struct error *err);
 /* For a name that is not final yet: makes sure that its like can be made, and leaves nothing. */
 int sink_try(const struct sink *sink, struct error *err);
 /* Writes to a descriptor that timem was given. `name` is for messages. */
