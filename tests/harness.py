@@ -2,9 +2,12 @@
 
 import json
 import os
+import select
+import shlex
 import shutil
 import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,6 +59,17 @@ class Process(subprocess.Popen):
         except (ProcessLookupError, PermissionError):
             pass
         super().__exit__(*exception)
+
+    def read_line(self):
+        """One line of stdout. Unbuffered, so that finish() still gets the rest."""
+        line = b""
+        while not line.endswith(b"\n"):
+            assert select.select([self.stdout], [], [], PATIENCE_S)[0], line
+            byte = os.read(self.stdout.fileno(), 1)
+            if not byte:
+                break
+            line += byte
+        return line.decode()
 
     def finish(self, input=None, timeout=PATIENCE_S):
         out, err = self.communicate(input, timeout)
@@ -121,6 +135,63 @@ def measure(*arguments, **options):
     assert path.exists(), result.err
     result.record = load_record(path)
     return result
+
+
+def measure_until(seen, *arguments, under=(), **options):
+    """Like measure, but closes the command's stdin once `seen` is true of a row of the timeline.
+
+    So a workload that ends in `await` stays until timem has sampled it, however busy the machine.
+    If that never happens, the caller's assertions say what timem saw instead.
+    """
+    reader, writer = os.pipe()
+    command = [*under, TIMEM, "--json", "record.json", "--timeline", f"/dev/fd/{writer}", *arguments]
+    with Process(command, stdin=subprocess.PIPE, pass_fds=[writer], **options) as process:
+        os.close(writer)
+        with open(reader) as rows:
+            names = rows.readline().strip().split(",")
+            for line in rows:
+                row = {name: float(cell or "nan") for name, cell in zip(names, line.strip().split(","))}
+                if seen(row) or row["time_s"] > PATIENCE_S / 4:
+                    break
+            result = process.finish("")
+    skip_if_refused(result)
+    assert Path("record.json").exists(), result.err
+    result.record = load_record("record.json")
+    return result
+
+
+def assert_mib(value, expected):
+    """The accuracy that the manual promises for memory."""
+    assert abs(value / MIB - expected) <= 0.03 * expected + 4
+
+
+def failing(calls, error, watch=None):
+    """A prefix under which these system calls fail in timem. They are logged in the file `trace`."""
+    need_to_work("strace", "-o", "/dev/null", "true")
+    return ["strace", "-o", "trace", "-e", f"trace={calls},{watch or calls}", "-e", f"inject={calls}:error={error}"]
+
+
+def state_of(pid):
+    """The letter that ps would show, or None if there is no such process."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def wait_for_state(pid, state):
+    wait_until(lambda: state_of(pid) == state)
+
+
+def shell_words(command):
+    return shlex.join(words(command))
 
 
 def skip_if_refused(result):
