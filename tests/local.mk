@@ -5,7 +5,8 @@ EXTRA_DIST += tests/fixtures tests/tools tests/pytest.ini tests/unit/unit.h
 # Workloads are never sanitized: their cost must be known by construction.
 WORKLOAD_CFLAGS = $(WARN_CFLAGS) -pthread
 
-check_PROGRAMS += tests/workloads/work
+check_PROGRAMS += tests/workloads/work tests/workloads/witness
+tests_workloads_witness_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_work_CFLAGS = $(WORKLOAD_CFLAGS)
 
 # Every program named tests/unit/test_* is run as a test.
