@@ -1,0 +1,145 @@
+"""What the job was given, and the OOM killer, on cgroup files that the tests write themselves."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import MIB, NO_LEAK_CHECK, measure, need_to_work, work
+
+# timem's own /proc files are covered by ours. The exec keeps the pid that they belong to.
+PRETEND = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c",
+           'mount --bind memberships /proc/$$/cgroup && mount --bind mountinfo /proc/$$/mountinfo && exec "$@"', "sh"]
+NAMES = {
+    1: {"limit": "memory.limit_in_bytes", "now": "memory.usage_in_bytes", "peak": "memory.max_usage_in_bytes", "kills": "memory.oom_control"},
+    2: {"limit": "memory.max", "now": "memory.current", "peak": "memory.peak", "kills": "memory.events"},
+}
+
+
+class Cgroup:
+    """A group job/step, of which the job has a limit of 800 MiB."""
+
+    def __init__(self, version):
+        self.names = NAMES[version]
+        Path("cg/job/step").mkdir(parents=True)
+        Path("memberships").write_text("0::/job/step\n" if version == 2 else "3:cpu,memory:/job/step\n0::/\n")
+        kind = "cgroup2 cgroup2 rw" if version == 2 else "cgroup cgroup rw,cpu,memory"
+        Path("mountinfo").write_text(f"30 20 0:25 / {Path.cwd()}/cg rw shared:4 - {kind}\n")
+        Path("cg/job", self.names["limit"]).write_text(f"{800 * MIB}\n")
+        self.write(limit="max" if version == 2 else 9223372036854771712, now=MIB, peak=2 * MIB, kills="oom 9\noom_kill 5")
+        self.neighbours()
+        need_to_work(*PRETEND, "true")
+
+    def path(self, name):
+        return Path("cg/job/step", self.names[name])
+
+    def write(self, **values):
+        for name, value in values.items():
+            self.path(name).write_text(f"{value}\n")
+
+    def neighbours(self, *pids):
+        Path("cg/job/step/cgroup.procs").write_text("".join(f"{pid}\n" for pid in (os.getpid(), *pids)))
+
+    def run(self, script, *options):
+        kill = f"oom() {{ echo oom_kill 6 >{self.path('kills')}; }}"
+        return measure(*options, "sh", "-c", f"{kill}; {script}", under=PRETEND, env=NO_LEAK_CHECK)
+
+
+@pytest.fixture(params=[1, 2], ids=["v1", "v2"])
+def cgroup(request):
+    return Cgroup(request.param)
+
+
+@pytest.fixture
+def neighbour():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        yield process
+
+
+def test_share_of_the_tightest_ancestor(cgroup):
+    result = cgroup.run(f"exec {work('')[0]} hold 200")
+    assert (result.record["limits"]["memory_bytes"], result.record["limits"]["memory_source"]) == (800 * MIB, "cgroup")
+    assert "25% of the 800.0 MiB limit" in result.err
+
+
+def test_cpu_quota(cgroup):
+    for name, text in {"cpu.max": "50000 100000", "cpu.cfs_quota_us": "50000", "cpu.cfs_period_us": "100000"}.items():
+        Path("cg/job", name).write_text(text + "\n")
+    result = cgroup.run("true")
+    assert (result.record["limits"]["cpus"], result.record["limits"]["cpus_source"]) == (0.5, "cgroup")
+    assert " of 0.5 cores busy" in result.err
+
+
+def test_command_killed_for_memory(cgroup):
+    result = cgroup.run("oom; kill -9 $$")
+    assert (result.returncode, result.record["exit"]["oom_killed"], result.record["exit"]["oom_victim"]) == (137, True, "command")
+    assert "  ended     killed by SIGKILL: out of memory (limit 800.0 MiB)\n" in result.err
+
+
+def test_descendant_killed_for_memory(cgroup):
+    result = cgroup.run("oom")
+    assert (result.returncode, result.record["exit"]["oom_victim"]) == (0, "descendant")
+    assert "exit status 0; a descendant was killed: out of memory (limit 800.0 MiB)" in result.err
+
+
+def test_plain_kill_is_not_called_oom(cgroup):
+    result = cgroup.run("kill -9 $$")
+    assert not result.record["exit"]["oom_killed"] and "out of memory" not in result.err
+
+
+def test_kill_of_a_timeout_is_not_called_oom(cgroup):
+    result = cgroup.run("trap '' TERM; oom; sleep 60", "--timeout", "0.5", "--kill-after", "0")
+    assert result.record["exit"]["oom_victim"] == "descendant"
+
+
+def test_victim_may_be_a_neighbour(cgroup, neighbour):
+    cgroup.neighbours(neighbour.pid)
+    result = cgroup.run("oom")
+    assert not result.record["exit"]["oom_killed"] and "may not have been the job's" in result.err
+
+
+def test_peak_of_a_cgroup_of_its_own(cgroup):
+    result = cgroup.run(f"echo {300 * MIB} >{cgroup.path('peak')}")
+    assert result.metrics["cgroup_peak_memory_bytes"] == 300 * MIB and "  cgroup    300.0 MiB" in result.err
+
+
+def test_peak_from_before_the_run_is_not_the_jobs(cgroup):
+    cgroup.write(peak=700 * MIB)
+    result = cgroup.run("true")
+    assert result.metrics["cgroup_peak_memory_bytes"] == MIB and "sampled" in result.notes["cgroup_peak_memory_bytes"]
+
+
+def test_shared_cgroup_has_no_peak(cgroup, neighbour):
+    cgroup.neighbours(neighbour.pid)
+    result = cgroup.run(f"echo {300 * MIB} >{cgroup.path('peak')}")
+    assert result.metrics["cgroup_peak_memory_bytes"] is None and "  cgroup" not in result.err
+
+
+def test_affinity():
+    result = measure("true", under=["taskset", "-c", str(min(os.sched_getaffinity(0)))])
+    if result.record["limits"]["cpus_source"] == "cgroup":
+        pytest.skip("a cgroup here allows less than one core")
+    assert result.record["limits"]["cpus"] == 1 and re.search(r"\d\.\d of 1 core busy", result.err)
+
+
+def slurm(memory_mib, cpus=1, **more):
+    return {"SLURM_JOB_ID": 1, "SLURM_MEM_PER_NODE": memory_mib, "SLURM_CPUS_ON_NODE": cpus, **more}
+
+
+def advice(steps, env):
+    found = re.search(r"  advice +(.*)", measure(*work(steps), env=env).err)
+    return found and found[1]
+
+
+@pytest.mark.parametrize("steps, env, expected", [
+    ("hold 100", slurm(4000), "--mem=150M would have fitted"),
+    ("hold 100", slurm(200), None),
+    ("hold 100 exit 1", slurm(4000), None),
+    ("hold 100", slurm(4000, SLURM_NTASKS=2), None),
+    ("hold 100", slurm(50), "the job outgrew its memory; try --mem=150M"),
+    ("sleep 1100", slurm(100, cpus=8), "--cpus-per-task=1 would have fitted"),
+    ("name srun sleep 20", slurm(4000), None),
+])
+def test_advice(steps, env, expected):
+    assert advice(steps, env) == expected
