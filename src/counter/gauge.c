@@ -157,9 +157,8 @@ bool gauge_open(struct gauge *gauge, struct gauge_scope *scope)
 		return try_mode(gauge, scope, 0);
 	if (!scope->kernel_is_forbidden && (try_mode(gauge, scope, 0) || !is_denial(gauge->cause)))
 		return gauge->cause == 0;
-	/* A denial for one PMU's events says nothing of the others', unless this cures it. */
 	bool opened = try_mode(gauge, scope, EVENT_NO_KERNEL | EVENT_NO_HYPERVISOR);
-	scope->kernel_is_forbidden |= opened && is_generic(&gauge->code);
+	scope->kernel_is_forbidden |= opened;
 	return opened;
 }
 

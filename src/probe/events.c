@@ -24,12 +24,14 @@ static void suggest(const char *name, struct event *event)
 
 	snprintf(prefixed, sizeof(prefixed), "PAPI_%s", name);
 	presets_find(prefixed, &preset);
-	if (preset.verdict == EVENT_FOUND || preset.verdict == EVENT_ABSENT)
+	if (preset.verdict == EVENT_FOUND || preset.verdict == EVENT_ABSENT) {
+		event_not_found(event, EVENT_MALFORMED, "a preset's name begins with PAPI_");
 		nearest.typed = prefixed;
+	}
 	presets_each(offer_preset, &nearest);
 	if (!nearest_is_likely(&nearest))
 		natives_offer(&nearest);
-	/* A real name with a wrong value after it is not helped by another name. */
+	/* A real name with something wrong after it is not helped by a distant one. */
 	if (event->verdict == EVENT_UNKNOWN || nearest_is_likely(&nearest))
 		memcpy(event->nearest, nearest.name, sizeof(event->nearest));
 }
