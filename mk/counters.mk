@@ -19,3 +19,13 @@ libprobe_a_SOURCES += \
 	src/probe/events.c src/probe/events.h \
 	src/probe/natives.c src/probe/natives.h \
 	src/probe/presets.c src/probe/presets.h
+
+# The tests build this one for the emulated machine.
+EXTRA_DIST += tests/workloads/loop.S
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_counter_names tests/unit/test_counter_values
+tests_unit_test_counter_names_LDADD = $(UNIT_LIBS)
+tests_unit_test_counter_values_LDADD = $(PROBE_LIBS) -lcmocka
+tests_unit_test_counter_values_DEPENDENCIES = libprobe.a libtimem.a
+endif
