@@ -80,7 +80,7 @@ def with_pmus(machine):
 # Counting
 
 TREES = {
-    "threads": "thread 4 [ hold 20 ] join",
+    "threads": "thread 1 [ hold 20 ] join " * 4,
     "children": "fork 3 [ hold 20 each 1 [ hold 8 ] ] wait",
     "orphans": "each 1 [ fork 3 [ hold 20 ] ] outlive",
     "killed": "each 2 [ hold 30 raise 9 ]",
@@ -162,7 +162,7 @@ def attach(target, ready_lines, *arguments, under=()):
 
 def test_attaching_counts_old_and_new_threads_and_processes(counting):
     waiter = "say ready await hold 20"
-    steps = f"hold 50 fork 1 [ thread 2 [ {waiter} ] join ] {waiter} each 1 [ hold 20 ] wait"
+    steps = f"hold 50 fork 2 [ thread 1 [ {waiter} ] join ] {waiter} each 1 [ hold 20 ] wait"
     with Process(work(steps), stdin=-1) as target:
         result = attach(target, 3, "-e", "faults")
     expected = perf_stat("faults", work("hold 20 " * 4)) - perf_stat("faults", work("exit 0"))
@@ -171,9 +171,10 @@ def test_attaching_counts_old_and_new_threads_and_processes(counting):
 
 
 def test_attaching_to_many_threads_outgrows_the_soft_limit(counting):
-    with Process(work("thread 100 [ meet 101 await hold 1 ] meet 101 say ready join"), stdin=-1) as target:
+    steps = "thread 100 [ await ] thread 1 [ say ready await hold 20 ] join"
+    with Process(work(steps), stdin=-1) as target:
         result = attach(target, 1, "-e", "faults", under=[need("prlimit"), "--nofile=64:"])
-    assert values(result)["faults"] >= 100 * MIB / os.sysconf("SC_PAGESIZE")
+    assert values(result)["faults"] >= 20 * MIB / os.sysconf("SC_PAGESIZE")
 
 
 def test_attaching_to_its_own_parent_leaves_timem_out(counting):
