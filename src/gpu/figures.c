@@ -59,6 +59,9 @@ static void set_level(struct draft *draft, enum gpu_figure figure, enum gpu_quan
 	const char *reason = failure(draft, quantity);
 
 	draft->figure[figure] = summarize(&draft->tally.level[quantity]);
+	/* Such readings may have worked only for as long as there was nothing to read. */
+	if (*reason && draft->figure[figure] == 0)
+		draft->figure[figure] = UNMEASURED;
 	if (*reason)
 		say(draft, figure, "%s%.*s",
 		    measured(draft->figure[figure]) ? "some readings are missing: " : "",
@@ -79,11 +82,11 @@ static void set_energy(struct draft *draft)
 	else if (tally->energy.resets > 0)
 		say(draft, FIGURE_ENERGY,
 		    "the counter was reset, so the use between two readings is missing");
-	else if (tally->energy.last_time < tally->last_time)
-		say(draft, FIGURE_ENERGY, "%s: %.*s",
-		    tally->energy.uncounted_j > 0 ? "the end is integrated from power readings"
-						  : "the end is missing",
-		    GPU_REASON_SIZE, *reason ? reason : "the energy counter went blank");
+	else if (tally->energy.first_time > tally->first_time ||
+		 tally->energy.last_time < tally->last_time)
+		say(draft, FIGURE_ENERGY, "part of the run is %s: %.*s",
+		    tally_uncounted(tally) > 0 ? "integrated from power readings" : "missing",
+		    GPU_REASON_SIZE, *reason ? reason : "the energy counter was blank");
 }
 
 static void withhold_power(struct draft *draft, const char *reason)

@@ -34,25 +34,28 @@ static bool is_filler(uint64_t ticks)
 	return ticks == 0 || ticks == UINT32_MAX || ticks == UINT64_MAX;
 }
 
-static void add_count(struct gpu_energy *energy, const struct gpu_reading *reading)
+static void add_count(struct gpu_energy *energy, const struct gpu_reading *reading,
+		      double power_integral)
 {
 	uint64_t before = energy->last_ticks, now = reading->energy_ticks;
 
 	/* Taken for a count, one filler among true readings would add a wrap, or years of use. */
 	if (reading->joules_per_tick == 0 || (is_filler(now) && energy->first_time != 0))
 		return;
-	if (energy->first_time == 0 || (is_filler(before) && (before | now) >= NARROW_RANGE))
+	if (energy->first_time == 0 || (is_filler(before) && (before | now) >= NARROW_RANGE)) {
 		energy->first_time = reading->time;
-	else if (now >= before)
+		energy->before_j = power_integral;
+	} else if (now >= before) {
 		energy->ticks += now - before;
-	else if (reading->may_wrap && before < NARROW_RANGE)
+	} else if (reading->may_wrap && before < NARROW_RANGE) {
 		energy->ticks += NARROW_RANGE - before + now;
-	else
+	} else {
 		energy->resets++;
+	}
 	energy->last_ticks = now;
 	energy->last_time = reading->time;
 	energy->joules_per_tick = reading->joules_per_tick;
-	energy->uncounted_j = 0;
+	energy->since_j = 0;
 }
 
 void tally_add(struct gpu_tally *tally, const struct gpu_reading *reading)
@@ -64,8 +67,8 @@ void tally_add(struct gpu_tally *tally, const struct gpu_reading *reading)
 	tally->last_time = reading->time;
 	for (int level = 0; level < GPU_LEVEL_COUNT; level++)
 		add_level(&tally->level[level], reading->time, reading->level[level]);
-	tally->energy.uncounted_j += tally->level[GPU_POWER].integral - integral_before;
-	add_count(&tally->energy, reading);
+	tally->energy.since_j += tally->level[GPU_POWER].integral - integral_before;
+	add_count(&tally->energy, reading, tally->level[GPU_POWER].integral);
 }
 
 double tally_peak(const struct gpu_level *level)
@@ -90,12 +93,17 @@ static double counted_joules(const struct gpu_energy *energy)
 	return (double)energy->ticks * energy->joules_per_tick;
 }
 
+double tally_uncounted(const struct gpu_tally *tally)
+{
+	return tally->energy.before_j + tally->energy.since_j;
+}
+
 double tally_energy(const struct gpu_tally *tally)
 {
 	double integral = tally->level[GPU_POWER].integral;
 
 	if (tally_has_counter(tally))
-		return counted_joules(&tally->energy) + tally->energy.uncounted_j;
+		return counted_joules(&tally->energy) + tally_uncounted(tally);
 	return integral > 0 ? integral : UNMEASURED;
 }
 

@@ -24,6 +24,9 @@ double tally_mean(const struct gpu_level *level);
 /* True if the energy counter has risen; a GPU that has none gives a constant instead. */
 bool tally_has_counter(const struct gpu_tally *tally);
 
+/* The integral of power over the time that the counter's readings do not span. */
+double tally_uncounted(const struct gpu_tally *tally);
+
 /* By the counter as far as that goes, and otherwise by integrating power. */
 double tally_energy(const struct gpu_tally *tally);
 

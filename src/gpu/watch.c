@@ -153,9 +153,9 @@ bool gpu_watch_open(struct gpu_watch *watch)
 	return true;
 }
 
-void gpu_watch_begin(struct gpu_watch *watch, int64_t start)
+void gpu_watch_begin(struct gpu_watch *watch)
 {
-	watch->board->start = start;
+	watch->board->start = clock_now();
 }
 
 static double take_gauge(struct gpu_panel *panel, enum gpu_gauge gauge)
@@ -268,8 +268,8 @@ void gpu_survey(struct record *record)
 	struct gpu_watch watch = { .record = record, .outsiders = &outsiders, .insistent = true };
 
 	if (gpu_watch_open(&watch)) {
+		gpu_watch_begin(&watch);
 		int64_t now = clock_now();
-		gpu_watch_begin(&watch, now);
 		gpu_watch_finish(&watch, now, now);
 		gpu_watch_close(&watch);
 	}

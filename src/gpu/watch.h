@@ -22,8 +22,8 @@ struct gpu_watch {
 /* Starts the probe if there is a GPU, and waits a while for its first readings. */
 bool gpu_watch_open(struct gpu_watch *watch);
 
-/* Says when the command started, so that earlier readings are left out. */
-void gpu_watch_begin(struct gpu_watch *watch, int64_t start);
+/* Call just before the command starts. The figures begin with the latest reading. */
+void gpu_watch_begin(struct gpu_watch *watch);
 
 /* Fills in the GPUs' columns, with the highest readings since the last call. */
 void gpu_watch_levels(struct gpu_watch *watch, struct row *row);

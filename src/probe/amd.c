@@ -84,7 +84,7 @@ static int choose(struct candidates *candidates, const struct kfd_gpu *nodes, si
 
 	if (count == 0)
 		return error_set(err, 0, "this process may use none of the AMD GPUs");
-	*candidates = (struct candidates){ .count = count, .numbered = count };
+	candidates->count = candidates->numbered = count;
 	for (size_t i = 0; i < count; i++) {
 		candidates->list[i].key = i;
 		if (nodes[i].unique_id != 0)
@@ -129,7 +129,7 @@ static void add_gpu(struct gpu_list *list, const struct amd_gpu *gpu)
 static int amd_open(struct gpu_list *list, struct error *err)
 {
 	struct kfd_gpu nodes[GPUS_MOST];
-	struct candidates chosen;
+	struct candidates chosen = { 0 };
 	struct buf unlisted = { 0 };
 
 	if (choose(&chosen, nodes, kfd_list(nodes), err) < 0 || rocm_open(&rocm, err) < 0)

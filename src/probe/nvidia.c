@@ -181,23 +181,38 @@ static int read_memory(const struct nvidia_gpu *gpu, enum gpu_quantity quantity,
 	return status;
 }
 
-static int read_level(const struct nvidia_gpu *gpu, enum gpu_quantity quantity, double *value)
+static int read_busy(const struct nvidia_gpu *gpu, double *percent)
 {
 	struct nvml_utilization utilization = { 0 };
-	unsigned celsius = 0;
-	int status;
+	int status = CALL(utilization, gpu->card, &utilization);
 
+	*percent = utilization.gpu;
+	return status;
+}
+
+static int read_temperature(const struct nvidia_gpu *gpu, double *celsius)
+{
+	struct nvml_temperature newer = { NVML_TEMPERATURE_V1, NVML_CORE_SENSOR, 0 };
+	int status = CALL(temperature, gpu->card, &newer);
+	unsigned older = 0;
+
+	*celsius = newer.celsius;
+	if (status == NVML_OK)
+		return status;
+	status = CALL(old_temperature, gpu->card, NVML_CORE_SENSOR, &older);
+	*celsius = older;
+	return status;
+}
+
+static int read_level(const struct nvidia_gpu *gpu, enum gpu_quantity quantity, double *value)
+{
 	switch (quantity) {
 	case GPU_POWER:
 		return read_power(gpu, value);
 	case GPU_BUSY:
-		status = CALL(utilization, gpu->card, &utilization);
-		*value = utilization.gpu;
-		return status;
+		return read_busy(gpu, value);
 	case GPU_TEMPERATURE:
-		status = CALL(temperature, gpu->card, NVML_CORE_SENSOR, &celsius);
-		*value = celsius;
-		return status;
+		return read_temperature(gpu, value);
 	default:
 		return read_memory(gpu, quantity, value);
 	}

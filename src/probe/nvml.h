@@ -21,6 +21,7 @@ enum nvml_status {
 #define NVML_INSTANT_POWER_FIELD 186
 #define NVML_UNSIGNED_INT_TYPE 1
 #define NVML_MEMORY_V2 (2U << 24 | sizeof(struct nvml_memory_v2))
+#define NVML_TEMPERATURE_V1 (1U << 24 | sizeof(struct nvml_temperature))
 
 struct nvml_device;
 
@@ -41,6 +42,11 @@ struct nvml_memory_v2 {
 
 struct nvml_utilization {
 	unsigned gpu, memory;
+};
+
+struct nvml_temperature {
+	unsigned version;
+	int sensor, celsius;
 };
 
 struct nvml_field {
@@ -75,7 +81,8 @@ struct nvml {
 	int (*memory)(struct nvml_device *device, struct nvml_memory *memory);
 	int (*memory_v2)(struct nvml_device *device, struct nvml_memory_v2 *memory);
 	int (*utilization)(struct nvml_device *device, struct nvml_utilization *utilization);
-	int (*temperature)(struct nvml_device *device, int sensor, unsigned *celsius);
+	int (*temperature)(struct nvml_device *device, struct nvml_temperature *temperature);
+	int (*old_temperature)(struct nvml_device *device, int sensor, unsigned *celsius);
 	int (*processes)(struct nvml_device *device, unsigned *count, void *entries);
 	int (*processes_v1)(struct nvml_device *device, unsigned *count, void *entries);
 };

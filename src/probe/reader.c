@@ -8,7 +8,6 @@
 
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 
 /* The interval is a small share of the time so far, which bounds the error of a mean. */
@@ -22,7 +21,6 @@
 #define LONGEST_INTERVAL_COSTLY (500 * MILLISECOND)
 
 #define ROUNDS_PER_THOROUGH_SWEEP 16
-#define EARLY_READINGS 64
 
 static const struct backend *const backends[VENDOR_COUNT] = {
 #ifdef HAVE_ROCM_SMI
@@ -31,19 +29,12 @@ static const struct backend *const backends[VENDOR_COUNT] = {
 	[VENDOR_NVIDIA] = &nvidia_backend,
 };
 
-/* The latest readings of a GPU from the time when the command's start was not known. */
-struct early {
-	struct gpu_reading readings[EARLY_READINGS];
-	size_t count;
-};
-
 struct reader {
 	const struct backend *backend;
 	struct gpu_board *board;
 	struct gpu_panel *panel;
 	struct members members;
 	size_t count;
-	struct early *early;
 	unsigned rounds;
 };
 
@@ -65,9 +56,6 @@ static int open_library(struct reader *reader, struct error *err)
 	if (reader->backend->open(&list, err) < 0)
 		return -1;
 	reader->count = list.count;
-	reader->early = calloc(list.count, sizeof(*reader->early));
-	if (!reader->early)
-		return error_set(err, 0, "out of memory");
 	if (panel->phase != PHASE_LOADING)
 		return lists_the_same(panel, &list) ? 0
 						    : error_set(err, 0, "the GPUs have changed");
@@ -117,41 +105,18 @@ static struct gpu_reading read_gpu(struct reader *reader, size_t gpu, const stru
 	return reading;
 }
 
-/*
- * The tally must begin with the last reading before the command's start. timem can only say when
- * that was after the spawn, and by then there may be later ones, so the tally is rebuilt.
- */
-static struct gpu_tally tally_from(int64_t start, struct early *early,
-				   const struct gpu_reading *reading)
-{
-	struct gpu_tally tally = { 0 };
-
-	early->readings[early->count++ % EARLY_READINGS] = *reading;
-	for (size_t i = excess(early->count, EARLY_READINGS); i < early->count; i++) {
-		const struct gpu_reading *next = &early->readings[i % EARLY_READINGS];
-		if (start == 0 || next->time <= start)
-			tally = (struct gpu_tally){ 0 };
-		tally_add(&tally, next);
-	}
-	return tally;
-}
-
 static struct gpu_reading update_gpu(struct reader *reader, size_t gpu)
 {
 	struct gpu_device *device = &reader->panel->devices[gpu];
 	struct gpu_tally tally = gpu_device_tally(device);
 	struct gpu_reading reading = read_gpu(reader, gpu, &tally);
-	int64_t start = reader->board->start;
-	/* An earlier reader's tally, even if it ends before the start, beats one that begins late.
-	 */
-	bool is_inherited = reader->early[gpu].count == 0 && tally.first_time != 0 && start != 0;
 
-	if (device->anchored || is_inherited)
-		tally_add(&tally, &reading);
-	else
-		tally = tally_from(start, &reader->early[gpu], &reading);
+	/* Asked after the reading, so that a tally begins with one that the command has no part in.
+	 */
+	if (reader->board->start == 0)
+		tally = (struct gpu_tally){ 0 };
+	tally_add(&tally, &reading);
 	gpu_device_publish(device, &tally);
-	device->anchored = start != 0;
 	return reading;
 }
 
@@ -225,6 +190,5 @@ void reader_run(struct gpu_board *board, enum gpu_vendor vendor, int channel)
 			 vendor_info[vendor].library, err.text);
 		panel->phase = PHASE_BROKEN;
 	}
-	free(reader.early);
 	members_free(&reader.members);
 }

@@ -6,7 +6,7 @@
 
 #include <rocm_smi/rocm_smi.h>
 
-#define ROCM_FUNCTION(name) __typeof__(rsmi_##name) *name
+#define ROCM_FUNCTION(name) __typeof__(rsmi_##name) *(name)
 
 struct rocm {
 	ROCM_FUNCTION(init);

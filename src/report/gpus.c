@@ -15,14 +15,13 @@ static void add_power(struct lines *lines, double watts, const char *kind)
 /* "11.3 of 64 GiB", or "512.0 MiB of 64 GiB" */
 static void add_memory(struct lines *lines, double used, double total)
 {
-	struct quantity part = units_bytes(used);
+	struct quantity part = units_bytes(used), whole = units_bytes(total);
+	char *part_unit = strchr(part.text, ' '), *unit = strchr(whole.text, ' ');
 
-	if (!measured(total)) {
+	if (!measured(total) || !part_unit || !unit) {
 		line_detail(lines, "; ", "%s", part.text);
 		return;
 	}
-	struct quantity whole = units_bytes(total);
-	char *part_unit = strchr(part.text, ' '), *unit = strchr(whole.text, ' ');
 	if (same(part_unit, unit))
 		*part_unit = '\0';
 	*unit++ = '\0';

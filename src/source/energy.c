@@ -6,8 +6,6 @@
 #include "source/rapl.h"
 #include "source/sources.h"
 
-/* The counters move about once a millisecond, so a reading this old is as good as new. */
-#define FRESH (2 * MILLISECOND)
 /* Samples only have to see each wrap. */
 #define SHORTEST_INTERVAL (50 * MILLISECOND)
 /* More than any socket draws for long. */
@@ -46,12 +44,11 @@ static enum source_opening energy_open(void *state, struct job *job, struct erro
 }
 
 /* Sources that opened later may have taken seconds, which are not the command's. */
-static void energy_started(void *state, struct job *job)
+static void energy_before_start(void *state, struct job *job)
 {
 	struct energy_state *energy = state;
 
-	if (job->start - energy->read_at <= FRESH)
-		return;
+	(void)job;
 	take_reading(energy);
 	energy->joules = 0;
 	energy->longest_gap = 0;
@@ -117,7 +114,7 @@ const struct source energy_source = {
 	.serves = NEED_ENERGY,
 	.state_size = sizeof(struct energy_state),
 	.open = energy_open,
-	.started = energy_started,
+	.before_start = energy_before_start,
 	.sample = energy_sample,
 	.after_reap = energy_after_reap,
 	.finish = energy_finish,

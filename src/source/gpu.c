@@ -28,9 +28,10 @@ static enum source_opening gpu_open(void *state, struct job *job, struct error *
 	return SOURCE_IDLE;
 }
 
-static void gpu_started(void *state, struct job *job)
+static void gpu_before_start(void *state, struct job *job)
 {
-	gpu_watch_begin(state, job->start);
+	(void)job;
+	gpu_watch_begin(state);
 }
 
 static void gpu_sample(void *state, struct job *job, struct sample *sample)
@@ -56,7 +57,7 @@ const struct source gpu_source = {
 	.serves = NEED_GPU,
 	.state_size = sizeof(struct gpu_watch),
 	.open = gpu_open,
-	.started = gpu_started,
+	.before_start = gpu_before_start,
 	.sample = gpu_sample,
 	.finish = gpu_finish,
 	.last_sample = gpu_sample,

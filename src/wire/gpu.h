@@ -61,7 +61,8 @@ struct gpu_energy {
 	uint64_t last_ticks;
 	uint64_t ticks; /* the sum of the counter's rises */
 	double joules_per_tick;
-	double uncounted_j; /* the integral of power since the counter was last read */
+	/* The integral of power before the counter's first reading, and since its last. */
+	double before_j, since_j;
 	uint64_t resets;
 };
 
@@ -83,7 +84,6 @@ struct gpu_device {
 	/* Its lowest bit picks the whole tally. The other may be half written, for ever. */
 	_Atomic uint32_t edition;
 	struct gpu_tally tallies[2];
-	uint32_t anchored; /* the tally begins where the command did */
 	struct gpu_trouble {
 		int64_t rest_until; /* the call is not made before then */
 		uint32_t crashes;   /* and hangs */
@@ -135,7 +135,7 @@ struct gpu_scope {
 };
 
 struct gpu_board {
-	_Atomic int64_t start; /* the command's, or 0 until timem says */
+	_Atomic int64_t start; /* 0 until just before the command's */
 	struct gpu_scope scope;
 	struct gpu_panel panels[VENDOR_COUNT];
 };
