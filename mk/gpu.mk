@@ -29,3 +29,27 @@ libprobe_a_SOURCES += \
 timem_probe_SOURCES += src/probe/rocm_lock.c
 timem_probe_LDFLAGS = -Wl,--export-dynamic
 endif
+
+# Simulated libraries, which the tests link under a vendor's name.  Without libtool, a shared
+# object is a program with other flags.  Like the real ones, they are never sanitized.
+check_PROGRAMS += tests/libs/nvml.so tests/libs/nvml_old.so tests/libs/rocm.so
+tests_libs_nvml_so_SOURCES = tests/libs/nvml.c tests/libs/dial.h
+tests_libs_nvml_so_CFLAGS = $(WARN_CFLAGS) -fPIC
+tests_libs_nvml_so_LDFLAGS = -shared
+tests_libs_nvml_old_so_SOURCES = tests/libs/nvml.c
+tests_libs_nvml_old_so_CFLAGS = $(WARN_CFLAGS) -fPIC -DOLD_DRIVER
+tests_libs_nvml_old_so_LDFLAGS = -shared
+tests_libs_rocm_so_SOURCES = tests/libs/rocm.c
+tests_libs_rocm_so_CFLAGS = $(WARN_CFLAGS) -fPIC
+tests_libs_rocm_so_LDFLAGS = -shared
+
+check_PROGRAMS += tests/unit/gpu_survey
+tests_unit_gpu_survey_LDADD = libtimem.a
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_gpu_figures tests/unit/test_gpu_tally \
+	tests/unit/test_gpu_visible
+tests_unit_test_gpu_figures_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_tally_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_visible_LDADD = libprobe.a $(UNIT_LIBS)
+endif

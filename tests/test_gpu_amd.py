@@ -1,0 +1,247 @@
+"""AMD GPUs: the real rocm-smi under fake-amdgpu, and a simulated one for ROCm 6 and 7."""
+
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from devices import GIB, TICK_J, AmdRun, Dials, near, needs_host_pids
+from harness import TOOLS, Process, built_with, measure, need, work
+
+WRAP = 1 << 32
+
+
+def glance(**options):
+    with AmdRun("--gpu", **options) as run:
+        return run.end()
+
+
+def buses(result):
+    return [int(gpu["pci"].split(":")[1], 16) - 0x10 for gpu in result.gpus]
+
+
+def move_node(node, location):
+    return f'sed -i "s/^location_id .*/location_id {location}/" $NODES/{node}/properties\n'
+
+
+def test_set_values_come_back():
+    before = "gpu 1 power 212000000; gpu 1 busy 87; gpu 1 temp 71500; gpu 1 vram 12133282611"
+    with AmdRun("--gpu", count=2, before=before) as run:
+        run.do("gpu 0 energy 2000000; gpu 1 energy 173000000")
+        result = run.end()
+    assert result.gpus[1] | {"job_peak_memory_bytes": 0} == {
+        "vendor": "amd", "name": "Fake AMD GPU 1", "pci": "0000:11:00.0",
+        "mean_power_w": near(212), "peak_power_w": 212, "energy_j": near(172e6 * TICK_J),
+        "peak_memory_bytes": 12133282611, "total_memory_bytes": 64 * GIB,
+        "job_peak_memory_bytes": 0, "mean_busy_percent": near(87), "peak_temperature_c": 71.5}
+    assert result.metrics["gpu_energy_j"] == near(173e6 * TICK_J)
+    assert "gpus" not in result.notes and "gpu_energy_j" not in result.notes
+    assert "  gpu 1     212 W mean, 212 W peak, 2.63 kJ; 11.3 of 64 GiB; 87% busy\n" in result.err
+
+
+def test_gpus_are_read_without_being_asked_for():
+    with AmdRun() as run:
+        run.show("gpu 0 power 75000000")
+        assert run.end().gpus[0]["peak_power_w"] == 75
+
+
+@pytest.mark.parametrize("options", [[], ["--disable-sampling"], ["--sample-freq", "0.01"]])
+def test_a_peak_in_the_middle_is_seen_however_timem_samples(options):
+    with AmdRun("--gpu", *options) as run:
+        run.show(f"gpu 0 power 300000000; gpu 0 vram {8 * GIB}; gpu 0 temp 90000; gpu 0 busy 100")
+        run.show("gpu 0 power 50000000; gpu 0 vram 4096; gpu 0 temp 40000; gpu 0 busy 0")
+        result = run.end()
+    gpu = result.gpus[0]
+    assert (gpu["peak_power_w"], gpu["peak_memory_bytes"]) == (300, 8 * GIB)
+    assert gpu["peak_temperature_c"] == 90
+    assert 50 < gpu["mean_power_w"] < 300 and 0 < gpu["mean_busy_percent"] < 100
+    if options != ["--disable-sampling"]:
+        for column, peak in (("power_w", 300), ("memory_bytes", 8 * GIB), ("busy_percent", 100)):
+            assert max(row[f"gpu_{column}"] or 0 for row in result.record["timeline"]) == peak
+
+
+def test_energy_adds_up_across_wraps():
+    with AmdRun("--gpu", before=f"gpu 0 energy {WRAP - 1000}") as run:
+        for ticks in (5000, WRAP - 5000, 9000):
+            run.show(f"gpu 0 energy {ticks}")
+        assert run.end().gpus[0]["energy_j"] == pytest.approx((WRAP + 10000) * TICK_J)
+
+
+def test_a_reset_is_not_a_wrap():
+    with AmdRun("--gpu", before=f"gpu 0 energy {9 * WRAP}") as run:
+        for ticks in (9 * WRAP + 1_000_000, 10, 1_000_010):
+            run.show(f"gpu 0 energy {ticks}")
+        result = run.end()
+    assert result.gpus[0]["energy_j"] == near(2e6 * TICK_J)
+    assert "reset" in result.notes["gpus.energy_j"]
+
+
+@pytest.mark.parametrize("state", ["energy 0", f"energy {WRAP - 1}", f"energy {WRAP**2 - 1}",
+                                   "without energy"])
+def test_without_a_counter_power_is_integrated(state):
+    began = time.monotonic()
+    with AmdRun("--gpu", before=f"gpu 0 {state}") as run:
+        run.show("")
+        result = run.end()
+    assert result.metrics["wall_s"] <= result.gpus[0]["energy_j"] / 50 <= time.monotonic() - began
+    assert "integrated from power" in result.notes["gpus.energy_j"]
+
+
+@pytest.mark.parametrize("sensor, figures", [
+    ("power", {"peak_power_w"}), ("busy", {"mean_busy_percent"}),
+    ("vram", {"peak_memory_bytes"}), ("temp", {"peak_temperature_c"})])
+def test_a_missing_sensor_is_null_and_not_zero(sensor, figures):
+    with AmdRun("--gpu", before=f"gpu 0 without {sensor}") as run:
+        run.do("gpu 0 energy 2000000")
+        gpu = run.end().gpus[0]
+    assert {name for name in gpu if gpu[name] is None} - {"job_peak_memory_bytes"} == figures
+
+
+def test_the_second_die_of_an_mi250_has_no_power_of_its_own():
+    with AmdRun("--gpu", count=2, before="gpu 1 power 0; gpu 1 energy 0") as run:
+        run.do("gpu 0 energy 2000000")
+        result = run.end()
+    second = result.gpus[1]
+    assert (second["mean_power_w"], second["peak_power_w"], second["energy_j"]) == (None,) * 3
+    assert second["peak_memory_bytes"] > 0 and "second die" in result.notes["gpus.energy_j"]
+    assert result.metrics["gpu_energy_j"] == near(15.3) and "gpu_energy_j" not in result.notes
+
+
+def test_a_gpu_without_hwmon_costs_only_those_figures():
+    """Debian's library aborts, with its lock held."""
+    with AmdRun("--gpu", count=2, before="rm -r $G/gpu0/hwmon") as run:
+        run.do("gpu 0 energy 2000000")
+        assert "rocm_smi" not in run.do("ls /dev/shm")
+        result = run.end()
+    assert result.status == 0 and result.out == "" and "ssert" not in result.err
+    assert [gpu["peak_power_w"] for gpu in result.gpus] == [None, 50]
+    assert result.gpus[0]["energy_j"] == near(15.3) and result.gpus[0]["peak_memory_bytes"] > 0
+    assert not list(Path().glob("core*"))
+
+
+def test_an_energy_table_that_is_too_new_costs_only_the_counter():
+    """Debian's library aborts on an MI300's, of version 1.5."""
+    result = glance(before=r"printf '\005' | dd of=$G/gpu0/gpu_metrics bs=1 seek=3 conv=notrunc")
+    assert result.gpus[0]["energy_j"] > 0 and result.gpus[0]["peak_power_w"] == 50
+    assert "integrated from power" in result.notes["gpus.energy_j"]
+
+
+def test_the_lock_that_all_users_share_is_not_needed():
+    result = glance(before="mount -o remount,bind,ro /dev/shm || exit 77")
+    assert result.gpus[0]["peak_power_w"] == 50
+
+
+@pytest.mark.parametrize("env, expected", [
+    ({}, [0, 1, 2]),
+    ({"ROCR_VISIBLE_DEVICES": "2,0"}, [2, 0]),
+    ({"ROCR_VISIBLE_DEVICES": "GPU-7a6e000000000001"}, [1]),
+    ({"ROCR_VISIBLE_DEVICES": "1,2", "HIP_VISIBLE_DEVICES": "1"}, [2]),
+    ({"HIP_VISIBLE_DEVICES": "0", "CUDA_VISIBLE_DEVICES": "1"}, [0]),
+    ({"HIP_VISIBLE_DEVICES": "", "CUDA_VISIBLE_DEVICES": "1,7,2"}, [1]),
+    ({"ROCR_VISIBLE_DEVICES": ""}, []),
+    ({"HIP_VISIBLE_DEVICES": "-1"}, [])])
+def test_only_visible_gpus_are_shown(env, expected):
+    result = glance(count=3, env=env)
+    assert buses(result) == expected
+    assert [gpu["name"] for gpu in result.gpus] == [f"Fake AMD GPU {n}" for n in expected]
+    assert expected or "_VISIBLE_DEVICES" in result.notes["gpu_energy_j"]
+
+
+def test_numbers_follow_the_drivers_order_and_not_the_librarys():
+    swap = "mv $NODES/1 $NODES/x; mv $NODES/2 $NODES/1; mv $NODES/x $NODES/2; gpu 1 power 7000000"
+    result = glance(count=2, before=swap, env={"ROCR_VISIBLE_DEVICES": "0"})
+    assert buses(result) == [1] and result.gpus[0]["peak_power_w"] == 7
+
+
+def test_a_gpu_that_a_cgroup_hides_is_not_numbered():
+    without_privilege = [need("setpriv"), "--bounding-set=-all", "--inh-caps=-all"]
+    result = glance(count=3, before="chmod 0 $NODES/1/gpu_id $NODES/1/properties",
+                    under=without_privilege, env={"ROCR_VISIBLE_DEVICES": "0"})
+    assert buses(result) == [1]
+
+
+def test_a_gpu_that_the_library_misses_is_named():
+    result = glance(before="rm /sys/class/drm/card0")
+    assert result.gpus == [] and "0000:10:00.0" in result.notes["gpus"]
+
+
+@needs_host_pids
+def test_job_memory_is_that_of_the_jobs_processes_at_once():
+    with Process(work("await"), stdin=subprocess.PIPE) as stranger, \
+            AmdRun("--gpu", count=2, before="sleep 1000 >&- 2>&- & echo $! >inherited") as run:
+        orphan = run.do("(sleep 1000 >&- 2>&- & echo $!)")
+        run.show(f"gpu 0 proc {stranger.pid} {32 * GIB}; gpu 0 proc $(cat inherited) {16 * GIB};"
+                 f"gpu 0 proc $$ {GIB}; gpu 0 proc {orphan} {2 * GIB}; gpu 1 proc $$ 4096")
+        run.show(f"gpu 0 without proc {orphan}; gpu 0 proc $$ {2 * GIB}")
+        assert [gpu["job_peak_memory_bytes"] for gpu in run.end().gpus] == [3 * GIB, 4096]
+
+
+def test_job_memory_is_null_in_a_pid_namespace():
+    container = ["unshare", "--pid", "--fork", "--mount-proc"]
+    with AmdRun("--gpu", before=f"{' '.join(container)} true || exit 77", under=container) as run:
+        run.do("gpu 0 proc $$ 4096")
+        result = run.end()
+    assert result.gpus[0]["job_peak_memory_bytes"] is None and result.gpus[0]["peak_power_w"] == 50
+    assert "pid namespace" in result.notes["gpus.job_peak_memory_bytes"]
+
+
+@needs_host_pids
+def test_an_attached_process_brings_its_own_gpus_and_memory():
+    """The shell is the target here, of a second timem that is not its descendant."""
+    with AmdRun("--disable-gpu", count=2, env={"ROCR_VISIBLE_DEVICES": "1"}) as run:
+        run.do(f"sleep 1000 >&- 2>&- & gpu 1 proc $! 8192; gpu 1 proc $$ 4096;"
+               f"gpu 1 proc $PPID {GIB}")
+        inside = [need("nsenter"), "-t", run.shell, "-U", "-m", "--preserve-credentials"]
+        result = measure("--gpu", "--pid", run.shell, "--timeout", "50ms", under=inside,
+                         env={"ROCR_VISIBLE_DEVICES": "0"})
+    assert [(gpu["pci"], gpu["job_peak_memory_bytes"]) for gpu in result.record["gpus"]] == [
+        ("0000:11:00.0", 12288)]
+
+
+def mi300(soname="librocm_smi64.so.7", directory="lib", partitions=1):
+    dials = Dials("rocm.so", soname, directory)
+    dials.set(".", count=partitions)
+    for n in range(partitions):
+        dials.set(n, pci=n << 28 | 0x1000, socket=550_000_000, energy=9 * WRAP, junction=66000,
+                  used=(n + 1) * GIB, total=48 * GIB)
+    return dials
+
+
+@pytest.mark.parametrize("suffix", [".7", ".6", ".5", ".1"])
+def test_each_soname_is_found(suffix):
+    gpu = glance(env=mi300(f"librocm_smi64.so{suffix}").env).gpus[0]
+    assert (gpu["name"], gpu["peak_power_w"]) == ("AMD GPU 0x74a1", 550)
+    assert gpu["peak_temperature_c"] == 66
+
+
+def test_rocm_path_comes_before_the_distributions_library():
+    dials = mi300("librocm_smi64.so.1", "rocm/lib")
+    result = glance(env={"GPU_DIALS": dials.root, "ROCM_PATH": dials.directory.parent})
+    assert result.gpus[0]["peak_power_w"] == 550
+
+
+@pytest.mark.parametrize("visible, memory", [("0,1,2", [1, 2, 3]), ("2,1", [3, 2])])
+def test_the_partitions_of_an_mi300_count_power_once(visible, memory):
+    dials = mi300(partitions=3)
+    with AmdRun("--gpu", count=3, before=move_node(2, 0x1001) + move_node(3, 0x1002),
+                env={**dials.env, "ROCR_VISIBLE_DEVICES": visible}) as run:
+        for n in range(3):
+            dials.set(n, energy=9 * WRAP + 1_000_000)
+        result = run.end()
+    assert [gpu["peak_memory_bytes"] / GIB for gpu in result.gpus] == memory
+    assert [gpu["peak_power_w"] for gpu in result.gpus] == [550] + [None] * (len(memory) - 1)
+    assert result.metrics["gpu_energy_j"] == near(15.3)
+    assert result.record["timeline"][-1]["gpu_power_w"] == 550
+
+
+def test_a_failed_read_that_passes_for_zero_is_null():
+    dials = mi300()
+    dials.set(0, used="status 3")
+    assert glance(env=dials.env, before="gpu 0 without vram").gpus[0]["peak_memory_bytes"] is None
+
+
+def test_a_build_without_rocm_smi_says_so():
+    if built_with("ROCM_SMI"):
+        pytest.skip("built with rocm-smi")
+    result = measure("--gpu", "true", under=[TOOLS / "fake-amdgpu"])
+    assert "built without rocm-smi" in result.err

@@ -1,0 +1,118 @@
+#include "config.h"
+
+#include "gpu/figures.h"
+#include "gpu/tally.h"
+#include "report/gpus.h"
+#include "unit.h"
+
+static struct gpu_board *new_board(void)
+{
+	struct gpu_board *board = calloc(1, sizeof(*board));
+
+	assert_non_null(board);
+	return board;
+}
+
+/* A GPU that draws 100 W between these two seconds. */
+static struct gpu_device *add_device(struct gpu_board *board, int64_t from, int64_t to)
+{
+	struct gpu_panel *panel = &board->panels[VENDOR_AMD];
+	struct gpu_device *device = &panel->devices[panel->count++];
+	struct gpu_reading reading = tally_blank_reading();
+	struct gpu_tally tally = { 0 };
+
+	reading.level[GPU_POWER] = 100;
+	reading.time = from * SECOND;
+	tally_add(&tally, &reading);
+	reading.time = to * SECOND;
+	tally_add(&tally, &reading);
+	gpu_device_publish(device, &tally);
+	return device;
+}
+
+/* The command runs from second 10 to second 20. */
+static struct record record_of(struct gpu_board *board)
+{
+	struct record record;
+
+	record_init(&record);
+	figures_record(&record, board, 10 * SECOND, 20 * SECOND);
+	free(board);
+	return record;
+}
+
+TEST(what_was_missed_is_said_once_for_all)
+{
+	struct gpu_board *board = new_board();
+
+	add_device(board, 12, 20);
+	add_device(board, 10, 15);
+	add_device(board, 12, 20);
+	add_device(board, 21, 22);
+	struct record record = record_of(board);
+	assert_string_equal(record_find_note(&record, "gpus")->text,
+			    "gpu 0, 2: the figures miss the first 2.00 s of the run, when the "
+			    "library was not ready (--gpu waits for it); "
+			    "gpu 1: the figures miss the last 5.00 s of the run");
+	assert_false(measured(record.gpus[3].figure[FIGURE_PEAK_POWER]));
+	assert_close(record.metrics[METRIC_GPU_ENERGY], 2100, 1e-9);
+	record_free(&record);
+}
+
+TEST(a_half_written_tally_is_not_seen)
+{
+	struct gpu_board *board = new_board();
+	struct gpu_device *device = add_device(board, 10, 20);
+
+	memset(&device->tallies[(device->edition + 1) % 2], 0x55, sizeof(struct gpu_tally));
+	struct record record = record_of(board);
+	assert_close(record.gpus[0].figure[FIGURE_ENERGY], 1000, 1e-9);
+	record_free(&record);
+}
+
+/* The sanitizers judge this one too. */
+TEST(a_scribbled_board_is_read_within_bounds)
+{
+	struct gpu_board *board = new_board();
+	struct buf text = { 0 };
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < sizeof(*board); i++)
+		((unsigned char *)board)[i] = seeded_random(&seed) % UINT8_MAX + 1;
+	struct record record = record_of(board);
+	assert_int_equal(record.gpu_count, VENDOR_COUNT * GPUS_MOST);
+	for (size_t i = 0; i < record.gpu_count; i++)
+		assert_int_equal(strlen(record.gpus[i].name), GPU_NAME_SIZE - 1);
+	gpus_text(&(struct lines){ .out = &text }, &record);
+	gpus_json(&(struct json){ .out = &text }, &record);
+	buf_free(&text);
+	record_free(&record);
+}
+
+TEST(the_line_of_text)
+{
+	struct gpu gpu = { .figure = { 212.2, 301, 2630, 11.3 * GIB, 64 * GIB, 0, 87.2, 70 } };
+	struct record record = { .gpus = &gpu, .gpu_count = 1 };
+	struct buf text = { 0 };
+
+	gpus_text(&(struct lines){ .out = &text }, &record);
+	gpu.figure[FIGURE_MEAN_POWER] = gpu.figure[FIGURE_MEAN_BUSY] = UNMEASURED;
+	gpu.figure[FIGURE_PEAK_MEMORY] = gpu.figure[FIGURE_JOB_PEAK_MEMORY] = 512 * MIB;
+	gpus_text(&(struct lines){ .out = &text }, &record);
+	assert_string_equal(
+		text.data,
+		"  gpu 0     212 W mean, 301 W peak, 2.63 kJ; 11.3 of 64 GiB; 87% busy\n"
+		"  gpu 0     301 W peak, 2.63 kJ; 512.0 MiB of 64 GiB, this job 512.0 MiB\n");
+	buf_free(&text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(what_was_missed_is_said_once_for_all),
+		cmocka_unit_test(a_half_written_tally_is_not_seen),
+		cmocka_unit_test(a_scribbled_board_is_read_within_bounds),
+		cmocka_unit_test(the_line_of_text),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

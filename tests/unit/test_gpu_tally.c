@@ -1,0 +1,146 @@
+#include "config.h"
+
+#include "gpu/tally.h"
+#include "unit.h"
+
+#define WRAP (UINT64_C(1) << 32)
+
+static void add_power(struct gpu_tally *tally, int64_t seconds, double watts)
+{
+	struct gpu_reading reading = tally_blank_reading();
+
+	reading.time = seconds * SECOND;
+	reading.level[GPU_POWER] = watts;
+	tally_add(tally, &reading);
+}
+
+/* One reading a second, of a counter whose ticks are joules. */
+static struct gpu_tally count(const uint64_t *ticks, size_t len, bool may_wrap)
+{
+	struct gpu_tally tally = { 0 };
+
+	for (size_t i = 0; i < len; i++) {
+		struct gpu_reading reading = tally_blank_reading();
+		reading.time = (int64_t)(i + 1) * SECOND;
+		reading.energy_ticks = ticks[i];
+		reading.joules_per_tick = 1;
+		reading.may_wrap = may_wrap;
+		tally_add(&tally, &reading);
+	}
+	return tally;
+}
+
+#define COUNT(may_wrap, ...) \
+	count((uint64_t[]){ __VA_ARGS__ }, COUNT_OF(((uint64_t[]){ __VA_ARGS__ })), may_wrap)
+
+static void assert_joules(struct gpu_tally tally, double joules)
+{
+	assert_close(tally_energy(&tally), joules, 0);
+}
+
+TEST(mean_is_over_time)
+{
+	struct gpu_tally tally = { 0 };
+
+	assert_false(measured(tally_mean_power(&tally)));
+	add_power(&tally, 1, 100);
+	assert_close(tally_mean_power(&tally), 100, 0);
+	assert_false(measured(tally_energy(&tally)));
+	add_power(&tally, 2, 300);
+	add_power(&tally, 3, UNMEASURED);
+	add_power(&tally, 11, 300);
+	assert_close(tally_mean_power(&tally), (200 + 9 * 300) / 10.0, 1e-9);
+	assert_close(tally_peak(&tally.level[GPU_POWER]), 300, 0);
+	assert_joules(tally, 2900);
+}
+
+TEST(a_peak_may_be_below_zero)
+{
+	struct gpu_reading reading = tally_blank_reading();
+	struct gpu_tally tally = { 0 };
+
+	reading.time = SECOND;
+	reading.level[GPU_TEMPERATURE] = -5;
+	tally_add(&tally, &reading);
+	assert_close(tally_peak(&tally.level[GPU_TEMPERATURE]), -5, 0);
+}
+
+TEST(large_counts_lose_no_ticks)
+{
+	assert_joules(COUNT(true, UINT64_MAX - 10, UINT64_MAX - 7), 3);
+}
+
+TEST(a_fall_is_a_wrap_only_from_32_bits)
+{
+	assert_joules(COUNT(true, WRAP - 10, 5), 15);
+	assert_joules(COUNT(true, WRAP + 10, WRAP + 20, 5, 7), 12);
+	assert_joules(COUNT(false, 1000, 1010, 5, 7), 12);
+	assert_int_equal(COUNT(false, 1000, 5).energy.resets, 1);
+}
+
+TEST(fillers_are_not_counts)
+{
+	static const uint64_t fillers[] = { 0, UINT32_MAX, UINT64_MAX };
+
+	for (size_t i = 0; i < COUNT_OF(fillers); i++) {
+		struct gpu_tally still = COUNT(true, fillers[i], fillers[i]);
+		assert_false(tally_has_counter(&still));
+		assert_joules(COUNT(true, 100, fillers[i], 130), 30);
+		assert_joules(COUNT(true, fillers[i], 9 * WRAP, 9 * WRAP + 30), 30);
+	}
+	assert_joules(COUNT(true, 0, 30), 30);
+}
+
+TEST(power_carries_on_where_the_counter_stops)
+{
+	struct gpu_tally tally = COUNT(true, 100, 150);
+
+	assert_close(tally_mean_power(&tally), 50, 0);
+	add_power(&tally, 2, 10);
+	add_power(&tally, 5, 10);
+	assert_joules(tally, 80);
+}
+
+TEST(power_stands_in_until_the_counter_starts)
+{
+	struct gpu_reading reading = { .time = 3 * SECOND,
+				       .energy_ticks = 70,
+				       .joules_per_tick = 1 };
+	struct gpu_tally tally = { 0 };
+
+	add_power(&tally, 1, 10);
+	reading.level[GPU_POWER] = 10;
+	tally_add(&tally, &reading);
+	reading.time += SECOND;
+	reading.energy_ticks += 5;
+	tally_add(&tally, &reading);
+	assert_joules(tally, 25);
+}
+
+TEST(any_series_of_wraps_adds_up)
+{
+	uint64_t seed = 1, ticks[1000], total = 0;
+
+	ticks[0] = 12345;
+	for (size_t i = 1; i < COUNT_OF(ticks); i++) {
+		uint32_t step = seeded_random(&seed);
+		ticks[i] = (ticks[i - 1] + step) % WRAP;
+		total += step;
+	}
+	assert_joules(count(ticks, COUNT_OF(ticks), true), (double)total);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(mean_is_over_time),
+		cmocka_unit_test(a_peak_may_be_below_zero),
+		cmocka_unit_test(large_counts_lose_no_ticks),
+		cmocka_unit_test(a_fall_is_a_wrap_only_from_32_bits),
+		cmocka_unit_test(fillers_are_not_counts),
+		cmocka_unit_test(power_carries_on_where_the_counter_stops),
+		cmocka_unit_test(power_stands_in_until_the_counter_starts),
+		cmocka_unit_test(any_series_of_wraps_adds_up),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
