@@ -18,32 +18,32 @@ NAMES = {
 
 
 class Cgroup:
-    """A group job/step, of which the job has a limit of 800 MiB."""
+    """A group job_7/step, of which the job has a limit of 800 MiB."""
 
     def __init__(self, version):
         self.names = NAMES[version]
-        Path("cg/job/step").mkdir(parents=True)
-        Path("memberships").write_text("0::/job/step\n" if version == 2 else "3:cpu,memory:/job/step\n0::/\n")
+        Path("cg/job_7/step").mkdir(parents=True)
+        Path("memberships").write_text("0::/job_7/step\n" if version == 2 else "3:cpu,memory:/job_7/step\n0::/\n")
         kind = "cgroup2 cgroup2 rw" if version == 2 else "cgroup cgroup rw,cpu,memory"
         Path("mountinfo").write_text(f"30 20 0:25 / {Path.cwd()}/cg rw shared:4 - {kind}\n")
-        Path("cg/job", self.names["limit"]).write_text(f"{800 * MIB}\n")
+        Path("cg/job_7", self.names["limit"]).write_text(f"{800 * MIB}\n")
         self.write(limit="max" if version == 2 else 9223372036854771712, now=MIB, peak=2 * MIB, kills="oom 9\noom_kill 5")
         self.neighbours()
         need_to_work(*PRETEND, "true")
 
     def path(self, name):
-        return Path("cg/job/step", self.names[name])
+        return Path("cg/job_7/step", self.names[name])
 
     def write(self, **values):
         for name, value in values.items():
             self.path(name).write_text(f"{value}\n")
 
     def neighbours(self, *pids):
-        Path("cg/job/step/cgroup.procs").write_text("".join(f"{pid}\n" for pid in (os.getpid(), *pids)))
+        Path("cg/job_7/step/cgroup.procs").write_text("".join(f"{pid}\n" for pid in (os.getpid(), *pids)))
 
-    def run(self, script, *options):
+    def run(self, script, *options, **env):
         kill = f"oom() {{ echo oom_kill 6 >{self.path('kills')}; }}"
-        return measure(*options, "sh", "-c", f"{kill}; {script}", under=PRETEND, env=NO_LEAK_CHECK)
+        return measure(*options, "sh", "-c", f"{kill}; {script}", under=PRETEND, env={**NO_LEAK_CHECK, **env})
 
 
 @pytest.fixture(params=[1, 2], ids=["v1", "v2"])
@@ -65,7 +65,7 @@ def test_share_of_the_tightest_ancestor(cgroup):
 
 def test_cpu_quota(cgroup):
     for name, text in {"cpu.max": "50000 100000", "cpu.cfs_quota_us": "50000", "cpu.cfs_period_us": "100000"}.items():
-        Path("cg/job", name).write_text(text + "\n")
+        Path("cg/job_7", name).write_text(text + "\n")
     result = cgroup.run("true")
     assert (result.record["limits"]["cpus"], result.record["limits"]["cpus_source"]) == (0.5, "cgroup")
     assert " of 0.5 cores busy" in result.err
@@ -143,3 +143,12 @@ def advice(steps, env):
 ])
 def test_advice(steps, env, expected):
     assert advice(steps, env) == expected
+
+
+def test_advice_from_slurms_cgroup_alone(cgroup):
+    assert "--mem=50M would have fitted" in cgroup.run("true", SLURM_JOB_ID=7).err
+    assert "advice" not in cgroup.run("true").err
+
+
+def test_advice_after_running_out(cgroup):
+    assert "try --mem=1600M" in cgroup.run("oom; kill -9 $$", **slurm(800)).err

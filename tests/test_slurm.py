@@ -26,7 +26,7 @@ await limit.log ready
 scontrol update JobId="$expiring" EndTime=now+1
 
 submit batch '{TIMED} --json batch.json {WORK} hold 100' --wait --mem=2000 -c 1
-srun -n 1 -c 2 --mem-per-cpu=300 {TIMED} --json step.json true
+submit step 'srun -n 1 -c 2 {TIMED} --json step.json true' --wait -n 2 -c 2 --mem-per-cpu=300
 srun -n 4 {TIMED} -q -o rank.%r.json true
 
 cancelled=$(submit cancel '{TIMED} --json cancel.json {WORK} hold 50 say ready sleep 600000')

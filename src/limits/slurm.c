@@ -61,6 +61,7 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	grant.memory_bytes = first_of(positive(&variables, "SLURM_MEM_PER_NODE"),
 				      positive(&variables, "SLURM_MEM_PER_CPU") * grant.cpus) *
 			     MIB;
-	grant.sole_task = tasks == 1 && !(positive(&variables, "SLURM_JOB_NUM_NODES") > 1);
+	grant.sole_task = lookup(context, "SLURM_JOB_ID") && tasks == 1 &&
+			  !(positive(&variables, "SLURM_JOB_NUM_NODES") > 1);
 	return grant;
 }

@@ -44,7 +44,7 @@ static const char *look_up(void *environment, const char *name)
 	return NULL;
 }
 
-static void apply_slurm(struct limits *limits, pid_t attached)
+static struct slurm_grant read_grant(pid_t attached)
 {
 	struct buf environment = { 0 };
 
@@ -52,18 +52,12 @@ static void apply_slurm(struct limits *limits, pid_t attached)
 		file_read(&environment, "/proc/%d/environ", attached);
 	struct slurm_grant grant = slurm_grant(look_up, attached ? &environment : NULL);
 	buf_free(&environment);
-	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, "slurm");
-	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, "slurm");
-	if (grant.sole_task && !attached) {
-		limits->slurm_memory_bytes = grant.memory_bytes;
-		limits->slurm_cpus = grant.cpus;
-	}
+	return grant;
 }
 
-static void apply_cgroups(struct limits *limits, pid_t attached, struct cgroup *memory)
+static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup *cpu)
 {
 	struct buf memberships = { 0 }, mounts = { 0 };
-	struct cgroup cpu;
 
 	if (attached)
 		file_read_kernel(&memberships, "/proc/%d/cgroup", attached);
@@ -71,11 +65,7 @@ static void apply_cgroups(struct limits *limits, pid_t attached, struct cgroup *
 		file_read_kernel(&memberships, "/proc/self/cgroup");
 	file_read(&mounts, "/proc/self/mountinfo");
 	cgroup_locate(memory, "memory", buf_text(&memberships), buf_text(&mounts));
-	cgroup_locate(&cpu, "cpu", buf_text(&memberships), buf_text(&mounts));
-	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(memory),
-		"cgroup");
-	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), "cgroup");
-	cgroup_free(&cpu);
+	cgroup_locate(cpu, "cpu", buf_text(&memberships), buf_text(&mounts));
 	buf_free(&mounts);
 	buf_free(&memberships);
 }
@@ -83,12 +73,28 @@ static void apply_cgroups(struct limits *limits, pid_t attached, struct cgroup *
 static enum source_opening limits_open(void *watch, struct job *job, struct error *err)
 {
 	struct limits *limits = &job->record->limits;
-	struct cgroup memory;
+	pid_t attached = job->plan->attach;
+	struct slurm_grant grant = read_grant(attached);
+	struct cgroup memory, cpu;
 
 	(void)err;
-	apply_slurm(limits, job->plan->attach);
-	apply_cgroups(limits, job->plan->attach, &memory);
-	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(job->plan->attach), "affinity");
+	locate_cgroups(attached, &memory, &cpu);
+	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, "slurm");
+	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(&memory),
+		"cgroup");
+	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, "slurm");
+	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), "cgroup");
+	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(attached), "affinity");
+	if (grant.sole_task && !attached) {
+		/* An srun outside a batch job exports no request for memory, but Slurm's cgroup has
+		 * it. */
+		bool in_slurms_group = strstr(buf_text(&memory.directory), "/job_") != NULL;
+		limits->slurm_memory_bytes = !measured(grant.memory_bytes) && in_slurms_group
+						     ? limits->memory_bytes
+						     : grant.memory_bytes;
+		limits->slurm_cpus = grant.cpus;
+	}
+	cgroup_free(&cpu);
 	memory_watch_begin(watch, &memory);
 	return SOURCE_READY;
 }
