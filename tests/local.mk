@@ -12,6 +12,33 @@ tests_workloads_work_CFLAGS = $(WORKLOAD_CFLAGS)
 # Every program named tests/unit/test_* is run as a test.
 UNIT_LIBS = libtimem.a -lcmocka
 
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_units
+tests_unit_test_units_LDADD = $(UNIT_LIBS)
+tests_unit_test_units_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_text
+tests_unit_test_text_LDADD = $(UNIT_LIBS)
+tests_unit_test_text_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_proc
+tests_unit_test_proc_LDADD = $(UNIT_LIBS)
+tests_unit_test_proc_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_timeline
+tests_unit_test_timeline_LDADD = $(UNIT_LIBS)
+tests_unit_test_timeline_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_gnu
+tests_unit_test_gnu_LDADD = $(UNIT_LIBS)
+tests_unit_test_gnu_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_cgroup
+tests_unit_test_cgroup_LDADD = $(UNIT_LIBS)
+tests_unit_test_cgroup_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_slurm
+tests_unit_test_slurm_LDADD = $(UNIT_LIBS)
+tests_unit_test_slurm_DEPENDENCIES = libtimem.a
+check_PROGRAMS += tests/unit/test_tree
+tests_unit_test_tree_LDADD = $(UNIT_LIBS)
+tests_unit_test_tree_DEPENDENCIES = libtimem.a
+endif
+
 check-local: $(check_PROGRAMS)
 	@test -n '$(PYTHON)' || { echo 'the tests need Python 3 with pytest' >&2; exit 1; }
 	TIMEM_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
