@@ -35,4 +35,4 @@ lint/%.ok: $(srcdir)/% lint/headers
 	@mv $@.log $@
 
 clean-local:
-	rm -rf lint
+	rm -rf lint arm64

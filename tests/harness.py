@@ -36,6 +36,9 @@ def environment(extra=None):
     env = {k: v for k, v in os.environ.items()
            if not k.startswith(steering) and k not in ("TIME", "NO_COLOR")}
     env.update({k: str(v) for k, v in (extra or {}).items()})
+    if SANITIZED:
+        # Handlers of ASan's own would change the dispositions that the command inherits.
+        env["ASAN_OPTIONS"] = env.get("ASAN_OPTIONS", "") + ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0"
     return env
 
 

@@ -1,16 +1,14 @@
 """Hardware counters on the emulated arm64 machine of tools/with-pmu. One boot serves every test."""
 
-import fcntl
-import json
 import shutil
 
 import pytest
-from harness import BUILD, FIXTURES, SANITIZED, SOURCE, TOOLS, Result, need, run, skip_if_refused
+from guest import COMPILER, boot, cross_build, succeed
+from harness import FIXTURES, SANITIZED, SOURCE
 
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
 
-COMPILER = "aarch64-linux-gnu-gcc"
 ROUNDS = {"brief": 1, "loop": 10**6, "long": 10**8}
 # The guest takes two cycles for an instruction.
 INSTRUCTIONS = {name: 2 * rounds + 4 for name, rounds in ROUNDS.items()}
@@ -28,14 +26,6 @@ def rivals(count):
 
 
 SCRIPT = f"""
-export PATH=$PATH:/job
-try() {{
-    name=$1 who=$2
-    shift 2
-    rm -f /tmp/record
-    su $who -c "PATH=$PATH timem --json /tmp/record $*" 2>/tmp/report
-    printf '%s\\f' $name $? "$(cat /tmp/record)" "$(cat /tmp/report)"
-}}
 paranoid() {{ echo $1 >/proc/sys/kernel/perf_event_paranoid; }}
 for name in setuid setgid unreadable; do cp loop $name; done
 cp long setuid-long
@@ -62,47 +52,17 @@ mount --bind big-little /sys/bus/event_source/devices; try old-hybrid user ./loo
 """
 
 
-def succeed(*command, **options):
-    result = run(*command, timeout=600, **options)
-    skip_if_refused(result)
-    assert result.status == 0, result.out + result.err
-    return result
-
-
-def cross_build(directory):
-    """The build is kept, so a later run only brings it up to date."""
-    sysroot = succeed(TOOLS / "with-pmu", "--sysroot").out.strip()
-    clean = {"MAKEFLAGS": "", "MAKELEVEL": ""}
-    tree = BUILD / "arm64"
-    tree.mkdir(exist_ok=True)
-    with open(tree / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (tree / "Makefile").exists():
-            succeed(SOURCE / "configure", "--host=aarch64-linux-gnu", "--with-papi", "--with-pfm",
-                    "--enable-werror", f"CC={COMPILER} --sysroot={sysroot}", "CFLAGS=-O0", "CPPFLAGS=",
-                    "LDFLAGS=", cwd=tree, env=clean)
-        succeed("make", "-j2", "timem", "timem-probe", cwd=tree, env=clean)
-        for program in ("timem", "timem-probe"):
-            shutil.copy(tree / program, directory)
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("guest")
+    cross_build(directory, "timem", "timem-probe")
     for name, rounds in ROUNDS.items():
         succeed(COMPILER, "-nostdlib", "-static", f"-DROUNDS={rounds}",
                 SOURCE / "tests" / "workloads" / "loop.S", "-o", directory / name)
-
-
-@pytest.fixture(scope="module")
-def guest(tmp_path_factory):
-    """The result of each `try` of the script, by name."""
-    need(COMPILER)
-    need("qemu-system-aarch64")
-    directory = tmp_path_factory.mktemp("guest")
-    cross_build(directory)
     shutil.copy(FIXTURES / "presets.csv", directory)
     shutil.copytree(FIXTURES / "pmus" / "big-little", directory / "big-little")
-    fields = iter(succeed(TOOLS / "with-pmu", directory, SCRIPT).out.split("\f"))
-    results = {}
-    for name, status, record, report in zip(fields, fields, fields, fields):
-        assert status == "0", f"{name}: {report}"
-        results[name] = Result(0, "", report, json.loads(record))
+    results = boot(directory, SCRIPT)
+    assert {name: result.err for name, result in results.items() if result.status != 0} == {}
     return results
 
 

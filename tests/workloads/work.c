@@ -31,8 +31,8 @@ static struct {
 	int arrivals;
 } * common;
 
-static char *held;
-static long held_size;
+static _Thread_local char *held;
+static _Thread_local long held_size;
 static int lifeline[2];
 
 static void do_steps(char **words);
