@@ -8,10 +8,12 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
 DISTCLEANFILES = config.summary
-EXTRA_DIST = README.md bootstrap bench docs .clang-format .clang-tidy
+EXTRA_DIST = README.md bootstrap bench .clang-format .clang-tidy
+dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md
 
 include src/local.mk
 include src/probe/local.mk
+include man/local.mk
 include tests/local.mk
 include mk/counters.mk
 include mk/gpu.mk

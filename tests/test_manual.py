@@ -1,0 +1,45 @@
+"""The manual, the help and the docs agree with the program."""
+
+import re
+
+from harness import BUILD, SOURCE, measure, need, run, timem
+
+
+def manual():
+    result = run(need("man"), "--warnings", "-l", BUILD / "man" / "timem.1", env={"MANWIDTH": "200", "LC_ALL": "C"})
+    assert result.err == ""
+    return result.out
+
+
+def section(title):
+    return re.search(rf"^{title}\n(.*?)^[A-Z]", manual(), re.S | re.M)[1]
+
+
+def options_in(text):
+    heads = re.findall(r"^ +(-[^ ].*?)(?:  .*| [A-Za-z]+ .*)?$", text, re.M)
+    return {option for head in heads for option in re.findall(r"(?<![\w-])--?[\w?][\w-]*", head)}
+
+
+def test_options():
+    table = re.findall(r"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"(.*?)\")", (SOURCE / "src/cli/options.def").read_text(), re.M)
+    accepted = {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
+    assert {"-a", "--json"} <= options_in(timem("--help").out) <= accepted
+    assert options_in(section("OPTIONS")) == accepted
+
+
+def test_metrics():
+    assert re.findall(r"^ {7}([a-z_]+)(?:$| +[A-Z])", section("METRICS"), re.M) == list(measure("true").metrics)
+
+
+def test_format_letters():
+    listed = set(re.findall(r"%([A-Za-z])\b", section("FORMATS")))
+    letters = [chr(code) for code in [*range(65, 91), *range(97, 123)] if chr(code) != "T"]
+    printed = timem("-f", "\n".join("%" + letter for letter in letters), "true").err.splitlines()
+    assert listed == {letter for letter, text in zip(letters, printed) if text != "?" + letter}
+
+
+def test_members_of_the_record():
+    record = measure("sleep", "0.01").record
+    page = (SOURCE / "docs" / "record.md").read_text()
+    groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0]]
+    assert [name for group in groups for name in group if f"`{name}`" not in page] == []
