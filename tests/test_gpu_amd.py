@@ -1,12 +1,14 @@
 """AMD GPUs: the real rocm-smi under fake-amdgpu, and a simulated one for ROCm 6 and 7."""
 
+import os
+import shlex
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from devices import GIB, TICK_J, AmdRun, Dials, near, needs_host_pids
-from harness import TOOLS, Process, built_with, measure, need, work
+from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, Dials, after, near, needs_host_pids
+from harness import TIMEM, TOOLS, Process, built_with, load_record, measure, need, words, work
 
 WRAP = 1 << 32
 
@@ -127,7 +129,7 @@ def test_an_energy_table_that_is_too_new_costs_only_the_counter():
 
 
 def test_the_lock_that_all_users_share_is_not_needed():
-    result = glance(before="mount -o remount,bind,ro /dev/shm || exit 77")
+    result = glance(under=[*PRIVATE_MOUNTS, *after("mount -o remount,bind,ro /dev/shm || exit 77")])
     assert result.gpus[0]["peak_power_w"] == 50
 
 
@@ -177,7 +179,7 @@ def test_job_memory_is_that_of_the_jobs_processes_at_once():
 
 
 def test_job_memory_is_null_in_a_pid_namespace():
-    container = ["unshare", "--pid", "--fork", "--mount-proc"]
+    container = [*PRIVATE_MOUNTS, "--pid", "--fork", "--mount-proc"]
     with AmdRun("--gpu", before=f"{' '.join(container)} true || exit 77", under=container) as run:
         run.do("gpu 0 proc $$ 4096")
         result = run.end()
@@ -187,15 +189,14 @@ def test_job_memory_is_null_in_a_pid_namespace():
 
 @needs_host_pids
 def test_an_attached_process_brings_its_own_gpus_and_memory():
-    """The shell is the target here, of a second timem that is not its descendant."""
-    with AmdRun("--disable-gpu", count=2, env={"ROCR_VISIBLE_DEVICES": "1"}) as run:
-        run.do(f"sleep 1000 >&- 2>&- & gpu 1 proc $! 8192; gpu 1 proc $$ 4096;"
-               f"gpu 1 proc $PPID {GIB}")
-        inside = [need("nsenter"), "-t", run.shell, "-U", "-m", "--preserve-credentials"]
-        result = measure("--gpu", "--pid", run.shell, "--timeout", "50ms", under=inside,
-                         env={"ROCR_VISIBLE_DEVICES": "0"})
-    assert [(gpu["pci"], gpu["job_peak_memory_bytes"]) for gpu in result.record["gpus"]] == [
-        ("0000:11:00.0", 12288)]
+    os.mkfifo("said")
+    target = shlex.join(words(work("fork 1 [ say child sleep 999999 ] wait")))
+    with AmdRun("--disable-gpu", count=2, env={"ROCR_VISIBLE_DEVICES": "0"}) as run:
+        run.do(f"ROCR_VISIBLE_DEVICES=1 {target} >said 2>&- & read -r _ child <said\n"
+               f"gpu 1 proc $! 4096; gpu 1 proc $child 8192; gpu 1 proc $$ {GIB}\n"
+               f"{TIMEM} -q --gpu --json attached.json --pid $! --timeout 50ms || :")
+    gpus = load_record("attached.json")["gpus"]
+    assert [(gpu["pci"], gpu["job_peak_memory_bytes"]) for gpu in gpus] == [("0000:11:00.0", 12288)]
 
 
 def mi300(soname="librocm_smi64.so.7", directory="lib", partitions=1):

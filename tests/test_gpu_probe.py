@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -178,24 +179,28 @@ def test_the_probe_does_not_outlive_timem(power):
     assert str(job.pid) not in [line.split()[4] for line in segments]
 
 
-def test_the_terminals_interrupt_does_not_reach_the_probe():
+def test_a_signal_to_the_whole_job_does_not_end_the_readings():
     nvidia = Nvidia()
     with nvidia.run("--gpu") as job:
         nvidia.set(0, energy=5_006_000)
-        os.killpg(job.pid, signal.SIGINT)
+        for pid in probe_and_reader(job.pid):
+            os.kill(pid, signal.SIGTERM)
+        os.killpg(job.pid, signal.SIGTERM)
         result = job.end()
-    assert result.status == 130 and result.gpus[0]["energy_j"] == 6 and "note" not in result.err
+    assert result.status == 143 and result.gpus[0]["energy_j"] == 6 and "note" not in result.err
 
 
-def test_an_interrupt_ends_the_wait_for_the_library():
+def test_a_signal_ends_the_wait_for_the_library():
     nvidia = Nvidia()
     nvidia.set(".", init="gate")
+    began = time.monotonic()
     with Process([*nvidia.under, TIMEM, "--gpu", *work("await")], nvidia.env,
                  stdin=subprocess.PIPE) as job:
         await_opens(nvidia.root / "init", 1)
-        job.send_signal(signal.SIGINT)
+        job.terminate()
         job.wait(PATIENCE_S)
-        assert job.finish().status == 130
+        assert job.finish().status == 143
+    assert time.monotonic() - began < 10, "the wait ran to its limit"
 
 
 def test_a_survey_lists_the_gpus_without_a_job():
