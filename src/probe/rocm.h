@@ -6,20 +6,18 @@
 
 #include <rocm_smi/rocm_smi.h>
 
-#define ROCM_FUNCTION(name) __typeof__(rsmi_##name) *(name)
-
 struct rocm {
-	ROCM_FUNCTION(init);
-	ROCM_FUNCTION(num_monitor_devices);
-	ROCM_FUNCTION(dev_pci_id_get);
+	__typeof__(rsmi_init) *init;
+	__typeof__(rsmi_num_monitor_devices) *num_monitor_devices;
+	__typeof__(rsmi_dev_pci_id_get) *dev_pci_id_get;
 	/* Any of the rest may be NULL. */
-	ROCM_FUNCTION(dev_name_get);
-	ROCM_FUNCTION(dev_power_ave_get);
-	ROCM_FUNCTION(dev_energy_count_get);
-	ROCM_FUNCTION(dev_memory_usage_get);
-	ROCM_FUNCTION(dev_memory_total_get);
-	ROCM_FUNCTION(dev_busy_percent_get);
-	ROCM_FUNCTION(dev_temp_metric_get);
+	__typeof__(rsmi_dev_name_get) *dev_name_get;
+	__typeof__(rsmi_dev_power_ave_get) *dev_power_ave_get;
+	__typeof__(rsmi_dev_energy_count_get) *dev_energy_count_get;
+	__typeof__(rsmi_dev_memory_usage_get) *dev_memory_usage_get;
+	__typeof__(rsmi_dev_memory_total_get) *dev_memory_total_get;
+	__typeof__(rsmi_dev_busy_percent_get) *dev_busy_percent_get;
+	__typeof__(rsmi_dev_temp_metric_get) *dev_temp_metric_get;
 	/* From ROCm 6, so the header may lack it. */
 	rsmi_status_t (*dev_power_get)(uint32_t index, uint64_t *microwatts, int *kind);
 };
