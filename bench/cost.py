@@ -60,7 +60,7 @@ def measure(build: Path, case: Case, seconds: float) -> bool:
 
     percent = 100 * cpu_s / metrics["wall_s"]
     peak_mib = metrics["peak_memory_bytes"] / MIB
-    met = percent <= case.most_percent
+    met: bool = percent <= case.most_percent
     if case.held_mib is not None:
         met = met and abs(peak_mib - case.held_mib) <= 0.03 * case.held_mib + 4
     print(

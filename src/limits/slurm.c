@@ -20,16 +20,16 @@ static double positive(const struct variables *variables, const char *name)
 }
 
 /* The entry for a node in a list such as "4(x2),3". */
-static double entry_for_node(const char *list, double node)
+static double entry_for_node(const char *list, uint64_t node)
 {
 	uint64_t value, repeats;
 
-	for (double first = 0; list && scan_number(&list, &value); first += (double)repeats) {
+	for (; list && scan_number(&list, &value); node -= repeats) {
 		const char *rest = after_prefix(list, "(x");
 		repeats = 1;
 		if (rest && scan_number(&rest, &repeats))
 			list = rest + (*rest == ')');
-		if (node < first + (double)repeats)
+		if (node < repeats)
 			return value > 0 ? (double)value : UNMEASURED;
 		list += *list == ',';
 	}
@@ -53,8 +53,9 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	/* A batch script has all of the job's share of its node. A task of srun has its own part.
 	 */
 	if (lookup(context, "SLURM_STEP_ID")) {
-		double here = entry_for_node(lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
-					     first_of(positive(&variables, "SLURM_NODEID"), 0));
+		double here =
+			entry_for_node(lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
+				       (uint64_t)first_of(positive(&variables, "SLURM_NODEID"), 0));
 		grant.cpus = first_of(per_task, on_node / first_of(here, 1));
 		tasks = first_of(positive(&variables, "SLURM_STEP_NUM_TASKS"), tasks);
 	}

@@ -143,7 +143,7 @@ int run(const struct plan *plan, struct signals *signals, const struct run_obser
 		.sources = &sources,
 		.command = plan->attach,
 	};
-	struct attachment attachment;
+	struct attachment attachment = { .pidfd = -1 };
 
 	if (plan->attach && attach_open(&attachment, plan->attach, err) < 0)
 		return -1;
@@ -151,7 +151,6 @@ int run(const struct plan *plan, struct signals *signals, const struct run_obser
 	int result = measure(&job, observer, plan->attach ? &attachment : NULL, err);
 	sources_close(&job);
 	free(job.outsiders.list);
-	if (plan->attach)
-		attach_close(&attachment);
+	attach_close(&attachment);
 	return result;
 }

@@ -19,7 +19,7 @@
 
 /* What routine samples may cost: this much at once, and this share of a core in the long run. */
 #define ALLOWANCE (200 * MILLISECOND)
-#define SHARE_OF_CORE 0.006
+#define SHARE_OF_CORE 0.005
 #define SHARE_OF_CORE_CLOSE_UP 0.02
 
 /* The kernel counts another process's CPU time in ticks, so shorter rows would show noise. */

@@ -8,7 +8,7 @@
 
 /* What recounts of shared pages may cost: this much at once, and this share of a core after. */
 #define RECOUNT_ALLOWANCE (400 * MILLISECOND)
-#define RECOUNT_SHARE_OF_CORE 0.004
+#define RECOUNT_SHARE_OF_CORE 0.003
 /* A recount looks this often whether the command has ended. */
 #define RECOUNT_STRIDE MILLISECOND
 
