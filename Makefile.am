@@ -8,7 +8,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
 DISTCLEANFILES = config.summary
-EXTRA_DIST = README.md bootstrap bench .clang-format .clang-tidy
+EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
 dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md
 
 include src/local.mk
@@ -17,4 +17,5 @@ include man/local.mk
 include tests/local.mk
 include mk/counters.mk
 include mk/gpu.mk
+include bench/local.mk
 include mk/lint.mk
