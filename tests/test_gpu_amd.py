@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -81,11 +80,10 @@ def test_a_reset_is_not_a_wrap():
 @pytest.mark.parametrize("state", ["energy 0", f"energy {WRAP - 1}", f"energy {WRAP**2 - 1}",
                                    "without energy"])
 def test_without_a_counter_power_is_integrated(state):
-    began = time.monotonic()
     with AmdRun("--gpu", before=f"gpu 0 {state}") as run:
         run.show("")
         result = run.end()
-    assert result.metrics["wall_s"] <= result.gpus[0]["energy_j"] / 50 <= time.monotonic() - began
+    assert result.gpus[0]["energy_j"] == near(50 * result.metrics["wall_s"])
     assert "integrated from power" in result.notes["gpus.energy_j"]
 
 

@@ -12,6 +12,8 @@
 
 /* The text report mentions readings that miss more than this share of the run. */
 #define NOTABLE_MISS 0.02
+/* A last reading as late as this, in seconds, was held up by another call. */
+#define NOTABLE_DELAY 0.25
 
 /* What may be said of a GPU: something about each figure, and then these. */
 enum topic {
@@ -33,6 +35,7 @@ struct remarks {
 struct draft {
 	const struct gpu_device *device;
 	struct gpu_tally tally;
+	int64_t start, end; /* the command's */
 	double *figure;
 	struct remarks *remarks;
 };
@@ -68,25 +71,65 @@ static void set_level(struct draft *draft, enum gpu_figure figure, enum gpu_quan
 		    GPU_REASON_SIZE, reason);
 }
 
-static void set_energy(struct draft *draft)
+static bool is_notable(const struct draft *draft, double missed)
+{
+	return missed > NOTABLE_MISS * to_seconds(draft->end - draft->start);
+}
+
+/* The seconds of the run that lie between two readings. Negative if both are outside it. */
+static double within_run(const struct draft *draft, int64_t first, int64_t last)
+{
+	return to_seconds(MIN(last, draft->end)) - to_seconds(MAX(first, draft->start));
+}
+
+/* The readings begin before the command and end after it, and that time is not the command's. */
+static void integrate_energy(struct draft *draft)
 {
 	const struct gpu_tally *tally = &draft->tally;
+	const struct gpu_level *power = &tally->level[GPU_POWER];
 	const char *reason = failure(draft, GPU_ENERGY);
+	double covered = within_run(draft, power->first_time, power->last_time);
+	double missed = within_run(draft, tally->first_time, tally->last_time) - covered;
+
+	if (!*reason)
+		reason = "the energy counter did not move";
+	if (!(tally_peak(power) > 0) || covered < 0) {
+		draft->figure[FIGURE_ENERGY] = UNMEASURED;
+		say(draft, FIGURE_ENERGY, "no power readings to integrate: %.*s", GPU_REASON_SIZE,
+		    reason);
+		return;
+	}
+	draft->figure[FIGURE_ENERGY] = tally_mean(power) * covered;
+	say(draft, FIGURE_ENERGY, "integrated from power readings%s%s: %.*s",
+	    missed > 0 ? ", which miss " : "", missed > 0 ? units_seconds(missed).text : "",
+	    GPU_REASON_SIZE, reason);
+	draft->remarks->on[FIGURE_ENERGY].warning = is_notable(draft, missed);
+}
+
+static void count_energy(struct draft *draft)
+{
+	const struct gpu_tally *tally = &draft->tally;
+	const struct gpu_energy *energy = &tally->energy;
+	const char *reason = failure(draft, GPU_ENERGY);
+	double delay = to_seconds(energy->last_time) - to_seconds(draft->end);
 
 	draft->figure[FIGURE_ENERGY] = tally_energy(tally);
-	if (!tally_has_counter(tally))
-		say(draft, FIGURE_ENERGY, "%s: %.*s",
-		    measured(draft->figure[FIGURE_ENERGY]) ? "integrated from power readings"
-							   : "no power readings to integrate",
-		    GPU_REASON_SIZE, *reason ? reason : "the energy counter did not move");
-	else if (tally->energy.resets > 0)
+	if (energy->resets > 0) {
 		say(draft, FIGURE_ENERGY,
 		    "the counter was reset, so the use between two readings is missing");
-	else if (tally->energy.first_time > tally->first_time ||
-		 tally->energy.last_time < tally->last_time)
+	} else if (energy->first_time > tally->first_time || energy->last_time < tally->last_time) {
+		bool made_up = tally_uncounted(tally) > 0;
+		double missed = within_run(draft, tally->first_time, tally->last_time) -
+				within_run(draft, energy->first_time, energy->last_time);
 		say(draft, FIGURE_ENERGY, "part of the run is %s: %.*s",
-		    tally_uncounted(tally) > 0 ? "integrated from power readings" : "missing",
-		    GPU_REASON_SIZE, *reason ? reason : "the energy counter was blank");
+		    made_up ? "integrated from power readings" : "missing", GPU_REASON_SIZE,
+		    *reason ? reason : "the energy counter was blank");
+		draft->remarks->on[FIGURE_ENERGY].warning = !made_up && is_notable(draft, missed);
+	} else if (delay > NOTABLE_DELAY) {
+		say(draft, FIGURE_ENERGY, "includes %s after the run, until the last reading",
+		    units_seconds(delay).text);
+		draft->remarks->on[FIGURE_ENERGY].warning = is_notable(draft, delay);
+	}
 }
 
 static void withhold_power(struct draft *draft, const char *reason)
@@ -107,7 +150,10 @@ static void set_power(struct draft *draft)
 
 	set_level(draft, FIGURE_PEAK_POWER, GPU_POWER, tally_peak);
 	set_level(draft, FIGURE_MEAN_POWER, GPU_POWER, tally_mean);
-	set_energy(draft);
+	if (tally_has_counter(&draft->tally))
+		count_energy(draft);
+	else
+		integrate_energy(draft);
 	if (draft->device->identity.shares_card) {
 		withhold_power(draft, "a partition of an earlier GPU's card, which counts once");
 	} else if (figure[FIGURE_PEAK_POWER] == 0 && !tally_has_counter(&draft->tally)) {
@@ -122,19 +168,22 @@ static void set_power(struct draft *draft)
 	}
 }
 
-static void say_missed(struct draft *draft, enum topic topic, double missed, double wall,
-		       const char *which, const char *cause)
+static void say_missed(struct draft *draft, enum topic topic, double missed, const char *which,
+		       const char *cause)
 {
+	double wall = to_seconds(draft->end - draft->start);
+
 	if (missed <= 0)
 		return;
 	say(draft, topic, "the figures miss the %s %s of the run%s", which,
 	    units_seconds(MIN(missed, wall)).text, cause);
-	draft->remarks->on[topic].warning = missed > NOTABLE_MISS * wall;
+	draft->remarks->on[topic].warning = is_notable(draft, missed);
 }
 
-static void set_figures(struct draft *draft, int64_t start, int64_t end)
+static void set_figures(struct draft *draft)
 {
 	struct gpu_tally *tally = &draft->tally;
+	int64_t start = draft->start, end = draft->end;
 
 	if (tally->first_time == 0 || tally->first_time > end) {
 		for (int figure = 0; figure < FIGURE_COUNT; figure++) {
@@ -150,22 +199,21 @@ static void set_figures(struct draft *draft, int64_t start, int64_t end)
 	set_level(draft, FIGURE_MEAN_BUSY, GPU_BUSY, tally_mean);
 	set_level(draft, FIGURE_PEAK_TEMPERATURE, GPU_TEMPERATURE, tally_peak);
 
-	double wall = to_seconds(end - start);
-	say_missed(draft, TOPIC_LATE, to_seconds(tally->first_time) - to_seconds(start), wall,
-		   "first", ", when the library was not ready (--gpu waits for it)");
-	say_missed(draft, TOPIC_CUT_SHORT, to_seconds(end) - to_seconds(tally->last_time), wall,
-		   "last", "");
+	say_missed(draft, TOPIC_LATE, to_seconds(tally->first_time) - to_seconds(start), "first",
+		   ", when the library was not ready (--gpu waits for it)");
+	say_missed(draft, TOPIC_CUT_SHORT, to_seconds(end) - to_seconds(tally->last_time), "last",
+		   "");
 }
 
 static void draft_gpu(struct gpu *gpu, struct remarks *remarks, const struct gpu_device *device,
 		      int64_t start, int64_t end)
 {
 	const struct gpu_identity *identity = &device->identity;
-	struct draft draft = { device, gpu_device_tally(device), gpu->figure, remarks };
+	struct draft draft = { device, gpu_device_tally(device), start, end, gpu->figure, remarks };
 
 	snprintf(gpu->name, sizeof(gpu->name), "%.*s", GPU_NAME_SIZE - 1, identity->name);
 	snprintf(gpu->pci, sizeof(gpu->pci), "%.*s", GPU_PCI_SIZE - 1, identity->pci);
-	set_figures(&draft, start, end);
+	set_figures(&draft);
 	for (int figure = 0; figure < FIGURE_COUNT; figure++)
 		if (!measured(gpu->figure[figure]) && !remarks->on[figure].text[0])
 			say(&draft, figure, "not read");
@@ -220,7 +268,7 @@ static void sum_energy(struct record *record, const struct remarks *remarks)
 	else if (lacking)
 		record_note(record, name, "some GPUs are left out; see " GPUS_NOTE ".energy_j");
 	else if (qualified)
-		record_note(record, name, "not all from counters; see " GPUS_NOTE ".energy_j");
+		record_note(record, name, "not exact for every GPU; see " GPUS_NOTE ".energy_j");
 }
 
 void figures_record(struct record *record, const struct gpu_board *board, int64_t start,

@@ -59,6 +59,61 @@ TEST(what_was_missed_is_said_once_for_all)
 	record_free(&record);
 }
 
+static void add_reading(struct gpu_device *device, int64_t second, double watts, uint64_t joules)
+{
+	struct gpu_tally tally = gpu_device_tally(device);
+	struct gpu_reading reading = tally_blank_reading();
+
+	reading.time = second * SECOND;
+	reading.level[GPU_POWER] = watts;
+	reading.energy_ticks = joules;
+	reading.joules_per_tick = 1;
+	tally_add(&tally, &reading);
+	gpu_device_publish(device, &tally);
+}
+
+TEST(power_is_integrated_over_the_run_alone)
+{
+	struct gpu_board *board = new_board();
+
+	add_device(board, 9, 23);
+	add_reading(add_device(board, 8, 9), 20, UNMEASURED, 0);
+	struct record record = record_of(board);
+	assert_close(record.gpus[0].figure[FIGURE_ENERGY], 1000, 1e-9);
+	assert_false(measured(record.gpus[1].figure[FIGURE_ENERGY]));
+	record_free(&record);
+}
+
+static void assert_energy(struct gpu_board *board, double joules, const char *warning)
+{
+	struct record record = record_of(board);
+	const struct note *note = record_find_note(&record, "gpus.energy_j");
+
+	assert_close(record.gpus[0].figure[FIGURE_ENERGY], joules, 1e-9);
+	assert_non_null(strstr(note->text, warning));
+	assert_true(note->warning);
+	record_free(&record);
+}
+
+TEST(a_sensor_that_fails_midway_is_warned_of)
+{
+	struct gpu_board *board = new_board();
+
+	add_reading(add_device(board, 10, 14), 20, UNMEASURED, 0);
+	assert_energy(board, 400, "which miss 6.00 s");
+}
+
+TEST(a_late_reading_of_the_counter_is_warned_of)
+{
+	struct gpu_board *board = new_board();
+	struct gpu_device *device = &board->panels[VENDOR_AMD].devices[0];
+
+	board->panels[VENDOR_AMD].count = 1;
+	add_reading(device, 10, 100, 5);
+	add_reading(device, 21, 100, 1105);
+	assert_energy(board, 1100, "includes 1.00 s after the run");
+}
+
 TEST(a_half_written_tally_is_not_seen)
 {
 	struct gpu_board *board = new_board();
@@ -110,6 +165,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(what_was_missed_is_said_once_for_all),
+		cmocka_unit_test(power_is_integrated_over_the_run_alone),
+		cmocka_unit_test(a_sensor_that_fails_midway_is_warned_of),
+		cmocka_unit_test(a_late_reading_of_the_counter_is_warned_of),
 		cmocka_unit_test(a_half_written_tally_is_not_seen),
 		cmocka_unit_test(a_scribbled_board_is_read_within_bounds),
 		cmocka_unit_test(the_line_of_text),
