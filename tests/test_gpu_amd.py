@@ -68,9 +68,10 @@ def test_energy_adds_up_across_wraps():
         assert run.end().gpus[0]["energy_j"] == pytest.approx((WRAP + 10000) * TICK_J)
 
 
-def test_a_reset_is_not_a_wrap():
-    with AmdRun("--gpu", before=f"gpu 0 energy {9 * WRAP}") as run:
-        for ticks in (9 * WRAP + 1_000_000, 10, 1_000_010):
+@pytest.mark.parametrize("first", [9 * WRAP, 5000])
+def test_a_reset_is_not_a_wrap(first):
+    with AmdRun("--gpu", before=f"gpu 0 energy {first}") as run:
+        for ticks in (first + 1_000_000, 10, 1_000_010):
             run.show(f"gpu 0 energy {ticks}")
         result = run.end()
     assert result.gpus[0]["energy_j"] == near(2e6 * TICK_J)

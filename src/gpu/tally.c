@@ -34,6 +34,12 @@ static bool is_filler(uint64_t ticks)
 	return ticks == 0 || ticks == UINT32_MAX || ticks == UINT64_MAX;
 }
 
+/* To wrap from the lower half would take 33 kJ between two readings, which no GPU uses. */
+static bool could_wrap_from(uint64_t ticks)
+{
+	return ticks >= NARROW_RANGE / 2 && ticks < NARROW_RANGE;
+}
+
 static void add_count(struct gpu_energy *energy, const struct gpu_reading *reading,
 		      double power_integral)
 {
@@ -47,7 +53,7 @@ static void add_count(struct gpu_energy *energy, const struct gpu_reading *readi
 		energy->before_j = power_integral;
 	} else if (now >= before) {
 		energy->ticks += now - before;
-	} else if (reading->may_wrap && before < NARROW_RANGE) {
+	} else if (reading->may_wrap && could_wrap_from(before)) {
 		energy->ticks += NARROW_RANGE - before + now;
 	} else {
 		energy->resets++;

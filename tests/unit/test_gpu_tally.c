@@ -70,11 +70,12 @@ TEST(large_counts_lose_no_ticks)
 	assert_joules(COUNT(true, UINT64_MAX - 10, UINT64_MAX - 7), 3);
 }
 
-TEST(a_fall_is_a_wrap_only_from_32_bits)
+TEST(a_fall_is_a_wrap_only_from_the_top_of_32_bits)
 {
 	assert_joules(COUNT(true, WRAP - 10, 5), 15);
 	assert_joules(COUNT(true, WRAP + 10, WRAP + 20, 5, 7), 12);
-	assert_joules(COUNT(false, 1000, 1010, 5, 7), 12);
+	assert_joules(COUNT(true, 1000, 1010, 5, 7), 12);
+	assert_joules(COUNT(false, WRAP - 20, WRAP - 10, 5, 7), 12);
 	assert_int_equal(COUNT(false, 1000, 5).energy.resets, 1);
 }
 
@@ -123,7 +124,7 @@ TEST(any_series_of_wraps_adds_up)
 
 	ticks[0] = 12345;
 	for (size_t i = 1; i < COUNT_OF(ticks); i++) {
-		uint32_t step = seeded_random(&seed);
+		uint32_t step = seeded_random(&seed) % (WRAP / 2);
 		ticks[i] = (ticks[i - 1] + step) % WRAP;
 		total += step;
 	}
@@ -136,7 +137,7 @@ int main(void)
 		cmocka_unit_test(mean_is_over_time),
 		cmocka_unit_test(a_peak_may_be_below_zero),
 		cmocka_unit_test(large_counts_lose_no_ticks),
-		cmocka_unit_test(a_fall_is_a_wrap_only_from_32_bits),
+		cmocka_unit_test(a_fall_is_a_wrap_only_from_the_top_of_32_bits),
 		cmocka_unit_test(fillers_are_not_counts),
 		cmocka_unit_test(power_carries_on_where_the_counter_stops),
 		cmocka_unit_test(power_stands_in_until_the_counter_starts),
