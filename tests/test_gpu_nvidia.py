@@ -112,6 +112,14 @@ def test_a_gpu_that_a_cgroup_hides_is_not_numbered():
     assert buses(result) == [1] and "left out" not in result.err
 
 
+def test_gpus_without_a_pci_address_keep_their_figures():
+    nvidia = Nvidia(2)
+    for n in range(2):
+        nvidia.set(n, bus="status 3")
+    assert [(gpu["pci"], gpu["peak_power_w"]) for gpu in nvidia.glance().gpus] == [
+        ("", 100), ("", 101)]
+
+
 def test_numbers_among_unlike_gpus_are_not_guessed():
     nvidia = Nvidia(2)
     nvidia.set(0, model=0x1EB810DE)
@@ -144,6 +152,16 @@ def test_job_memory_is_found_among_many_strangers(library, entry_size):
         child = run.do("sleep 1000 >&- 2>&- & echo $!")
         nvidia.show(0, processes=f"{run.shell} 4096 {strangers} {child} 8192")
         assert run.end().gpus[0]["job_peak_memory_bytes"] == 12288
+
+
+@needs_host_pids
+def test_job_memory_covers_graphics_and_mps_and_each_process_once():
+    nvidia = Nvidia()
+    with nvidia.run("--gpu") as run:
+        drawing, client = (run.do("sleep 1000 >&- 2>&- & echo $!") for _ in range(2))
+        nvidia.show(0, processes=f"{run.shell} 1", graphics=f"{run.shell} 1 {drawing} 20",
+                    mps=f"{os.getpid()} 4000 {client} 300")
+        assert run.end().gpus[0]["job_peak_memory_bytes"] == 321
 
 
 @needs_host_pids

@@ -14,6 +14,8 @@ struct nvidia_gpu {
 	struct nvml_device *card; /* has the sensors */
 	struct nvml_device *part; /* has the memory and the processes: the card, or an instance */
 	struct nvml_pci pci;
+	bool has_pci;   /* an integrated GPU may be on no bus */
+	unsigned index; /* the library's */
 };
 
 /* Every card in the order of the bus, and then every instance. */
@@ -32,8 +34,26 @@ static uint64_t bus_order(const struct nvidia_gpu *gpu)
 
 static int by_address(const void *left, const void *right)
 {
-	uint64_t a = bus_order(left), b = bus_order(right);
+	const struct nvidia_gpu *first = left, *second = right;
+	uint64_t a = bus_order(first), b = bus_order(second);
+
+	if (a == b)
+		return (first->index > second->index) - (first->index < second->index);
 	return (a > b) - (a < b);
+}
+
+/* Returns a status. */
+static int find_card(unsigned index, struct nvidia_gpu *gpu)
+{
+	*gpu = (struct nvidia_gpu){ .index = index };
+	int status = nvml.handle(index, &gpu->card);
+
+	if (status != NVML_OK)
+		return status;
+	gpu->part = gpu->card;
+	status = CALL(pci, gpu->card, &gpu->pci);
+	gpu->has_pci = status == NVML_OK;
+	return status == NVML_NOT_SUPPORTED ? NVML_OK : status;
 }
 
 static int find_cards(struct inventory *all, struct gpu_list *list, struct error *err)
@@ -45,11 +65,7 @@ static int find_cards(struct inventory *all, struct gpu_list *list, struct error
 		return -1;
 	error_set(err, 0, "NVML lists no GPU that this process may use");
 	for (unsigned index = 0; index < count && found < GPUS_MOST; index++) {
-		struct nvidia_gpu *gpu = &all->gpus[found];
-		int status = nvml.handle(index, &gpu->card);
-		if (status == NVML_OK)
-			status = nvml.pci(gpu->card, &gpu->pci);
-		gpu->part = gpu->card;
+		int status = find_card(index, &all->gpus[found]);
 		if (status == NVML_OK)
 			found++;
 		/* The count includes the GPUs that a cgroup hides, which CUDA does not number. */
@@ -129,8 +145,9 @@ static void add_gpu(struct gpu_list *list, const struct nvidia_gpu *gpu)
 
 	if (CALL(name, gpu->part, identity->name, GPU_NAME_SIZE) != NVML_OK)
 		snprintf(identity->name, GPU_NAME_SIZE, "NVIDIA GPU");
-	snprintf(identity->pci, GPU_PCI_SIZE, "%04x:%02x:%02x.0", gpu->pci.domain, gpu->pci.bus,
-		 gpu->pci.device);
+	if (gpu->has_pci)
+		snprintf(identity->pci, GPU_PCI_SIZE, "%04x:%02x:%02x.0", gpu->pci.domain,
+			 gpu->pci.bus, gpu->pci.device);
 	for (size_t i = 0; i < list->count; i++)
 		identity->shares_card |= gpus[i].card == gpu->card;
 	gpus[list->count++] = *gpu;

@@ -2,6 +2,7 @@
 
 #include "probe/nvml.h"
 
+#include "base/buf.h"
 #include "probe/library.h"
 
 #include <dlfcn.h>
@@ -25,6 +26,7 @@ int nvml_check(int status, struct error *err)
 			"the driver is not loaded, or this library is the toolkit's stub",
 		[NVML_GPU_LOST] = "the GPU has fallen off the bus",
 		[NVML_VERSION_MISMATCH] = "the library and the driver are of different versions",
+		[NVML_NO_MEMORY] = "out of memory",
 	};
 
 	if (status == NVML_OK)
@@ -41,7 +43,8 @@ int nvml_open(struct nvml *nvml, struct error *err)
 		{ "nvmlInit_v2", &nvml->init, true },
 		{ "nvmlDeviceGetCount_v2", &nvml->count, true },
 		{ "nvmlDeviceGetHandleByIndex_v2", &nvml->handle, true },
-		{ "nvmlDeviceGetPciInfo_v3", &nvml->pci, true },
+		{ "nvmlDeviceGetPciInfo_v3", &nvml->pci, false },
+		{ "nvmlDeviceGetPciInfo_v2", &nvml->pci, false },
 		{ "nvmlDeviceGetName", &nvml->name, false },
 		{ "nvmlDeviceGetUUID", &nvml->uuid, false },
 		{ "nvmlDeviceGetMaxMigDeviceCount", &nvml->most_instances, false },
@@ -54,9 +57,21 @@ int nvml_open(struct nvml *nvml, struct error *err)
 		{ "nvmlDeviceGetUtilizationRates", &nvml->utilization, false },
 		{ "nvmlDeviceGetTemperatureV", &nvml->temperature, false },
 		{ "nvmlDeviceGetTemperature", &nvml->old_temperature, false },
-		{ "nvmlDeviceGetComputeRunningProcesses_v3", &nvml->processes, false },
-		{ "nvmlDeviceGetComputeRunningProcesses_v2", &nvml->processes, false },
-		{ "nvmlDeviceGetComputeRunningProcesses", &nvml->processes_v1, false },
+		{ "nvmlDeviceGetComputeRunningProcesses_v3", &nvml->processes[NVML_COMPUTE],
+		  false },
+		{ "nvmlDeviceGetComputeRunningProcesses_v2", &nvml->processes[NVML_COMPUTE],
+		  false },
+		{ "nvmlDeviceGetComputeRunningProcesses", &nvml->processes_v1[NVML_COMPUTE],
+		  false },
+		{ "nvmlDeviceGetGraphicsRunningProcesses_v3", &nvml->processes[NVML_GRAPHICS],
+		  false },
+		{ "nvmlDeviceGetGraphicsRunningProcesses_v2", &nvml->processes[NVML_GRAPHICS],
+		  false },
+		{ "nvmlDeviceGetGraphicsRunningProcesses", &nvml->processes_v1[NVML_GRAPHICS],
+		  false },
+		{ "nvmlDeviceGetMPSComputeRunningProcesses_v3", &nvml->processes[NVML_MPS], false },
+		{ "nvmlDeviceGetMPSComputeRunningProcesses_v2", &nvml->processes[NVML_MPS], false },
+		{ "nvmlDeviceGetMPSComputeRunningProcesses", &nvml->processes_v1[NVML_MPS], false },
 	};
 	void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
 
@@ -80,28 +95,57 @@ static void pack(char *entries, size_t count, size_t size)
 		memmove(entries + i * sizeof(second), entries + i * size, sizeof(second));
 }
 
-int nvml_list_processes(const struct nvml *nvml, struct nvml_device *device,
-			struct nvml_process **list, size_t *count, struct error *err)
+/* One list may name a process for each MIG instance, so only the `earlier` entries are repeats. */
+static bool merge(struct nvml_process **list, size_t *count, size_t earlier,
+		  const struct nvml_process *process)
 {
-	__typeof__(nvml->processes) call = nvml->processes ? nvml->processes : nvml->processes_v1;
+	for (size_t i = 0; i < earlier; i++)
+		if ((*list)[i].pid == process->pid)
+			return true;
+	struct nvml_process *grown = array_grow(*list, *count, sizeof(*grown));
+	if (!grown)
+		return false;
+	grown[(*count)++] = *process;
+	*list = grown;
+	return true;
+}
+
+/* Adds those that are not yet in the list, and returns a status. */
+static int add_processes(const struct nvml *nvml, struct nvml_device *device, enum nvml_use use,
+			 struct nvml_process **list, size_t *count)
+{
+	nvml_lister *call = nvml->processes[use] ? nvml->processes[use] : nvml->processes_v1[use];
 	int status = call ? NVML_INSUFFICIENT_SIZE : NVML_NOT_SUPPORTED;
+	size_t earlier = *count;
 	unsigned found = 0;
 
 	for (int i = 0; i < LISTING_ATTEMPTS && status == NVML_INSUFFICIENT_SIZE; i++) {
 		size_t room = (size_t)found + SPARE_ENTRIES;
-		void *entries = calloc(room, ENTRY_SIZE_WIDEST);
+		struct nvml_process *entries = calloc(room, ENTRY_SIZE_WIDEST);
 		if (!entries)
-			return error_set(err, 0, "out of memory");
+			return NVML_NO_MEMORY;
 		found = room;
 		status = call(device, &found, entries);
-		if (status == NVML_OK) {
-			*count = MIN(found, room);
-			pack(entries, *count, nvml->processes ? ENTRY_SIZE : ENTRY_SIZE_V1);
-			*list = entries;
-			return 0;
-		}
+		size_t listed = status == NVML_OK ? MIN(found, room) : 0;
+		pack((char *)entries, listed, nvml->processes[use] ? ENTRY_SIZE : ENTRY_SIZE_V1);
+		for (size_t entry = 0; entry < listed; entry++)
+			if (!merge(list, count, earlier, &entries[entry]))
+				status = NVML_NO_MEMORY;
 		free(entries);
 	}
-	nvml_check(status, err);
-	return -1;
+	return status;
+}
+
+int nvml_list_processes(const struct nvml *nvml, struct nvml_device *device,
+			struct nvml_process **list, size_t *count, struct error *err)
+{
+	*list = NULL;
+	*count = 0;
+	if (nvml_check(add_processes(nvml, device, NVML_COMPUTE, list, count), err) < 0) {
+		free(*list);
+		return -1;
+	}
+	add_processes(nvml, device, NVML_GRAPHICS, list, count);
+	add_processes(nvml, device, NVML_MPS, list, count);
+	return 0;
 }

@@ -15,6 +15,7 @@ enum nvml_status {
 	NVML_NO_DRIVER = 9,
 	NVML_GPU_LOST = 15,
 	NVML_VERSION_MISMATCH = 18,
+	NVML_NO_MEMORY = 20,
 };
 
 #define NVML_CORE_SENSOR 0
@@ -65,7 +66,17 @@ struct nvml_process {
 	uint64_t bytes; /* all ones if unknown */
 };
 
-/* Any function after `pci` may be NULL. */
+/* NVML lists each kind of user apart. A process may be of several kinds. */
+enum nvml_use {
+	NVML_COMPUTE,
+	NVML_GRAPHICS,
+	NVML_MPS, /* computes through the multi-process service */
+	NVML_USE_COUNT
+};
+
+typedef int nvml_lister(struct nvml_device *device, unsigned *count, void *entries);
+
+/* Any function after `handle` may be NULL. */
 struct nvml {
 	int (*init)(void);
 	int (*count)(unsigned *count);
@@ -83,8 +94,7 @@ struct nvml {
 	int (*utilization)(struct nvml_device *device, struct nvml_utilization *utilization);
 	int (*temperature)(struct nvml_device *device, struct nvml_temperature *temperature);
 	int (*old_temperature)(struct nvml_device *device, int sensor, unsigned *celsius);
-	int (*processes)(struct nvml_device *device, unsigned *count, void *entries);
-	int (*processes_v1)(struct nvml_device *device, unsigned *count, void *entries);
+	nvml_lister *processes[NVML_USE_COUNT], *processes_v1[NVML_USE_COUNT];
 };
 
 /* Fills in a zeroed `nvml`, and initializes the library. */
@@ -93,7 +103,10 @@ int nvml_open(struct nvml *nvml, struct error *err);
 /* Returns 0 for success, and otherwise words the status. */
 int nvml_check(int status, struct error *err);
 
-/* The compute processes of a GPU or a MIG instance, in an array that the caller frees. */
+/*
+ * The processes of a GPU or a MIG instance, of every use, in an array that the caller frees. Only
+ * the list of compute processes has to be readable.
+ */
 int nvml_list_processes(const struct nvml *nvml, struct nvml_device *device,
 			struct nvml_process **list, size_t *count, struct error *err);
 

@@ -119,10 +119,11 @@ int nvmlDeviceGetMemoryInfo(const char *device, uint64_t memory[3])
 }
 
 /* The file holds pairs of a pid and its bytes. */
-static int list_processes(const char *device, unsigned *count, char *entries, size_t size)
+static int list_processes(const char *device, const char *use, unsigned *count, char *entries,
+			  size_t size)
 {
 	char text[DIAL_SIZE], *cursor = text;
-	int status = dial_text(device, "processes", text, NOT_SUPPORTED);
+	int status = dial_text(device, use, text, NOT_SUPPORTED);
 	unsigned room = *count;
 
 	if (status != SUCCESS)
@@ -143,7 +144,7 @@ static int list_processes(const char *device, unsigned *count, char *entries, si
 
 int nvmlDeviceGetComputeRunningProcesses(const char *device, unsigned *count, void *entries)
 {
-	return list_processes(device, count, entries, 16);
+	return list_processes(device, "processes", count, entries, 16);
 }
 
 #ifndef OLD_DRIVER
@@ -154,7 +155,17 @@ int nvmlDeviceGetComputeRunningProcesses_v3(const char *device, unsigned *count,
 
 	if (narrow(".", "entry_size", &size) != SUCCESS)
 		size = 24;
-	return list_processes(device, count, entries, size);
+	return list_processes(device, "processes", count, entries, size);
+}
+
+int nvmlDeviceGetGraphicsRunningProcesses_v3(const char *device, unsigned *count, void *entries)
+{
+	return list_processes(device, "graphics", count, entries, 24);
+}
+
+int nvmlDeviceGetMPSComputeRunningProcesses_v2(const char *device, unsigned *count, void *entries)
+{
+	return list_processes(device, "mps", count, entries, 24);
 }
 
 /* version, total, reserved, free, used */
