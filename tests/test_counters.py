@@ -347,6 +347,13 @@ def test_perfs_names_mean_what_they_do_to_perf(counting):
     assert all(attr["exclude_kernel"] and not attr["exclude_user"] for attr in ours.opened)
 
 
+def test_perfs_other_spellings_of_cache_events():
+    configs = {"l1d-loads": 0, "L1-dcache-misses": 0x10000, "L1-data-write-miss": 0x10100,
+               "i-tlb-misses": 0x10004, "LLC-misses": 0x10002, "llc-refs": 2}
+    result = traced("-e", ",".join(configs), "true", inject="error=ENOENT", under=with_pmus("uniform"))
+    assert codes(result.opened) == [(3, config) for config in configs.values()]
+
+
 @with_libraries
 @on_x86
 @pytest.mark.parametrize("name, expected", [

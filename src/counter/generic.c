@@ -86,7 +86,6 @@ static const struct {
 
 struct cache_event {
 	char name[32], description[48];
-	uint64_t config;
 };
 
 #define CACHE_EVENT_COUNT (COUNT_OF(caches) * COUNT_OF(accesses) * 2)
@@ -101,7 +100,65 @@ static bool cache_event_at(size_t index, struct cache_event *event)
 	snprintf(event->name, sizeof(event->name), "%s-%s", caches[cache].name, access);
 	snprintf(event->description, sizeof(event->description), "%s: %s",
 		 caches[cache].description, access);
-	event->config = cache | operation << 8 | result << 16;
+	return caches[cache].operations & 1U << operation;
+}
+
+/* Moves past a word of `words` and its hyphen. They are parted by blanks. */
+static bool take_word(const char **cursor, const char *words)
+{
+	for (size_t len; (len = strcspn(words, " ")) > 0; words += len + (words[len] == ' ')) {
+		if (strncasecmp(*cursor, words, len) != 0)
+			continue;
+		const char *rest = *cursor + len;
+		if (*rest == '\0' || (*rest == '-' && rest[1] != '\0')) {
+			*cursor = rest + (*rest == '-');
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The index of the list that has the next word, or -1. */
+static int take_one_of(const char **cursor, const char *const *lists, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (take_word(cursor, lists[i]))
+			return (int)i;
+	return -1;
+}
+
+/* perf's CACHE-OPERATION-RESULT, in which either of the last two may be left out: LLC-misses. */
+static bool parse_cache_event(const char *name, uint64_t *config)
+{
+	/* Without perf's "L2", which means the last level, and would mislead. */
+	static const char *const cache_words[COUNT_OF(caches)] = {
+		[PERF_COUNT_HW_CACHE_L1D] = "L1-dcache L1-data l1-d l1d",
+		[PERF_COUNT_HW_CACHE_L1I] = "L1-icache L1-instruction l1-i l1i",
+		[PERF_COUNT_HW_CACHE_LL] = "LLC",
+		[PERF_COUNT_HW_CACHE_DTLB] = "dTLB d-tlb Data-TLB",
+		[PERF_COUNT_HW_CACHE_ITLB] = "iTLB i-tlb Instruction-TLB",
+		[PERF_COUNT_HW_CACHE_BPU] = "branch bpu btb bpc",
+		[PERF_COUNT_HW_CACHE_NODE] = "node",
+	};
+	static const char *const operation_words[] = {
+		[PERF_COUNT_HW_CACHE_OP_READ] = "loads load read",
+		[PERF_COUNT_HW_CACHE_OP_WRITE] = "stores store write",
+		[PERF_COUNT_HW_CACHE_OP_PREFETCH] = "prefetches prefetch",
+	};
+	static const char *const result_words[] = {
+		[PERF_COUNT_HW_CACHE_RESULT_ACCESS] = "refs reference ops access",
+		[PERF_COUNT_HW_CACHE_RESULT_MISS] = "misses miss",
+	};
+	int cache = take_one_of(&name, cache_words, COUNT_OF(cache_words));
+	int operation = take_one_of(&name, operation_words, COUNT_OF(operation_words));
+	int result = take_one_of(&name, result_words, COUNT_OF(result_words));
+
+	/* branch-miss is far more likely a mistyped branch-misses, which is another event. */
+	if (cache < 0 || *name ||
+	    (operation < 0 && (result < 0 || cache == PERF_COUNT_HW_CACHE_BPU)))
+		return false;
+	operation = MAX(operation, 0);
+	*config = (unsigned)(cache | operation << 8 | MAX(result, 0) << 16);
 	return caches[cache].operations & 1U << operation;
 }
 
@@ -121,14 +178,13 @@ static bool found(struct event_code *code, uint32_t type, uint64_t config)
 
 bool generic_find(const char *name, struct event_code *code)
 {
-	struct cache_event cache;
+	uint64_t config;
 
 	for (size_t i = 0; *name && i < COUNT_OF(plain); i++)
 		if (strcasecmp(name, plain[i].name) == 0 || strcasecmp(name, plain[i].alias) == 0)
 			return found(code, plain[i].type, plain[i].config);
-	for (size_t i = 0; strchr(name, '-') && i < CACHE_EVENT_COUNT; i++)
-		if (cache_event_at(i, &cache) && strcasecmp(name, cache.name) == 0)
-			return found(code, PERF_TYPE_HW_CACHE, cache.config);
+	if (parse_cache_event(name, &config))
+		return found(code, PERF_TYPE_HW_CACHE, config);
 	return is_raw_code(name) && found(code, PERF_TYPE_RAW, strtoull(name + 1, NULL, 16));
 }
 

@@ -199,12 +199,14 @@ static void encode(const char *directory, const char *pmu, char *terms, struct e
 void sysfs_find_spelt_out(const char *directory, const char *name, struct event *event)
 {
 	char copy[EVENT_NAME_SIZE], *rest = copy;
+	struct event_code generic;
 	uint32_t flags;
 
 	snprintf(copy, sizeof(copy), "%s", name);
 	struct nearest pmu = { .typed = strsep(&rest, "/") };
 	char *terms = strsep(&rest, "/");
-	if (!rest || !*pmu.typed || !*terms || !event_parse_modifiers(rest, strlen(rest), &flags)) {
+	if (!rest || !*pmu.typed || generic_find(pmu.typed, &generic) || !*terms ||
+	    !event_parse_modifiers(rest, strlen(rest), &flags)) {
 		event_not_found(event, EVENT_MALFORMED,
 				"expected PMU/TERM,.../ and modifiers, as in cpu/event=0x3c/u");
 		return;

@@ -59,8 +59,10 @@ TEST(modifiers_are_split_off)
 
 TEST(only_real_generic_names_are_found)
 {
-	static const char *const wrong[] = { "",      "r",           "r12g",
-					     "cycle", "iTLB-stores", "r11112222333344445" };
+	static const char *const wrong[] = {
+		"",    "r",    "r12g",       "cycle",       "iTLB-stores", "r11112222333344445",
+		"LLC", "LLC-", "LLC-loads-", "load-misses", "LLCmisses",   "branch-miss"
+	};
 	struct event_code code;
 
 	for (size_t i = 0; i < COUNT_OF(wrong); i++)
@@ -155,6 +157,7 @@ TEST(wrong_fields_are_refused)
 		"cpu/event=0x1000/",
 		"cpu/event=1,/",
 		"cpu/event=1/u/",
+		"page-faults/period=1/",
 		"cpu/config=99999999999999999999/",
 	};
 	struct event event;
