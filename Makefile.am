@@ -13,6 +13,7 @@ dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.
 
 include src/local.mk
 include src/probe/local.mk
+include src/avail/local.mk
 include man/local.mk
 include tests/local.mk
 include mk/counters.mk

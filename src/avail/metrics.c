@@ -1,0 +1,58 @@
+/* The rows of metrics.def, each marked by whether a trial run measured it. */
+#include "config.h"
+
+#include "avail/remedy.h"
+#include "avail/section.h"
+#include "avail/trial.h"
+#include "avail/unit.h"
+#include "gpu/figures.h"
+
+/* The GPUs have been read already. */
+#define TRIAL_NEEDS (NEED_USAGE | NEED_IO | NEED_TREE | NEED_LIMITS | NEED_ENERGY | NEED_NETWORK)
+
+static const char *why_unmeasured(const struct record *record, const struct metric_info *info)
+{
+	const struct note *note = record_find_note(record, info->name);
+
+	if (!note && info->needs & NEED_GPU)
+		note = record_find_note(record, GPUS_NOTE);
+	return note ? note->text : "a trial run did not measure it";
+}
+
+static void add_metric(struct listing *listing, const struct record *record, enum metric metric)
+{
+	const struct metric_info *info = &metric_info[metric];
+	struct item item = { info->name, ITEM_AVAILABLE, .description = info->description };
+	struct lack lack;
+
+	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
+	if (info->needs & NEED_NETWORK)
+		item.note = "Only with --network-stats.";
+	if (!measured(record->metrics[metric])) {
+		remedy_find(&lack, why_unmeasured(record, info),
+			    info->needs & NEED_GPU
+				    ? "see timem-avail --gpus"
+				    : "see that /proc and /sys are mounted and readable");
+		item_lacks(&item, lack.reason, lack.remedy);
+	}
+	listing_add(listing, &item);
+}
+
+static void gather(struct listing *listing, const struct record *gpus)
+{
+	struct record trial;
+
+	record_init(&trial);
+	if (trial_run(TRIAL_NEEDS, &trial, listing, metrics_section.key))
+		for (int metric = 0; metric < METRIC_COUNT; metric++)
+			add_metric(listing, metric_info[metric].needs & NEED_GPU ? gpus : &trial,
+				   metric);
+	record_free(&trial);
+}
+
+const struct section metrics_section = {
+	.key = "metrics",
+	.title = "Metrics",
+	.needs_gpus = true,
+	.gather = gather,
+};
