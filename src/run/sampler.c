@@ -8,12 +8,14 @@
 /*
  * A job is sampled densely at its start and whenever it stirs; then the interval grows with the
  * time for which it has been calm. The kernel keeps the peak of a lone process, so that needs
- * fewer samples.
+ * fewer samples. Between samples that are far apart, a glance looks for new processes.
  */
 #define FIRST_INTERVAL (2 * MILLISECOND)
 #define CALM_TIME_PER_INTERVAL 6
 #define LONGEST_INTERVAL (50 * MILLISECOND)
-#define LONGEST_INTERVAL_ALONE (400 * MILLISECOND)
+#define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
+#define CALM_TIME_PER_LONG_INTERVAL 20
+#define GLANCE_INTERVAL (125 * MILLISECOND)
 #define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
 #define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
 
@@ -77,7 +79,7 @@ void sampler_init(struct sampler *sampler, struct job *job, const struct run_obs
 	row_clear(&sampler->pending);
 	if (!plan->sampling || !sources_sample_anything(job))
 		return;
-	sampler->due = job->start + plan->sample_delay;
+	sampler->due = sampler->sample_due = job->start + plan->sample_delay;
 	if (!plan->attach)
 		emit_first_row(sampler, job);
 }
@@ -99,7 +101,8 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	 * part. */
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
-	int64_t interval = (now - sampler->last_stirred) / CALM_TIME_PER_INTERVAL;
+	int64_t calm = now - sampler->last_stirred;
+	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, 2 * GLANCE_INTERVAL), calm / CALM_TIME_PER_LONG_INTERVAL);
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
 
 	/*
@@ -112,11 +115,11 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	double sustainable = (double)cost / allowance->share;
 	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
 	interval = MAX(interval,
-		       (int64_t)MIN(2 * sustainable, (double)(now - sampler->last_stirred) / 2));
+		       (int64_t)MIN(2 * sustainable, (double)calm / 2));
 	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
 }
 
-void sampler_step(struct sampler *sampler, struct job *job)
+static void take_sample(struct sampler *sampler, struct job *job)
 {
 	const struct plan *plan = job->plan;
 	int64_t cpu_before = clock_own_cpu(), began = clock_now();
@@ -135,7 +138,18 @@ void sampler_step(struct sampler *sampler, struct job *job)
 	int64_t cost = clock_own_cpu() - cpu_before - sample.own_budget_ns;
 	int64_t interval = next_interval(sampler, job, &sample, cost, now);
 	/* A fixed rate keeps its phase, but never catches up in a burst. */
-	sampler->due = MAX((plan->sample_interval ? sampler->due : now) + interval, now);
+	sampler->sample_due = MAX((plan->sample_interval ? sampler->sample_due : now) + interval, now);
+}
+
+void sampler_step(struct sampler *sampler, struct job *job)
+{
+	bool may_glance = !job->plan->sample_interval && sampler->allowance.left > 0;
+
+	if (clock_now() >= sampler->sample_due || (may_glance && sources_glance(job)))
+		take_sample(sampler, job);
+	int64_t glance_due = clock_now() + GLANCE_INTERVAL;
+	bool is_far = sampler->sample_due > glance_due + GLANCE_INTERVAL / 2;
+	sampler->due = may_glance && is_far ? glance_due : sampler->sample_due;
 }
 
 void sampler_finish(struct sampler *sampler, struct job *job)

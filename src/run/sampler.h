@@ -8,7 +8,8 @@
 
 struct sampler {
 	const struct run_observer *observer;
-	int64_t due;
+	int64_t due; /* for a sample or a glance */
+	int64_t sample_due;
 	int64_t last_stirred;
 	struct allowance allowance;
 	struct row pending; /* the samples since the last row, merged */

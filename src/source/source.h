@@ -38,6 +38,8 @@ struct source {
 	void (*started)(void *state, struct job *job);
 	/* Every 2 ms to 1 s as a rule, rarer for huge trees, and never with --disable-sampling. */
 	void (*sample)(void *state, struct job *job, struct sample *sample);
+	/* Between samples that are far apart. Returns true if one is wanted at once. */
+	bool (*glance)(void *state, struct job *job);
 	/* Around the reaping of each of timem's children that belongs to the job. */
 	void (*before_reap)(void *state, struct job *job, pid_t pid);
 	void (*after_reap)(void *state, struct job *job, pid_t pid, const struct rusage *usage);

@@ -76,6 +76,16 @@ void sources_sample(struct job *job, struct sample *sample)
 	CALL_EACH(job, sample, job, sample);
 }
 
+bool sources_glance(struct job *job)
+{
+	for (size_t i = 0; i < job->sources->count; i++) {
+		const struct open_source *entry = &job->sources->open[i];
+		if (entry->source->glance && entry->source->glance(entry->state, job))
+			return true;
+	}
+	return false;
+}
+
 void sources_before_reap(struct job *job, pid_t pid)
 {
 	/* In reverse, so that nothing reads a file between io's two looks at timem's own totals. */

@@ -22,6 +22,7 @@ int sources_open(struct job *job, struct error *err);
 void sources_started(struct job *job);
 bool sources_sample_anything(const struct job *job);
 void sources_sample(struct job *job, struct sample *sample);
+bool sources_glance(struct job *job);
 void sources_before_reap(struct job *job, pid_t pid);
 void sources_after_reap(struct job *job, pid_t pid, const struct rusage *usage);
 void sources_finish(struct job *job);

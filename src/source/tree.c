@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "source/sources.h"
-#include "tree/task_clock.h"
 #include "tree/verdict.h"
 
 #include <stdlib.h>
@@ -11,10 +10,11 @@
 
 /* Survivors may keep forking, so the last scans need not settle. */
 #define MOST_FINAL_SCANS 4
+#define BRIEFEST_RUN (5 * MILLISECOND)
 
 struct tree_state {
 	struct survey survey;
-	int task_clock;
+	struct task_clock task_clock;
 	struct process *reaping;
 	struct process stranger; /* one that is being reaped, and that no scan had found */
 	uint64_t last_level;
@@ -27,7 +27,7 @@ static enum source_opening tree_open(void *opaque, struct job *job, struct error
 
 	(void)err;
 	job->tree_is_sampled = plan->needs & NEED_TREE && plan->sampling && job_has_proc(job);
-	state->task_clock = -1;
+	state->task_clock.fd = -1;
 	survey_init(&state->survey, job);
 	return SOURCE_READY;
 }
@@ -37,7 +37,7 @@ static void tree_before_start(void *opaque, struct job *job)
 	struct tree_state *state = opaque;
 
 	if (job->tree_is_sampled && !job->plan->attach)
-		state->task_clock = task_clock_open();
+		task_clock_open(&state->task_clock);
 }
 
 static void tree_started(void *opaque, struct job *job)
@@ -84,12 +84,15 @@ static void show_levels(const struct survey *survey, struct row *row, uint64_t l
 
 static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 {
-	struct survey *survey = &((struct tree_state *)opaque)->survey;
+	struct tree_state *state = opaque;
+	struct survey *survey = &state->survey;
 	int64_t spent_before = survey->spent_on_recounts;
 	double metrics[METRIC_COUNT];
 
 	if (!job->tree_is_sampled)
 		return;
+	if (clock_now() - job->start > BRIEFEST_RUN)
+		task_clock_mark(&state->task_clock);
 	uint64_t level = survey_sample(survey, job);
 	note_peaks(survey, job->record, level);
 	show_levels(survey, &sample->row, level);
@@ -98,6 +101,12 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	sample->several = survey->several;
 	sample->stirred = survey->stirred;
 	sample->own_budget_ns += survey->spent_on_recounts - spent_before;
+}
+
+static bool tree_has_news(void *opaque, struct job *job)
+{
+	struct tree_state *state = opaque;
+	return job->tree_is_sampled && tree_glance(&state->survey.tree);
 }
 
 static void tree_before_reap(void *opaque, struct job *job, pid_t pid)
@@ -124,11 +133,11 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 	state->survey.several |= pid != job->command;
 	/* The kernel's figure covers its children too, so it is the process's own only without any.
 	 */
-	if (process->stat.children.minor_faults == 0)
+	if (process->stat.children.minor_faults == 0 && !process->has_changed_program)
 		process->holding.largest =
 			MAX(process->holding.largest, (uint64_t)usage->ru_maxrss * KIB);
 	if (process == &state->stranger) {
-		state->survey.ledger.ended_own_cpu_s += to_seconds(process->cpu_ns);
+		ledger_add_ended(&state->survey.ledger, process);
 		survey_retire(job, process);
 		free(process->threads);
 	}
@@ -184,9 +193,9 @@ static void tree_finish(void *opaque, struct job *job)
 	costs_sort(&record->costs);
 	if (job->tree_is_sampled)
 		finish_peaks(state, record);
-	verdict_record(survey, job, task_clock_read(state->task_clock));
+	verdict_record(survey, job, &state->task_clock);
 	record_derive(record);
-	if (!job->tree_is_sampled)
+	if (!job->tree_is_sampled && job->plan->needs & NEED_TREE)
 		record_explain(record, NEED_TREE,
 			       job->plan->sampling ? "needs the /proc of this pid namespace"
 						   : "sampling is turned off");
@@ -205,8 +214,8 @@ static void tree_close(void *opaque, struct job *job)
 	struct tree_state *state = opaque;
 
 	(void)job;
-	if (state->task_clock >= 0)
-		close(state->task_clock);
+	if (state->task_clock.fd >= 0)
+		close(state->task_clock.fd);
 	tree_free(&state->survey.tree);
 }
 
@@ -218,6 +227,7 @@ const struct source tree_source = {
 	.before_start = tree_before_start,
 	.started = tree_started,
 	.sample = tree_sample,
+	.glance = tree_has_news,
 	.before_reap = tree_before_reap,
 	.after_reap = tree_after_reap,
 	.finish = tree_finish,

@@ -48,6 +48,14 @@ bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat)
 	       proc_parse_stat(family->text.data, stat);
 }
 
+pid_t family_last_pid(struct family *family)
+{
+	uint64_t pid = 0;
+	const char *field = file_read_kernel(&family->text, "/proc/loadavg") == 0 ? strrchr(family->text.data, ' ') : NULL;
+
+	return field && scan_number(&field, &pid) ? (pid_t)pid : 0;
+}
+
 static int by_parent(const void *left, const void *right)
 {
 	const struct kinship *a = left, *b = right;

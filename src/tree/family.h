@@ -34,6 +34,9 @@ void family_free(struct family *family);
 
 bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat);
 
+/* The pid that this namespace gave out last; 0 if that cannot be told. */
+pid_t family_last_pid(struct family *family);
+
 /* Replaces `out` with the threads of a process that has `threads` of them. */
 void family_threads(pid_t pid, uint64_t threads, struct pid_list *out);
 

@@ -65,6 +65,25 @@ static bool went_uncollected(struct tree *tree, const struct process *child)
 	return true;
 }
 
+void ledger_add_ended(struct ledger *ledger, const struct process *process)
+{
+	ledger->ended_own_cpu_s += to_seconds(process->cpu_ns);
+	ledger->ended_own_faults += process->stat.own.minor_faults;
+}
+
+static void count_unseen_faults(struct ledger *ledger, const struct tree *tree, const struct usage *now)
+{
+	const struct process *process;
+	uint64_t seen = ledger->ended_own_faults, before = ledger->unseen_faults;
+
+	tree_for_each(tree, process)
+		if (process->presence != PROCESS_GONE)
+			seen += process->stat.own.minor_faults;
+	double all = now->of[METRIC_MINOR_FAULTS] + ledger->baseline.of[METRIC_MINOR_FAULTS];
+	ledger->unseen_faults = MAX(before, excess((uint64_t)all, seen));
+	ledger->fresh_unseen_faults = ledger->unseen_faults - before;
+}
+
 static void settle_gone(struct ledger *ledger, struct tree *tree)
 {
 	struct process *process;
@@ -73,7 +92,7 @@ static void settle_gone(struct ledger *ledger, struct tree *tree)
 		ledger->saw_uncollected |= process->stat.ignores_children;
 		if (process->presence != PROCESS_GONE || !process->known)
 			continue;
-		ledger->ended_own_cpu_s += to_seconds(process->cpu_ns);
+		ledger_add_ended(ledger, process);
 		process->uncollected = !process->reaped && went_uncollected(tree, process);
 		if (process->uncollected) {
 			add_process(&ledger->uncollected, process);
@@ -116,6 +135,8 @@ void ledger_update(struct ledger *ledger, struct tree *tree, const double *reape
 		if (ledger_sums(id))
 			now.of[id] += fold(FOLD_SUM, 0, reaped[id]) - ledger->baseline.of[id];
 
+	count_unseen_faults(ledger, tree, &now);
+
 	/*
 	 * A total can dip, while figures are on their way from a child to its parent or because
 	 * they never arrive. It is at least what it was, and at least what was seen of each process
@@ -135,4 +156,5 @@ void ledger_set_baseline(struct ledger *ledger, const struct tree *tree)
 {
 	*ledger = (struct ledger){ 0 };
 	ledger->baseline_own_cpu_s = add_present(&ledger->baseline, tree);
+	count_unseen_faults(ledger, tree, &ledger->highest);
 }

@@ -23,6 +23,9 @@ struct ledger {
 	struct usage highest;     /* the largest totals so far */
 	double ended_own_cpu_s, baseline_own_cpu_s;
 	double missing_cpu_s; /* part of the total that was seen once, and has not been collected */
+	uint64_t ended_own_faults;
+	/* Page faults that no sample saw a process make: in all, and between the last two scans. */
+	uint64_t unseen_faults, fresh_unseen_faults;
 	bool saw_uncollected; /* or a parent that would make it so */
 };
 
@@ -31,6 +34,9 @@ void ledger_update(struct ledger *ledger, struct tree *tree, const double *reape
 
 /* True for the metrics that the ledger adds up. */
 bool ledger_sums(enum metric metric);
+
+/* Takes note of a process that will not be seen again. */
+void ledger_add_ended(struct ledger *ledger, const struct process *process);
 
 /* Makes the totals count from now. */
 void ledger_set_baseline(struct ledger *ledger, const struct tree *tree);

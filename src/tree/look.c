@@ -70,12 +70,17 @@ static void take_stat(struct process *process, const struct proc_stat *stat, int
 {
 	if (!process->known)
 		process->first_seen = now;
+	if (process->known && !same(process->stat.name, stat->name)) {
+		memcpy(process->former.name, process->stat.name, sizeof(process->former.name));
+		process->former.cpu_ns = process->cpu_ns;
+	}
+	if (stat->ignores_children != process->stat.ignores_children)
+		process->discards_children = stat->ignores_children;
 	process->presence = process->known ? PROCESS_ACTIVE : PROCESS_NEW;
 	process->known = true;
 	process->stale = false;
 	process->stat = *stat;
 	process->last_seen = now;
-	process->discards_children |= stat->ignores_children;
 	if (cpu_ns < 0)
 		cpu_ns = (int64_t)(stat->own.user_ticks + stat->own.sys_ticks) *
 			 (SECOND / sysconf(_SC_CLK_TCK));

@@ -88,6 +88,9 @@ static struct holding starting_point(struct tree *tree, const struct process *pr
 	if (parent && parent->status.has_memory)
 		inherited = MAX(MIN(parent->status.anonymous, now->anonymous),
 				excess(now->anonymous, now->faults * getpagesize()));
+	/* Huge pages take few faults, but it cannot have inherited more than its parent ever had. */
+	if (parent && parent->status.has_memory && parent->holding.largest > 0)
+		inherited = MIN(inherited, MAX(parent->holding.largest, parent->status.resident_peak));
 	return (struct holding){ .anonymous = inherited, .resident_peak = now->resident_peak };
 }
 

@@ -45,8 +45,14 @@ struct process {
 
 	clockid_t clock;
 	int64_t cpu_ns;
-	int64_t cpu_ns_at_attach;
+	int64_t cpu_ns_listed; /* already put down to an earlier program, or to the time before --pid */
+	struct {
+		char name[PROC_NAME_SIZE]; /* empty unless the last look found a new one */
+		int64_t cpu_ns;
+	} former;
+	bool has_changed_program;
 	int64_t first_seen, last_seen;
+	int64_t next_roll_call; /* of its threads, if it has many */
 	struct proc_stat stat;
 	struct proc_status status;
 	struct proc_io io;

@@ -15,6 +15,8 @@
 /* In a longer scan, one process may free what a later one takes, and both be counted. */
 #define QUICK_SCAN (1500 * MICROSECOND)
 
+#define NOTABLE_CPU (20 * MILLISECOND)
+
 bool survey_differs(uint64_t a, uint64_t b)
 {
 	return excess(a, b) + excess(b, a) > MAX(MIB, a / 200);
@@ -25,7 +27,7 @@ void survey_retire(const struct job *job, const struct process *process)
 	struct process_cost cost = {
 		.pid = process->pid,
 		.parent = process->stat.parent,
-		.cpu_s = to_seconds(process->cpu_ns - process->cpu_ns_at_attach),
+		.cpu_s = to_seconds(process->cpu_ns - process->cpu_ns_listed),
 		.peak_memory_bytes =
 			process->holding.largest ? (double)process->holding.largest : UNMEASURED,
 		.start_s = process->pid == job->command
@@ -39,12 +41,37 @@ void survey_retire(const struct job *job, const struct process *process)
 		costs_add(&job->record->costs, &cost);
 }
 
+/* What a shell did before its exec is not the cost of the program that it became. */
+static void retire_former_program(const struct job *job, struct process *process)
+{
+	if (!process->former.name[0])
+		return;
+	if (process->former.cpu_ns - process->cpu_ns_listed >= NOTABLE_CPU) {
+		struct process former = *process;
+		memcpy(former.stat.name, process->former.name, sizeof(former.stat.name));
+		process->cpu_ns_listed = former.cpu_ns = process->former.cpu_ns;
+		survey_retire(job, &former);
+		process->has_changed_program = true;
+	}
+	/* The peak so far was a copy of its parent's, or has just been listed. */
+	if (process->has_changed_program || process->holding.forked_only != process->stat.forked_only)
+		process->holding.largest = 0;
+	process->former.name[0] = '\0';
+}
+
 static void take_stock(struct survey *survey, struct job *job)
 {
-	const struct process *process;
+	uint64_t before = survey->memory.estimate;
+	struct process *process;
 
+	tree_for_each(&survey->tree, process)
+		retire_former_program(job, process);
 	memory_update(&survey->memory, &survey->tree);
 	ledger_update(&survey->ledger, &survey->tree, job->record->metrics);
+	uint64_t unseen = survey->ledger.fresh_unseen_faults * getpagesize();
+	survey->unseen_bytes = MAX(survey->unseen_bytes, unseen);
+	survey->unseen_bound = MAX(survey->unseen_bound, before + unseen);
+	survey->ceiling = MAX(survey->ceiling, survey->memory.ceiling);
 	survey->processes = survey->threads = 0;
 	tree_for_each(&survey->tree, process) {
 		survey->several |=
@@ -94,7 +121,7 @@ void survey_begin(struct survey *survey, struct job *job)
 	tree_scan(&survey->tree, job->start);
 	tree_for_each(&survey->tree, process) {
 		process->predates_watch = true;
-		process->cpu_ns_at_attach = process->cpu_ns;
+		process->cpu_ns_listed = process->cpu_ns;
 	}
 	survey->tree.sched = (struct proc_schedstat){ 0 };
 	ledger_set_baseline(&survey->ledger, &survey->tree);

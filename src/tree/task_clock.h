@@ -1,15 +1,26 @@
 /*
  * The CPU time of everything that timem starts from now on, from a perf event that every process
  * inherits. Unlike rusage it includes processes that nobody waits for. But it also includes time
- * that a hypervisor steals, so it serves only where rusage is known to fall short.
+ * that interrupts and a hypervisor steal, so it serves only where rusage is known to fall short.
  */
 #ifndef TIMEM_TREE_TASK_CLOCK_H
 #define TIMEM_TREE_TASK_CLOCK_H
 
-/* A descriptor, or -1 where perf events are not to be had. */
-int task_clock_open(void);
+#include <stdbool.h>
 
-/* Seconds, or NaN. */
-double task_clock_read(int fd);
+struct task_clock {
+	int fd; /* -1 where perf events are not to be had */
+	bool is_marked;
+	double stolen_before_s;
+};
+
+void task_clock_open(struct task_clock *clock);
+
+/* Starts counting stolen time, at the first call. That is too dear for the briefest commands. */
+void task_clock_mark(struct task_clock *clock);
+
+/* Each gives seconds, or NaN. The second is what the whole machine has lost since the mark. */
+double task_clock_read(const struct task_clock *clock);
+double task_clock_stolen(const struct task_clock *clock);
 
 #endif

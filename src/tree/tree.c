@@ -2,12 +2,18 @@
 
 #include "tree/tree.h"
 
+#include "base/clock.h"
 #include "tree/look.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #define FEWEST_SLOTS 16
+
+/* A process with more threads has them all read only this often, for each thread. */
+#define FEW_THREADS 16
+#define ROLL_CALL_PER_THREAD (10 * MILLISECOND)
+#define MOST_PIDS_TRIED 4096
 
 static uint32_t *slot_for(const struct tree *tree, pid_t pid)
 {
@@ -93,6 +99,43 @@ static void add_children(struct tree *tree, pid_t parent)
 	}
 }
 
+/*
+ * Tries each pid given out lately, at a cost that does not depend on the job's threads. Each is
+ * tried twice, since a fork takes its pid before it shows in /proc. False if they are too many.
+ */
+static bool add_newcomers(struct tree *tree)
+{
+	pid_t first = tree->last_pids[1], last = family_last_pid(&tree->family);
+	struct proc_stat stat;
+	clockid_t clock;
+
+	tree->last_pids[1] = tree->last_pids[0];
+	tree->last_pids[0] = last;
+	if (first == 0 || last < first || last - first > MOST_PIDS_TRIED)
+		return false;
+	for (pid_t pid = first + 1; pid <= last; pid++) {
+		/* Only a process has such a clock, and not a thread. */
+		if (tree_find(tree, pid) || clock_getcpuclockid(pid, &clock) != 0 || pid == getpid() ||
+		    !family_stat(&tree->family, pid, &stat))
+			continue;
+		const struct process *parent = tree_find(tree, stat.parent);
+		if (parent && parent->presence != PROCESS_GONE && !parent->reaped)
+			tree_add(tree, pid);
+	}
+	return true;
+}
+
+static bool is_roll_call_due(struct tree *tree, struct process *process, int64_t now)
+{
+	if (process->stat.threads <= FEW_THREADS)
+		return true;
+	tree->has_crowd = true;
+	if (tree->knows_newcomers && now < process->next_roll_call)
+		return false;
+	process->next_roll_call = now + MIN((int64_t)process->stat.threads * ROLL_CALL_PER_THREAD, (now - process->first_seen) / 4);
+	return true;
+}
+
 static void visit(struct tree *tree, size_t index, int64_t now)
 {
 	struct process *process = &tree->processes[index];
@@ -109,7 +152,7 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		process->parents_child_faults = parent->stat.children.minor_faults;
 	}
 	/* Without running, a process gains a child only from its descendants, as an orphan. */
-	if (process->presence == PROCESS_IDLE && !process->has_had_children)
+	if ((process->presence == PROCESS_IDLE && !process->has_had_children) || !is_roll_call_due(tree, process, now))
 		return;
 	family_threads(pid, process->stat.threads, &tree->threads);
 	if (process->presence != PROCESS_IDLE)
@@ -125,6 +168,8 @@ void tree_scan(struct tree *tree, int64_t now)
 		drop_gone(tree);
 	tree->changed = false;
 	family_refresh(&tree->family);
+	tree->knows_newcomers = tree->has_crowd && add_newcomers(tree);
+	tree->has_crowd = false;
 	/* The kernel may take pages from an idle process, so each is read again in its turn. */
 	if (tree->count > 1)
 		tree->processes[tree->next_refresh++ % tree->count].stale = true;
@@ -138,6 +183,19 @@ void tree_scan(struct tree *tree, int64_t now)
 	}
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
+}
+
+bool tree_glance(struct tree *tree)
+{
+	size_t before = tree->count;
+
+	if (before == 1 && tree->processes->stat.threads == 1 && tree->family.method == FAMILY_BY_FILES) {
+		family_threads(tree->processes->pid, 1, &tree->threads);
+		add_children(tree, tree->processes->pid);
+	} else {
+		add_newcomers(tree);
+	}
+	return tree->count > before;
 }
 
 void tree_read_zombie(struct tree *tree, struct process *process, int64_t now)

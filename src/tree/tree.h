@@ -17,6 +17,9 @@ struct tree {
 	uint32_t *slots; /* a hash of pids; each slot holds an index plus one */
 	size_t slot_count;
 	size_t next_refresh;
+	pid_t last_pids[2];   /* of the namespace, at the last look for newcomers and the one before */
+	bool has_crowd;       /* some process has too many threads to ask each for its children */
+	bool knows_newcomers; /* so this scan has gone by the pids given out since the last */
 
 	bool changed;                /* a process came or went in the last scan */
 	bool hides;                  /* some process's files could not be read */
@@ -35,6 +38,8 @@ void tree_add(struct tree *tree, pid_t pid);
 struct process *tree_find(const struct tree *tree, pid_t pid);
 
 void tree_scan(struct tree *tree, int64_t now);
+/* Far cheaper than a scan. Adds any new processes that it finds, and returns true if it did. */
+bool tree_glance(struct tree *tree);
 /* Takes the last look at a zombie that timem is about to reap. It need not be in the table. */
 void tree_read_zombie(struct tree *tree, struct process *process, int64_t now);
 

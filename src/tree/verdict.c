@@ -12,6 +12,10 @@
 /* The task clock and rusage differ by a little even when both see everything. */
 #define CLOCK_AGREEMENT 0.005
 #define CLOCK_AGREEMENT_S 0.01
+/* Stolen time comes in ticks, and is not counted from the very start. */
+#define THEFT_UNSEEN_S 0.04
+/* The text report speaks of a doubt about the peak from this size. */
+#define NOTABLE_DOUBT (64 * MIB)
 
 static const char *name_of(enum metric metric)
 {
@@ -24,15 +28,17 @@ static double cpu_seconds(const struct record *record)
 }
 
 static void judge_uncollected(const struct ledger *ledger, struct record *record,
-			      double task_clock_s)
+			      const struct task_clock *clock)
 {
 	double *metrics = record->metrics, cpu_s = cpu_seconds(record);
-	double shortfall_s = task_clock_s - cpu_s;
+	double task_clock_s = task_clock_read(clock), shortfall_s = task_clock_s - cpu_s;
 	bool was_seen =
 		ledger->missing_cpu_s > 0 || ledger->uncollected.of[METRIC_MINOR_FAULTS] > 0;
 	bool clock_shows = shortfall_s > CLOCK_AGREEMENT * cpu_s + CLOCK_AGREEMENT_S;
 
-	if (!was_seen && !ledger->saw_uncollected)
+	/* With no sign of such processes, only a shortfall that theft cannot explain counts. */
+	if (!was_seen && !ledger->saw_uncollected &&
+	    !(clock_shows && shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + THEFT_UNSEEN_S))
 		return;
 	if (!was_seen && !clock_shows) {
 		if (!measured(task_clock_s))
@@ -74,19 +80,25 @@ static void judge_waits(const struct tree *tree, struct record *record)
 			    100 * coverage);
 }
 
+static bool may_exceed(uint64_t bound, double peak)
+{
+	return (double)bound > peak * (1 + TOLERANCE) + 4 * MIB;
+}
+
 static void judge_memory(const struct survey *survey, struct record *record)
 {
 	const char *name = name_of(METRIC_PEAK_MEMORY);
 	double peak = record->metrics[METRIC_PEAK_MEMORY];
 
 	if (survey->memory.refused)
-		record_note(record, name,
-			    "estimated: some processes do not let their memory maps be read");
-	else if ((double)survey->upper_bound > peak * (1 + TOLERANCE) + 4 * MIB)
-		record_note(record, name,
-			    "estimated: shared pages changed faster than they could be recounted; "
-			    "at most %s",
-			    units_bytes((double)survey->upper_bound).text);
+		(may_exceed(survey->ceiling, peak) && (double)survey->ceiling > peak + NOTABLE_DOUBT ? record_warn : record_note)(
+			record, name, "estimated, and may be low: some processes do not let their memory maps be read");
+	else if (may_exceed(survey->upper_bound, peak))
+		record_note(record, name, "estimated: shared pages changed faster than they could be recounted");
+	if (may_exceed(survey->unseen_bound, peak))
+		(survey->unseen_bytes > NOTABLE_DOUBT ? record_warn : record_note)(
+			record, name, "may be low: processes that ended between two samples touched %s",
+			units_bytes((double)survey->unseen_bytes).text);
 	if (!survey->saw_running) {
 		const char *reason = "the command ended before the first sample";
 		record_note(record, name_of(METRIC_PEAK_PROCESSES), "a lower bound: %s", reason);
@@ -113,20 +125,23 @@ static void judge_survivors(const struct survey *survey, struct record *record)
 
 static void judge_attached(struct record *record)
 {
-	record_note(record, name_of(METRIC_CPU),
-		    "sampled: what the process used after the last sample may be missing");
+	static const enum metric totals[] = { METRIC_CPU, METRIC_READ, METRIC_WRITTEN, METRIC_DISK_READ, METRIC_DISK_WRITTEN };
+
+	for (size_t i = 0; i < COUNT_OF(totals); i++)
+		if (totals[i] == METRIC_CPU || measured(record->metrics[totals[i]]))
+			record_note(record, name_of(totals[i]), "sampled: what follows the last sample is missing, and so is a descendant that was orphaned before any saw it");
 	for (enum metric id = METRIC_VOLUNTARY_SWITCHES; id <= METRIC_INVOLUNTARY_SWITCHES; id++)
 		record_note(record, name_of(id), "a lower bound: of main threads only");
 }
 
-void verdict_record(const struct survey *survey, struct job *job, double task_clock_s)
+void verdict_record(const struct survey *survey, struct job *job, const struct task_clock *clock)
 {
 	struct record *record = job->record;
 
 	if (job->plan->attach) {
 		judge_attached(record);
 	} else {
-		judge_uncollected(&survey->ledger, record, task_clock_s);
+		judge_uncollected(&survey->ledger, record, clock);
 		judge_survivors(survey, record);
 	}
 	if (survey->tree.hides)

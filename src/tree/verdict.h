@@ -3,8 +3,8 @@
 #define TIMEM_TREE_VERDICT_H
 
 #include "tree/survey.h"
+#include "tree/task_clock.h"
 
-/* `task_clock_s` may be unmeasured. */
-void verdict_record(const struct survey *survey, struct job *job, double task_clock_s);
+void verdict_record(const struct survey *survey, struct job *job, const struct task_clock *clock);
 
 #endif
