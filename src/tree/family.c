@@ -51,7 +51,9 @@ bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat)
 pid_t family_last_pid(struct family *family)
 {
 	uint64_t pid = 0;
-	const char *field = file_read_kernel(&family->text, "/proc/loadavg") == 0 ? strrchr(family->text.data, ' ') : NULL;
+	const char *field = file_read_kernel(&family->text, "/proc/loadavg") == 0
+				    ? strrchr(family->text.data, ' ')
+				    : NULL;
 
 	return field && scan_number(&field, &pid) ? (pid_t)pid : 0;
 }

@@ -71,7 +71,8 @@ void ledger_add_ended(struct ledger *ledger, const struct process *process)
 	ledger->ended_own_faults += process->stat.own.minor_faults;
 }
 
-static void count_unseen_faults(struct ledger *ledger, const struct tree *tree, const struct usage *now)
+static void count_unseen_faults(struct ledger *ledger, const struct tree *tree,
+				const struct usage *now)
 {
 	const struct process *process;
 	uint64_t seen = ledger->ended_own_faults, before = ledger->unseen_faults;

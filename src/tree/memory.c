@@ -88,9 +88,11 @@ static struct holding starting_point(struct tree *tree, const struct process *pr
 	if (parent && parent->status.has_memory)
 		inherited = MAX(MIN(parent->status.anonymous, now->anonymous),
 				excess(now->anonymous, now->faults * getpagesize()));
-	/* Huge pages take few faults, but it cannot have inherited more than its parent ever had. */
+	/* Huge pages take few faults, but it cannot have inherited more than its parent ever had.
+	 */
 	if (parent && parent->status.has_memory && parent->holding.largest > 0)
-		inherited = MIN(inherited, MAX(parent->holding.largest, parent->status.resident_peak));
+		inherited =
+			MIN(inherited, MAX(parent->holding.largest, parent->status.resident_peak));
 	return (struct holding){ .anonymous = inherited, .resident_peak = now->resident_peak };
 }
 
@@ -221,15 +223,21 @@ static bool read_smaps(struct memory *memory, struct buf *text, struct process *
 	return result == 0 && proc_parse_smaps(text->data, &process->holding.recount);
 }
 
-static void take_recount(struct holding *holding)
+/* Returns the doubt that remains. */
+static uint64_t take_recount(struct holding *holding)
 {
 	const struct proc_smaps *smaps = &holding->recount;
-	uint64_t huge = smaps->huge_private + smaps->huge_shared;
+	uint64_t mapped = excess(smaps->resident, smaps->anonymous) + smaps->huge_private +
+			  smaps->huge_shared;
+	/* A process that was read earlier may have had the whole of the pages mapped meanwhile. */
+	uint64_t joined = excess(mapped, holding->mapped);
 
 	holding->anonymous = smaps->anonymous;
-	holding->mapped = excess(smaps->resident, smaps->anonymous) + huge;
+	holding->mapped = mapped;
 	holding->anonymous_share = smaps->anonymous_share;
-	holding->mapped_share = excess(smaps->share, smaps->anonymous_share) + smaps->huge_private;
+	holding->mapped_share =
+		excess(smaps->share + smaps->huge_private, smaps->anonymous_share + joined);
+	return joined;
 }
 
 bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(void *context),
@@ -250,9 +258,9 @@ bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(vo
 			memory->refused = true;
 	}
 	/* All at once: new shares beside old ones could count a page twice. */
+	memory->doubt = 0;
 	tree_for_each(tree, process)
 		if (process->holding.recounted)
-			take_recount(&process->holding);
-	memory->doubt = 0;
+			memory->doubt += take_recount(&process->holding);
 	return true;
 }

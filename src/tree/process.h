@@ -45,7 +45,8 @@ struct process {
 
 	clockid_t clock;
 	int64_t cpu_ns;
-	int64_t cpu_ns_listed; /* already put down to an earlier program, or to the time before --pid */
+	int64_t cpu_ns_listed; /* already put down to an earlier program, or to the time before
+				  --pid */
 	struct {
 		char name[PROC_NAME_SIZE]; /* empty unless the last look found a new one */
 		int64_t cpu_ns;

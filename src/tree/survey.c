@@ -54,7 +54,8 @@ static void retire_former_program(const struct job *job, struct process *process
 		process->has_changed_program = true;
 	}
 	/* The peak so far was a copy of its parent's, or has just been listed. */
-	if (process->has_changed_program || process->holding.forked_only != process->stat.forked_only)
+	if (process->has_changed_program ||
+	    process->holding.forked_only != process->stat.forked_only)
 		process->holding.largest = 0;
 	process->former.name[0] = '\0';
 }

@@ -19,7 +19,7 @@ struct survey {
 	uint64_t peak, virtual_peak;
 	uint64_t upper_bound; /* the most that the tree may have held while a recount was wanting */
 
-	uint64_t ceiling;     /* the highest plain sum */
+	uint64_t ceiling; /* the highest plain sum */
 	/* The most that processes may have touched between two samples, and the level with that. */
 	uint64_t unseen_bytes, unseen_bound;
 

@@ -30,9 +30,15 @@ void task_clock_open(struct task_clock *clock)
 
 static double stolen_since_boot(void)
 {
-	enum { IRQ = 5, SOFT_IRQ, STEAL, FIELDS };
+	enum {
+		IRQ = 5,
+		SOFT_IRQ,
+		STEAL,
+		FIELDS
+	};
 	struct buf text = { 0 };
-	const char *cursor = file_read_kernel(&text, "/proc/stat") == 0 ? scan_line(text.data, "cpu ") : NULL;
+	const char *cursor =
+		file_read_kernel(&text, "/proc/stat") == 0 ? scan_line(text.data, "cpu ") : NULL;
 	uint64_t ticks[FIELDS];
 	int count = 0;
 
@@ -54,7 +60,8 @@ void task_clock_mark(struct task_clock *clock)
 double task_clock_read(const struct task_clock *clock)
 {
 	int64_t ns;
-	return clock->fd >= 0 && read(clock->fd, &ns, sizeof(ns)) == sizeof(ns) ? to_seconds(ns) : UNMEASURED;
+	return clock->fd >= 0 && read(clock->fd, &ns, sizeof(ns)) == sizeof(ns) ? to_seconds(ns)
+										: UNMEASURED;
 }
 
 double task_clock_stolen(const struct task_clock *clock)

@@ -115,8 +115,8 @@ static bool add_newcomers(struct tree *tree)
 		return false;
 	for (pid_t pid = first + 1; pid <= last; pid++) {
 		/* Only a process has such a clock, and not a thread. */
-		if (tree_find(tree, pid) || clock_getcpuclockid(pid, &clock) != 0 || pid == getpid() ||
-		    !family_stat(&tree->family, pid, &stat))
+		if (tree_find(tree, pid) || clock_getcpuclockid(pid, &clock) != 0 ||
+		    pid == getpid() || !family_stat(&tree->family, pid, &stat))
 			continue;
 		const struct process *parent = tree_find(tree, stat.parent);
 		if (parent && parent->presence != PROCESS_GONE && !parent->reaped)
@@ -132,7 +132,8 @@ static bool is_roll_call_due(struct tree *tree, struct process *process, int64_t
 	tree->has_crowd = true;
 	if (tree->knows_newcomers && now < process->next_roll_call)
 		return false;
-	process->next_roll_call = now + MIN((int64_t)process->stat.threads * ROLL_CALL_PER_THREAD, (now - process->first_seen) / 4);
+	process->next_roll_call = now + MIN((int64_t)process->stat.threads * ROLL_CALL_PER_THREAD,
+					    (now - process->first_seen) / 4);
 	return true;
 }
 
@@ -152,7 +153,8 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		process->parents_child_faults = parent->stat.children.minor_faults;
 	}
 	/* Without running, a process gains a child only from its descendants, as an orphan. */
-	if ((process->presence == PROCESS_IDLE && !process->has_had_children) || !is_roll_call_due(tree, process, now))
+	if ((process->presence == PROCESS_IDLE && !process->has_had_children) ||
+	    !is_roll_call_due(tree, process, now))
 		return;
 	family_threads(pid, process->stat.threads, &tree->threads);
 	if (process->presence != PROCESS_IDLE)
@@ -189,7 +191,8 @@ bool tree_glance(struct tree *tree)
 {
 	size_t before = tree->count;
 
-	if (before == 1 && tree->processes->stat.threads == 1 && tree->family.method == FAMILY_BY_FILES) {
+	if (before == 1 && tree->processes->stat.threads == 1 &&
+	    tree->family.method == FAMILY_BY_FILES) {
 		family_threads(tree->processes->pid, 1, &tree->threads);
 		add_children(tree, tree->processes->pid);
 	} else {

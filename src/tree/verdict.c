@@ -38,7 +38,8 @@ static void judge_uncollected(const struct ledger *ledger, struct record *record
 
 	/* With no sign of such processes, only a shortfall that theft cannot explain counts. */
 	if (!was_seen && !ledger->saw_uncollected &&
-	    !(clock_shows && shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + THEFT_UNSEEN_S))
+	    !(clock_shows &&
+	      shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + THEFT_UNSEEN_S))
 		return;
 	if (!was_seen && !clock_shows) {
 		if (!measured(task_clock_s))
@@ -91,13 +92,18 @@ static void judge_memory(const struct survey *survey, struct record *record)
 	double peak = record->metrics[METRIC_PEAK_MEMORY];
 
 	if (survey->memory.refused)
-		(may_exceed(survey->ceiling, peak) && (double)survey->ceiling > peak + NOTABLE_DOUBT ? record_warn : record_note)(
-			record, name, "estimated, and may be low: some processes do not let their memory maps be read");
+		(may_exceed(survey->ceiling, peak) && (double)survey->ceiling > peak + NOTABLE_DOUBT
+			 ? record_warn
+			 : record_note)(record, name,
+					"estimated, and may be low: some processes do not let "
+					"their memory maps be read");
 	else if (may_exceed(survey->upper_bound, peak))
-		record_note(record, name, "estimated: shared pages changed faster than they could be recounted");
+		record_note(record, name,
+			    "estimated: shared pages changed faster than they could be recounted");
 	if (may_exceed(survey->unseen_bound, peak))
 		(survey->unseen_bytes > NOTABLE_DOUBT ? record_warn : record_note)(
-			record, name, "may be low: processes that ended between two samples touched %s",
+			record, name,
+			"may be low: processes that ended between two samples touched %s",
 			units_bytes((double)survey->unseen_bytes).text);
 	if (!survey->saw_running) {
 		const char *reason = "the command ended before the first sample";
@@ -125,11 +131,14 @@ static void judge_survivors(const struct survey *survey, struct record *record)
 
 static void judge_attached(struct record *record)
 {
-	static const enum metric totals[] = { METRIC_CPU, METRIC_READ, METRIC_WRITTEN, METRIC_DISK_READ, METRIC_DISK_WRITTEN };
+	static const enum metric totals[] = { METRIC_CPU, METRIC_READ, METRIC_WRITTEN,
+					      METRIC_DISK_READ, METRIC_DISK_WRITTEN };
 
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
 		if (totals[i] == METRIC_CPU || measured(record->metrics[totals[i]]))
-			record_note(record, name_of(totals[i]), "sampled: what follows the last sample is missing, and so is a descendant that was orphaned before any saw it");
+			record_note(record, name_of(totals[i]),
+				    "sampled: what follows the last sample is missing, and so is a "
+				    "descendant that was orphaned before any saw it");
 	for (enum metric id = METRIC_VOLUNTARY_SWITCHES; id <= METRIC_INVOLUNTARY_SWITCHES; id++)
 		record_note(record, name_of(id), "a lower bound: of main threads only");
 }
