@@ -233,3 +233,8 @@ def test_400_runs_append_400_records():
 def test_records_larger_than_a_pipe_do_not_mix():
     out = in_parallel("-qa", "--json", "-", runs=48, command=["true", "x" * 100000]).out
     assert sorted(int(json.loads(line)["command"][2]) for line in out.splitlines()) == list(range(48))
+
+
+def test_two_outputs_to_one_file():
+    result = timem("--json", "a", "--timeline", "a", *FAIL)
+    assert (result.returncode, result.out) == (125, "") and "two outputs go to this file" in result.err

@@ -1,6 +1,8 @@
 """The job over time: --timeline, the record's timeline, and --live."""
 
 import csv
+import fcntl
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -85,3 +87,13 @@ def test_live_in_a_log():
 def test_following_needs_sampling():
     result = timem("--disable-sampling", "--timeline", "rows.csv", "true")
     assert result.returncode == 125 and "need sampling" in result.err
+
+
+def test_reader_that_has_stopped_does_not_hold_up_a_timeout():
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    result = timem("--timeout", "1", "--sample-freq", "2000", "--timeline", f"/dev/fd/{writer}", "sleep", "600",
+                   pass_fds=[writer], timeout=30)
+    os.close(reader)
+    os.close(writer)
+    assert result.returncode == 124 and "its reader has stopped reading" in result.err

@@ -62,7 +62,7 @@ void names_expand(struct buf *out, const char *pattern, char *const *command, pi
 		}
 		switch (*++pattern) {
 		case 'p':
-			buf_printf(out, "%d", pid);
+			buf_printf(out, pid ? "%d" : "%%p", pid);
 			break;
 		case 'j':
 			add_first_number(out, job_variables, 0);

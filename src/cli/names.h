@@ -11,7 +11,8 @@ bool names_has(const char *pattern, const char *letters);
 
 #define NAMES_ALL "pjrsmh"
 
-/* "%%" is a percent sign, and so is a "%" before anything that is no placeholder. */
+/* "%%" is a percent sign, and so is a "%" before anything that is no placeholder. The pid 0 leaves
+ * "%p". */
 void names_expand(struct buf *out, const char *pattern, char *const *command, pid_t pid);
 
 #endif

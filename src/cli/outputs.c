@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LONGEST_BACKLOG (4 * MIB)
+#define LAST_PATIENCE_MS 2000
+
 static void name_file(struct outputs *outputs, struct output *file, pid_t pid)
 {
 	buf_truncate(&file->sink.path, 0);
@@ -30,10 +33,34 @@ static int open_file(struct outputs *outputs, enum output_kind kind, struct erro
 		sink_borrow(sink, STDOUT_FILENO, "standard output");
 		return 0;
 	}
-	/* Until the command has a pid, timem's own stands in for it. */
-	name_file(outputs, file, getpid());
+	/* Until the command has a pid, a mark stands in for it. */
+	name_file(outputs, file, 0);
 	file->awaits_pid = names_has(file->pattern, "p");
-	return file->awaits_pid ? sink_try(sink, err) : sink_open(sink, err);
+	if (!file->awaits_pid)
+		return sink_open(sink, err);
+	/* A directory that is named after the pid cannot be made yet. */
+	const char *mark = strstr(buf_text(&sink->path), "%p"),
+		   *slash = mark ? strchr(mark, '/') : NULL;
+	if (slash && sink->makes_directories)
+		buf_truncate(&sink->path, slash - sink->path.data);
+	return sink_try(sink, err);
+}
+
+/* Two outputs may share a stream or a log, but not a file that each would start afresh. */
+static int check_distinct(const struct output *files, struct error *err)
+{
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		const struct sink *sink = &files[kind].sink;
+		bool starts_afresh = sink->mode != SINK_APPEND &&
+				     (!sink->is_open || sink->owns_fd) &&
+				     !after_prefix(buf_text(&sink->path), "/dev/");
+		for (int earlier = 0; files[kind].pattern && starts_afresh && earlier < kind;
+		     earlier++)
+			if (same(buf_text(&files[earlier].sink.path), buf_text(&sink->path)))
+				return error_set(err, 0, "%s: two outputs go to this file",
+						 buf_text(&sink->path));
+	}
+	return 0;
 }
 
 int outputs_open(struct outputs *outputs, const struct options *options,
@@ -56,6 +83,8 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
 			return -1;
 	}
+	if (check_distinct(files, err) < 0)
+		return -1;
 	/* Only now, so that one bad path leaves the other files as they were. */
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		if (sink_start(&files[kind].sink, err) < 0)
@@ -65,17 +94,24 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 	return 0;
 }
 
-static void write_file(struct output *file, const struct buf *text, bool last)
+static void offer_rows(struct outputs *outputs, bool last)
 {
+	struct output *file = &outputs->files[OUTPUT_TIMELINE];
+
 	if (!file->failed)
-		file->failed = sink_write(&file->sink, text, last, &file->failure) < 0;
+		file->failed = sink_offer(&file->sink, &outputs->backlog,
+					  last ? LAST_PATIENCE_MS : 0, &file->failure) < 0;
+	if (!file->failed && outputs->backlog.len > (last ? 0 : LONGEST_BACKLOG))
+		file->failed = error_set(&file->failure, 0, "%s: its reader has stopped reading",
+					 buf_text(&file->sink.path)) < 0;
+	if (file->failed)
+		buf_free(&outputs->backlog);
 }
 
 static void on_started(void *context, const struct record *record)
 {
 	struct outputs *outputs = context;
 	struct output *timeline = &outputs->files[OUTPUT_TIMELINE];
-	struct buf header = { 0 };
 	struct stat file;
 
 	for (struct output *late = outputs->files; late < outputs->files + OUTPUT_KINDS; late++) {
@@ -90,21 +126,18 @@ static void on_started(void *context, const struct record *record)
 		return;
 	if (timeline->sink.mode != SINK_APPEND || fstat(timeline->sink.fd, &file) < 0 ||
 	    file.st_size == 0) {
-		progress_csv_header(&header);
-		write_file(timeline, &header, false);
+		progress_csv_header(&outputs->backlog);
+		offer_rows(outputs, false);
 	}
-	buf_free(&header);
 }
 
 static void on_row(void *context, const struct record *record, const struct row *row)
 {
 	struct outputs *outputs = context;
-	struct buf line = { 0 };
 
 	if (outputs->files[OUTPUT_TIMELINE].pattern) {
-		progress_csv_row(&line, row);
-		write_file(&outputs->files[OUTPUT_TIMELINE], &line, false);
-		buf_free(&line);
+		progress_csv_row(&outputs->backlog, row);
+		offer_rows(outputs, false);
 	}
 	if (outputs->options->given[OPTION_LIVE])
 		live_update(&outputs->live, record, row);
@@ -138,18 +171,22 @@ static void render(struct buf *out, const struct outputs *outputs, enum output_k
 void outputs_finish(struct outputs *outputs, const struct record *record)
 {
 	const struct options *options = outputs->options;
-	const struct output *files = outputs->files;
+	struct output *files = outputs->files;
 	enum layout layout = outputs->request->layout;
 	struct buf text = { 0 };
 
 	live_clear(&outputs->live);
+	if (files[OUTPUT_TIMELINE].pattern)
+		offer_rows(outputs, true);
 	summary_exec_failure(&text, options, layout, record);
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
 		struct buf contents = { 0 };
 		if (!files[kind].pattern)
 			continue;
 		render(&contents, outputs, kind, record);
-		write_file(&outputs->files[kind], &contents, true);
+		if (!files[kind].failed && (kind != OUTPUT_TIMELINE || files[kind].sink.owns_fd))
+			files[kind].failed = sink_write(&files[kind].sink, &contents, true,
+							&files[kind].failure) < 0;
 		buf_free(&contents);
 		if (files[kind].failed)
 			message_add(&text, options, "cannot write %s", files[kind].failure.text);
@@ -171,4 +208,5 @@ void outputs_close(struct outputs *outputs)
 {
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		sink_close(&outputs->files[kind].sink);
+	buf_free(&outputs->backlog);
 }

@@ -25,6 +25,7 @@ struct outputs {
 		struct error failure;
 		struct sink sink;
 	} files[OUTPUT_KINDS];
+	struct buf backlog; /* rows that the timeline's reader has not taken yet */
 	struct live live;
 };
 

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -210,6 +211,27 @@ int sink_write(struct sink *sink, const struct buf *text, bool last, struct erro
 			cause = errno;
 	}
 	return cause == 0 ? 0 : fail(sink, cause, err);
+}
+
+int sink_offer(struct sink *sink, struct buf *backlog, int patience_ms, struct error *err)
+{
+	struct pollfd writable = { .fd = sink->fd, .events = POLLOUT };
+	size_t done = 0;
+
+	while (done < backlog->len && poll(&writable, 1, patience_ms) != 0) {
+		/* A pipe that has any room takes this much at once. */
+		const char *next = backlog->data + done,
+			   *end = memrchr(next, '\n', MIN(backlog->len - done, PIPE_BUF));
+		size_t len = end ? (size_t)(end + 1 - next) : backlog->len - done;
+		if (file_write(sink->fd, next, len) < 0)
+			return fail(sink, errno, err);
+		done += len;
+	}
+	if (done > 0) {
+		memmove(backlog->data, backlog->data + done, backlog->len - done);
+		buf_truncate(backlog, backlog->len - done);
+	}
+	return 0;
 }
 
 void sink_close(struct sink *sink)

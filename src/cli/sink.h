@@ -31,6 +31,11 @@ void sink_borrow(struct sink *sink, int fd, const char *name);
 
 /* One write. The last of a sink also closes it, which is when NFS tells of a full disk. */
 int sink_write(struct sink *sink, const struct buf *text, bool last, struct error *err);
+/*
+ * Writes as many whole lines of `backlog` as the reader takes, and removes them. It waits no longer
+ * than `patience_ms` for each, so that a reader who has stopped cannot hold up the run.
+ */
+int sink_offer(struct sink *sink, struct buf *backlog, int patience_ms, struct error *err);
 void sink_close(struct sink *sink);
 
 #endif
