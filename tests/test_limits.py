@@ -138,7 +138,7 @@ def advice(steps, env):
     ("hold 100 exit 1", slurm(4000), None),
     ("hold 100", slurm(4000, SLURM_NTASKS=2), None),
     ("hold 100", slurm(50), "the job outgrew its memory; try --mem=150M"),
-    ("sleep 1100", slurm(100, cpus=8), "--cpus-per-task=1 would have fitted"),
+    ("sleep 1100", slurm(100, cpus=8), "--mem=50M --cpus-per-task=1 would have fitted"),
     ("name srun sleep 20", slurm(4000), None),
 ])
 def test_advice(steps, env, expected):
@@ -152,3 +152,12 @@ def test_advice_from_slurms_cgroup_alone(cgroup):
 
 def test_advice_after_running_out(cgroup):
     assert "try --mem=1600M" in cgroup.run("oom; kill -9 $$", **slurm(800)).err
+
+
+@pytest.mark.parametrize("end", ["kill -9 $$", "exit 137"])
+def test_neighbour_that_died_explains_the_count(cgroup, neighbour, end):
+    cgroup.neighbours(neighbour.pid)
+    ended = f"until grep -q zombie /proc/{neighbour.pid}/status; do :; done"
+    sampled = 'until [ "$(wc -l <rows.csv)" -gt 2 ]; do :; done'
+    result = cgroup.run(f"{sampled}; kill {neighbour.pid}; {ended}; oom; {end}", "--timeline", "rows.csv")
+    assert not result.record["exit"]["oom_killed"] and "may not have been the job's" in result.err

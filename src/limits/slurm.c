@@ -48,7 +48,8 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	double on_node = positive(&variables, "SLURM_CPUS_ON_NODE");
 	double per_task = positive(&variables, "SLURM_CPUS_PER_TASK");
 	double tasks = first_of(positive(&variables, "SLURM_NTASKS"), 1);
-	struct slurm_grant grant = { .cpus = first_of(on_node, per_task) };
+	struct slurm_grant grant = { .cpus = first_of(on_node, per_task),
+				     .asked_cpus = first_of(on_node, per_task) };
 
 	/* A batch script has all of the job's share of its node. A task of srun has its own part.
 	 */
@@ -57,6 +58,7 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 			entry_for_node(lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
 				       (uint64_t)first_of(positive(&variables, "SLURM_NODEID"), 0));
 		grant.cpus = first_of(per_task, on_node / first_of(here, 1));
+		grant.asked_cpus = per_task;
 		tasks = first_of(positive(&variables, "SLURM_STEP_NUM_TASKS"), tasks);
 	}
 	grant.memory_bytes = first_of(positive(&variables, "SLURM_MEM_PER_NODE"),

@@ -6,6 +6,7 @@
 
 struct slurm_grant {
 	double memory_bytes, cpus; /* NaN if they do not say */
+	double asked_cpus;         /* NaN for a task that has more than it asked for */
 	bool sole_task; /* no other task shares the request, so its use tells what to ask for */
 };
 

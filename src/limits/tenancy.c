@@ -58,10 +58,11 @@ bool tenancy_neighbours(const struct cgroup *cgroup, struct job *job, size_t mos
 	return known;
 }
 
-bool tenancy_all_alive(const struct pid_list *pids)
+size_t tenancy_count_ended(const struct pid_list *pids)
 {
+	size_t ended = 0;
+
 	for (size_t i = 0; i < pids->count; i++)
-		if (!is_alive(pids->pids[i]))
-			return false;
-	return true;
+		ended += pids->pids[i] != 0 && !is_alive(pids->pids[i]);
+	return ended;
 }

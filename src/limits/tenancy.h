@@ -12,7 +12,7 @@
 bool tenancy_neighbours(const struct cgroup *cgroup, struct job *job, size_t most,
 			struct pid_list *out);
 
-/* True if each of these is still running. */
-bool tenancy_all_alive(const struct pid_list *pids);
+/* How many of these are no longer running. */
+size_t tenancy_count_ended(const struct pid_list *pids);
 
 #endif

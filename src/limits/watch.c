@@ -78,7 +78,8 @@ void memory_watch_look(struct memory_watch *watch, struct job *job)
 /*
  * The count does not name the victim, and the kernel's log is root's. So the command is taken for
  * it only if it died of KILL just as the count rose, and a descendant only if it cannot have been
- * a neighbour.
+ * a neighbour. A neighbour that has ended meanwhile is the likelier victim, unless the job was
+ * large.
  */
 static void judge_kills(struct memory_watch *watch, struct job *job, bool alone)
 {
@@ -94,14 +95,16 @@ static void judge_kills(struct memory_watch *watch, struct job *job, bool alone)
 
 	if (kills == 0)
 		return;
-	bool accounted = !watch->machine_wide && watch->tenancy_known &&
-			 watch->neighbours.count < MOST_NEIGHBOURS &&
-			 tenancy_all_alive(&watch->neighbours);
-	if (killed && just_now)
+	bool was_large =
+		job->record->metrics[METRIC_MAX_RSS] >= job->record->limits.memory_bytes / 2;
+	bool neighbours_explain = kills <= tenancy_count_ended(&watch->neighbours);
+	bool coincides = just_now && (was_large || !neighbours_explain);
+	bool knows_all = !watch->machine_wide && watch->tenancy_known &&
+			 watch->neighbours.count < MOST_NEIGHBOURS;
+	if (killed && coincides)
 		ending->oom_victim = OOM_COMMAND;
-	else if ((passed_on && just_now) || (alone && !watch->machine_wide) ||
-		 (accounted &&
-		  job->record->metrics[METRIC_MAX_RSS] >= job->record->limits.memory_bytes / 2))
+	else if ((passed_on && coincides) ||
+		 (knows_all && (alone || (was_large && !neighbours_explain))))
 		ending->oom_victim = OOM_DESCENDANT;
 	else
 		record_warn(job->record, "oom_killed",

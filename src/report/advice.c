@@ -49,17 +49,16 @@ static double busiest_cores(const struct record *record)
 	return percent / 100;
 }
 
-static void advise_on_cpus(struct buf *text, const struct record *record)
+/* 0 unless far fewer would have done. */
+static double fitting_cpus(const struct record *record)
 {
 	double wall = record->metrics[METRIC_WALL];
 	double waiting = fold(FOLD_MAX, 0, record->metrics[METRIC_CPU_WAIT] / wall);
 	/* Readings in ticks make one busy core look like a little more. */
-	double wanted = MAX(busiest_cores(record) + waiting - 0.25, 1);
+	double wanted = round_up(MAX(busiest_cores(record) + waiting - 0.25, 1), 1);
 
-	if (wall >= SHORTEST_RUN_FOR_CPUS_S &&
-	    round_up(wanted, 1) * FAR <= record->limits.slurm_cpus)
-		buf_printf(text, "%s--cpus-per-task=%.0f", text->len > 0 ? " " : "",
-			   round_up(wanted, 1));
+	return wall >= SHORTEST_RUN_FOR_CPUS_S && wanted * FAR <= record->limits.slurm_cpus ? wanted
+											    : 0;
 }
 
 void advice_for_slurm(struct buf *text, const struct record *record)
@@ -81,9 +80,12 @@ void advice_for_slurm(struct buf *text, const struct record *record)
 
 	double fitting =
 		tidy_size(fold(FOLD_MAX, used, record->metrics[METRIC_CGROUP_PEAK]) * HEADROOM);
-	if (fitting * FAR <= asked && asked - fitting >= LEAST_SAVING)
-		add_mem_option(text, fitting);
-	advise_on_cpus(text, record);
-	if (text->len > 0)
-		buf_puts(text, " would have fitted");
+	double cpus = fitting_cpus(record);
+	if (cpus == 0 && !(fitting * FAR <= asked && asked - fitting >= LEAST_SAVING))
+		return;
+	/* Always, since many sites give memory by the CPU, and fewer CPUs would bring less. */
+	add_mem_option(text, fitting);
+	if (cpus > 0)
+		buf_printf(text, " --cpus-per-task=%.0f", cpus);
+	buf_puts(text, " would have fitted");
 }

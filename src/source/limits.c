@@ -92,7 +92,7 @@ static enum source_opening limits_open(void *watch, struct job *job, struct erro
 		limits->slurm_memory_bytes = !measured(grant.memory_bytes) && in_slurms_group
 						     ? limits->memory_bytes
 						     : grant.memory_bytes;
-		limits->slurm_cpus = grant.cpus;
+		limits->slurm_cpus = grant.asked_cpus;
 	}
 	cgroup_free(&cpu);
 	memory_watch_begin(watch, &memory);
