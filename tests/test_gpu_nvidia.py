@@ -183,3 +183,9 @@ def test_memory_that_the_driver_does_not_know_is_not_a_number():
         result = run.end()
     assert result.gpus[0]["job_peak_memory_bytes"] is None
     assert "does not know" in result.notes["gpus.job_peak_memory_bytes"]
+
+
+def test_library_on_the_path_is_tried_without_a_device_node_if_asked_for():
+    nvidia = Nvidia()
+    nvidia.under = []
+    assert [gpu["name"] for gpu in nvidia.glance().record["gpus"]] == ["Fake NVIDIA GPU 0"]

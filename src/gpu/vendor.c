@@ -5,6 +5,9 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #ifdef HAVE_ROCM_SMI
@@ -39,3 +42,17 @@ const struct vendor_info vendor_info[VENDOR_COUNT] = {
 	[VENDOR_AMD] = { "amd", "rocm-smi", AMD_IS_SUPPORTED, has_amd },
 	[VENDOR_NVIDIA] = { "nvidia", "NVML", true, has_nvidia },
 };
+
+bool vendor_nvml_is_on_path(void)
+{
+	char path[PATH_MAX];
+
+	for (const char *next = getenv("LD_LIBRARY_PATH"); next && *next; next += *next == ':') {
+		int len = (int)strcspn(next, ":");
+		snprintf(path, sizeof(path), "%.*s/libnvidia-ml.so.1", len, next);
+		if (access(path, R_OK) == 0)
+			return true;
+		next += len;
+	}
+	return false;
+}

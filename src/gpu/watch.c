@@ -117,7 +117,8 @@ static bool choose_vendors(struct gpu_watch *watch, bool *wanted)
 
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
 		const struct vendor_info *info = &vendor_info[vendor];
-		bool present = info->is_present();
+		bool present = info->is_present() || (vendor == VENDOR_NVIDIA && watch->insistent &&
+						      vendor_nvml_is_on_path());
 		wanted[vendor] = present && info->supported;
 		any_present |= present;
 		any_wanted |= wanted[vendor];
