@@ -36,8 +36,8 @@ def test_bootstrap_and_install_without_root_or_libraries(as_user):
            "MAKEFLAGS": "", "HOME": Path.cwd()}
 
     result = run(*as_user, "a clone/bootstrap", "run", "--json", "record.json", "-e", "PAPI_L2_DCM,page-faults",
-                 "sh", "-c", "cat; exit 3", input="in", env=env, timeout=600)
-    assert (result.returncode, result.out) == (3, "in"), result.err
+                 "sh", "-c", "cat; echo $name; exit 3", input="in", env={**env, "name": "mine"}, timeout=600)
+    assert (result.returncode, result.out) == (3, "inmine\n"), result.err
     assert not Path("apt-was-run").exists()
     assert all(f"built without {name}, so " in result.err for name in ["papi", "pfm", "hwloc", "rocm-smi"])
     assert "PAPI" in load_record("record.json")["notes"]["PAPI_L2_DCM"]

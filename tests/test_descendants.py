@@ -218,3 +218,20 @@ def test_list_of_processes_is_bounded():
     assert len(result.record["processes"]) == 100
     assert "large" in [process["name"] for process in result.record["processes"]]
     assert sum(program["processes"] for program in result.record["programs"]) == 151
+
+
+def test_sigchld_ignored_only_for_a_while():
+    result = measure("sh", "-c", shell_words(work("ignore 17 sleep 50 heed 17 each 1 [ write 5 spin 300 ]")) + "; :")
+    assert_cpu(result.metrics["cpu_s"], 0.3)
+    assert result.metrics["written_bytes"] == 5 * MIB
+
+
+def test_work_before_an_exec_belongs_to_the_first_program():
+    programs = measure("--processes", *work("name first spin 300 sleep 100 name second sleep 100")).record["programs"]
+    assert programs[0]["name"] == "first" and programs[0]["cpu_s"] > 0.15
+
+
+def test_children_of_a_process_with_many_threads():
+    steps = "thread 200 [ await ] sleep 500 thread 1 [ fork 2 [ hold 50 await ] await ] join wait"
+    result = measure_until(lambda row: row["memory_bytes"] > 100 * MIB, *work(steps))
+    assert (result.metrics["peak_processes"], result.metrics["peak_threads"]) == (3, 204)

@@ -117,3 +117,8 @@ def test_without_sampling_the_tree_is_unmeasured():
 def test_virtual_size():
     result = measure_until(lambda row: row["virtual_bytes"] > 200 * MIB, *work("hold 100 fork 1 [ await ] wait"))
     assert 200 * MIB < result.metrics["peak_virtual_bytes"] < 220 * MIB
+
+
+def test_peak_that_no_sample_saw_is_owned_up_to():
+    result = measure("--sample-delay", "1h", *work("fork 2 [ hold 100 meet 2 ] wait"))
+    assert "may be low: processes that ended between two samples touched 20" in result.err

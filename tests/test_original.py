@@ -196,3 +196,16 @@ def test_shell_joins_the_words():
 
 def test_debug_gives_the_reasons():
     assert "network_sent_bytes: measured only with --network-stats" in timem("--debug", "true").err
+
+
+def test_beluga_a_second_time():
+    for word in ["first", "second"]:
+        Path("timem-output.json").touch()
+        timem("-o", "timem-output", "--", "true", word)
+        assert load_record("timem-output.json")["command"] == ["true", word]
+    assert entry_of("timem-output.json")["virtual_memory"]["value"] > 0
+
+
+def test_directory_named_after_the_pid():
+    pid = timem("-o", "run%p/out.json", "sh", "-c", "echo $$").out.strip()
+    assert [str(path) for path in sorted(Path().rglob("*"))] == [f"run{pid}", f"run{pid}/out.json"]

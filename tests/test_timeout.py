@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import (NO_LEAK_CHECK, TIMEM, Process, failing, load_record, measure, run, shell_words, state_of, timem,
-                     work)
+                     wait_for_state, work)
 
 STUBBORN = {
     "plain": "say pid sleep 60000",
@@ -84,3 +84,11 @@ def test_gnu_layout_says_why():
 def test_bad_durations(options, message):
     result = timem(*options, "echo", "ran")
     assert (result.returncode, result.out) == (125, "") and message in result.err
+
+
+def test_ctrl_c_cuts_the_grace_short():
+    steps = "say command fork 1 [ ignore 15 sleep 60000 ] wait"
+    with Process([TIMEM, "--timeout", "0.5", "--kill-after", "1h", *work(steps)]) as process:
+        wait_for_state(process.read_line().split()[1], None)
+        process.send_signal(2)
+        assert process.finish(timeout=30).returncode == 124

@@ -3,6 +3,7 @@
 #include "cli/request.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/names.h"
 #include "report/gnu.h"
 #include "run/attach.h"
@@ -17,6 +18,7 @@
 
 /* What the member "config" says where the rate follows the job: the original's default. */
 #define NOMINAL_SAMPLE_FREQ 5.0
+#define LONGEST_OLD_RESULT (64 * MIB)
 
 static enum layout choose_layout(struct options *options)
 {
@@ -32,15 +34,21 @@ static enum layout choose_layout(struct options *options)
 	return options->format ? LAYOUT_GNU : LAYOUT_OWN;
 }
 
-/* The original's own clients make an empty NAME.json first, to work round a fault of its. */
-static bool has_empty_json_beside(const char *name)
+/*
+ * The original's own clients touch NAME.json first, to work round a fault of its. On a second run
+ * that leaves the first one's result, which must not stay there to be taken for the new one.
+ */
+static bool has_its_json_beside(const char *name)
 {
-	struct buf path = { 0 };
+	struct buf path = { 0 }, text = { 0 };
 	struct stat file;
 
 	buf_printf(&path, "%s.json", name);
-	bool found =
-		stat(buf_text(&path), &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0;
+	bool found = stat(buf_text(&path), &file) == 0 && S_ISREG(file.st_mode) &&
+		     (file.st_size == 0 || (file.st_size < (off_t)LONGEST_OLD_RESULT &&
+					    file_read(&text, "%s", path.data) == 0 &&
+					    strstr(text.data, "\"timemory\":")));
+	buf_free(&text);
 	buf_free(&path);
 	return found;
 }
@@ -52,7 +60,7 @@ static void choose_files(struct request *request, const struct options *options)
 
 	if (name && (request->layout != LAYOUT_OWN ||
 		     !(has_suffix(name, ".json") || names_has(name, NAMES_ALL) ||
-		       has_empty_json_beside(name)))) {
+		       has_its_json_beside(name)))) {
 		request->text_file = name;
 		name = NULL;
 	}

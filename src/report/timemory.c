@@ -165,7 +165,10 @@ static void add_entry(struct writer *w, const struct record *record)
 	struct row totals = record_totals(record);
 
 	totals.value[COLUMN_MEMORY] = metrics[METRIC_PEAK_MEMORY];
-	totals.value[COLUMN_VIRTUAL] = metrics[METRIC_PEAK_VIRTUAL];
+	/* Readers need it even of a command that no sample saw, whose resident peak is a lower
+	 * bound. */
+	totals.value[COLUMN_VIRTUAL] =
+		fold(FOLD_LAST, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_PEAK_VIRTUAL]);
 	json_begin_object(&w->json, NULL);
 	add_figures(w, &totals,
 		    fold(FOLD_MAX, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_MAX_RSS]));

@@ -42,6 +42,11 @@ static int start(struct job *job, struct error *err)
 	return 0;
 }
 
+static bool asks_to_stop(int number)
+{
+	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
 static void supervise(struct job *job, struct sampler *sampler)
 {
 	struct timeout timeout;
@@ -62,7 +67,10 @@ static void supervise(struct job *job, struct sampler *sampler)
 		if (signals_wait(job->signals, -1, MIN(timeout.due, sampler->due), &info) !=
 		    WAKEUP_SIGNAL)
 			continue;
-		if (info.si_signo != SIGCHLD)
+		/* With the command gone, there is nobody to pass it on to. */
+		if (job->ended && asks_to_stop(info.si_signo))
+			timeout_hurry(&timeout);
+		else if (info.si_signo != SIGCHLD)
 			forward_signal(job, &info);
 		else if (!job_reap(job) && job->ended)
 			break;
@@ -71,11 +79,6 @@ static void supervise(struct job *job, struct sampler *sampler)
 		job->record->ending.status = STATUS_TIMED_OUT;
 		job->end = clock_now();
 	}
-}
-
-static bool asks_to_stop(int number)
-{
-	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
 static void watch(struct job *job, struct sampler *sampler, struct attachment *attachment)

@@ -102,7 +102,8 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
 	int64_t calm = now - sampler->last_stirred;
-	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, 2 * GLANCE_INTERVAL), calm / CALM_TIME_PER_LONG_INTERVAL);
+	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, 2 * GLANCE_INTERVAL),
+			       calm / CALM_TIME_PER_LONG_INTERVAL);
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
 
 	/*
@@ -114,8 +115,7 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	double used = 1 - (double)allowance_left(allowance, now) / (double)allowance->most;
 	double sustainable = (double)cost / allowance->share;
 	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
-	interval = MAX(interval,
-		       (int64_t)MIN(2 * sustainable, (double)calm / 2));
+	interval = MAX(interval, (int64_t)MIN(2 * sustainable, (double)calm / 2));
 	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
 }
 
@@ -138,7 +138,8 @@ static void take_sample(struct sampler *sampler, struct job *job)
 	int64_t cost = clock_own_cpu() - cpu_before - sample.own_budget_ns;
 	int64_t interval = next_interval(sampler, job, &sample, cost, now);
 	/* A fixed rate keeps its phase, but never catches up in a burst. */
-	sampler->sample_due = MAX((plan->sample_interval ? sampler->sample_due : now) + interval, now);
+	sampler->sample_due =
+		MAX((plan->sample_interval ? sampler->sample_due : now) + interval, now);
 }
 
 void sampler_step(struct sampler *sampler, struct job *job)

@@ -103,6 +103,11 @@ void timeout_init(struct timeout *timeout, const struct job *job)
 	*timeout = (struct timeout){ .due = limit ? job->start + limit : NEVER };
 }
 
+void timeout_hurry(struct timeout *timeout)
+{
+	timeout->kill_at = timeout->due = MIN(timeout->kill_at, clock_now());
+}
+
 void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 {
 	int number = now >= timeout->kill_at ? SIGKILL : 0;

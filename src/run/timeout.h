@@ -11,6 +11,8 @@ struct timeout {
 };
 
 void timeout_init(struct timeout *timeout, const struct job *job);
+/* Cuts the grace short. */
+void timeout_hurry(struct timeout *timeout);
 void timeout_step(struct timeout *timeout, struct job *job, int64_t now);
 
 #endif

@@ -242,6 +242,11 @@ static void step_ignore(char **args)
 	signal((int)number(args), SIG_IGN);
 }
 
+static void step_heed(char **args)
+{
+	signal((int)number(args), SIG_DFL);
+}
+
 static void step_become(char **args)
 {
 	struct sigaction no_zombies = { .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT };
@@ -310,6 +315,7 @@ static const struct step {
 	{ "thread", step_thread, 1, 1 }, /* N threads */
 	{ "join", step_join, 0, 0 },     /* all threads */
 	{ "ignore", step_ignore, 1, 0 }, /* signal N */
+	{ "heed", step_heed, 1, 0 },     /* signal N again */
 	{ "become", step_become, 1, 0 }, /* leader, private, reaper, headless or careless */
 	{ "name", step_name, 1, 0 },     /* set the process's name */
 	{ "raise", step_raise, 1, 0 },   /* signal N */
