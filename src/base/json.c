@@ -124,6 +124,16 @@ void json_real(struct json *j, const char *key, double value, int decimals)
 		buf_puts(j->out, ".0");
 }
 
+void json_double(struct json *j, const char *key, double value)
+{
+	if (!isfinite(value)) {
+		json_null(j, key);
+		return;
+	}
+	begin_element(j, key);
+	buf_printf(j->out, "%.15g", value);
+}
+
 void json_string(struct json *j, const char *key, const char *value)
 {
 	if (!value) {

@@ -27,6 +27,8 @@ void json_integer(struct json *j, const char *key, int64_t value);
 void json_number(struct json *j, const char *key, double value, int decimals);
 /* Like json_number, but always with a decimal point, for readers that go by it. */
 void json_real(struct json *j, const char *key, double value, int decimals);
+/* For a value of any size, whose unit is not known. */
+void json_double(struct json *j, const char *key, double value);
 /* Writes null for NULL. */
 void json_string(struct json *j, const char *key, const char *value);
 

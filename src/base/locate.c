@@ -2,12 +2,10 @@
 
 #include "base/locate.h"
 
-#include "base/util.h"
-
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool own_directory(char directory[PATH_MAX])
@@ -22,17 +20,44 @@ static bool own_directory(char directory[PATH_MAX])
 	return true;
 }
 
-void locate_libexec(const char *name, char *path, size_t size)
+static void locate(const char *const *places, const char *configured, const char *name, char *path,
+		   size_t size)
 {
-	static const char *const places[] = { "", "../libexec/" PACKAGE "/" };
 	char directory[PATH_MAX];
 
-	if (own_directory(directory)) {
-		for (size_t i = 0; i < COUNT_OF(places); i++) {
-			snprintf(path, size, "%s%s%s", directory, places[i], name);
-			if (access(path, X_OK) == 0)
-				return;
-		}
+	for (bool known = own_directory(directory); known && *places; places++) {
+		snprintf(path, size, "%s%s%s", directory, *places, name);
+		if (access(path, X_OK) == 0)
+			return;
 	}
-	snprintf(path, size, "%s/%s", PKGLIBEXECDIR, name);
+	snprintf(path, size, "%s/%s", configured, name);
+}
+
+void locate_libexec(const char *name, char *path, size_t size)
+{
+	static const char *const places[] = { "", "../libexec/" PACKAGE "/", NULL };
+	locate(places, PKGLIBEXECDIR, name, path, size);
+}
+
+void locate_library(const char *name, char *path, size_t size)
+{
+	static const char *const places[] = { "preload/", "../lib/" PACKAGE "/",
+					      "../lib64/" PACKAGE "/", NULL };
+	locate(places, PKGLIBDIR, name, path, size);
+}
+
+bool locate_program(const char *command, char path[PATH_MAX])
+{
+	const char *search = strchr(command, '/') ? "" : getenv("PATH");
+	struct stat file;
+
+	for (const char *next = search ? search : "/bin:/usr/bin";; next++) {
+		int len = (int)strcspn(next, ":");
+		snprintf(path, PATH_MAX, "%.*s%s%s", len, next, len ? "/" : "", command);
+		if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
+			return true;
+		next += len;
+		if (*next == '\0')
+			return false;
+	}
 }

@@ -1,10 +1,17 @@
-/* Finding timem's other files from the running program, so that an installed tree can be moved. */
+/* Finding programs, and timem's own files from the running program, so that its tree can be moved.
+ */
 #ifndef TIMEM_BASE_LOCATE_H
 #define TIMEM_BASE_LOCATE_H
 
-#include <stddef.h>
+#include "base/util.h"
 
-/* Looks in the build tree, then under the program's own prefix; else gives the configured path. */
+#include <limits.h>
+
+/* Each looks in the build tree, then under the program's prefix; else gives the configured path. */
 void locate_libexec(const char *name, char *path, size_t size);
+void locate_library(const char *name, char *path, size_t size);
+
+/* The file that execvp would run. */
+bool locate_program(const char *command, char path[PATH_MAX]);
 
 #endif

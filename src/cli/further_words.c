@@ -2,32 +2,16 @@
 
 #include "cli/further_words.h"
 
+#include "base/locate.h"
 #include "base/scan.h"
 #include "cli/options.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 static bool is_program(const char *word)
 {
-	const char *directories = getenv("PATH");
 	char path[PATH_MAX];
-	struct stat file;
-
-	if (strchr(word, '/'))
-		return true;
-	for (const char *next = directories ? directories : "/bin:/usr/bin";; next++) {
-		int len = (int)strcspn(next, ":");
-		snprintf(path, sizeof(path), "%.*s%s%s", len, next, len > 0 ? "/" : "", word);
-		if (stat(path, &file) == 0 && !S_ISDIR(file.st_mode))
-			return true;
-		next += len;
-		if (*next == '\0')
-			return false;
-	}
+	return strchr(word, '/') || locate_program(word, path);
 }
 
 static bool is_shell(const char *word)

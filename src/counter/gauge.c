@@ -4,9 +4,9 @@
 
 #include "counter/generic.h"
 #include "metric/metric.h"
+#include "wire/event_attr.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,24 +17,10 @@
  */
 static int open_event(const struct event_code *code, pid_t thread)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = code->type,
-		.config = code->config[0],
-		.config1 = code->config[1],
-		.config2 = code->config[2],
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.inherit = 1,
-		.disabled = thread == 0,
-		.enable_on_exec = thread == 0,
-		.exclude_user = !!(code->flags & EVENT_NO_USER),
-		.exclude_kernel = !!(code->flags & EVENT_NO_KERNEL),
-		.exclude_hv = !!(code->flags & EVENT_NO_HYPERVISOR),
-		.exclude_host = !!(code->flags & EVENT_NO_HOST),
-		.exclude_guest = !!(code->flags & EVENT_NO_GUEST),
-		.exclusive = !!(code->flags & EVENT_EXCLUSIVE),
-	};
+	struct perf_event_attr attr = event_attr(code);
 
+	attr.inherit = 1;
+	attr.disabled = attr.enable_on_exec = thread == 0;
 	return (int)syscall(SYS_perf_event_open, &attr, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -64,7 +50,7 @@ static int add_tap(struct gauge *gauge, const struct gauge_scope *scope,
 		return too_many ? EMFILE : ENOMEM;
 	}
 	gauge->taps = taps;
-	taps[gauge->tap_count++] = (struct tap){ .fd = fd, .kind = kind };
+	taps[gauge->tap_count++] = (struct tap){ .fd = fd, .kind = kind, .code = *code };
 	return 0;
 }
 

@@ -29,6 +29,7 @@ struct gauge {
 	struct tap {
 		int fd;
 		unsigned kind;
+		struct event_code code; /* as it was opened */
 	} * taps;
 	size_t tap_count;
 };
