@@ -1,0 +1,144 @@
+#include "config.h"
+
+#include "preload/board.h"
+
+#include "base/scan.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+struct board *board;
+
+static struct board *attach(void)
+{
+	const char *cursor = getenv(BOARD_VARIABLE);
+	struct shmid_ds segment;
+	uint64_t id, token;
+
+	if (!cursor || !scan_number(&cursor, &id) || id > INT_MAX || *cursor++ != ':' ||
+	    !scan_number(&cursor, &token))
+		return NULL;
+	if (shmctl((int)id, IPC_STAT, &segment) < 0 || segment.shm_segsz != sizeof(struct board))
+		return NULL;
+	struct board *found = shmat((int)id, NULL, 0);
+	if ((intptr_t)found == -1)
+		return NULL;
+	if (found->version != BOARD_VERSION || found->token != token) {
+		shmdt(found);
+		return NULL;
+	}
+	madvise(found, sizeof(*found), MADV_DONTDUMP);
+	board_add(&found->loads, 1);
+	return found;
+}
+
+bool board_find(void)
+{
+	static _Atomic bool tried;
+
+	/* The loader calls malloc before there is an environment. */
+	if (board || !environ || tried || atomic_exchange(&tried, true))
+		return board != NULL;
+	int saved_errno = errno;
+	board = attach();
+	errno = saved_errno;
+	return board != NULL;
+}
+
+bool board_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first)
+{
+	/* Looking first keeps the count from wrapping round. */
+	if (*count > most - size)
+		return false;
+	*first = atomic_fetch_add(count, size);
+	return *first <= most - size;
+}
+
+void copy_text(char *to, size_t size, const char *from)
+{
+	size_t len = strnlen(from, size - 1);
+
+	memcpy(to, from, len);
+	to[len] = '\0';
+}
+
+/* FNV-1a, a word at a time, since C++ names are long. */
+static uint32_t hash_of(uint64_t seed, const char *text, size_t len)
+{
+	const uint64_t prime = 0x100000001b3;
+	uint64_t hash = (0xcbf29ce484222325 ^ seed) * prime, word;
+
+	for (; len >= sizeof(word); len -= sizeof(word), text += sizeof(word)) {
+		memcpy(&word, text, sizeof(word));
+		hash = (hash ^ word) * prime;
+		hash ^= hash >> 32;
+	}
+	while (len-- > 0)
+		hash = (hash ^ (unsigned char)*text++) * prime;
+	return (uint32_t)(hash ^ hash >> 32);
+}
+
+bool board_node_is(const struct board_node *node, enum node_kind kind, const char *name)
+{
+	return node->kind == kind &&
+	       strncmp(board_name(board, node), name, BOARD_NAME_SIZE - 1) == 0;
+}
+
+static uint32_t make_node(uint32_t parent, enum node_kind kind, const char *name, size_t len)
+{
+	uint32_t index, place;
+
+	if (board->node_count >= BOARD_NODES ||
+	    !board_claim(&board->name_bytes, len + 1, BOARD_NAME_BYTES, &place) ||
+	    !board_claim(&board->node_count, 1, BOARD_NODES, &index))
+		return 0;
+	struct board_node *node = &board->nodes[index];
+	memcpy(board->names + place, name, len);
+	node->parent = parent;
+	node->kind = kind;
+	node->depth = board_node(parent)->depth + 1;
+	atomic_thread_fence(memory_order_release);
+	node->name = place;
+	return index;
+}
+
+uint32_t board_child(uint32_t parent, enum node_kind kind, const char *name)
+{
+	size_t len = strnlen(name, BOARD_NAME_SIZE - 1);
+	uint32_t hash = hash_of((uint64_t)parent * NODE_KINDS + kind, name, len), made = 0;
+
+	for (size_t probe = 0; probe < COUNT_OF(board->node_table); probe++) {
+		_Atomic uint32_t *entry =
+			&board->node_table[(hash + probe) % COUNT_OF(board->node_table)];
+		uint32_t index = atomic_load_explicit(entry, memory_order_acquire);
+		if (index == 0) {
+			/* Of two threads that make the same node, one leaves its own unused. */
+			made = made ? made : make_node(parent, kind, name, len);
+			if (made == 0 || atomic_compare_exchange_strong(entry, &index, made))
+				return made;
+		}
+		if (board_node(index)->parent == parent &&
+		    board_node_is(board_node(index), kind, name))
+			return index;
+	}
+	return 0;
+}
+
+void board_note(unsigned topic, const char *text)
+{
+	uint32_t hash = hash_of(topic, text, strlen(text)) | 1;
+
+	for (struct board_note *note = board->notes; note < board->notes + BOARD_NOTES; note++) {
+		uint32_t claimed = 0;
+		if (atomic_compare_exchange_strong(&note->hash, &claimed, hash)) {
+			copy_text(note->text, sizeof(note->text), text);
+			note->topic = 1 + topic;
+			return;
+		}
+		if (claimed == hash)
+			return;
+	}
+}

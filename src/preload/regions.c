@@ -1,0 +1,100 @@
+#include "config.h"
+
+#include "preload/regions.h"
+
+#include "preload/components.h"
+
+void regions_push(enum node_kind kind, const char *name)
+{
+	bool too_deep = self->depth == BOARD_DEPTH;
+	uint32_t node = too_deep || self->unrecorded > 0
+				? 0
+				: board_child(self->node, kind, name ? name : "(null)");
+
+	if (node == 0) {
+		self->unrecorded++;
+		board_mishap(too_deep ? MISHAP_TOO_DEEP : MISHAP_NO_NODE);
+		return;
+	}
+	struct component_frame *frame = &self->frames[++self->depth];
+	frame->count = 0;
+	/* A paused thread keeps its place in the tree, but counts nothing. */
+	if (self->pauses > 0) {
+		self_move_to(node);
+		return;
+	}
+	board_add(&board_node(node)->calls, 1);
+	self_settle();
+	self_move_to(node);
+	components_start(frame);
+}
+
+/* How many regions must end for the named one to; 0 if it is not open. */
+static uint32_t levels_to(enum node_kind kind, const char *name)
+{
+	const struct board_node *node = board_node(self->node);
+
+	for (uint32_t levels = 1; levels <= self->depth; levels++, node = board_node(node->parent))
+		if (name ? board_node_is(node, kind, name) : node->kind == kind)
+			return levels;
+	return 0;
+}
+
+/* Returns the node above the innermost `levels`. */
+static uint32_t stop_components(uint32_t levels)
+{
+	uint32_t node = self->node;
+
+	for (uint32_t level = 0; level < levels; level++, node = board_node(node)->parent)
+		components_stop(&self->frames[self->depth - level], board_node(node));
+	return node;
+}
+
+void regions_pop(enum node_kind kind, const char *name)
+{
+	if (self->unrecorded > 0) {
+		self->unrecorded--;
+		return;
+	}
+	uint32_t levels = levels_to(kind, name);
+	if (levels == 0) {
+		if (self->inherited > 0)
+			self->inherited--;
+		else if (kind == NODE_MARKED)
+			board_mishap(MISHAP_STRAY_POP);
+		return;
+	}
+
+	/* That a longjmp skips the ends of functions is no mistake of the program's. */
+	const struct board_node *skipped = board_node(self->node);
+	for (uint32_t level = 1; level < levels; level++, skipped = board_node(skipped->parent))
+		if (skipped->kind == NODE_MARKED)
+			board_mishap(MISHAP_MISSING_POP);
+	uint32_t outer = stop_components(levels);
+	if (self->pauses == 0)
+		self_settle();
+	self_move_to(outer);
+	self->depth -= levels;
+}
+
+void regions_pause(void)
+{
+	if (self->pauses == 0) {
+		stop_components(self->depth);
+		self_settle();
+	}
+	self->slot->paused = ++self->pauses;
+}
+
+void regions_resume(void)
+{
+	if (self->pauses == 0) {
+		board_mishap(MISHAP_STRAY_RESUME);
+		return;
+	}
+	if (self->pauses == 1)
+		self_settle();
+	self->slot->paused = --self->pauses;
+	for (uint32_t depth = 1; self->pauses == 0 && depth <= self->depth; depth++)
+		components_start(&self->frames[depth]);
+}
