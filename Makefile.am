@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+AM_CPPFLAGS = -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
 
 bin_PROGRAMS =
@@ -7,6 +7,7 @@ pkglibexec_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
+CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
 dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md
@@ -14,9 +15,13 @@ dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.
 include src/local.mk
 include src/probe/local.mk
 include src/avail/local.mk
+include src/preload/local.mk
 include man/local.mk
 include tests/local.mk
 include mk/counters.mk
 include mk/gpu.mk
 include bench/local.mk
 include mk/lint.mk
+
+clean-local:
+	rm -rf $(CLEAN_DIRECTORIES)

@@ -34,5 +34,4 @@ lint/%.ok: $(srcdir)/% lint/headers
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
-clean-local:
-	rm -rf lint arm64
+CLEAN_DIRECTORIES += lint

@@ -18,6 +18,7 @@ libtimem_a_SOURCES = \
 	src/base/proc.c src/base/proc.h \
 	src/base/quote.c src/base/quote.h \
 	src/base/scan.c src/base/scan.h \
+	src/base/segment.c src/base/segment.h \
 	src/base/signame.c src/base/signame.h \
 	src/base/units.c src/base/units.h \
 	src/base/util.h \
@@ -33,6 +34,11 @@ libtimem_a_SOURCES = \
 	src/cli/request.c src/cli/request.h \
 	src/cli/sink.c src/cli/sink.h \
 	src/cli/summary.c src/cli/summary.h \
+	src/helper/counts.c src/helper/counts.h \
+	src/helper/follow.c src/helper/follow.h \
+	src/helper/gpu_share.c src/helper/gpu_share.h \
+	src/helper/harvest.h src/helper/harvest_regions.c src/helper/harvest_rest.c \
+	src/helper/launch.c src/helper/launch.h \
 	src/limits/cgroup.c src/limits/cgroup.h \
 	src/limits/slurm.c src/limits/slurm.h \
 	src/limits/tenancy.c src/limits/tenancy.h \
@@ -41,6 +47,7 @@ libtimem_a_SOURCES = \
 	src/metric/costs.c src/metric/costs.h \
 	src/metric/counter.h \
 	src/metric/gpu.h \
+	src/metric/inside.c src/metric/inside.h \
 	src/metric/metric.c src/metric/metric.h \
 	src/metric/metrics.def \
 	src/metric/record.c src/metric/record.h \
@@ -50,10 +57,13 @@ libtimem_a_SOURCES = \
 	src/report/counters.c src/report/counters.h \
 	src/report/gnu.c src/report/gnu.h \
 	src/report/gpus.c src/report/gpus.h \
+	src/report/inside_json.c src/report/inside_json.h \
+	src/report/inside_text.c src/report/inside_text.h \
 	src/report/lines.c src/report/lines.h \
 	src/report/programs.c src/report/programs.h \
 	src/report/progress.c src/report/progress.h \
 	src/report/record_json.c src/report/record_json.h \
+	src/report/table.c src/report/table.h \
 	src/report/text.c src/report/text.h \
 	src/report/timemory.c src/report/timemory.h \
 	src/run/allowance.h \
@@ -69,6 +79,7 @@ libtimem_a_SOURCES = \
 	src/run/signals.c src/run/signals.h \
 	src/run/spawn.c src/run/spawn.h \
 	src/run/timeout.c src/run/timeout.h \
+	src/source/helper.c \
 	src/source/io.c \
 	src/source/limits.c \
 	src/source/network.c \
@@ -85,4 +96,7 @@ libtimem_a_SOURCES = \
 	src/tree/task_clock.c src/tree/task_clock.h \
 	src/tree/tree.c src/tree/tree.h \
 	src/tree/verdict.c src/tree/verdict.h \
+	src/wire/event_attr.h \
+	src/wire/modules.def \
+	src/wire/preload.h \
 	src/wire/probe.h

@@ -2,6 +2,9 @@
 # PYTEST_FLAGS chooses tests, as in: make check PYTEST_FLAGS='-k memory'
 EXTRA_DIST += tests/fixtures tests/tools tests/pytest.ini tests/unit/unit.h
 
+# The build for the emulated machine.
+CLEAN_DIRECTORIES += arm64
+
 # Workloads are never sanitized: their cost must be known by construction.
 WORKLOAD_CFLAGS = $(WARN_CFLAGS) -pthread
 

@@ -40,6 +40,8 @@ void options_free(struct options *options)
 	for (size_t i = 0; i < options->plan.event_count; i++)
 		free(options->plan.events[i]);
 	free(options->plan.events);
+	for (size_t i = 0; i < options->plan.component_count; i++)
+		free(options->plan.components[i]);
 }
 
 int options_boolean(const char *word)
@@ -111,6 +113,51 @@ static int add_signals(struct options *options, const char *list, const char *so
 			sigaddset(&options->plan.forward, number);
 		list += len;
 	} while (*(list += strspn(list, LIST_SEPARATORS)));
+	return 0;
+}
+
+static int add_module(struct plan *plan, const char *name, size_t len, const char *source,
+		      struct error *err)
+{
+	struct buf known = { 0 };
+
+	for (int module = 0; module < MODULE_COUNT; module++) {
+		if (strncasecmp(module_names[module], name, len) == 0 &&
+		    !module_names[module][len]) {
+			plan->modules |= 1U << module;
+			return 0;
+		}
+	}
+	for (int module = 0; module < MODULE_COUNT; module++)
+		buf_printf(&known, "%s, ", module_names[module]);
+	error_set(err, 0,
+		  "%s: '%.*s' is no module; there are %sor give a component's path, with a slash",
+		  source, (int)len, name, buf_text(&known));
+	buf_free(&known);
+	return -1;
+}
+
+static int add_component(struct plan *plan, const char *path, size_t len, const char *source,
+			 struct error *err)
+{
+	if (plan->component_count == BOARD_COMPONENTS)
+		return error_set(err, 0, "%s takes at most %d components", source,
+				 BOARD_COMPONENTS);
+	if (!(plan->components[plan->component_count] = strndup(path, len)))
+		return error_set(err, ENOMEM, "%s", source);
+	plan->component_count++;
+	return 0;
+}
+
+static int add_modules(struct plan *plan, const char *list, const char *source, struct error *err)
+{
+	while (list && *(list += strspn(list, LIST_SEPARATORS))) {
+		size_t len = strcspn(list, ",");
+		bool is_path = memchr(list, '/', len) || memmem(list, len, ".so", 3);
+		if ((is_path ? add_component : add_module)(plan, list, len, source, err) < 0)
+			return -1;
+		list += len;
+	}
 	return 0;
 }
 
@@ -199,6 +246,8 @@ static int apply(struct options *options, enum option_id id, const char *value, 
 	case OPTION_EVENTS:
 	case OPTION_PAPI_EVENTS:
 		return add_events(options, value, source, err);
+	case OPTION_PRELOAD:
+		return add_modules(plan, value, source, err);
 	case OPTION_DISABLE_PAPI:
 		options->counters = false;
 		return 0;

@@ -113,6 +113,8 @@ static int choose_needs(const struct request *request, struct options *options, 
 		plan->needs |= NEED_PROGRESS;
 	if (options->given[OPTION_PROCESSES])
 		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES;
+	if (options->given[OPTION_PRELOAD])
+		plan->needs |= NEED_HELPER | (plan->event_count > 0 ? NEED_COUNTERS : 0);
 	if (options->network && plan->needs & NEED_LIMITS)
 		plan->needs |= NEED_NETWORK;
 	/* Without reaping, all that is known of an attached process comes from samples. */
@@ -180,6 +182,10 @@ static int check_combination(const struct options *options, struct error *err)
 	if (options->given[OPTION_KILL_AFTER] && options->plan.attach)
 		return error_set(err, 0,
 				 "--kill-after does not go with --pid, which never signals");
+	if (options->given[OPTION_PRELOAD] && options->plan.attach)
+		return error_set(
+			err, 0,
+			"--preload does not go with --pid: the process has started already");
 	if (options->given[OPTION_GPU] && options->given[OPTION_DISABLE_GPU])
 		return error_set(err, 0, "--gpu and --disable-gpu contradict each other");
 	if (!options->plan.sampling &&

@@ -5,6 +5,7 @@
 #include "cli/message.h"
 #include "report/bsd.h"
 #include "report/gnu.h"
+#include "report/inside_text.h"
 #include "report/programs.h"
 #include "report/text.h"
 
@@ -61,7 +62,12 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 	}
 	if (options->given[OPTION_BSD_LONG])
 		bsd_usage(out, record);
-	if (options->given[OPTION_PROCESSES] && layout != LAYOUT_NONE && !record->ending.exec_error)
+	if (layout == LAYOUT_NONE || record->ending.exec_error)
+		return;
+	if (layout != LAYOUT_OWN)
+		inside_lines(&lines, record);
+	inside_tables(&lines, record);
+	if (options->given[OPTION_PROCESSES])
 		programs_text(&lines, record);
 }
 

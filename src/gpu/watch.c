@@ -2,7 +2,9 @@
 
 #include "gpu/watch.h"
 
+#include "base/segment.h"
 #include "gpu/figures.h"
+#include "gpu/tally.h"
 #include "gpu/vendor.h"
 #include "tree/family.h"
 #include "wire/probe.h"
@@ -24,23 +26,12 @@ static void tell(struct gpu_watch *watch, bool warning, const char *text)
 	(warning ? record_warn : record_note)(watch->record, GPUS_NOTE, "%s", text);
 }
 
-/*
- * A System V segment needs no descriptor to be passed, no writable /dev/shm and no room under
- * `ulimit -f`, and nobody can shrink it under us. Linux lets the probe attach it after its removal.
- */
 static int make_board(struct gpu_watch *watch, struct error *err)
 {
-	int id = shmget(IPC_PRIVATE, sizeof(*watch->board), 0600);
+	int id;
 
-	if (id < 0)
-		return error_set(err, errno, "cannot share memory with %s", PROBE_NAME);
-	void *board = shmat(id, NULL, 0);
-	int cause = errno;
-	shmctl(id, IPC_RMID, NULL);
-	if ((intptr_t)board == -1)
-		return error_set(err, cause, "cannot share memory with %s", PROBE_NAME);
-	watch->board = board;
-	return id;
+	watch->board = segment_create(sizeof(*watch->board), &id);
+	return watch->board ? id : error_set(err, errno, "cannot share memory with %s", PROBE_NAME);
 }
 
 static void describe_scope(const struct gpu_watch *watch, struct gpu_scope *scope)
@@ -234,6 +225,38 @@ static bool is_unfinished(const struct gpu_board *board)
 			return true;
 	}
 	return false;
+}
+
+/* The writer goes on meanwhile, and overwrites a tally with its next edition but one. */
+static struct gpu_tally current_tally(const struct gpu_device *device)
+{
+	uint32_t edition = device->edition;
+	struct gpu_tally tally = gpu_device_tally(device);
+
+	return edition == device->edition ? tally : gpu_device_tally(device);
+}
+
+struct gpu_moment gpu_watch_moment(const struct gpu_watch *watch)
+{
+	struct gpu_moment moment = { .energy_j = UNMEASURED, .memory_bytes = UNMEASURED };
+
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+		const struct gpu_panel *panel = &watch->board->panels[vendor];
+		for (size_t i = 0; i < gpu_panel_count(panel); i++) {
+			struct gpu_tally tally = current_tally(&panel->devices[i]);
+			const struct gpu_level *memory = &tally.level[GPU_MEMORY];
+			bool has_energy =
+				tally.level[GPU_POWER].last_time || tally.energy.last_time;
+			moment.time = MAX(moment.time, tally.last_time);
+			if (has_energy && !panel->devices[i].identity.shares_card)
+				moment.energy_j = fold(FOLD_SUM, moment.energy_j,
+						       fold(FOLD_MAX, 0, tally_energy(&tally)));
+			if (memory->last_time)
+				moment.memory_bytes =
+					fold(FOLD_SUM, moment.memory_bytes, memory->last);
+		}
+	}
+	return moment;
 }
 
 void gpu_watch_finish(struct gpu_watch *watch, int64_t start, int64_t end)

@@ -28,6 +28,15 @@ void gpu_watch_begin(struct gpu_watch *watch);
 /* Fills in the GPUs' columns, with the highest readings since the last call. */
 void gpu_watch_levels(struct gpu_watch *watch, struct row *row);
 
+/* All the job's GPUs together, at their latest readings. */
+struct gpu_moment {
+	int64_t time;    /* 0 before the first */
+	double energy_j; /* so far */
+	double memory_bytes;
+};
+
+struct gpu_moment gpu_watch_moment(const struct gpu_watch *watch);
+
 /* Has a last reading taken, ends the probe, and puts the GPUs into the record. */
 void gpu_watch_finish(struct gpu_watch *watch, int64_t start, int64_t end);
 

@@ -44,6 +44,7 @@ enum need {
 	NEED_NETWORK = 1 << 7,
 	NEED_TIMELINE = 1 << 8,
 	NEED_PROCESSES = 1 << 9,
+	NEED_HELPER = 1 << 10,
 };
 
 enum metric {

@@ -31,6 +31,7 @@ void record_free(struct record *record)
 	free(record->gpus);
 	free(record->timeline.rows);
 	costs_free(&record->costs);
+	inside_free(&record->inside);
 }
 
 void record_observe(struct record *record, enum metric metric, double value)

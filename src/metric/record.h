@@ -5,6 +5,7 @@
 #include "metric/costs.h"
 #include "metric/counter.h"
 #include "metric/gpu.h"
+#include "metric/inside.h"
 #include "metric/timeline.h"
 
 #define RECORD_FORMAT 1
@@ -63,6 +64,7 @@ struct record {
 	size_t gpu_count;
 	struct timeline timeline;
 	struct costs costs;
+	struct inside inside;
 	struct note *notes;
 	size_t note_count;
 };

@@ -6,13 +6,16 @@
 #include "counter/generic.h"
 #include "report/ratios.h"
 
-static struct quantity figure_of(const struct counter *counter)
+bool counter_is_clock(const struct counter *counter)
 {
 	struct event_code code;
+	return ratio_generic_code(counter->name, &code) && generic_is_clock(&code);
+}
 
-	if (ratio_generic_code(counter->name, &code) && generic_is_clock(&code))
-		return units_seconds(counter->value / 1e9);
-	return units_si(counter->value, "");
+static struct quantity figure_of(const struct counter *counter)
+{
+	return counter_is_clock(counter) ? units_seconds(counter->value / 1e9)
+					 : units_si(counter->value, "");
 }
 
 static void add_ratio(struct lines *lines, const struct record *record,
@@ -73,18 +76,20 @@ void counters_text(struct lines *lines, const struct record *record)
 	}
 }
 
-void counters_json(struct json *j, const struct record *record)
+void counters_json(struct json *j, const struct record *record, const struct count *parts)
 {
 	json_begin_object(j, "counters");
 	for (size_t i = 0; i < record->counter_count; i++) {
 		const struct counter *counter = &record->counters[i];
-		if (!measured(counter->value)) {
+		struct count count =
+			parts ? parts[i] : (struct count){ counter->value, counter->coverage };
+		if (!measured(count.value)) {
 			json_null(j, counter->name);
 			continue;
 		}
 		json_begin_object(j, counter->name);
-		json_number(j, "value", counter->value, 0);
-		json_number(j, "coverage", counter->coverage, 4);
+		json_number(j, "value", count.value, 0);
+		json_number(j, "coverage", count.coverage, 4);
 		json_bool(j, "user_only", counter->user_only);
 		json_end_object(j);
 	}

@@ -7,7 +7,10 @@
 #include "report/lines.h"
 
 void counters_text(struct lines *lines, const struct record *record);
-/* The member "counters". */
-void counters_json(struct json *j, const struct record *record);
+/* The member "counters": of the job, or if `parts` is not NULL, of a thread or a region. */
+void counters_json(struct json *j, const struct record *record, const struct count *parts);
+
+/* True if it counts nanoseconds. */
+bool counter_is_clock(const struct counter *counter);
 
 #endif

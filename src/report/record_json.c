@@ -6,6 +6,7 @@
 #include "base/quote.h"
 #include "report/counters.h"
 #include "report/gpus.h"
+#include "report/inside_json.h"
 
 /* Members of the record get a line each, and so do their elements. */
 #define SPREAD 2
@@ -152,11 +153,12 @@ struct json record_json_begin(struct buf *out, const struct record *record, enum
 	json_string(&j, "started", calendar_rfc3339(record->started_ns).text);
 	add_ending(&j, &record->ending);
 	add_metrics(&j, record->metrics);
-	counters_json(&j, record);
+	counters_json(&j, record, NULL);
 	gpus_json(&j, record);
 	add_limits(&j, &record->limits);
 	add_notes(&j, record);
 	add_costs(&j, &record->costs);
+	inside_json(&j, record);
 	if (layout == JSON_DOCUMENT)
 		add_timeline(&j, &record->timeline);
 	return j;

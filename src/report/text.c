@@ -8,6 +8,7 @@
 #include "report/advice.h"
 #include "report/counters.h"
 #include "report/gpus.h"
+#include "report/inside_text.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
 #define LONGEST_HEADING 1000
@@ -221,6 +222,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_end
 		counters_text(lines, record);
 		add_energy(lines, record);
 		gpus_text(lines, record);
+		inside_lines(lines, record);
 		add_warnings(lines, record);
 		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
 	}

@@ -7,6 +7,9 @@
 #include "run/plan.h"
 #include "run/signals.h"
 
+struct event;
+struct gpu_watch;
+struct panel;
 struct sources;
 
 struct job {
@@ -15,6 +18,11 @@ struct job {
 	struct record *record;
 	struct sources *sources;
 	struct outsiders outsiders;
+	/* What one source sets for others, or for the spawn; NULL otherwise. */
+	char **environment; /* the command's, in place of timem's own */
+	const struct panel *panel;
+	const struct event *events; /* one for each of the record's counters */
+	const struct gpu_watch *gpus;
 
 	pid_t command;      /* 0 before the spawn */
 	int64_t start, end; /* on the monotonic clock */

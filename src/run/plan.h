@@ -3,6 +3,7 @@
 #define TIMEM_RUN_PLAN_H
 
 #include "base/util.h"
+#include "wire/preload.h"
 
 #include <signal.h>
 #include <sys/types.h>
@@ -26,6 +27,10 @@ struct plan {
 	char **events; /* as typed; none means the default counters */
 	size_t event_count;
 	bool wait_for_gpu; /* --gpu */
+
+	unsigned modules; /* of --preload, a bit for each */
+	char *components[BOARD_COMPONENTS];
+	size_t component_count;
 };
 
 #endif

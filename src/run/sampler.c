@@ -95,7 +95,7 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 		sampler->last_stirred = now;
 
 	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
-	if (plan->by_process && sample->several)
+	if (sample->close_up || (plan->by_process && sample->several))
 		longest = LONGEST_INTERVAL_CLOSE_UP;
 	/* What an attached process uses after its last sample is lost, so that must be a small
 	 * part. */

@@ -20,14 +20,15 @@ void spawn_guard_standard_descriptors(void)
  * posix_spawnp: it will not run a script that lacks "#!", and it leaves signals 32 and 33 ignored.
  */
 /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
-pid_t spawn_command(char *const *argv, const struct signals *signals, int *exec_error)
+pid_t spawn_command(char *const *argv, char *const *environment, const struct signals *signals,
+		    int *exec_error)
 {
 	volatile int cause = 0;
 	pid_t pid = vfork();
 
 	if (pid == 0) {
 		signals_restore(signals);
-		execvp(argv[0], argv);
+		execvpe(argv[0], argv, environment);
 		cause = errno;
 		_exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 	}

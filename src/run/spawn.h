@@ -16,6 +16,7 @@ void spawn_guard_standard_descriptors(void);
  * Returns the child's pid, or -1 with errno set if there could be no child. If the exec fails,
  * `exec_error` gets the reason and the child exits with 126 or 127.
  */
-pid_t spawn_command(char *const *argv, const struct signals *signals, int *exec_error);
+pid_t spawn_command(char *const *argv, char *const *environment, const struct signals *signals,
+		    int *exec_error);
 
 #endif

@@ -150,6 +150,8 @@ static enum source_opening counters_open(void *context, struct job *job, struct 
 		return SOURCE_REFUSES;
 	}
 	open_gauges(state, job);
+	job->panel = &state->panel;
+	job->events = state->events;
 	return SOURCE_READY;
 }
 

@@ -22,8 +22,10 @@ static enum source_opening gpu_open(void *state, struct job *job, struct error *
 	watch->outsiders = &job->outsiders;
 	watch->attach = job->plan->attach;
 	watch->insistent = job->plan->wait_for_gpu;
-	if (gpu_watch_open(watch))
+	if (gpu_watch_open(watch)) {
+		job->gpus = watch;
 		return SOURCE_READY;
+	}
 	explain_metrics(job->record);
 	return SOURCE_IDLE;
 }

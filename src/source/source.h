@@ -11,6 +11,7 @@
 struct sample {
 	struct row row;
 	bool several;          /* the job is, or has been, more than one process */
+	bool close_up;         /* a source needs samples every 10 ms */
 	bool stirred;          /* processes came or went, or their memory changed */
 	int64_t own_budget_ns; /* CPU time spent under an allowance of the source's own */
 };

@@ -15,7 +15,7 @@ struct sources {
 };
 
 extern const struct source rusage_source, io_source, tree_source, limits_source, network_source,
-	energy_source, gpu_source, counters_source;
+	energy_source, helper_source, gpu_source, counters_source;
 
 /* Whether it fails or not, sources_close follows. */
 int sources_open(struct job *job, struct error *err);

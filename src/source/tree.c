@@ -98,7 +98,7 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	show_levels(survey, &sample->row, level);
 	current_totals(survey, job, metrics);
 	row_set_totals(&sample->row, metrics);
-	sample->several = survey->several;
+	sample->several |= survey->several;
 	sample->stirred = survey->stirred;
 	sample->own_budget_ns += survey->spent_on_recounts - spent_before;
 }

@@ -1,0 +1,78 @@
+#include "config.h"
+
+#include "helper/gpu_share.h"
+
+#define THROUGHOUT 0.9
+
+static void add_nodes(struct gpu_share *share, size_t count)
+{
+	while (share->count < count) {
+		struct node_share *nodes = array_grow(share->nodes, share->count, sizeof(*nodes));
+		if (!nodes)
+			return;
+		share->nodes = nodes;
+		nodes[share->count].memory_bytes = nodes[share->count].nearby_memory_bytes =
+			UNMEASURED;
+		share->count++;
+	}
+}
+
+static void sum_wall_times(struct gpu_share *share, const struct board *board,
+			   const struct follow *follow)
+{
+	for (size_t i = 0; i < share->count; i++)
+		share->nodes[i].wall_ns = board->nodes[i].wall_ns;
+	for (size_t i = 0; i < board_at_most(board->thread_count, BOARD_THREADS); i++) {
+		const struct board_thread *slot = &board->threads[i];
+		uint32_t node = slot->node;
+		if (node > 0 && node < share->count && !slot->paused)
+			share->nodes[node].wall_ns +=
+				excess(follow_latest(follow, slot, i).wall_ns, slot->last.wall_ns);
+	}
+	for (size_t i = share->count; i-- > 1;) {
+		uint32_t parent = board->nodes[i].parent;
+		if (parent < i)
+			share->nodes[parent].wall_ns += share->nodes[i].wall_ns;
+	}
+}
+
+void gpu_share_update(struct gpu_share *share, const struct board *board,
+		      const struct follow *follow, const struct gpu_moment *moment, int64_t now)
+{
+	if (moment->time <= share->last.time || now <= share->last_look)
+		return;
+	double joules = moment->energy_j - share->last.energy_j;
+	double seconds = to_seconds(moment->time - share->last.time);
+
+	add_nodes(share, board_at_most(board->node_count, BOARD_NODES));
+	sum_wall_times(share, board, follow);
+	for (size_t i = 1; i < share->count; i++) {
+		struct node_share *node = &share->nodes[i];
+		double part = MIN((double)excess(node->wall_ns, node->settled_wall_ns) /
+					  (double)(now - share->last_look),
+				  1);
+		if (part == 0)
+			continue;
+		node->settled_wall_ns = node->wall_ns;
+		if (share->last.time > 0 && joules >= 0) {
+			node->joules += part * joules;
+			node->seconds += part * seconds;
+			node->has_energy = true;
+		}
+		double *memory =
+			part >= THROUGHOUT ? &node->memory_bytes : &node->nearby_memory_bytes;
+		*memory = fold(FOLD_MAX, *memory, moment->memory_bytes);
+	}
+	share->last = *moment;
+	share->last_look = now;
+}
+
+void gpu_share_fill(const struct gpu_share *share, size_t node, struct region *region)
+{
+	const struct node_share *own = node < share->count ? &share->nodes[node] : NULL;
+
+	region->gpu_energy_j = own && own->has_energy ? own->joules : UNMEASURED;
+	region->gpu_mean_power_w = own && own->has_energy ? own->joules / own->seconds : UNMEASURED;
+	region->gpu_peak_memory_bytes =
+		own ? fold(FOLD_LAST, own->nearby_memory_bytes, own->memory_bytes) : UNMEASURED;
+}

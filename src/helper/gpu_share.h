@@ -1,0 +1,34 @@
+/*
+ * Each region's part of what the GPUs did. The energy between two readings goes to a region by the
+ * share of that time for which some thread was in it. That costs the program nothing, and is right
+ * on average for regions far shorter than the time between readings.
+ */
+#ifndef TIMEM_HELPER_GPU_SHARE_H
+#define TIMEM_HELPER_GPU_SHARE_H
+
+#include "gpu/watch.h"
+#include "helper/follow.h"
+
+/* Starts zeroed. */
+struct gpu_share {
+	struct gpu_moment last;
+	int64_t last_look;
+	/* One for each of the board's nodes. */
+	struct node_share {
+		uint64_t wall_ns, settled_wall_ns; /* with the regions inside it */
+		double joules, seconds;
+		bool has_energy;
+		/* Of readings that came while it was open throughout, and of any that it was near.
+		 */
+		double memory_bytes, nearby_memory_bytes;
+	} * nodes;
+	size_t count;
+};
+
+/* Hands out what is new in `moment`. `now` is the end of the time that it stands for. */
+void gpu_share_update(struct gpu_share *share, const struct board *board,
+		      const struct follow *follow, const struct gpu_moment *moment, int64_t now);
+
+void gpu_share_fill(const struct gpu_share *share, size_t node, struct region *region);
+
+#endif

@@ -1,0 +1,170 @@
+#include "config.h"
+
+#include "helper/launch.h"
+
+#include "base/locate.h"
+#include "counter/privilege.h"
+#include "metric/inside.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* LD_PRELOAD is split at these and has no quoting, and the loader expands a "$". */
+#define LOADER_SPECIALS " :$"
+
+static int choose_directory(struct launch *launch, char directory[PATH_MAX], struct error *err)
+{
+	char path[PATH_MAX];
+
+	locate_library(HELPER_NAME, path, sizeof(path));
+	if (!realpath(path, directory))
+		return error_set(err, errno, "cannot find %s", path);
+	directory[base_name(directory) - directory - 1] = '\0';
+
+	if (!strpbrk(directory, LOADER_SPECIALS)) {
+		buf_puts(&launch->directory, directory);
+	} else {
+		int fd = open(directory, O_PATH | O_CLOEXEC);
+		if (fd < 0)
+			return error_set(err, errno, "cannot open %s", directory);
+		launch->directory_fd = fd;
+		buf_printf(&launch->directory, "/proc/%d/fd/%d", getpid(), fd);
+	}
+	snprintf(path, sizeof(path), "%s/platform", directory);
+	if (access(path, X_OK) == 0)
+		buf_puts(&launch->directory, "/platform/$PLATFORM");
+	return 0;
+}
+
+/* Ends the setting that is being written, with what the variable held after it. */
+static void end_setting(struct buf *settings, const char *variable)
+{
+	const char *old = variable ? getenv(variable) : NULL;
+
+	if (old && *old)
+		buf_printf(settings, ":%s", old);
+	buf_putc(settings, '\0');
+}
+
+/* Ours come first, so that a hook goes on to the user's own allocator and not the other way round.
+ */
+static int set_libraries(struct launch *launch, const char *directory, unsigned modules,
+			 struct error *err)
+{
+	struct buf *settings = &launch->settings;
+	char path[PATH_MAX];
+
+	buf_printf(settings, "LD_PRELOAD=%s/" HELPER_NAME, buf_text(&launch->directory));
+	for (int module = 0; module < MODULE_COUNT; module++) {
+		if (!(modules >> module & 1))
+			continue;
+		snprintf(path, sizeof(path), "%s/timem-%s.so", directory, module_names[module]);
+		if (access(path, R_OK) < 0)
+			return error_set(err, errno, "cannot read %s", path);
+		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));
+	}
+	end_setting(settings, "LD_PRELOAD");
+	return 0;
+}
+
+static bool is_set(const struct buf *settings, const char *entry)
+{
+	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
+		if (strncmp(settings->data + at, entry, strcspn(settings->data + at, "=") + 1) == 0)
+			return true;
+	return false;
+}
+
+static bool merge_environment(struct launch *launch)
+{
+	const struct buf *settings = &launch->settings;
+	size_t most = 1, count = 0;
+
+	for (char **entry = environ; *entry; entry++)
+		most++;
+	for (size_t at = 0; at < settings->len; at++)
+		most += settings->data[at] == '\0';
+	launch->environment = settings->failed ? NULL : calloc(most, sizeof(*launch->environment));
+	if (!launch->environment)
+		return false;
+	for (char **entry = environ; *entry; entry++)
+		if (!is_set(settings, *entry))
+			launch->environment[count++] = *entry;
+	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
+		launch->environment[count++] = settings->data + at;
+	return true;
+}
+
+int launch_prepare(struct launch *launch, unsigned modules, const char *board_address,
+		   struct error *err)
+{
+	struct buf *settings = &launch->settings;
+	char directory[PATH_MAX];
+
+	if (choose_directory(launch, directory, err) < 0 ||
+	    set_libraries(launch, directory, modules, err) < 0)
+		return -1;
+	buf_printf(settings, BOARD_VARIABLE "=%s", board_address);
+	end_setting(settings, NULL);
+	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */
+	buf_puts(settings, "ASAN_OPTIONS=verify_asan_link_order=0");
+	end_setting(settings, "ASAN_OPTIONS");
+	if (launch->directory.failed || !merge_environment(launch))
+		return error_set(err, ENOMEM, "cannot prepare the environment");
+	return 0;
+}
+
+void launch_free(struct launch *launch)
+{
+	if (launch->directory_fd > 0)
+		close(launch->directory_fd);
+	free(launch->environment);
+	buf_free(&launch->settings);
+	buf_free(&launch->directory);
+}
+
+static const char *elf_obstacle(int fd, bool *foreign)
+{
+	ElfW(Ehdr) header;
+	ElfW(Phdr) segment;
+	char loader[PATH_MAX] = "";
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+		return NULL;
+	*foreign = header.e_ident[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
+	if (*foreign)
+		return sizeof(void *) == 8 ? "is a 32-bit program" : "is a 64-bit program";
+	for (size_t i = 0; i < header.e_phnum; i++) {
+		if (pread(fd, &segment, sizeof(segment),
+			  (off_t)(header.e_phoff + i * sizeof(segment))) != sizeof(segment))
+			return NULL;
+		if (segment.p_type != PT_INTERP)
+			continue;
+		bool named = pread(fd, loader, MIN(segment.p_filesz, sizeof(loader) - 1),
+				   (off_t)segment.p_offset) > 0;
+		*foreign = named && strstr(loader, "ld-musl");
+		return *foreign ? "uses musl, and the helper glibc" : NULL;
+	}
+	return "is statically linked";
+}
+
+const char *launch_obstacle(const struct launch *launch, const char *command, bool *protests)
+{
+	char path[PATH_MAX];
+	int fd = locate_program(command, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	*protests = false;
+	if (fd < 0)
+		return privilege_of(command);
+	const char *obstacle = elf_obstacle(fd, protests);
+	close(fd);
+	/* $PLATFORM leads another kind of loader to an empty library, or to none that it minds. */
+	*protests &= !has_suffix(buf_text(&launch->directory), "$PLATFORM");
+	return obstacle ? obstacle : privilege_of(command);
+}

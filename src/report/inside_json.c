@@ -1,0 +1,148 @@
+#include "config.h"
+
+#include "report/inside_json.h"
+
+#include "report/counters.h"
+
+/* A deep tree of long names would otherwise make the record grow with the square of its size. */
+#define LONGEST_PATH 2048
+
+static const char *const heap_names[HEAP_KINDS] = {
+	[HEAP_HOST] = "heap", [HEAP_DEVICE] = "device_heap"
+};
+
+static void add_heaps(struct json *j, const struct inside *inside, const struct heap_use *uses)
+{
+	for (int heap = 0; inside_has(inside, MODULE_HEAP) && heap < HEAP_KINDS; heap++) {
+		/* With none seen in the whole job, there may have been some that were not seen. */
+		if (!(inside->heap[heap].allocations > 0)) {
+			json_null(j, heap_names[heap]);
+			continue;
+		}
+		json_begin_object(j, heap_names[heap]);
+		json_number(j, "allocations", uses[heap].allocations, 0);
+		json_number(j, "allocated_bytes", uses[heap].allocated_bytes, 0);
+		json_number(j, "peak_bytes", uses[heap].peak_bytes, 0);
+		json_end_object(j);
+	}
+}
+
+static void add_threads(struct json *j, const struct record *record)
+{
+	json_begin_array(j, "threads");
+	for (size_t i = 0; i < record->inside.thread_count; i++) {
+		const struct thread_use *thread = &record->inside.threads[i];
+		json_begin_object(j, NULL);
+		json_integer(j, "pid", thread->pid);
+		json_integer(j, "tid", thread->tid);
+		json_string(j, "name", thread->name);
+		json_number(j, "cpu_s", thread->cpu_s, 6);
+		counters_json(j, record, thread->counts);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+static void add_region(struct json *j, const struct record *record, const struct region *region,
+		       const char *path)
+{
+	const struct inside *inside = &record->inside;
+
+	json_begin_object(j, NULL);
+	json_string(j, "name", region->name);
+	json_string(j, "path", path);
+	json_integer(j, "depth", region->depth);
+	json_string(j, "kind", node_kind_names[region->kind]);
+	json_number(j, "calls", region->calls, 0);
+	json_number(j, "wall_s", region->wall_s, 9);
+	json_number(j, "cpu_s", region->cpu_s, 9);
+	if (inside_has(inside, MODULE_OPENMP))
+		json_number(j, "barrier_wait_s", region->barrier_wait_s, 9);
+	counters_json(j, record, region->counts);
+	json_number(j, "gpu_energy_j", region->gpu_energy_j, 6);
+	json_number(j, "gpu_mean_power_w", region->gpu_mean_power_w, 6);
+	json_number(j, "gpu_peak_memory_bytes", region->gpu_peak_memory_bytes, 0);
+	add_heaps(j, inside, region->heap);
+	json_begin_object(j, "components");
+	for (int i = 0; i < BOARD_COMPONENTS; i++)
+		if (inside->components[i].name[0])
+			json_double(j, inside->components[i].name, region->components[i]);
+	json_end_object(j);
+	json_end_object(j);
+}
+
+static void add_regions(struct json *j, const struct record *record)
+{
+	size_t ends[BOARD_DEPTH + 1] = { 0 }; /* of the path, at each depth */
+	struct buf path = { 0 };
+
+	json_begin_array(j, "regions");
+	for (size_t i = 0; i < record->inside.region_count; i++) {
+		const struct region *region = &record->inside.regions[i];
+		buf_truncate(&path, ends[region->depth]);
+		if (path.len > LONGEST_PATH && !has_suffix(path.data, "/..."))
+			buf_puts(&path, "/...");
+		ends[region->depth + 1] = path.len;
+		bool is_cut = path.len > LONGEST_PATH;
+		buf_printf(&path, "%s%s", region->depth > 0 ? "/" : "", region->name);
+		if (!is_cut)
+			ends[region->depth + 1] = path.len;
+		add_region(j, record, region, buf_text(&path));
+	}
+	json_end_array(j);
+	buf_free(&path);
+}
+
+static void add_call_sums(struct json *j, const struct inside *inside, enum node_kind kind)
+{
+	json_begin_object(j, node_kind_names[kind]);
+	for (const struct call_sum *sum = inside->calls;
+	     sum && sum < inside->calls + inside->call_count; sum++) {
+		if (sum->kind != kind)
+			continue;
+		json_begin_object(j, sum->name);
+		json_number(j, "calls", sum->calls, 0);
+		json_number(j, "wall_s", sum->wall_s, 9);
+		json_number(j, "bytes", sum->bytes, 0);
+		json_end_object(j);
+	}
+	json_end_object(j);
+}
+
+static void add_components(struct json *j, const struct inside *inside)
+{
+	json_begin_array(j, "components");
+	for (int i = 0; i < BOARD_COMPONENTS; i++) {
+		if (!inside->components[i].name[0])
+			continue;
+		json_begin_object(j, NULL);
+		json_string(j, "name", inside->components[i].name);
+		json_string(j, "unit", inside->components[i].unit);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+void inside_json(struct json *j, const struct record *record)
+{
+	const struct inside *inside = &record->inside;
+
+	if (!inside->asked)
+		return;
+	json_begin_object(j, "helper");
+	json_bool(j, "loaded", inside->loaded);
+	json_begin_array(j, "modules");
+	for (int module = 0; module < MODULE_COUNT; module++)
+		if (inside_has(inside, module))
+			json_string(j, NULL, module_names[module]);
+	json_end_array(j);
+	add_components(j, inside);
+	json_end_object(j);
+
+	add_regions(j, record);
+	if (inside_has(inside, MODULE_THREADS))
+		add_threads(j, record);
+	add_heaps(j, inside, inside->heap);
+	if (inside_has(inside, MODULE_NCCL))
+		add_call_sums(j, inside, NODE_NCCL);
+}

@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include "report/inside_text.h"
+
+#include "base/quote.h"
+#include "report/counters.h"
+#include "report/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The costliest are shown; the record has all. */
+#define MOST_REGIONS 60
+#define MOST_THREADS 20
+#define LONGEST_NAME 100
+#define DEEPEST_INDENT 30
+
+static void add_heap_line(struct lines *lines, const char *label, const struct heap_use *use)
+{
+	if (!(use->allocations > 0))
+		return;
+	line_begin(lines, label, units_bytes(use->peak_bytes).text);
+	line_detail(lines, "", "peak of one process; %s allocations of %s in all",
+		    table_count(use->allocations).text, units_bytes(use->allocated_bytes).text);
+	line_end(lines);
+}
+
+static void add_balance_line(struct lines *lines, const struct inside *inside)
+{
+	double most = 0, sum = 0;
+
+	if (inside->thread_count < 2)
+		return;
+	for (size_t i = 0; i < inside->thread_count; i++) {
+		most = MAX(most, inside->threads[i].cpu_s);
+		sum += inside->threads[i].cpu_s;
+	}
+	double mean = sum / (double)inside->thread_count;
+	line_begin(lines, "threads", table_whole((double)inside->thread_count).text);
+	line_detail(lines, "", "the busiest used %s", units_seconds(most).text);
+	if (mean > 0)
+		line_detail(lines, ", ", "%.1f times the mean", most / mean);
+	line_end(lines);
+}
+
+void inside_lines(struct lines *lines, const struct record *record)
+{
+	add_heap_line(lines, "heap", &record->inside.heap[HEAP_HOST]);
+	add_heap_line(lines, "gpu heap", &record->inside.heap[HEAP_DEVICE]);
+	add_balance_line(lines, &record->inside);
+}
+
+static int descending(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+	return (*a < *b) - (*a > *b);
+}
+
+/* The least of the `most` greatest doubles that lie `stride` bytes apart; 0 if all of them fit. */
+static double threshold(const double *first, size_t stride, size_t count, size_t most)
+{
+	double *values = count > most ? calloc(count, sizeof(*values)) : NULL, least = 0;
+
+	if (values) {
+		for (size_t i = 0; i < count; i++)
+			memcpy(&values[i], (const char *)first + i * stride, sizeof(*values));
+		qsort(values, count, sizeof(*values), descending);
+		least = values[most - 1];
+	}
+	free(values);
+	return least;
+}
+
+static void add_counts(struct table *table, const struct record *record, const struct count *counts)
+{
+	for (size_t i = 0; i < record->counter_count; i++) {
+		const struct counter *counter = &record->counters[i];
+		bool is_clock = counter_is_clock(counter);
+		table_cell(table, counter->name, counts[i].value / (is_clock ? 1e9 : 1),
+			   is_clock ? units_seconds : table_count);
+	}
+}
+
+static struct quantity joules(double value)
+{
+	return units_si(value, "J");
+}
+
+static struct quantity watts(double value)
+{
+	return units_si(value, "W");
+}
+
+static struct quantity any_number(double value)
+{
+	struct quantity result;
+
+	snprintf(result.text, sizeof(result.text),
+		 value > -1e15 && value < 1e15 && value == (double)(int64_t)value ? "%.0f" : "%.6g",
+		 value);
+	return result;
+}
+
+static void add_component(struct table *table, const struct component *component, double value)
+{
+	char heading[2 * BOARD_LABEL_SIZE + 4];
+
+	if (value >= 0 && (same(component->unit, "s") || same(component->unit, "bytes"))) {
+		table_cell(table, component->name, value,
+			   same(component->unit, "s") ? units_seconds : units_bytes);
+		return;
+	}
+	snprintf(heading, sizeof(heading), component->unit[0] ? "%s (%s)" : "%s", component->name,
+		 component->unit);
+	table_cell(table, heading, value, any_number);
+}
+
+static double if_positive(double value)
+{
+	return value > 0 ? value : UNMEASURED;
+}
+
+static void add_region(struct table *table, const struct record *record,
+		       const struct region *region)
+{
+	struct buf *name = table_row(table);
+	char shortened[LONGEST_NAME + 1];
+
+	if (!name)
+		return;
+	snprintf(shortened, sizeof(shortened), "%s", region->name);
+	buf_printf(name, "%*s", 2 * (int)MIN(region->depth, DEEPEST_INDENT), "");
+	quote_visible(name, shortened);
+	buf_puts(name, strlen(region->name) > LONGEST_NAME ? "..." : "");
+
+	table_cell(table, "calls", region->calls, table_whole);
+	table_cell(table, "wall", region->wall_s, units_seconds);
+	table_cell(table, "cpu", region->cpu_s, units_seconds);
+	table_cell(table, "barrier wait", if_positive(region->barrier_wait_s), units_seconds);
+	add_counts(table, record, region->counts);
+	table_cell(table, "gpu energy", region->gpu_energy_j, joules);
+	table_cell(table, "gpu power", region->gpu_mean_power_w, watts);
+	table_cell(table, "gpu memory", region->gpu_peak_memory_bytes, units_bytes);
+	table_cell(table, "allocations", if_positive(region->heap[HEAP_HOST].allocations),
+		   table_count);
+	table_cell(table, "allocated", if_positive(region->heap[HEAP_HOST].allocated_bytes),
+		   units_bytes);
+	table_cell(table, "heap peak", region->heap[HEAP_HOST].peak_bytes, units_bytes);
+	table_cell(table, "gpu allocated", if_positive(region->heap[HEAP_DEVICE].allocated_bytes),
+		   units_bytes);
+	for (int i = 0; i < BOARD_COMPONENTS; i++)
+		add_component(table, &record->inside.components[i], region->components[i]);
+}
+
+static void finish_table(struct table *table, struct lines *lines, const char *heading,
+			 size_t count)
+{
+	size_t hidden = count - table->row_count;
+
+	table_finish(table, lines, heading);
+	if (hidden > 0)
+		buf_printf(lines->out, "  (%zu more in the record of --json)\n", hidden);
+}
+
+/* A region takes at least as long as any inside it, so what is shown is still a tree. */
+static void add_regions(struct lines *lines, const struct record *record)
+{
+	const struct region *regions = record->inside.regions;
+	size_t count = record->inside.region_count;
+	double least =
+		count ? threshold(&regions->wall_s, sizeof(*regions), count, MOST_REGIONS) : 0;
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < count && table.row_count < 2 * MOST_REGIONS; i++)
+		if (regions[i].wall_s >= least)
+			add_region(&table, record, &regions[i]);
+	finish_table(&table, lines, "region", count);
+}
+
+static void add_threads(struct lines *lines, const struct record *record)
+{
+	const struct thread_use *threads = record->inside.threads;
+	size_t count = record->inside.thread_count;
+	double least =
+		count ? threshold(&threads->cpu_s, sizeof(*threads), count, MOST_THREADS) : 0;
+	struct table table = { 0 };
+	struct buf *name;
+
+	for (size_t i = 0; i < count && table.row_count < 2 * MOST_THREADS; i++) {
+		if (threads[i].cpu_s < least || !(name = table_row(&table)))
+			continue;
+		quote_shell(name, threads[i].name);
+		table_cell(&table, "pid", threads[i].pid, table_whole);
+		table_cell(&table, "tid", threads[i].tid, table_whole);
+		table_cell(&table, "cpu", threads[i].cpu_s, units_seconds);
+		add_counts(&table, record, threads[i].counts);
+	}
+	finish_table(&table, lines, "thread", count);
+}
+
+static void add_call_sums(struct lines *lines, const struct inside *inside)
+{
+	struct table table = { 0 };
+	struct buf *name;
+
+	for (size_t i = 0; i < inside->call_count && (name = table_row(&table)); i++) {
+		const struct call_sum *sum = &inside->calls[i];
+		quote_visible(name, sum->name);
+		table_cell(&table, "calls", sum->calls, table_whole);
+		table_cell(&table, "wall", sum->wall_s, units_seconds);
+		table_cell(&table, "bytes", if_positive(sum->bytes), units_bytes);
+	}
+	table_finish(&table, lines, "function");
+}
+
+void inside_tables(struct lines *lines, const struct record *record)
+{
+	add_regions(lines, record);
+	add_threads(lines, record);
+	add_call_sums(lines, &record->inside);
+}

@@ -1,0 +1,45 @@
+/*
+ * A table of figures under the report, with a name at the end of each row, where its width and its
+ * bytes cannot upset the columns. A column without any figure is left out.
+ */
+#ifndef TIMEM_REPORT_TABLE_H
+#define TIMEM_REPORT_TABLE_H
+
+#include "base/units.h"
+#include "report/lines.h"
+
+/* Starts zeroed. */
+struct table {
+	struct table_cell {
+		size_t column;
+		struct quantity figure;
+	} * cells;
+	size_t cell_count;
+	struct table_row {
+		size_t first_cell;
+		struct buf name;
+	} * rows;
+	size_t row_count;
+	struct table_column {
+		struct buf heading;
+		size_t width;
+	} * columns;
+	size_t column_count;
+};
+
+/* Starts a row, and returns its name, to be filled with text that is safe to print; or NULL. */
+struct buf *table_row(struct table *table);
+
+/* Every row gives the same headings in the same order. An unmeasured value leaves a gap. */
+void table_cell(struct table *table, const char *heading, double value,
+		struct quantity (*format)(double));
+
+/* Prints and frees the table. */
+void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
+
+/* Formats for table_cell, beside units_seconds and units_bytes. */
+struct quantity table_whole(double value);
+struct quantity table_count(double value);
+struct quantity table_percent(double value);
+
+#endif
