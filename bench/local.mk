@@ -1,7 +1,16 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
 EXTRA_DIST += bench/accuracy.py bench/cost.py
 
-.PHONY: bench
-bench: timem tests/workloads/work
+EXTRA_PROGRAMS = bench/regions
+bench_regions_CFLAGS = $(WARN_CFLAGS)
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+.PHONY: bench bench-regions
+bench-regions: all bench/regions
+	bench/regions
+	./timem -q --json /dev/null --disable-papi --preload bench/regions
+	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
+
+bench: bench-regions tests/workloads/work
 	$(srcdir)/bench/accuracy.py .
 	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)

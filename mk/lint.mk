@@ -1,11 +1,11 @@
 # `make lint` checks every C file and shell script of the project; `make format` mends the layout.
 # Each C file has a stamp, so that a second run looks only at what has changed.
-LINT_FIND = cd $(srcdir) && find src tests bench
+LINT_FIND = cd $(srcdir) && find src tests bench examples
 LINT_C = $$($(LINT_FIND) -name '*.c' -print)
-LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print)
+LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print -o -name '*.cpp' -print)
 LINT_SHELL = bootstrap .ci/run \
 	$$($(LINT_FIND) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
-TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
+TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python format
 lint: lint-format lint-shell lint-python lint-tidy

@@ -1,6 +1,6 @@
 # `make check` builds the unit tests and the workloads, and has pytest run everything.
 # PYTEST_FLAGS chooses tests, as in: make check PYTEST_FLAGS='-k memory'
-EXTRA_DIST += tests/fixtures tests/tools tests/pytest.ini tests/unit/unit.h
+EXTRA_DIST += tests/fixtures tests/programs tests/tools tests/pytest.ini tests/unit/unit.h
 
 # The build for the emulated machine.
 CLEAN_DIRECTORIES += arm64

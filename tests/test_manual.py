@@ -2,7 +2,7 @@
 
 import re
 
-from harness import BUILD, SOURCE, measure, need, run, timem
+from harness import BUILD, SOURCE, measure, need, run, timem, work
 
 
 def manual():
@@ -39,7 +39,8 @@ def test_format_letters():
 
 
 def test_members_of_the_record():
-    record = measure("sleep", "0.01").record
+    record = measure("--preload=threads,heap,openmp,nccl", *work("push a sleep 10 pop a")).record
     page = (SOURCE / "docs" / "record.md").read_text()
-    groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0]]
+    groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0],
+              record["helper"], record["regions"][0], record["threads"][0]]
     assert [name for group in groups for name in group if f"`{name}`" not in page] == []

@@ -7,6 +7,8 @@
  */
 #include "config.h"
 
+#include "preload/timem.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -289,6 +291,50 @@ static void step_breed(char **args)
 	}
 }
 
+static void step_push(char **args)
+{
+	timem_push_region(args[0]);
+}
+
+static void step_pop(char **args)
+{
+	timem_pop_region(strcmp(args[0], "-") == 0 ? NULL : args[0]);
+}
+
+static void step_pause(char **args)
+{
+	(void)args;
+	timem_pause();
+}
+
+static void step_resume(char **args)
+{
+	(void)args;
+	timem_resume();
+}
+
+static void step_regions(char **args)
+{
+	char name[32];
+
+	for (long i = 0; i < number(args); i++) {
+		snprintf(name, sizeof(name), "region %ld", i);
+		timem_push_region(name);
+		timem_pop_region(name);
+	}
+}
+
+static void step_repeat(char **args)
+{
+	for (long i = 0; i < number(args); i++)
+		do_steps(args + 2);
+}
+
+static void step_exec(char **args)
+{
+	check(execvp(args[0], args) == 0, args[0]);
+}
+
 static const struct step {
 	const char *name;
 	void (*run)(char **args);
@@ -320,7 +366,14 @@ static const struct step {
 	{ "name", step_name, 1, 0 },     /* set the process's name */
 	{ "raise", step_raise, 1, 0 },   /* signal N */
 	{ "exit", step_exit, 1, 0 },     /* with code N */
-	{ "breed", step_breed, 1, 0 },   /* hand over to a new child each ms, N times */
+	{ "push", step_push, 1, 0 },     /* a region */
+	{ "pop", step_pop, 1, 0 },       /* a region; "-" is the innermost */
+	{ "pause", step_pause, 0, 0 },   /* the regions */
+	{ "resume", step_resume, 0, 0 }, /* the regions */
+	{ "regions", step_regions, 1, 0 }, /* enter and leave N different ones */
+	{ "repeat", step_repeat, 1, 1 },   /* N times, in this thread */
+	{ "exec", step_exec, 1, 0 },       /* the rest of the words */
+	{ "breed", step_breed, 1, 0 },     /* hand over to a new child each ms, N times */
 };
 
 static char **skip_block(char **words)
