@@ -4,3 +4,30 @@ preload_timem_threads_so_SOURCES = src/preload/modules/threads.c
 preload_timem_threads_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_timem_threads_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_threads_so_LDADD = $(DL_LIBS)
+
+EXTRA_DIST += tests/modules
+
+MODULE_SUPPORT = \
+	src/preload/modules/address_map.c src/preload/modules/address_map.h \
+	src/preload/modules/object.h src/preload/modules/pages.h src/preload/modules/tsan.h
+MODULE_VENDOR = $(MODULE_SUPPORT) src/preload/modules/vendor.c src/preload/modules/vendor.h
+MODULE_NAMES = $(MODULE_SUPPORT) \
+	src/preload/modules/image.c src/preload/modules/image.h \
+	src/preload/modules/names.c src/preload/modules/names.h \
+	src/preload/modules/symbols.c src/preload/modules/symbols.h
+
+helper_PROGRAMS += preload/timem-heap.so
+preload_timem_heap_so_SOURCES = $(MODULE_VENDOR) \
+	src/preload/modules/heap.c src/preload/modules/heap.h \
+	src/preload/modules/heap_blocks.c \
+	src/preload/modules/heap_device.c \
+	src/preload/modules/heap_sanitizer.c
+preload_timem_heap_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_heap_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload_timem_heap_so_LDADD = $(DL_LIBS)
+
+helper_PROGRAMS += preload/timem-nccl.so
+preload_timem_nccl_so_SOURCES = $(MODULE_VENDOR) src/preload/modules/nccl.c
+preload_timem_nccl_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_nccl_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload_timem_nccl_so_LDADD = $(DL_LIBS)
