@@ -26,6 +26,20 @@ preload_timem_heap_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_timem_heap_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_heap_so_LDADD = $(DL_LIBS)
 
+helper_PROGRAMS += preload/timem-openmp.so
+preload_timem_openmp_so_SOURCES = $(MODULE_NAMES) \
+	src/preload/modules/openmp.c src/preload/modules/ompt.h \
+	src/preload/modules/openmp_start.c
+preload_timem_openmp_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_openmp_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload_timem_openmp_so_LDADD = $(DL_LIBS)
+
+helper_PROGRAMS += preload/timem-functions.so
+preload_timem_functions_so_SOURCES = $(MODULE_NAMES) src/preload/modules/functions.c
+preload_timem_functions_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_functions_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload_timem_functions_so_LDADD = $(DL_LIBS)
+
 helper_PROGRAMS += preload/timem-nccl.so
 preload_timem_nccl_so_SOURCES = $(MODULE_VENDOR) src/preload/modules/nccl.c
 preload_timem_nccl_so_CFLAGS = $(PRELOAD_CFLAGS)
