@@ -5,6 +5,7 @@
 #include "base/locate.h"
 #include "counter/privilege.h"
 #include "metric/inside.h"
+#include "preload/modules/kokkos_variables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +15,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* LD_PRELOAD is split at these and has no quoting, and the loader expands a "$". */
-#define LOADER_SPECIALS " :$"
+/* LD_PRELOAD and Kokkos's list are split at these with no quoting, and the loader expands a "$". */
+#define LOADER_SPECIALS " :;$"
 
 static int choose_directory(struct launch *launch, char directory[PATH_MAX], struct error *err)
 {
@@ -72,6 +73,21 @@ static int set_libraries(struct launch *launch, const char *directory, unsigned 
 	return 0;
 }
 
+/* Kokkos takes one tool. The user's own stays, and the module then says so. */
+static void set_kokkos_tool(struct launch *launch)
+{
+	static const char *const variables[] = { KOKKOS_OLD_VARIABLE, KOKKOS_NEW_VARIABLE };
+
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		if (kokkos_names_another_tool(getenv(variables[i])))
+			return;
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		buf_printf(&launch->settings, "%s=%s" KOKKOS_MODULE_FILE, variables[i],
+			   buf_text(&launch->directory));
+		end_setting(&launch->settings, NULL);
+	}
+}
+
 static bool is_set(const struct buf *settings, const char *entry)
 {
 	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
@@ -109,6 +125,8 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *board_ad
 	if (choose_directory(launch, directory, err) < 0 ||
 	    set_libraries(launch, directory, modules, err) < 0)
 		return -1;
+	if (modules >> MODULE_KOKKOS & 1)
+		set_kokkos_tool(launch);
 	buf_printf(settings, BOARD_VARIABLE "=%s", board_address);
 	end_setting(settings, NULL);
 	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */

@@ -34,6 +34,13 @@ preload_timem_openmp_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_timem_openmp_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_openmp_so_LDADD = $(DL_LIBS)
 
+helper_PROGRAMS += preload/timem-kokkos.so
+preload_timem_kokkos_so_SOURCES = src/preload/modules/kokkos.c \
+	src/preload/modules/kokkos_variables.c src/preload/modules/kokkos_variables.h
+preload_timem_kokkos_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_kokkos_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload_timem_kokkos_so_LDADD = $(DL_LIBS)
+
 helper_PROGRAMS += preload/timem-functions.so
 preload_timem_functions_so_SOURCES = $(MODULE_NAMES) src/preload/modules/functions.c
 preload_timem_functions_so_CFLAGS = $(PRELOAD_CFLAGS)
