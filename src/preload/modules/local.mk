@@ -6,7 +6,6 @@ preload_timem_threads_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_threads_so_LDADD = $(DL_LIBS)
 
 EXTRA_DIST += tests/modules
-dist_doc_DATA += docs/modules.md
 
 MODULE_SUPPORT = \
 	src/preload/modules/address_map.c src/preload/modules/address_map.h \
