@@ -80,7 +80,6 @@ def test_sanitized_programs(modules, compiler, sanitizer):
 
 
 @slow
-@pytest.mark.xfail(reason="TSan sees the helper's own calls of libc on memory that its threads share")
 @pytest.mark.parametrize("module", ["threads", "functions"])
 def test_tsan_finds_no_race_in_the_helper(module):
     program = build("strangers.c", "-fsanitize=thread", "-finstrument-functions")

@@ -4,6 +4,7 @@
 
 #include "preload/components.h"
 #include "preload/regions.h"
+#include "preload/tsan.h"
 
 #define TIMEM_HELPER_ITSELF_
 #include "preload/timem.h"
@@ -18,7 +19,9 @@
 		int saved_errno = errno;                   \
 		busy = true;                               \
 		atomic_signal_fence(memory_order_seq_cst); \
+		tsan_look_away();                          \
 		statement;                                 \
+		tsan_look_again();                         \
 		atomic_signal_fence(memory_order_seq_cst); \
 		busy = false;                              \
 		errno = saved_errno;                       \
@@ -44,8 +47,10 @@ static void found(enum module module)
 
 static void note(enum module module, const char *text)
 {
+	tsan_look_away();
 	if (board_find())
 		board_note(module, text);
+	tsan_look_again();
 }
 
 static void push(enum node_kind kind, const char *name)
@@ -73,7 +78,9 @@ static void tally(enum node_kind kind, const char *name, int64_t wall_ns, uint64
 {
 	if (!board_find())
 		return;
+	tsan_look_away();
 	uint32_t index = board_child(0, kind, name);
+	tsan_look_again();
 	if (index == 0) {
 		board_mishap(MISHAP_NO_NODE);
 		return;

@@ -3,6 +3,7 @@
 #include "preload/self.h"
 
 #include "base/clock.h"
+#include "preload/tsan.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -199,8 +200,10 @@ static void end_thread(void *entry)
 	/* For good: a later destructor's region would list the thread a second time. */
 	busy = true;
 	if (entry == self) {
+		tsan_look_away();
 		take_final_reading(entry);
 		release(entry);
+		tsan_look_again();
 		self = NULL;
 	}
 	errno = saved_errno;

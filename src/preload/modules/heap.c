@@ -8,11 +8,12 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#define FAMILY(EACH)                                                                     \
-	EACH(malloc)                                                                     \
-	EACH(calloc)                                                                     \
-	EACH(realloc) EACH(free) EACH(memalign) EACH(posix_memalign) EACH(aligned_alloc) \
-		EACH(valloc) EACH(pvalloc) EACH(malloc_usable_size)
+#define FAMILY(EACH)                                                                    \
+	EACH(malloc)                                                                    \
+	EACH(calloc)                                                                    \
+	EACH(realloc)                                                                   \
+	EACH(free) EACH(memalign) EACH(posix_memalign) EACH(aligned_alloc) EACH(valloc) \
+		EACH(pvalloc) EACH(malloc_usable_size)
 
 static struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */

@@ -5,7 +5,7 @@
 #include "preload/modules/address_map.h"
 #include "preload/modules/image.h"
 #include "preload/modules/pages.h"
-#include "preload/modules/tsan.h"
+#include "preload/tsan.h"
 #include "wire/preload.h"
 
 #include <signal.h>

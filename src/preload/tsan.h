@@ -2,8 +2,8 @@
  * ThreadSanitizer sees our calls of libc, but not the atomics that order them, and would report
  * races in memory that our threads share. It records nothing between these two.
  */
-#ifndef TIMEM_PRELOAD_MODULES_TSAN_H
-#define TIMEM_PRELOAD_MODULES_TSAN_H
+#ifndef TIMEM_PRELOAD_TSAN_H
+#define TIMEM_PRELOAD_TSAN_H
 
 /* In spite of their names, they cover writes too. */
 __attribute__((weak)) void AnnotateIgnoreReadsBegin(const char *file, int line);
