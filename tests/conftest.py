@@ -1,4 +1,5 @@
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -6,6 +7,14 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 import harness
+
+
+def pytest_configure():
+    """A suite that is started in the background, or by nohup, inherits ignored signals."""
+    for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
 
 
 @pytest.fixture(autouse=True)

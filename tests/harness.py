@@ -23,7 +23,7 @@ SANITIZED = "-fsanitize" in (BUILD / "Makefile").read_text().split("SANITIZE_CFL
 
 MIB = 1 << 20
 # No test should come near this. It only turns a hang into a failure.
-PATIENCE_S = 120
+PATIENCE_S = 60
 # A prefix that runs a command as an ordinary user.
 AS_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
 # LeakSanitizer cannot work under ptrace, or without /proc.

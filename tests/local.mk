@@ -42,6 +42,10 @@ tests_unit_test_tree_LDADD = $(UNIT_LIBS)
 tests_unit_test_tree_DEPENDENCIES = libtimem.a
 endif
 
+.PHONY: test-programs
+test-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+
 check-local: $(check_PROGRAMS)
 	@test -n '$(PYTHON)' || { echo 'the tests need Python 3 with pytest' >&2; exit 1; }
 	TIMEM_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import MIB, TIMEM, TOOLS, Process, assert_mib, load_record, shell_words, skip_if_refused, work
+from harness import MIB, SANITIZED, TIMEM, TOOLS, Process, assert_mib, load_record, shell_words, skip_if_refused, work
 
 TIMED = shell_words([TIMEM])
 WORK = shell_words(work(""))
@@ -35,6 +35,10 @@ scancel "$cancelled"
 await cancel.log wall
 await limit.log wall
 """
+
+
+# The sanitized run would wait as long again, for the same paths that test_limits.py takes.
+__test__ = not SANITIZED
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,8 @@
 
 #include <csignal>
 
-namespace shapes {
+namespace shapes
+{
 struct alignas(128) Block {
 	char bytes[1024];
 };
@@ -27,7 +28,7 @@ __attribute__((noinline)) void allocate()
 	delete block;
 	timem_pop_region("new");
 }
-}
+} // namespace shapes
 
 static void on_signal(int)
 {
