@@ -19,8 +19,8 @@ include src/avail/local.mk
 include src/preload/local.mk
 include man/local.mk
 include tests/local.mk
-include mk/counters.mk
-include mk/gpu.mk
+include src/counter/local.mk
+include src/gpu/local.mk
 include bench/local.mk
 include mk/lint.mk
 
