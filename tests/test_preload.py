@@ -185,6 +185,12 @@ def test_scope_guard(compiler, standard):
     assert "regions" not in result.notes
 
 
+def test_scope_guard_ends_the_regions_inside_it():
+    result = measure("--preload", compile_with("g++", PROGRAMS / "guarded.cpp"), "once", "twice")
+    assert list(calls(result).items())[:4] == [("guarded", 2), ("guarded/bare", 2), ("after", 2), ("a temporary name", 1)]
+    assert result.notes["regions"] == "unbalanced pushes, ended with the region around them: 2"
+
+
 def test_marks_can_be_compiled_out():
     result = measure("--preload", compile_with("gcc", PROGRAMS / "marked.c", *STRICT, "-DTIMEM_DISABLE"))
     assert result.record["regions"] == [] and "none were marked" in result.err

@@ -158,6 +158,19 @@ static void pop_marked(const char *name)
 	pop(NODE_MARKED, name);
 }
 
+static unsigned enter_scope(const char *name)
+{
+	uint32_t node = 0;
+
+	INSIDE(if (has_self()) node = regions_push(NODE_MARKED, name));
+	return node;
+}
+
+static void leave_scope(unsigned node)
+{
+	INSIDE(if (has_self()) regions_leave(node));
+}
+
 static void pause_thread(void)
 {
 	INSIDE(if (has_self()) regions_pause());
@@ -180,8 +193,8 @@ HOOK void timemory_pop_region(const char *name) __attribute__((alias("pop_marked
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 HOOK size_t confstr(int name, char *answer, size_t size)
 {
-	static const struct timem_hooks_ hooks = { push_marked, pop_marked, pause_thread,
-						   resume_thread };
+	static const struct timem_hooks_ hooks = { push_marked,   pop_marked,  pause_thread,
+						   resume_thread, enter_scope, leave_scope };
 	const void *address = &hooks;
 
 	if (name != TIMEM_HANDSHAKE_ || size != sizeof(address) || !board_find())

@@ -4,7 +4,7 @@
 
 #include "preload/components.h"
 
-void regions_push(enum node_kind kind, const char *name)
+uint32_t regions_push(enum node_kind kind, const char *name)
 {
 	bool too_deep = self->depth == BOARD_DEPTH;
 	uint32_t node = too_deep || self->unrecorded > 0
@@ -14,19 +14,20 @@ void regions_push(enum node_kind kind, const char *name)
 	if (node == 0) {
 		self->unrecorded++;
 		board_mishap(too_deep ? MISHAP_TOO_DEEP : MISHAP_NO_NODE);
-		return;
+		return 0;
 	}
 	struct component_frame *frame = &self->frames[++self->depth];
 	frame->count = 0;
 	/* A paused thread keeps its place in the tree, but counts nothing. */
 	if (self->pauses > 0) {
 		self_move_to(node);
-		return;
+		return node;
 	}
 	board_add(&board_node(node)->calls, 1);
 	self_settle();
 	self_move_to(node);
 	components_start(frame);
+	return node;
 }
 
 /* How many regions must end for the named one to; 0 if it is not open. */
@@ -50,13 +51,8 @@ static uint32_t stop_components(uint32_t levels)
 	return node;
 }
 
-void regions_pop(enum node_kind kind, const char *name)
+static void pop_levels(enum node_kind kind, uint32_t levels)
 {
-	if (self->unrecorded > 0) {
-		self->unrecorded--;
-		return;
-	}
-	uint32_t levels = levels_to(kind, name);
 	if (levels == 0) {
 		if (self->inherited > 0)
 			self->inherited--;
@@ -75,6 +71,31 @@ void regions_pop(enum node_kind kind, const char *name)
 		self_settle();
 	self_move_to(outer);
 	self->depth -= levels;
+}
+
+void regions_pop(enum node_kind kind, const char *name)
+{
+	if (self->unrecorded > 0)
+		self->unrecorded--;
+	else
+		pop_levels(kind, levels_to(kind, name));
+}
+
+void regions_leave(uint32_t node)
+{
+	uint32_t levels = 1;
+
+	if (node == 0) {
+		regions_pop(NODE_MARKED, NULL);
+		return;
+	}
+	for (uint32_t open = self->node; open != node && levels <= self->depth; levels++)
+		open = board_node(open)->parent;
+	if (levels > self->depth)
+		levels = 0;
+	else
+		self->unrecorded = 0;
+	pop_levels(NODE_MARKED, levels);
 }
 
 void regions_pause(void)

@@ -4,8 +4,11 @@
 
 #include "preload/self.h"
 
-void regions_push(enum node_kind kind, const char *name);
+/* Returns the region's node, or 0 if there was no room for it. */
+uint32_t regions_push(enum node_kind kind, const char *name);
 void regions_pop(enum node_kind kind, const char *name);
+/* Pops the marked region for which regions_push returned `node`. */
+void regions_leave(uint32_t node);
 void regions_pause(void);
 void regions_resume(void);
 

@@ -44,6 +44,9 @@ struct timem_hooks_ {
 	void (*pop)(const char *name);
 	void (*pause)(void);
 	void (*resume)(void);
+	/* For the scope guard, whose name may be gone by its end. */
+	unsigned (*enter)(const char *name);
+	void (*leave)(unsigned entered);
 };
 
 /*
@@ -72,7 +75,7 @@ extern size_t timem_confstr_(int name, char *answer, size_t size) __asm__("confs
 /* Returns null if there is no helper. Each source file asks once. */
 TIMEM_FUNCTION_ const struct timem_hooks_ *timem_find_hooks_(void)
 {
-	static const struct timem_hooks_ unasked = { NULL, NULL, NULL, NULL };
+	static const struct timem_hooks_ unasked = { NULL, NULL, NULL, NULL, NULL, NULL };
 	static const struct timem_hooks_ *known = &unasked;
 	const struct timem_hooks_ *hooks = __atomic_load_n(&known, __ATOMIC_RELAXED);
 
@@ -129,23 +132,31 @@ TIMEM_FUNCTION_ void timem_resume(void)
 namespace timem
 {
 
-/* A region that ends with its scope, even by an exception: timem::region guard("solve"); */
+/*
+ * A region that ends with its scope, even by an exception, as do any still open inside it:
+ * timem::region guard("solve");
+ */
 class region
 {
       public:
 	__attribute__((no_instrument_function)) explicit region(const char *name)
 	{
-		timem_push_region(name);
+		const timem_hooks_ *hooks = timem_find_hooks_();
+		entered_ = hooks ? hooks->enter(name) : 0;
 	}
 
 	__attribute__((no_instrument_function)) ~region()
 	{
-		timem_pop_region(NULL);
+		const timem_hooks_ *hooks = timem_find_hooks_();
+		if (hooks)
+			hooks->leave(entered_);
 	}
 
       private:
 	region(const region &);
 	region &operator=(const region &);
+
+	unsigned entered_;
 };
 
 } /* namespace timem */

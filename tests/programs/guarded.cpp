@@ -9,8 +9,22 @@ inline void fail()
 	throw std::runtime_error("expected");
 }
 
-int main()
+static void fail_before_a_pop()
 {
+	TIMEM_REGION("guarded");
+	timem_push_region("bare");
+	throw std::runtime_error("expected");
+}
+
+int main(int argc, char **)
+{
+	for (int i = 1; i < argc; i++) {
+		try {
+			fail_before_a_pop();
+		} catch (const std::exception &) {
+			TIMEM_REGION("after");
+		}
+	}
 	timem::region outer(std::string("a temporary name").c_str());
 	try {
 		fail();
