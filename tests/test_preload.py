@@ -134,6 +134,21 @@ def test_thread_is_listed_once_across_an_exec():
     assert_cpu(thread["cpu_s"], 0.06)
 
 
+@pytest.mark.parametrize("place, threads", [("destructor", 2), ("atexit", 1)])
+def test_region_as_a_thread_ends(place, threads):
+    result = measure("--preload=threads", compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread"), place)
+    assert calls(result) == {"early": 1, "late": 1} and "regions" not in result.notes
+    assert_cpu(regions(result)["late"]["cpu_s"], 0.05)
+    assert len(result.record["threads"]) == threads
+
+
+def test_destructors_belong_to_their_thread():
+    program = compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread", "-finstrument-functions")
+    result = measure("--preload=threads,functions", program, "destructor")
+    assert calls(result)["destroy/spin_in/late"] == 1
+    assert_cpu(result.record["threads"][1]["cpu_s"], 0.1)
+
+
 def test_threads_without_descriptors_to_spare():
     need_software_events()
     result = measure("--preload=threads", "-e", "page-faults", *work("thread 30 [ meet 30 write 1 ] join"),

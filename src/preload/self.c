@@ -17,6 +17,9 @@
 PER_THREAD struct self *self;
 PER_THREAD bool busy;
 
+/* The thread has taken its last reading, and a later region must not list it a second time. */
+static PER_THREAD bool ended;
+
 static _Atomic(struct self *) everyone;
 static pthread_key_t ending_key;
 static bool has_ending_key;
@@ -95,7 +98,8 @@ void self_begin(void)
 
 	if (!entry)
 		return;
-	struct board_thread *slot = take_slot(entry, pid, tid);
+	struct board_thread *slot = ended ? &entry->own_slot : take_slot(entry, pid, tid);
+	entry->ending = ended;
 	entry->node = entry->depth = entry->pauses = 0;
 	entry->unrecorded = entry->inherited = 0;
 	pthread_getcpuclockid(pthread_self(), &entry->clock);
@@ -197,15 +201,24 @@ static void end_thread(void *entry)
 {
 	int saved_errno = errno;
 
-	/* For good: a later destructor's region would list the thread a second time. */
+	if (entry != self)
+		return;
 	busy = true;
-	if (entry == self) {
+	atomic_signal_fence(memory_order_seq_cst);
+	if (!self->ending) {
+		/* The program's keys are younger, so its destructors come later. Wait a round. */
+		self->ending = true;
+		pthread_setspecific(ending_key, entry);
+	} else {
 		tsan_look_away();
 		take_final_reading(entry);
+		self = NULL;
 		release(entry);
 		tsan_look_again();
-		self = NULL;
+		ended = true;
 	}
+	atomic_signal_fence(memory_order_seq_cst);
+	busy = false;
 	errno = saved_errno;
 }
 
@@ -238,6 +251,7 @@ static void begin_child(void)
 	for (struct self *entry = everyone; entry; entry = entry->next)
 		release(entry);
 	self = NULL;
+	ended = false;
 	/* The pid may be that of a process which was killed before it could say so. */
 	board->main_threads[getpid() % BOARD_THREADS] = 0;
 	if (open > 0 || pauses > 0 || lists_every_thread())

@@ -16,6 +16,7 @@ struct self {
 
 	uint32_t node, depth;
 	uint32_t pauses;
+	bool ending;         /* the thread's destructors have begun */
 	uint64_t unrecorded; /* pushes that found no room, and have not been popped */
 	uint64_t inherited;  /* regions that were open in the parent at the fork */
 	/* What each component's start returned, by depth. */

@@ -23,6 +23,7 @@ struct call {
 struct calls {
 	size_t depth;
 	uint64_t too_deep; /* open calls that found no room */
+	bool ending;       /* the thread's destructors have begun */
 	struct call open[BOARD_DEPTH];
 };
 
@@ -34,6 +35,12 @@ static bool has_ending_key;
 
 static void end_thread(void *ended)
 {
+	/* Waits a round, for the program's own destructors. */
+	if (!calls->ending) {
+		calls->ending = true;
+		pthread_setspecific(ending_key, ended);
+		return;
+	}
 	in_hook = true;
 	calls = NULL;
 	munmap(ended, sizeof(*calls));
