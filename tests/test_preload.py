@@ -70,6 +70,23 @@ def test_child_starts_outside_its_parents_region():
     assert regions(result)["a"]["cpu_s"] < 0.02
 
 
+def test_child_of_vfork_leaves_its_parents_clock_alone():
+    result = measure("--preload", compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread"), "vfork")
+    assert calls(result) == {"parent": 1, "parent/early": 1, "parent/child": 1}
+    assert_cpu(regions(result)["parent"]["cpu_s"], 0.05)
+
+
+def test_fork_from_inside_the_helper():
+    Path("forks.c").write_text('#include <sys/wait.h>\n#include <timem.h>\n#include <unistd.h>\n'
+                               'static double start(void) { return fork() ? wait(NULL) : 0; }\n'
+                               'static double stop(double started) { return 1; }\n'
+                               'const struct timem_component timem_component = { 1, "forks", "", start, stop };\n')
+    component = compile_with("gcc", "forks.c", "-shared", "-fPIC", output="forks.so")
+    result = measure(f"--preload={component}", *work("push a spin 20 pop a"))
+    assert_cpu(regions(result)["a"]["cpu_s"], 0.04)
+    assert regions(result)["a"]["wall_s"] <= 2 * result.metrics["wall_s"]
+
+
 def test_pause():
     result = marked("push a spin 20 pause spin 100 pause push hidden pop hidden resume spin 100 resume spin 20 pop a")
     assert calls(result) == {"a": 1}

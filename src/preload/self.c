@@ -132,6 +132,8 @@ void self_settle(void)
 	struct board_reading *last = &self->slot->last, now;
 
 	take_reading(self, &now);
+	/* A child of vfork stands in for its parent, but has a clock of its own, from 0. */
+	now.cpu_ns = MAX(now.cpu_ns, last->cpu_ns);
 	if (self->node != 0 && self->pauses == 0) {
 		struct board_node *node = board_node(self->node);
 		uint64_t cpu_ns = excess(now.cpu_ns, last->cpu_ns);
@@ -243,6 +245,7 @@ static void begin_child(void)
 
 	/* A signal handler or a component has forked, and will return into the helper. */
 	if (busy && self) {
+		self->own_slot.last = (struct board_reading){ .wall_ns = clock_now() };
 		self->slot = &self->own_slot;
 		taps_close(&self->taps);
 		return;
