@@ -286,6 +286,19 @@ def test_gpu_figures_of_regions():
     assert "gpu energy" in result.err
 
 
+@pytest.mark.parametrize("steps, threads_at_once", [
+    ("thread 4 [ repeat 5 [ meet 4 push a sleep 200 pop a sleep 400 ] ] join", 4),
+    ("repeat 5 [ thread 1 [ push a sleep 200 pop a ] join sleep 200 ]", 1),
+], ids=["together", "in turn"])
+def test_gpu_energy_goes_once_to_a_region_of_several_threads(steps, threads_at_once):
+    if not built_with("ROCM_SMI"):
+        pytest.skip("timem was built without rocm-smi")
+    result = measure("--gpu", "--preload", "sh", "-c", f"$FAKE_AMDGPU/set 0 power 200000000; sleep 0.3; {shell_words(work(steps))}",
+                     under=[TOOLS / "fake-amdgpu"])
+    region = regions(result)["a"]
+    assert region["gpu_energy_j"] == pytest.approx(200 * region["wall_s"] / threads_at_once, rel=0.15)
+
+
 def test_helper_is_small_and_exports_only_its_hooks():
     text, data, bss = map(int, run(need("size"), HELPER).out.splitlines()[1].split()[:3])
     assert text + data + bss <= 48 * 1024

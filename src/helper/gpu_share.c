@@ -17,22 +17,34 @@ static void add_nodes(struct gpu_share *share, size_t count)
 	}
 }
 
-static void sum_wall_times(struct gpu_share *share, const struct board *board,
-			   const struct follow *follow)
+static bool is_alive(const struct follow *follow, const struct board_thread *slot, size_t index)
 {
-	for (size_t i = 0; i < share->count; i++)
+	return slot->state == THREAD_RUNNING && !slot->foreign &&
+	       (index >= follow->count || !follow->sightings[index].gone);
+}
+
+static void sum_threads(struct gpu_share *share, const struct board *board,
+			const struct follow *follow)
+{
+	for (size_t i = 0; i < share->count; i++) {
 		share->nodes[i].wall_ns = board->nodes[i].wall_ns;
+		share->nodes[i].present = 0;
+	}
 	for (size_t i = 0; i < board_at_most(board->thread_count, BOARD_THREADS); i++) {
 		const struct board_thread *slot = &board->threads[i];
 		uint32_t node = slot->node;
-		if (node > 0 && node < share->count && !slot->paused)
-			share->nodes[node].wall_ns +=
-				excess(follow_latest(follow, slot, i).wall_ns, slot->last.wall_ns);
+		if (node == 0 || node >= share->count || slot->paused)
+			continue;
+		share->nodes[node].wall_ns +=
+			excess(follow_latest(follow, slot, i).wall_ns, slot->last.wall_ns);
+		share->nodes[node].present += is_alive(follow, slot, i);
 	}
 	for (size_t i = share->count; i-- > 1;) {
 		uint32_t parent = board->nodes[i].parent;
-		if (parent < i)
-			share->nodes[parent].wall_ns += share->nodes[i].wall_ns;
+		if (parent >= i)
+			continue;
+		share->nodes[parent].wall_ns += share->nodes[i].wall_ns;
+		share->nodes[parent].present += share->nodes[i].present;
 	}
 }
 
@@ -45,18 +57,21 @@ void gpu_share_update(struct gpu_share *share, const struct board *board,
 	double seconds = to_seconds(moment->time - share->last.time);
 
 	add_nodes(share, board_at_most(board->node_count, BOARD_NODES));
-	sum_wall_times(share, board, follow);
+	sum_threads(share, board, follow);
 	for (size_t i = 1; i < share->count; i++) {
 		struct node_share *node = &share->nodes[i];
-		double part = MIN((double)excess(node->wall_ns, node->settled_wall_ns) /
-					  (double)(now - share->last_look),
-				  1);
+		double threads = (double)excess(node->wall_ns, node->settled_wall_ns) /
+				 (double)(now - share->last_look);
+		double part = MIN(threads, 1);
 		if (part == 0)
 			continue;
 		node->settled_wall_ns = node->wall_ns;
 		if (share->last.time > 0 && joules >= 0) {
 			node->joules += part * joules;
 			node->seconds += part * seconds;
+			node->thread_seconds += threads * seconds;
+			node->occupied_seconds += node->present > 0 ? seconds : 0;
+			node->present_seconds += node->present * seconds;
 			node->has_energy = true;
 		}
 		double *memory =
@@ -67,11 +82,19 @@ void gpu_share_update(struct gpu_share *share, const struct board *board,
 	share->last_look = now;
 }
 
+static double energy_of(const struct node_share *node)
+{
+	double crowd =
+		node->occupied_seconds > 0 ? node->present_seconds / node->occupied_seconds : 1;
+
+	return node->joules * MIN(node->thread_seconds / crowd / node->seconds, 1);
+}
+
 void gpu_share_fill(const struct gpu_share *share, size_t node, struct region *region)
 {
 	const struct node_share *own = node < share->count ? &share->nodes[node] : NULL;
 
-	region->gpu_energy_j = own && own->has_energy ? own->joules : UNMEASURED;
+	region->gpu_energy_j = own && own->has_energy ? energy_of(own) : UNMEASURED;
 	region->gpu_mean_power_w = own && own->has_energy ? own->joules / own->seconds : UNMEASURED;
 	region->gpu_peak_memory_bytes =
 		own ? fold(FOLD_LAST, own->nearby_memory_bytes, own->memory_bytes) : UNMEASURED;

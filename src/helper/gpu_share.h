@@ -2,6 +2,9 @@
  * Each region's part of what the GPUs did. The energy between two readings goes to a region by the
  * share of that time for which some thread was in it. That costs the program nothing, and is right
  * on average for regions far shorter than the time between readings.
+ *
+ * The board has only the sum of the threads' times. Divided by the mean number of threads that
+ * timem finds in the region, when it finds any, that is the time for which there was one at least.
  */
 #ifndef TIMEM_HELPER_GPU_SHARE_H
 #define TIMEM_HELPER_GPU_SHARE_H
@@ -16,7 +19,10 @@ struct gpu_share {
 	/* One for each of the board's nodes. */
 	struct node_share {
 		uint64_t wall_ns, settled_wall_ns; /* with the regions inside it */
-		double joules, seconds;
+		double joules, seconds; /* as if its threads took turns wherever they could */
+		double thread_seconds;
+		uint32_t present;                         /* threads, at the last look */
+		double occupied_seconds, present_seconds; /* of the looks that found any */
 		bool has_energy;
 		/* Of readings that came while it was open throughout, and of any that it was near.
 		 */
