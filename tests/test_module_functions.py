@@ -97,3 +97,9 @@ def test_signal_handlers_on_a_stack_of_their_own():
 
 def test_marked_regions_join_the_tree():
     assert calls(tree("marked"))["main/marked/branch/leaf"] == 6
+
+
+@pytest.mark.parametrize("arguments", [(), ("coroutine",)], ids=["thread", "coroutine"])
+def test_long_names_on_a_small_stack(arguments):
+    found = calls(observe("functions", build("cramped.cpp", INSTRUMENT, "-std=c++17", compiler="g++"), *arguments))
+    assert any("/_ZL4fillv/_ZNSt3map" in path for path in found)

@@ -2,18 +2,21 @@
 
 #include "preload/modules/names.h"
 
+#include "preload/module.h"
 #include "preload/modules/address_map.h"
 #include "preload/modules/image.h"
 #include "preload/modules/pages.h"
 #include "preload/tsan.h"
-#include "wire/preload.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #define STORE_SIZE (2 * (size_t)BOARD_NAME_BYTES)
 #define OFFSET_SIZE sizeof("+0x0123456789abcdef")
 #define UNKNOWN "(unknown)"
+/* libstdc++'s demangler keeps about 100 bytes on the stack for each character, and recurses. */
+#define DEMANGLER_STACK (256 << 10)
 
 struct name {
 	const struct image *image;
@@ -74,6 +77,21 @@ static bool may_allocate(const char *symbol)
 	return !allocator_is_instrumented && after_prefix(symbol, "_Z") && !may_be_in_handler();
 }
 
+/* False on a coroutine's stack too, whose size nobody tells. May allocate. */
+static bool has_stack_to_spare(void)
+{
+	static PER_THREAD void *bottom;
+	static PER_THREAD size_t size;
+	pthread_attr_t attributes;
+
+	if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+		pthread_attr_getstack(&attributes, &bottom, &size);
+		pthread_attr_destroy(&attributes);
+	}
+	size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom;
+	return left >= DEMANGLER_STACK && left < size;
+}
+
 __attribute__((weak)) char *__cxa_demangle(const char *symbol, char *buffer, size_t *size,
 					   int *status);
 
@@ -100,7 +118,7 @@ static char *demangle(const char *symbol)
 	__typeof__(__cxa_demangle) *demangler = may_allocate(symbol) ? find_demangler() : NULL;
 	int status;
 
-	return demangler ? demangler(symbol, NULL, NULL, &status) : NULL;
+	return demangler && has_stack_to_spare() ? demangler(symbol, NULL, NULL, &status) : NULL;
 }
 
 /* `inside` is an address that is sure to be in the same function. */
