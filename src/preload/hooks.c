@@ -12,20 +12,20 @@
 #include <unistd.h>
 
 /* Runs `statement` as a thread that is inside the helper, unless it is inside already. */
-#define INSIDE(statement)                                  \
+#define ENTERED(statement)                                 \
 	do {                                               \
 		if (busy || !(board || board_find()))      \
 			break;                             \
 		int saved_errno = errno;                   \
 		busy = true;                               \
 		atomic_signal_fence(memory_order_seq_cst); \
-		tsan_look_away();                          \
 		statement;                                 \
-		tsan_look_again();                         \
 		atomic_signal_fence(memory_order_seq_cst); \
 		busy = false;                              \
 		errno = saved_errno;                       \
 	} while (0)
+
+#define INSIDE(statement) ENTERED(tsan_look_away(); statement; tsan_look_again())
 
 static bool has_self(void)
 {
@@ -118,9 +118,11 @@ static void freed(enum heap_kind heap, uint64_t held)
 	atomic_fetch_sub_explicit(&heap_in_use[heap], held, memory_order_relaxed);
 }
 
+/* A ThreadSanitizer that is linked into the executable has yet to meet the thread, and would crash.
+ */
 static void thread_begins(void)
 {
-	INSIDE(has_self());
+	ENTERED(has_self());
 }
 
 __attribute__((destructor)) static void process_ends(void)

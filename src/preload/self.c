@@ -102,7 +102,11 @@ void self_begin(void)
 	entry->ending = ended;
 	entry->node = entry->depth = entry->pauses = 0;
 	entry->unrecorded = entry->inherited = 0;
-	pthread_getcpuclockid(pthread_self(), &entry->clock);
+	/* Not straight into the entry, where ThreadSanitizer would see a race with its last owner.
+	 */
+	clockid_t clock;
+	pthread_getcpuclockid(pthread_self(), &clock);
+	entry->clock = clock;
 	taps_open(&entry->taps);
 	slot->pid = pid;
 	slot->tid = tid;
