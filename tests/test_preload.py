@@ -367,9 +367,11 @@ def test_installed_in_a_directory_with_a_space():
 
 
 def test_missing_helper_costs_only_its_figures():
-    result = run(shutil.copy(TIMEM, "."), "--preload", *work("exit 3"))
+    result = run(shutil.copy(TIMEM, "."), "--preload", "sh", "-c", "echo $LD_PRELOAD; exit 3")
     assert result.returncode == 3 and result.err.startswith("timem: ")
-    assert "never loaded: cannot find" in result.err or Path("/usr/local/lib/timem").exists()
+    if HELPER.name in result.out:
+        pytest.skip("the helper is installed under the configured prefix")
+    assert "never loaded: cannot find" in result.err
 
 
 def test_descendant_in_namespaces_of_its_own():
