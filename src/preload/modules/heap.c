@@ -8,12 +8,11 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#define FAMILY(EACH)                                                                    \
-	EACH(malloc)                                                                    \
-	EACH(calloc)                                                                    \
-	EACH(realloc)                                                                   \
-	EACH(free) EACH(memalign) EACH(posix_memalign) EACH(aligned_alloc) EACH(valloc) \
-		EACH(pvalloc) EACH(malloc_usable_size)
+/* clang-format off */
+#define FAMILY(EACH)                                                                           \
+	EACH(malloc) EACH(calloc) EACH(realloc) EACH(free) EACH(memalign) EACH(posix_memalign) \
+	EACH(aligned_alloc) EACH(valloc) EACH(pvalloc) EACH(malloc_usable_size)
+/* clang-format on */
 
 static struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
