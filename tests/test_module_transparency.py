@@ -80,6 +80,15 @@ def test_sanitized_programs(modules, compiler, sanitizer):
 
 
 @slow
+@pytest.mark.parametrize("module", ["threads", "heap", "functions"])
+def test_msan_finds_nothing_uninitialized_in_the_helper(module):
+    program = build("poisoned.cpp", "-O0", "-fsanitize=memory", "-finstrument-functions", compiler="clang++")
+    if run(program).status != 3:
+        pytest.skip("clang's memory sanitizer does not run here")
+    assert_as_bare(module, program)
+
+
+@slow
 @pytest.mark.parametrize("module", ["threads", "functions"])
 def test_tsan_finds_no_race_in_the_helper(module):
     program = build("strangers.c", "-fsanitize=thread", "-finstrument-functions")

@@ -4,7 +4,7 @@
 
 #include "preload/components.h"
 #include "preload/regions.h"
-#include "preload/tsan.h"
+#include "preload/sanitizers.h"
 
 #define TIMEM_HELPER_ITSELF_
 #include "preload/timem.h"
@@ -25,7 +25,7 @@
 		errno = saved_errno;                       \
 	} while (0)
 
-#define INSIDE(statement) ENTERED(tsan_look_away(); statement; tsan_look_again())
+#define INSIDE(statement) ENTERED(sanitizers_look_away(); statement; sanitizers_look_again())
 
 static bool has_self(void)
 {
@@ -47,10 +47,10 @@ static void found(enum module module)
 
 static void note(enum module module, const char *text)
 {
-	tsan_look_away();
+	sanitizers_look_away();
 	if (board_find())
 		board_note(module, text);
-	tsan_look_again();
+	sanitizers_look_again();
 }
 
 static void push(enum node_kind kind, const char *name)
@@ -78,9 +78,9 @@ static void tally(enum node_kind kind, const char *name, int64_t wall_ns, uint64
 {
 	if (!board_find())
 		return;
-	tsan_look_away();
+	sanitizers_look_away();
 	uint32_t index = board_child(0, kind, name);
-	tsan_look_again();
+	sanitizers_look_again();
 	if (index == 0) {
 		board_mishap(MISHAP_NO_NODE);
 		return;

@@ -20,7 +20,7 @@ preload_libtimem_preload_so_SOURCES = \
 	src/preload/regions.c src/preload/regions.h \
 	src/preload/self.c src/preload/self.h \
 	src/preload/taps.c src/preload/taps.h \
-	src/preload/tsan.h
+	src/preload/sanitizers.h
 
 include src/preload/modules/local.mk
 

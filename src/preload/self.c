@@ -3,7 +3,7 @@
 #include "preload/self.h"
 
 #include "base/clock.h"
-#include "preload/tsan.h"
+#include "preload/sanitizers.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -216,11 +216,11 @@ static void end_thread(void *entry)
 		self->ending = true;
 		pthread_setspecific(ending_key, entry);
 	} else {
-		tsan_look_away();
+		sanitizers_look_away();
 		take_final_reading(entry);
 		self = NULL;
 		release(entry);
-		tsan_look_again();
+		sanitizers_look_again();
 		ended = true;
 	}
 	atomic_signal_fence(memory_order_seq_cst);

@@ -9,7 +9,7 @@ EXTRA_DIST += tests/modules
 
 MODULE_SUPPORT = \
 	src/preload/modules/address_map.c src/preload/modules/address_map.h \
-	src/preload/modules/object.h src/preload/modules/pages.h src/preload/tsan.h
+	src/preload/modules/object.h src/preload/modules/pages.h src/preload/sanitizers.h
 MODULE_VENDOR = $(MODULE_SUPPORT) src/preload/modules/vendor.c src/preload/modules/vendor.h
 MODULE_NAMES = $(MODULE_SUPPORT) \
 	src/preload/modules/image.c src/preload/modules/image.h \

@@ -6,7 +6,7 @@
 #include "preload/modules/address_map.h"
 #include "preload/modules/image.h"
 #include "preload/modules/pages.h"
-#include "preload/tsan.h"
+#include "preload/sanitizers.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -148,9 +148,9 @@ static const char *name_of(const char *address, const char *inside)
 		return name->text;
 	int saved_errno = errno;
 	address_map_take(&names, inside);
-	tsan_look_away();
+	sanitizers_look_away();
 	name = look_up(address, inside);
-	tsan_look_again();
+	sanitizers_look_again();
 	if (name)
 		address_map_put(&names, inside, (uintptr_t)name);
 	errno = saved_errno;
