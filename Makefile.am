@@ -11,7 +11,7 @@ CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
 dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md \
-	docs/modules.md docs/regions.md examples/faults.c
+	docs/regions.md examples/faults.c
 
 include src/local.mk
 include src/probe/local.mk

@@ -97,6 +97,7 @@ libtimem_a_SOURCES = \
 	src/tree/tree.c src/tree/tree.h \
 	src/tree/verdict.c src/tree/verdict.h \
 	src/wire/event_attr.h \
+	src/wire/finalize.h \
 	src/wire/modules.def \
 	src/wire/preload.h \
 	src/wire/probe.h

@@ -17,6 +17,7 @@ const char *const node_kind_names[NODE_KINDS] = {
 	[NODE_KOKKOS_REGION] = "kokkos_region",
 	[NODE_FUNCTION] = "function",
 	[NODE_NCCL] = "nccl",
+	[NODE_MPI] = "mpi",
 };
 
 void inside_free(struct inside *inside)

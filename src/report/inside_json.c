@@ -145,4 +145,6 @@ void inside_json(struct json *j, const struct record *record)
 	add_heaps(j, inside, inside->heap);
 	if (inside_has(inside, MODULE_NCCL))
 		add_call_sums(j, inside, NODE_NCCL);
+	if (inside_has(inside, MODULE_MPI))
+		add_call_sums(j, inside, NODE_MPI);
 }

@@ -50,6 +50,7 @@ enum node_kind {
 	NODE_FUNCTION,
 	/* The rest are no regions, but sums over the calls of a library's function. */
 	NODE_NCCL,
+	NODE_MPI,
 	NODE_KINDS,
 	NODE_REGION_KINDS = NODE_NCCL
 };
