@@ -5,7 +5,8 @@ LINT_C = $$($(LINT_FIND) -name '*.c' -print)
 LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print -o -name '*.cpp' -print)
 LINT_SHELL = bootstrap .ci/run \
 	$$($(LINT_FIND) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
-TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
+TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/tests $(MPI_LINT_FLAGS) \
+	$(CPPFLAGS) -std=gnu11
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python format
 lint: lint-format lint-shell lint-python lint-tidy

@@ -23,6 +23,7 @@ preload_libtimem_preload_so_SOURCES = \
 	src/preload/sanitizers.h
 
 include src/preload/modules/local.mk
+include src/preload/mpi/local.mk
 
 # The loader of a 32-bit program complains of a 64-bit library in LD_PRELOAD.  So on x86-64 the paths
 # go through $PLATFORM, which leads such a program to an empty library of its own kind.

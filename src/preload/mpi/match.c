@@ -1,0 +1,44 @@
+#include "config.h"
+
+#include "preload/mpi/match.h"
+
+#include "preload/module.h"
+#include "preload/mpi/lookup.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+static const struct backend *open_backend(const char *soname)
+{
+	const char *front = lookup_own_path();
+	char path[PATH_MAX];
+
+	/* The directory may be a link under platform/, and leads to the back ends all the same. */
+	snprintf(path, sizeof(path), "%.*stimem-mpi-%s.so", (int)(base_name(front) - front), front,
+		 soname);
+	void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	const struct backend *backend = handle ? dlsym(handle, BACKEND_SYMBOL) : NULL;
+
+	dlerror();
+	if (!backend || backend->version != BACKEND_VERSION)
+		return NULL;
+	return same(backend->soname, soname) && backend->fits() ? backend : NULL;
+}
+
+const struct backend *match_backend(const void *real_init, bool for_gather)
+{
+	/* Not PMPI_Init itself: tools such as Darshan define that too. */
+	const void *inside_mpi = lookup_definition("PMPI_Initialized", real_init);
+	const char *soname = lookup_soname(inside_mpi ? inside_mpi : real_init);
+	const struct backend *backend = open_backend(soname);
+	char text[BOARD_NOTE_SIZE];
+
+	if (!backend) {
+		snprintf(text, sizeof(text),
+			 "no bytes%s, as timem was not built for this %s; "
+			 "configure it with --with-mpi=PREFIX of that MPI",
+			 for_gather ? " and no gather" : "", soname);
+		timem_helper_api.note(MODULE_MPI, text);
+	}
+	return backend;
+}
