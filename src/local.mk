@@ -10,6 +10,7 @@ libtimem_a_SOURCES = \
 	src/base/buf.c src/base/buf.h \
 	src/base/calendar.c src/base/calendar.h \
 	src/base/clock.h \
+	src/base/cpuset.c src/base/cpuset.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/json.c src/base/json.h \
@@ -22,6 +23,7 @@ libtimem_a_SOURCES = \
 	src/base/signame.c src/base/signame.h \
 	src/base/units.c src/base/units.h \
 	src/base/util.h \
+	src/base/words.c src/base/words.h \
 	src/cli/arguments.c src/cli/arguments.h \
 	src/cli/further_words.c src/cli/further_words.h \
 	src/cli/help.c src/cli/help.h \
@@ -31,6 +33,7 @@ libtimem_a_SOURCES = \
 	src/cli/option_table.c src/cli/option_table.h \
 	src/cli/options.c src/cli/options.def src/cli/options.h \
 	src/cli/outputs.c src/cli/outputs.h \
+	src/cli/program.c src/cli/program.h \
 	src/cli/request.c src/cli/request.h \
 	src/cli/sink.c src/cli/sink.h \
 	src/cli/summary.c src/cli/summary.h \
@@ -46,10 +49,12 @@ libtimem_a_SOURCES = \
 	src/metric/columns.def \
 	src/metric/costs.c src/metric/costs.h \
 	src/metric/counter.h \
+	src/metric/ending.h \
 	src/metric/gpu.h \
 	src/metric/inside.c src/metric/inside.h \
 	src/metric/metric.c src/metric/metric.h \
 	src/metric/metrics.def \
+	src/metric/ranks.c src/metric/ranks.h \
 	src/metric/record.c src/metric/record.h \
 	src/metric/timeline.c src/metric/timeline.h \
 	src/report/advice.c src/report/advice.h \
@@ -62,6 +67,8 @@ libtimem_a_SOURCES = \
 	src/report/lines.c src/report/lines.h \
 	src/report/programs.c src/report/programs.h \
 	src/report/progress.c src/report/progress.h \
+	src/report/ranks_json.c src/report/ranks_json.h \
+	src/report/ranks_text.c src/report/ranks_text.h \
 	src/report/record_json.c src/report/record_json.h \
 	src/report/table.c src/report/table.h \
 	src/report/text.c src/report/text.h \
@@ -96,6 +103,7 @@ libtimem_a_SOURCES = \
 	src/tree/task_clock.c src/tree/task_clock.h \
 	src/tree/tree.c src/tree/tree.h \
 	src/tree/verdict.c src/tree/verdict.h \
+	src/wire/cores.h \
 	src/wire/event_attr.h \
 	src/wire/finalize.h \
 	src/wire/modules.def \

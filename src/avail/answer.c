@@ -24,7 +24,7 @@ struct answer {
 static void json_field(struct json *j, const struct field *field)
 {
 	if (field->kind == FIELD_TEXT)
-		json_string(j, field->key, field->text);
+		json_text(j, field->key, field->text);
 	else if (field->kind == FIELD_FLAG)
 		json_bool(j, field->key, field->number != 0);
 	else
@@ -34,17 +34,17 @@ static void json_field(struct json *j, const struct field *field)
 static void json_item(struct json *j, const struct item *item)
 {
 	json_begin_object(j, NULL);
-	json_string(j, "name", item->name);
+	json_text(j, "name", item->name);
 	if (item->standing == ITEM_FACT)
-		json_null(j, "available");
+		json_nothing(j, "available");
 	else
 		json_bool(j, "available", item->standing == ITEM_AVAILABLE);
 	for (size_t i = 0; i < item->field_count; i++)
 		json_field(j, &item->fields[i]);
-	json_string(j, "description", item->description);
-	json_string(j, "note", item->note);
-	json_string(j, "reason", item->reason);
-	json_string(j, "remedy", item->remedy);
+	json_text(j, "description", item->description);
+	json_text(j, "note", item->note);
+	json_text(j, "reason", item->reason);
+	json_text(j, "remedy", item->remedy);
 	json_end_object(j);
 }
 
@@ -129,9 +129,9 @@ static void begin_document(struct json *j)
 
 	gethostname(host, sizeof(host) - 1);
 	json_begin_object(j, NULL);
-	json_integer(j, "format", AVAIL_FORMAT);
-	json_string(j, "timem", PACKAGE_VERSION);
-	json_string(j, "host", host);
+	json_whole(j, "format", AVAIL_FORMAT);
+	json_text(j, "timem", PACKAGE_VERSION);
+	json_text(j, "host", host);
 }
 
 bool answer_write(struct buf *out, const struct question *question)

@@ -28,7 +28,7 @@ static const struct variable {
 	{ "TIMEM_VERBOSE", "Above 0 means --debug" },
 	{ "TIMEM_USE_SHELL", "On means --shell" },
 	{ "TIMEM_SHELL", "The shell for --shell, in place of $SHELL" },
-#define HEADING(title)
+#define HEADING(title, origin)
 #define OPTION(id, letter, name, value, origin, variable, help) { variable, help },
 #include "cli/options.def"
 #undef OPTION

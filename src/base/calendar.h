@@ -10,6 +10,8 @@ struct date_text {
 
 /* "2024-01-01T00:00:00.000Z" */
 struct date_text calendar_rfc3339(int64_t ns);
+/* The reverse; 0 if the text is not of that form. */
+int64_t calendar_parse_rfc3339(const char *text);
 /* "Mon Jan 01 00:00:00 2024 UTC", in the local time zone */
 struct date_text calendar_local(int64_t ns);
 

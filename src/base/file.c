@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define READ_SIZE 4000
@@ -114,4 +115,21 @@ int file_write(int fd, const void *bytes, size_t len)
 		}
 	}
 	return 0;
+}
+
+int file_write_and_close(int fd, const struct buf *text)
+{
+	int cause = file_write(fd, text->data, text->len) < 0 ? errno : 0;
+	return close(fd) < 0 && cause == 0 ? errno : cause;
+}
+
+void file_make_directories(const char *path)
+{
+	char prefix[PATH_MAX];
+
+	snprintf(prefix, sizeof(prefix), "%s", path);
+	for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(prefix, 0777);
+	}
 }

@@ -22,4 +22,11 @@ int file_read_number(uint64_t *value, const char *format, ...) PRINTF_LIKE(2, 3)
 /* One write where the kernel allows it; waits if someone has made `fd` non-blocking. */
 int file_write(int fd, const void *bytes, size_t len);
 
+/* Unlike the others, this returns an errno value, or 0. A close can be when NFS finds the disk
+ * full. */
+int file_write_and_close(int fd, const struct buf *text);
+
+/* Makes the directories above `path`, as far as it can. */
+void file_make_directories(const char *path);
+
 #endif

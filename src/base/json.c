@@ -12,6 +12,15 @@ static void add_string(struct buf *out, const char *text)
 {
 	buf_putc(out, '"');
 	while (*text) {
+		/* Most text needs nothing, and a job of many ranks has millions of names. */
+		size_t plain = 0;
+		while (text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' &&
+		       text[plain] != '\\')
+			plain++;
+		buf_add(out, text, plain);
+		if (!*(text += plain))
+			break;
+
 		uint32_t code;
 		size_t len = utf8_decode(text, &code);
 		if (len == 0)
@@ -96,17 +105,19 @@ void json_end_array(struct json *j)
 	end_container(j, ']');
 }
 
-void json_null(struct json *j, const char *key)
+void json_nothing(struct json *j, const char *key)
 {
-	add_literal(j, key, "null");
+	if (!j->terse || !key)
+		add_literal(j, key, "null");
 }
 
 void json_bool(struct json *j, const char *key, bool value)
 {
-	add_literal(j, key, value ? "true" : "false");
+	if (value || !j->terse || !key)
+		add_literal(j, key, value ? "true" : "false");
 }
 
-void json_integer(struct json *j, const char *key, int64_t value)
+void json_whole(struct json *j, const char *key, int64_t value)
 {
 	begin_element(j, key);
 	buf_printf(j->out, "%" PRId64, value);
@@ -114,10 +125,13 @@ void json_integer(struct json *j, const char *key, int64_t value)
 
 void json_number(struct json *j, const char *key, double value, int decimals)
 {
-	add_literal(j, key, isfinite(value) ? units_plain(value, decimals).text : "null");
+	if (isfinite(value))
+		add_literal(j, key, units_plain(value, decimals).text);
+	else
+		json_nothing(j, key);
 }
 
-void json_real(struct json *j, const char *key, double value, int decimals)
+void json_pointed(struct json *j, const char *key, double value, int decimals)
 {
 	json_number(j, key, value, decimals);
 	if (isfinite(value) && !strchr(units_plain(value, decimals).text, '.'))
@@ -127,17 +141,17 @@ void json_real(struct json *j, const char *key, double value, int decimals)
 void json_double(struct json *j, const char *key, double value)
 {
 	if (!isfinite(value)) {
-		json_null(j, key);
+		json_nothing(j, key);
 		return;
 	}
 	begin_element(j, key);
 	buf_printf(j->out, "%.15g", value);
 }
 
-void json_string(struct json *j, const char *key, const char *value)
+void json_text(struct json *j, const char *key, const char *value)
 {
 	if (!value) {
-		json_null(j, key);
+		json_nothing(j, key);
 		return;
 	}
 	begin_element(j, key);

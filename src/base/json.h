@@ -11,6 +11,7 @@ struct json {
 	struct buf *out;
 	int spread; /* containers this deep or less get a line for each element; 0: one line in all
 		     */
+	bool terse; /* members that are null or false are left out */
 	int depth;
 	bool empty; /* the innermost open container has no element yet */
 };
@@ -20,16 +21,16 @@ void json_end_object(struct json *j);
 void json_begin_array(struct json *j, const char *key);
 void json_end_array(struct json *j);
 
-void json_null(struct json *j, const char *key);
+void json_nothing(struct json *j, const char *key);
 void json_bool(struct json *j, const char *key, bool value);
-void json_integer(struct json *j, const char *key, int64_t value);
+void json_whole(struct json *j, const char *key, int64_t value);
 /* Writes null for a NaN or an infinity. */
 void json_number(struct json *j, const char *key, double value, int decimals);
 /* Like json_number, but always with a decimal point, for readers that go by it. */
-void json_real(struct json *j, const char *key, double value, int decimals);
+void json_pointed(struct json *j, const char *key, double value, int decimals);
 /* For a value of any size, whose unit is not known. */
 void json_double(struct json *j, const char *key, double value);
 /* Writes null for NULL. */
-void json_string(struct json *j, const char *key, const char *value);
+void json_text(struct json *j, const char *key, const char *value);
 
 #endif

@@ -72,9 +72,31 @@ struct quantity units_seconds(double seconds)
 			whole / MINUTE_S % 60);
 }
 
+/* printf would take most of the time that a record of many ranks needs. */
+static struct quantity fixed_point(uint64_t scaled, int decimals)
+{
+	struct quantity result;
+	char *first = result.text + sizeof(result.text);
+
+	*--first = '\0';
+	for (int place = -decimals; scaled > 0 || place <= 0; place++, scaled /= 10) {
+		if (place == 0 && decimals > 0)
+			*--first = '.';
+		*--first = (char)('0' + scaled % 10);
+	}
+	memmove(result.text, first, result.text + sizeof(result.text) - first);
+	return result;
+}
+
 struct quantity units_plain(double value, int decimals)
 {
-	struct quantity result = quantity("%.*f", decimals, value);
+	double scaled = value;
+
+	for (int place = 0; place < decimals; place++)
+		scaled *= 10;
+	struct quantity result = scaled >= 0 && scaled < 1e15
+					 ? fixed_point((uint64_t)(scaled + 0.5), decimals)
+					 : quantity("%.*f", decimals, value);
 
 	if (strchr(result.text, '.')) {
 		char *end = result.text + strlen(result.text);

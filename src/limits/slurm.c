@@ -19,8 +19,7 @@ static double positive(const struct variables *variables, const char *name)
 	return ok ? (double)value : UNMEASURED;
 }
 
-/* The entry for a node in a list such as "4(x2),3". */
-static double entry_for_node(const char *list, uint64_t node)
+double slurm_entry_for_node(const char *list, uint64_t node)
 {
 	uint64_t value, repeats;
 
@@ -54,9 +53,9 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	/* A batch script has all of the job's share of its node. A task of srun has its own part.
 	 */
 	if (lookup(context, "SLURM_STEP_ID")) {
-		double here =
-			entry_for_node(lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
-				       (uint64_t)first_of(positive(&variables, "SLURM_NODEID"), 0));
+		double here = slurm_entry_for_node(
+			lookup(context, "SLURM_STEP_TASKS_PER_NODE"),
+			(uint64_t)first_of(positive(&variables, "SLURM_NODEID"), 0));
 		grant.cpus = first_of(per_task, on_node / first_of(here, 1));
 		grant.asked_cpus = per_task;
 		tasks = first_of(positive(&variables, "SLURM_STEP_NUM_TASKS"), tasks);

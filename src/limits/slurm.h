@@ -14,4 +14,7 @@ struct slurm_grant {
 struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *name),
 			       void *context);
 
+/* The entry for a node in a list such as "4(x2),3", which may be NULL; NaN if there is none. */
+double slurm_entry_for_node(const char *list, uint64_t node);
+
 #endif

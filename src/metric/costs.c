@@ -58,11 +58,11 @@ static void add_process(struct costs *costs, const struct process_cost *process)
 		drop_process(list, costs->process_count--);
 }
 
-static void add_to_program(struct costs *costs, const struct process_cost *process)
+static void add_to_program(struct costs *costs, const struct program_cost *more)
 {
 	size_t i = 0;
 
-	while (i < costs->program_count && !same(costs->programs[i].name, process->name))
+	while (i < costs->program_count && !same(costs->programs[i].name, more->name))
 		i++;
 	if (i == costs->program_count) {
 		struct program_cost *list = array_grow(costs->programs, i, sizeof(*list));
@@ -71,22 +71,35 @@ static void add_to_program(struct costs *costs, const struct process_cost *proce
 		costs->programs = list;
 		costs->program_count++;
 		list[i].peak_memory_bytes = UNMEASURED;
-		memcpy(list[i].name, process->name, sizeof(list[i].name));
+		memcpy(list[i].name, more->name, sizeof(list[i].name));
 	}
 
 	struct program_cost *program = &costs->programs[i];
-	program->processes++;
-	program->cpu_s += process->cpu_s;
+	program->processes += more->processes;
+	program->cpu_s += more->cpu_s;
 	program->peak_memory_bytes =
-		fold(FOLD_MAX, program->peak_memory_bytes, process->peak_memory_bytes);
+		fold(FOLD_MAX, program->peak_memory_bytes, more->peak_memory_bytes);
 	if (costs->program_count > COSTS_MOST_PROGRAMS)
 		drop_program(costs->programs, costs->program_count--);
 }
 
 void costs_add(struct costs *costs, const struct process_cost *process)
 {
+	struct program_cost program = { .processes = 1,
+					.cpu_s = process->cpu_s,
+					.peak_memory_bytes = process->peak_memory_bytes };
+
+	memcpy(program.name, process->name, sizeof(program.name));
 	add_process(costs, process);
-	add_to_program(costs, process);
+	add_to_program(costs, &program);
+}
+
+void costs_merge(struct costs *costs, const struct costs *more)
+{
+	for (size_t i = 0; i < more->process_count; i++)
+		add_process(costs, &more->processes[i]);
+	for (size_t i = 0; i < more->program_count; i++)
+		add_to_program(costs, &more->programs[i]);
 }
 
 void costs_sort(struct costs *costs)

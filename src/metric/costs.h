@@ -9,6 +9,7 @@
 
 struct process_cost {
 	char name[PROC_NAME_SIZE];
+	int rank;
 	pid_t pid, parent;
 	double cpu_s;
 	double peak_memory_bytes;
@@ -32,6 +33,7 @@ struct costs {
 
 /* A full list drops its cheapest entry, but never the one that held the most memory. */
 void costs_add(struct costs *costs, const struct process_cost *process);
+void costs_merge(struct costs *costs, const struct costs *more);
 /* Puts the costliest first: by CPU time, then by memory. */
 void costs_sort(struct costs *costs);
 void costs_free(struct costs *costs);

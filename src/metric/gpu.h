@@ -25,6 +25,7 @@ struct gpu {
 	char vendor[16];
 	char name[GPU_NAME_SIZE];
 	char pci[GPU_PCI_SIZE];
+	char host[HOST_SIZE]; /* empty, but in the record of timem-mpi */
 	double figure[FIGURE_COUNT];
 };
 

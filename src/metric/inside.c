@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+const char *const heap_names[HEAP_KINDS] = { [HEAP_HOST] = "heap", [HEAP_DEVICE] = "device_heap" };
+
 const char *const module_names[MODULE_COUNT] = {
 #define MODULE(id, name, unseen) name,
 #include "wire/modules.def"

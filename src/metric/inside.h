@@ -17,6 +17,7 @@ struct heap_use {
 };
 
 struct thread_use {
+	int rank;
 	pid_t pid, tid;
 	char name[16];
 	double cpu_s;
@@ -29,6 +30,8 @@ struct region {
 	enum node_kind kind;
 	unsigned depth; /* 0 at the top */
 	double calls, wall_s, cpu_s, barrier_wait_s;
+	double ranks, longest_wall_s; /* under timem-mpi: how many entered it, and the most that one
+					 spent */
 	double gpu_energy_j, gpu_mean_power_w, gpu_peak_memory_bytes;
 	struct heap_use heap[HEAP_KINDS];
 	double components[BOARD_COMPONENTS];
@@ -58,6 +61,7 @@ struct inside {
 	} components[BOARD_COMPONENTS]; /* the name is empty if it did not load */
 };
 
+extern const char *const heap_names[HEAP_KINDS];
 extern const char *const module_names[MODULE_COUNT];
 extern const char *const node_kind_names[NODE_KINDS];
 

@@ -9,6 +9,12 @@ const struct metric_info metric_info[METRIC_COUNT] = {
 #undef METRIC
 };
 
+void metrics_clear(double *metrics)
+{
+	for (int id = 0; id < METRIC_COUNT; id++)
+		metrics[id] = UNMEASURED;
+}
+
 int metric_find(const char *name)
 {
 	for (int id = 0; id < METRIC_COUNT; id++) {

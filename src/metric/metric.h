@@ -8,6 +8,8 @@
 
 #define UNMEASURED ((double)NAN)
 
+#define HOST_SIZE 65
+
 static inline bool measured(double value)
 {
 	return !isnan(value);
@@ -65,6 +67,9 @@ struct metric_info {
 };
 
 extern const struct metric_info metric_info[METRIC_COUNT];
+
+/* Makes all METRIC_COUNT unmeasured. */
+void metrics_clear(double *metrics);
 
 /* The metric of this name, which may leave out its unit ("wall", "peak_memory"); else -1. */
 int metric_find(const char *name);

@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
+const char *const oom_victim_names[OOM_VICTIMS] = {
+	[OOM_COMMAND] = "command",
+	[OOM_DESCENDANT] = "descendant",
+};
+
 void record_init(struct record *record)
 {
 	*record = (struct record){
@@ -16,8 +21,7 @@ void record_init(struct record *record)
 			    .slurm_memory_bytes = UNMEASURED,
 			    .slurm_cpus = UNMEASURED },
 	};
-	for (int metric = 0; metric < METRIC_COUNT; metric++)
-		record->metrics[metric] = UNMEASURED;
+	metrics_clear(record->metrics);
 }
 
 void record_free(struct record *record)
@@ -32,6 +36,8 @@ void record_free(struct record *record)
 	free(record->timeline.rows);
 	costs_free(&record->costs);
 	inside_free(&record->inside);
+	ranks_free(&record->ranks);
+	free(record->own_command);
 }
 
 void record_observe(struct record *record, enum metric metric, double value)

@@ -6,35 +6,10 @@
 #include "metric/counter.h"
 #include "metric/gpu.h"
 #include "metric/inside.h"
+#include "metric/ranks.h"
 #include "metric/timeline.h"
 
 #define RECORD_FORMAT 1
-
-enum exit_status {
-	STATUS_TIMED_OUT = 124,
-	STATUS_OWN_FAILURE = 125,
-	STATUS_CANNOT_RUN = 126,
-	STATUS_NOT_FOUND = 127,
-	STATUS_SIGNAL_BASE = 128,
-};
-
-enum oom_victim {
-	OOM_NOBODY,
-	OOM_COMMAND,
-	OOM_DESCENDANT
-};
-
-struct ending {
-	int status; /* what timem exits with */
-	int code;   /* -1 after a signal, and for a process that is not timem's child */
-	int signal; /* or 0 */
-	bool core_dumped;
-	bool timed_out;
-	double timeout_s;
-	enum oom_victim oom_victim;
-	int exec_error;     /* an errno value if the command could not be started, or 0 */
-	bool still_running; /* timem stopped watching before the process ended */
-};
 
 /* What the job was given. Each source names the tightest of the limits that apply. */
 struct limits {
@@ -52,8 +27,9 @@ struct note {
 
 struct record {
 	char *const *command;
+	char **own_command; /* the same, if the record is to free it; or NULL */
 	pid_t pid;
-	char host[65];
+	char host[HOST_SIZE];
 	int64_t started_ns; /* since 1970 */
 	struct ending ending;
 	double metrics[METRIC_COUNT];
@@ -65,6 +41,7 @@ struct record {
 	struct timeline timeline;
 	struct costs costs;
 	struct inside inside;
+	struct ranks ranks;
 	struct note *notes;
 	size_t note_count;
 };

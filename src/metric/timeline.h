@@ -4,6 +4,9 @@
 
 #include "metric/metric.h"
 
+/* Unless -b says otherwise. */
+#define TIMELINE_ROWS 500
+
 enum column {
 #define COLUMN(id, ...) COLUMN_##id,
 #include "metric/columns.def"

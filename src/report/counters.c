@@ -84,7 +84,11 @@ void counters_json(struct json *j, const struct record *record, const struct cou
 		struct count count =
 			parts ? parts[i] : (struct count){ counter->value, counter->coverage };
 		if (!measured(count.value)) {
-			json_null(j, counter->name);
+			/* The job's list of events must be whole, however terse the rest. */
+			bool was_terse = j->terse;
+			j->terse &= parts != NULL;
+			json_nothing(j, counter->name);
+			j->terse = was_terse;
 			continue;
 		}
 		json_begin_object(j, counter->name);

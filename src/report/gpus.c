@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define MOST_GPUS_OF_NODES 8
+
 static void add_power(struct lines *lines, double watts, const char *kind)
 {
 	if (measured(watts))
@@ -30,7 +32,7 @@ static void add_memory(struct lines *lines, double used, double total)
 	line_detail(lines, "; ", "%s of %s %s", part.text, whole.text, unit);
 }
 
-static void add_gpu(struct lines *lines, const struct gpu *gpu, size_t number)
+static void add_gpu(struct lines *lines, const struct gpu *gpu, size_t number, bool with_host)
 {
 	const double *figure = gpu->figure;
 	bool has_memory = measured(figure[FIGURE_PEAK_MEMORY]);
@@ -51,13 +53,26 @@ static void add_gpu(struct lines *lines, const struct gpu *gpu, size_t number)
 		line_detail(lines, "; ", "%.0f%% busy", figure[FIGURE_MEAN_BUSY]);
 	if (!lines->has_detail)
 		line_detail(lines, "", "%s gave no readings", gpu->name);
+	if (with_host)
+		line_detail(lines, "; ", "on %s", gpu->host);
 	line_end(lines);
 }
 
 void gpus_text(struct lines *lines, const struct record *record)
 {
-	for (size_t i = 0; i < record->gpu_count; i++)
-		add_gpu(lines, &record->gpus[i], i);
+	size_t shown = record->ranks.node_count > 1 ? MIN(record->gpu_count, MOST_GPUS_OF_NODES)
+						    : record->gpu_count;
+
+	for (size_t i = 0; i < shown; i++)
+		add_gpu(lines, &record->gpus[i], i, record->ranks.node_count > 1);
+	if (shown == record->gpu_count)
+		return;
+	line_begin(lines, "gpus", NULL);
+	line_detail(lines, "", "%zu more", record->gpu_count - shown);
+	if (measured(record->metrics[METRIC_GPU_ENERGY]))
+		line_detail(lines, "; ", "%s in all",
+			    units_si(record->metrics[METRIC_GPU_ENERGY], "J").text);
+	line_end(lines);
 }
 
 void gpus_json(struct json *j, const struct record *record)
@@ -66,9 +81,11 @@ void gpus_json(struct json *j, const struct record *record)
 	for (size_t i = 0; i < record->gpu_count; i++) {
 		const struct gpu *gpu = &record->gpus[i];
 		json_begin_object(j, NULL);
-		json_string(j, "vendor", gpu->vendor);
-		json_string(j, "name", gpu->name);
-		json_string(j, "pci", gpu->pci);
+		json_text(j, "vendor", gpu->vendor);
+		json_text(j, "name", gpu->name);
+		json_text(j, "pci", gpu->pci);
+		if (record->ranks.size > 0)
+			json_text(j, "host", gpu->host);
 		for (int figure = 0; figure < FIGURE_COUNT; figure++)
 			json_number(j, gpu_figure_info[figure].name, gpu->figure[figure],
 				    unit_decimals(gpu_figure_info[figure].unit));

@@ -7,16 +7,12 @@
 /* A deep tree of long names would otherwise make the record grow with the square of its size. */
 #define LONGEST_PATH 2048
 
-static const char *const heap_names[HEAP_KINDS] = {
-	[HEAP_HOST] = "heap", [HEAP_DEVICE] = "device_heap"
-};
-
 static void add_heaps(struct json *j, const struct inside *inside, const struct heap_use *uses)
 {
 	for (int heap = 0; inside_has(inside, MODULE_HEAP) && heap < HEAP_KINDS; heap++) {
 		/* With none seen in the whole job, there may have been some that were not seen. */
 		if (!(inside->heap[heap].allocations > 0)) {
-			json_null(j, heap_names[heap]);
+			json_nothing(j, heap_names[heap]);
 			continue;
 		}
 		json_begin_object(j, heap_names[heap]);
@@ -33,9 +29,11 @@ static void add_threads(struct json *j, const struct record *record)
 	for (size_t i = 0; i < record->inside.thread_count; i++) {
 		const struct thread_use *thread = &record->inside.threads[i];
 		json_begin_object(j, NULL);
-		json_integer(j, "pid", thread->pid);
-		json_integer(j, "tid", thread->tid);
-		json_string(j, "name", thread->name);
+		if (record->ranks.size > 0)
+			json_whole(j, "rank", thread->rank);
+		json_whole(j, "pid", thread->pid);
+		json_whole(j, "tid", thread->tid);
+		json_text(j, "name", thread->name);
 		json_number(j, "cpu_s", thread->cpu_s, 6);
 		counters_json(j, record, thread->counts);
 		json_end_object(j);
@@ -49,10 +47,14 @@ static void add_region(struct json *j, const struct record *record, const struct
 	const struct inside *inside = &record->inside;
 
 	json_begin_object(j, NULL);
-	json_string(j, "name", region->name);
-	json_string(j, "path", path);
-	json_integer(j, "depth", region->depth);
-	json_string(j, "kind", node_kind_names[region->kind]);
+	json_text(j, "name", region->name);
+	json_text(j, "path", path);
+	json_whole(j, "depth", region->depth);
+	json_text(j, "kind", node_kind_names[region->kind]);
+	if (record->ranks.size > 0) {
+		json_number(j, "ranks", region->ranks, 0);
+		json_number(j, "longest_wall_s", region->longest_wall_s, 9);
+	}
 	json_number(j, "calls", region->calls, 0);
 	json_number(j, "wall_s", region->wall_s, 9);
 	json_number(j, "cpu_s", region->cpu_s, 9);
@@ -116,8 +118,8 @@ static void add_components(struct json *j, const struct inside *inside)
 		if (!inside->components[i].name[0])
 			continue;
 		json_begin_object(j, NULL);
-		json_string(j, "name", inside->components[i].name);
-		json_string(j, "unit", inside->components[i].unit);
+		json_text(j, "name", inside->components[i].name);
+		json_text(j, "unit", inside->components[i].unit);
 		json_end_object(j);
 	}
 	json_end_array(j);
@@ -134,7 +136,7 @@ void inside_json(struct json *j, const struct record *record)
 	json_begin_array(j, "modules");
 	for (int module = 0; module < MODULE_COUNT; module++)
 		if (inside_has(inside, module))
-			json_string(j, NULL, module_names[module]);
+			json_text(j, NULL, module_names[module]);
 	json_end_array(j);
 	add_components(j, inside);
 	json_end_object(j);

@@ -7,7 +7,6 @@
 #include "report/table.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* The costliest are shown; the record has all. */
 #define MOST_REGIONS 60
@@ -50,27 +49,6 @@ void inside_lines(struct lines *lines, const struct record *record)
 	add_balance_line(lines, &record->inside);
 }
 
-static int descending(const void *left, const void *right)
-{
-	const double *a = left, *b = right;
-	return (*a < *b) - (*a > *b);
-}
-
-/* The least of the `most` greatest doubles that lie `stride` bytes apart; 0 if all of them fit. */
-static double threshold(const double *first, size_t stride, size_t count, size_t most)
-{
-	double *values = count > most ? calloc(count, sizeof(*values)) : NULL, least = 0;
-
-	if (values) {
-		for (size_t i = 0; i < count; i++)
-			memcpy(&values[i], (const char *)first + i * stride, sizeof(*values));
-		qsort(values, count, sizeof(*values), descending);
-		least = values[most - 1];
-	}
-	free(values);
-	return least;
-}
-
 static void add_counts(struct table *table, const struct record *record, const struct count *counts)
 {
 	for (size_t i = 0; i < record->counter_count; i++) {
@@ -79,16 +57,6 @@ static void add_counts(struct table *table, const struct record *record, const s
 		table_cell(table, counter->name, counts[i].value / (is_clock ? 1e9 : 1),
 			   is_clock ? units_seconds : table_count);
 	}
-}
-
-static struct quantity joules(double value)
-{
-	return units_si(value, "J");
-}
-
-static struct quantity watts(double value)
-{
-	return units_si(value, "W");
 }
 
 static struct quantity any_number(double value)
@@ -135,11 +103,13 @@ static void add_region(struct table *table, const struct record *record,
 
 	table_cell(table, "calls", region->calls, table_whole);
 	table_cell(table, "wall", region->wall_s, units_seconds);
+	table_cell(table, "longest rank",
+		   record->ranks.count > 1 ? region->longest_wall_s : UNMEASURED, units_seconds);
 	table_cell(table, "cpu", region->cpu_s, units_seconds);
 	table_cell(table, "barrier wait", if_positive(region->barrier_wait_s), units_seconds);
 	add_counts(table, record, region->counts);
-	table_cell(table, "gpu energy", region->gpu_energy_j, joules);
-	table_cell(table, "gpu power", region->gpu_mean_power_w, watts);
+	table_cell(table, "gpu energy", region->gpu_energy_j, table_format(UNIT_JOULES));
+	table_cell(table, "gpu power", region->gpu_mean_power_w, table_format(UNIT_WATTS));
 	table_cell(table, "gpu memory", region->gpu_peak_memory_bytes, units_bytes);
 	table_cell(table, "allocations", if_positive(region->heap[HEAP_HOST].allocations),
 		   table_count);
@@ -152,29 +122,20 @@ static void add_region(struct table *table, const struct record *record,
 		add_component(table, &record->inside.components[i], region->components[i]);
 }
 
-static void finish_table(struct table *table, struct lines *lines, const char *heading,
-			 size_t count)
-{
-	size_t hidden = count - table->row_count;
-
-	table_finish(table, lines, heading);
-	if (hidden > 0)
-		buf_printf(lines->out, "  (%zu more in the record of --json)\n", hidden);
-}
-
 /* A region takes at least as long as any inside it, so what is shown is still a tree. */
 static void add_regions(struct lines *lines, const struct record *record)
 {
 	const struct region *regions = record->inside.regions;
 	size_t count = record->inside.region_count;
 	double least =
-		count ? threshold(&regions->wall_s, sizeof(*regions), count, MOST_REGIONS) : 0;
+		count ? table_threshold(&regions->wall_s, sizeof(*regions), count, MOST_REGIONS)
+		      : 0;
 	struct table table = { 0 };
 
 	for (size_t i = 0; i < count && table.row_count < 2 * MOST_REGIONS; i++)
 		if (regions[i].wall_s >= least)
 			add_region(&table, record, &regions[i]);
-	finish_table(&table, lines, "region", count);
+	table_finish_some(&table, lines, "region", count);
 }
 
 static void add_threads(struct lines *lines, const struct record *record)
@@ -182,7 +143,7 @@ static void add_threads(struct lines *lines, const struct record *record)
 	const struct thread_use *threads = record->inside.threads;
 	size_t count = record->inside.thread_count;
 	double least =
-		count ? threshold(&threads->cpu_s, sizeof(*threads), count, MOST_THREADS) : 0;
+		count ? table_threshold(&threads->cpu_s, sizeof(*threads), count, MOST_THREADS) : 0;
 	struct table table = { 0 };
 	struct buf *name;
 
@@ -190,12 +151,14 @@ static void add_threads(struct lines *lines, const struct record *record)
 		if (threads[i].cpu_s < least || !(name = table_row(&table)))
 			continue;
 		quote_shell(name, threads[i].name);
+		table_cell(&table, "rank", record->ranks.count > 1 ? threads[i].rank : UNMEASURED,
+			   table_whole);
 		table_cell(&table, "pid", threads[i].pid, table_whole);
 		table_cell(&table, "tid", threads[i].tid, table_whole);
 		table_cell(&table, "cpu", threads[i].cpu_s, units_seconds);
 		add_counts(&table, record, threads[i].counts);
 	}
-	finish_table(&table, lines, "thread", count);
+	table_finish_some(&table, lines, "thread", count);
 }
 
 static void add_call_sums(struct lines *lines, const struct inside *inside)

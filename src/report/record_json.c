@@ -7,6 +7,7 @@
 #include "report/counters.h"
 #include "report/gpus.h"
 #include "report/inside_json.h"
+#include "report/ranks_json.h"
 
 /* Members of the record get a line each, and so do their elements. */
 #define SPREAD 2
@@ -17,7 +18,7 @@ static void add_hex(struct json *j, const char *word)
 
 	for (; *word; word++)
 		buf_printf(&hex, "%02x", (unsigned char)*word);
-	json_string(j, NULL, buf_text(&hex));
+	json_text(j, NULL, buf_text(&hex));
 	buf_free(&hex);
 }
 
@@ -27,7 +28,7 @@ static void add_command(struct json *j, char *const *command)
 
 	json_begin_array(j, "command");
 	for (char *const *word = command; *word; word++) {
-		json_string(j, NULL, *word);
+		json_text(j, NULL, *word);
 		all_text = all_text && utf8_valid(*word);
 	}
 	json_end_array(j);
@@ -40,21 +41,15 @@ static void add_command(struct json *j, char *const *command)
 	json_end_array(j);
 }
 
-static void add_ending(struct json *j, const struct ending *ending)
+void ending_json(struct json *j, const struct ending *ending)
 {
-	static const char *const victims[] = {
-		[OOM_NOBODY] = NULL,
-		[OOM_COMMAND] = "command",
-		[OOM_DESCENDANT] = "descendant",
-	};
-
 	json_begin_object(j, "exit");
-	json_integer(j, "status", ending->status);
+	json_whole(j, "status", ending->status);
 	json_number(j, "code", ending->code >= 0 ? ending->code : UNMEASURED, 0);
 	json_number(j, "signal", ending->signal ? ending->signal : UNMEASURED, 0);
 	json_bool(j, "core_dumped", ending->core_dumped);
 	json_bool(j, "oom_killed", ending->oom_victim != OOM_NOBODY);
-	json_string(j, "oom_victim", victims[ending->oom_victim]);
+	json_text(j, "oom_victim", oom_victim_names[ending->oom_victim]);
 	json_bool(j, "timed_out", ending->timed_out);
 	json_number(j, "timeout_s", ending->timed_out ? ending->timeout_s : UNMEASURED, 6);
 	json_number(j, "exec_errno", ending->exec_error ? ending->exec_error : UNMEASURED, 0);
@@ -62,7 +57,7 @@ static void add_ending(struct json *j, const struct ending *ending)
 	json_end_object(j);
 }
 
-static void add_metrics(struct json *j, const double *metrics)
+void metrics_json(struct json *j, const double *metrics)
 {
 	json_begin_object(j, "metrics");
 	for (int id = 0; id < METRIC_COUNT; id++)
@@ -75,9 +70,9 @@ static void add_limits(struct json *j, const struct limits *limits)
 {
 	json_begin_object(j, "limits");
 	json_number(j, "memory_bytes", limits->memory_bytes, 0);
-	json_string(j, "memory_source", limits->memory_source);
+	json_text(j, "memory_source", limits->memory_source);
 	json_number(j, "cpus", limits->cpus, 3);
-	json_string(j, "cpus_source", limits->cpus_source);
+	json_text(j, "cpus_source", limits->cpus_source);
 	json_number(j, "slurm_memory_bytes", limits->slurm_memory_bytes, 0);
 	json_number(j, "slurm_cpus", limits->slurm_cpus, 0);
 	json_end_object(j);
@@ -96,15 +91,17 @@ static void add_timeline(struct json *j, const struct timeline *timeline)
 	json_end_array(j);
 }
 
-static void add_costs(struct json *j, const struct costs *costs)
+static void add_costs(struct json *j, const struct costs *costs, bool with_ranks)
 {
 	json_begin_array(j, "processes");
 	for (size_t i = 0; i < costs->process_count; i++) {
 		const struct process_cost *process = &costs->processes[i];
 		json_begin_object(j, NULL);
-		json_integer(j, "pid", process->pid);
-		json_integer(j, "parent", process->parent);
-		json_string(j, "name", process->name);
+		if (with_ranks)
+			json_whole(j, "rank", process->rank);
+		json_whole(j, "pid", process->pid);
+		json_whole(j, "parent", process->parent);
+		json_text(j, "name", process->name);
 		json_number(j, "cpu_s", process->cpu_s, 6);
 		json_number(j, "peak_memory_bytes", process->peak_memory_bytes, 0);
 		json_number(j, "start_s", process->start_s, 6);
@@ -117,8 +114,8 @@ static void add_costs(struct json *j, const struct costs *costs)
 	for (size_t i = 0; i < costs->program_count; i++) {
 		const struct program_cost *program = &costs->programs[i];
 		json_begin_object(j, NULL);
-		json_string(j, "name", program->name);
-		json_integer(j, "processes", (int64_t)program->processes);
+		json_text(j, "name", program->name);
+		json_whole(j, "processes", (int64_t)program->processes);
 		json_number(j, "cpu_s", program->cpu_s, 6);
 		json_number(j, "peak_memory_bytes", program->peak_memory_bytes, 0);
 		json_end_object(j);
@@ -130,36 +127,39 @@ static void add_notes(struct json *j, const struct record *record)
 {
 	json_begin_object(j, "notes");
 	for (size_t i = 0; i < record->note_count; i++)
-		json_string(j, record->notes[i].name, record->notes[i].text);
+		json_text(j, record->notes[i].name, record->notes[i].text);
 	json_end_object(j);
 
 	json_begin_array(j, "warnings");
 	for (size_t i = 0; i < record->note_count; i++)
 		if (record->notes[i].warning)
-			json_string(j, NULL, record->notes[i].name);
+			json_text(j, NULL, record->notes[i].name);
 	json_end_array(j);
 }
 
 struct json record_json_begin(struct buf *out, const struct record *record, enum json_layout layout)
 {
-	struct json j = { .out = out, .spread = layout == JSON_LINE ? 0 : SPREAD };
+	struct json j = { .out = out,
+			  .spread = layout == JSON_DOCUMENT ? SPREAD : 0,
+			  .terse = layout == JSON_PART };
 
 	json_begin_object(&j, NULL);
-	json_integer(&j, "format", RECORD_FORMAT);
-	json_string(&j, "timem", PACKAGE_VERSION);
+	json_whole(&j, "format", RECORD_FORMAT);
+	json_text(&j, "timem", PACKAGE_VERSION);
 	add_command(&j, record->command);
-	json_string(&j, "host", record->host);
-	json_integer(&j, "pid", record->pid);
-	json_string(&j, "started", calendar_rfc3339(record->started_ns).text);
-	add_ending(&j, &record->ending);
-	add_metrics(&j, record->metrics);
+	json_text(&j, "host", record->host);
+	json_whole(&j, "pid", record->pid);
+	json_text(&j, "started", calendar_rfc3339(record->started_ns).text);
+	ending_json(&j, &record->ending);
+	metrics_json(&j, record->metrics);
 	counters_json(&j, record, NULL);
 	gpus_json(&j, record);
 	add_limits(&j, &record->limits);
 	add_notes(&j, record);
-	add_costs(&j, &record->costs);
+	add_costs(&j, &record->costs, record->ranks.size > 0);
 	inside_json(&j, record);
-	if (layout == JSON_DOCUMENT)
+	ranks_json(&j, record);
+	if (layout != JSON_LINE)
 		add_timeline(&j, &record->timeline);
 	return j;
 }

@@ -8,6 +8,7 @@
 enum json_layout {
 	JSON_DOCUMENT, /* indented */
 	JSON_LINE,     /* one line for a log, without the timeline */
+	JSON_PART,     /* one terse line, for some ranks of a job on their way to being merged */
 };
 
 /* Opens the record's object and writes its members, so that a caller can add its own. */
@@ -15,5 +16,9 @@ struct json record_json_begin(struct buf *out, const struct record *record,
 			      enum json_layout layout);
 
 void record_json(struct buf *out, const struct record *record, enum json_layout layout);
+
+/* The members "exit" and "metrics", which ranks and nodes have too. */
+void ending_json(struct json *j, const struct ending *ending);
+void metrics_json(struct json *j, const double *metrics);
 
 #endif

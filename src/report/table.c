@@ -3,7 +3,6 @@
 #include "report/table.h"
 
 #include "base/quote.h"
-#include "metric/metric.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,4 +107,61 @@ void table_finish(struct table *table, struct lines *lines, const char *heading_
 	free(table->cells);
 	free(table->rows);
 	free(table->columns);
+}
+
+void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count)
+{
+	size_t hidden = count - table->row_count;
+
+	table_finish(table, lines, heading);
+	if (hidden > 0)
+		buf_printf(lines->out, "  (%zu more in the record of --json)\n", hidden);
+}
+
+static int descending(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+	return (fold(FOLD_MAX, 0, *a) < *b) - (*a > fold(FOLD_MAX, 0, *b));
+}
+
+double table_threshold(const double *first, size_t stride, size_t count, size_t most)
+{
+	double *values = count > most ? calloc(count, sizeof(*values)) : NULL, least = 0;
+
+	if (values) {
+		for (size_t i = 0; i < count; i++)
+			memcpy(&values[i], (const char *)first + i * stride, sizeof(*values));
+		qsort(values, count, sizeof(*values), descending);
+		least = values[most - 1];
+	}
+	free(values);
+	return least;
+}
+
+static struct quantity joules(double value)
+{
+	return units_si(value, "J");
+}
+
+static struct quantity watts(double value)
+{
+	return units_si(value, "W");
+}
+
+table_formatter *table_format(enum unit unit)
+{
+	switch (unit) {
+	case UNIT_BYTES:
+		return units_bytes;
+	case UNIT_SECONDS:
+		return units_seconds;
+	case UNIT_PERCENT:
+		return table_percent;
+	case UNIT_JOULES:
+		return joules;
+	case UNIT_WATTS:
+		return watts;
+	default:
+		return table_count;
+	}
 }

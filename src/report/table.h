@@ -6,6 +6,7 @@
 #define TIMEM_REPORT_TABLE_H
 
 #include "base/units.h"
+#include "metric/metric.h"
 #include "report/lines.h"
 
 /* Starts zeroed. */
@@ -37,7 +38,15 @@ void table_cell(struct table *table, const char *heading, double value,
 /* Prints and frees the table. */
 void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
 
+/* The same, for a table that shows only some of `count` things. */
+void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count);
+
+/* The least of the `most` greatest doubles that lie `stride` bytes apart; 0 if all of them fit. */
+double table_threshold(const double *first, size_t stride, size_t count, size_t most);
+
 /* Formats for table_cell, beside units_seconds and units_bytes. */
+typedef struct quantity table_formatter(double value);
+table_formatter *table_format(enum unit unit);
 struct quantity table_whole(double value);
 struct quantity table_count(double value);
 struct quantity table_percent(double value);

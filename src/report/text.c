@@ -75,6 +75,9 @@ static void add_memory(struct lines *lines, const struct record *record)
 	line_begin(lines, "memory", units_bytes(peak).text);
 	if (!whole_tree)
 		line_detail(lines, "", "peak of the largest process; the tree was not sampled");
+	else if (record->ranks.count > 1)
+		line_detail(lines, "", "sum of the ranks' peaks; the largest %s",
+			    units_bytes(ranks_spread(&record->ranks, METRIC_PEAK_MEMORY).max).text);
 	else if (metrics[METRIC_PEAK_PROCESSES] > 1)
 		line_detail(lines, "", "peak of %.0f processes; the largest %s",
 			    metrics[METRIC_PEAK_PROCESSES],
@@ -170,10 +173,8 @@ static void describe_memory_kill(struct buf *text, const struct record *record)
 		buf_printf(text, " (limit %s)", units_bytes(record->limits.memory_bytes).text);
 }
 
-static void describe_ending(struct buf *text, const struct record *record)
+void text_ending(struct buf *text, const struct ending *ending, const struct record *record)
 {
-	const struct ending *ending = &record->ending;
-
 	if (ending->timed_out)
 		buf_printf(text, "timed out after %s; ", units_seconds(ending->timeout_s).text);
 	if (ending->still_running)
@@ -194,6 +195,32 @@ static void describe_ending(struct buf *text, const struct record *record)
 	describe_memory_kill(text, record);
 }
 
+static void describe_ending(struct buf *text, const struct record *record)
+{
+	const struct ranks *ranks = &record->ranks;
+
+	text_ending(text, &record->ending, record);
+	if (!ranks->culprit || ranks->size == 1)
+		return;
+	buf_printf(text, ", rank %d on %s", ranks->culprit->rank, ranks->culprit->host);
+	if (ranks->failures > 1)
+		buf_printf(text, "; %zu of %zu ranks failed", ranks->failures, ranks->count);
+}
+
+static void add_ranks(struct lines *lines, const struct ranks *ranks)
+{
+	if (ranks->node_count == 0)
+		return;
+	line_begin(lines, "ranks", units_plain((double)ranks->count, 0).text);
+	if (ranks->count < (size_t)ranks->size)
+		line_detail(lines, "", "of %d", ranks->size);
+	if (ranks->node_count == 1)
+		line_detail(lines, ", ", "on %s", ranks->nodes->host);
+	else
+		line_detail(lines, ", ", "on %zu nodes", ranks->node_count);
+	line_end(lines);
+}
+
 static void add_sentence(struct lines *lines, const char *label, enum emphasis emphasis,
 			 void (*describe)(struct buf *, const struct record *),
 			 const struct record *record)
@@ -212,6 +239,7 @@ static void add_sentence(struct lines *lines, const char *label, enum emphasis e
 void text_report(struct lines *lines, const struct record *record, bool with_ending)
 {
 	add_heading(lines, record);
+	add_ranks(lines, &record->ranks);
 	line_begin(lines, "wall", units_seconds(record->metrics[METRIC_WALL]).text);
 	line_end(lines);
 	if (!record->ending.exec_error) {

@@ -8,4 +8,7 @@
 /* `with_ending` is false under -q, which drops the line that says how a failed command ended. */
 void text_report(struct lines *lines, const struct record *record, bool with_ending);
 
+/* How a run or a rank ended; nothing if all went well. `record` has the limits. */
+void text_ending(struct buf *text, const struct ending *ending, const struct record *record);
+
 #endif

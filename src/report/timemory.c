@@ -51,16 +51,16 @@ static void add_scalar(struct writer *w, const char *name, double value,
 		       const struct timemory_unit *unit)
 {
 	void (*add_value)(struct json *, const char *, double, int) =
-		*unit->name ? json_real : json_number;
+		*unit->name ? json_pointed : json_number;
 
 	if (!measured(value))
 		return;
 	json_begin_object(&w->json, name);
 	add_value(&w->json, "value", value, DECIMALS);
 	add_value(&w->json, "repr", value, DECIMALS);
-	json_integer(&w->json, "laps", 1);
+	json_whole(&w->json, "laps", 1);
 	json_number(&w->json, "unit_value", unit->size, 0);
-	json_string(&w->json, "unit_repr", unit->name);
+	json_text(&w->json, "unit_repr", unit->name);
 	json_end_object(&w->json);
 }
 
@@ -83,8 +83,8 @@ static void add_pair(struct json *j, const char *name, const char *const keys[2]
 		     double second)
 {
 	json_begin_object(j, name);
-	json_real(j, keys[0], first, DECIMALS);
-	json_real(j, keys[1], second, DECIMALS);
+	json_pointed(j, keys[0], first, DECIMALS);
+	json_pointed(j, keys[1], second, DECIMALS);
 	json_end_object(j);
 }
 
@@ -103,11 +103,11 @@ static void add_flow(struct writer *w, const char *name, double bytes, double se
 	json_begin_object(&w->json, name);
 	add_pair(&w->json, "value", keys, amount, rate);
 	add_pair(&w->json, "repr", keys, amount, rate);
-	json_integer(&w->json, "laps", 1);
+	json_whole(&w->json, "laps", 1);
 	add_pair(&w->json, "unit_value", keys, w->memory->size, w->memory->size);
 	json_begin_object(&w->json, "unit_repr");
-	json_string(&w->json, keys[0], w->memory->name);
-	json_string(&w->json, keys[1], buf_text(&rate_unit));
+	json_text(&w->json, keys[0], w->memory->name);
+	json_text(&w->json, keys[1], buf_text(&rate_unit));
 	json_end_object(&w->json);
 	json_end_object(&w->json);
 	buf_free(&rate_unit);
@@ -150,8 +150,8 @@ static void add_history(struct writer *w, const struct record *record)
 		peak_bytes = fold(FOLD_MAX, peak_bytes, row->value[COLUMN_MEMORY]);
 		json_begin_object(&w->json, NULL);
 		json_begin_object(&w->json, "sample_timestamp");
-		json_string(&w->json, "localtime", calendar_local(when).text);
-		json_integer(&w->json, "time_since_epoch", when);
+		json_text(&w->json, "localtime", calendar_local(when).text);
+		json_whole(&w->json, "time_since_epoch", when);
 		json_end_object(&w->json);
 		add_figures(w, row, peak_bytes);
 		json_end_object(&w->json);
@@ -182,16 +182,16 @@ static void add_config(struct json *j, const struct timemory_config *config)
 {
 	json_begin_object(j, "config");
 	json_bool(j, "use_shell", config->use_shell);
-	json_bool(j, "use_mpi", false);
+	json_bool(j, "use_mpi", config->use_mpi);
 	json_bool(j, "use_papi", config->use_papi);
 	json_bool(j, "use_sample", config->use_sample);
 	json_bool(j, "debug", config->debug);
-	json_integer(j, "verbose", config->verbose);
-	json_string(j, "shell", config->shell);
-	json_string(j, "shell_flags", config->shell_flags);
-	json_real(j, "sample_freq", config->sample_freq, DECIMALS);
-	json_real(j, "sample_delay", config->sample_delay, DECIMALS);
-	json_integer(j, "buffer_size", (int64_t)config->buffer_size);
+	json_whole(j, "verbose", config->verbose);
+	json_text(j, "shell", config->shell);
+	json_text(j, "shell_flags", config->shell_flags);
+	json_pointed(j, "sample_freq", config->sample_freq, DECIMALS);
+	json_pointed(j, "sample_delay", config->sample_delay, DECIMALS);
+	json_whole(j, "buffer_size", (int64_t)config->buffer_size);
 	json_end_object(j);
 }
 
@@ -208,13 +208,19 @@ void timemory_json(struct buf *out, const struct record *record,
 	w.json.spread = layout == JSON_LINE ? 0 : 5;
 	json_begin_object(&w.json, "timemory");
 	json_begin_array(&w.json, "command_line");
-	json_string(&w.json, NULL, config->program);
+	json_text(&w.json, NULL, config->program);
 	for (char *const *word = record->command; *word; word++)
-		json_string(&w.json, NULL, *word);
+		json_text(&w.json, NULL, *word);
 	json_end_array(&w.json);
 	add_config(&w.json, config);
 	json_begin_array(&w.json, "timem");
-	add_entry(&w, record);
+	for (size_t i = 0; config->entry_for_each_rank && i < record->ranks.count; i++) {
+		struct record rank = { 0 };
+		memcpy(rank.metrics, record->ranks.list[i].metrics, sizeof(rank.metrics));
+		add_entry(&w, &rank);
+	}
+	if (!config->entry_for_each_rank || record->ranks.count == 0)
+		add_entry(&w, record);
 	json_end_array(&w.json);
 	json_end_object(&w.json);
 	json_end_object(&w.json);

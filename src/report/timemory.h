@@ -12,7 +12,8 @@ struct timemory_unit {
 /* What the member "config" tells of the run, and the units to use. */
 struct timemory_config {
 	const char *program;
-	bool use_shell, use_papi, use_sample, debug;
+	bool entry_for_each_rank;
+	bool use_shell, use_mpi, use_papi, use_sample, debug;
 	int verbose;
 	const char *shell, *shell_flags;
 	double sample_freq, sample_delay;

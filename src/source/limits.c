@@ -2,16 +2,13 @@
  */
 #include "config.h"
 
+#include "base/cpuset.h"
 #include "base/file.h"
 #include "limits/slurm.h"
 #include "limits/watch.h"
 #include "source/sources.h"
 
-#include <sched.h>
 #include <stdlib.h>
-
-/* The most that any kernel is built for. */
-#define MOST_CPUS 8192
 
 static void tighten(double *limit, const char **source, double value, const char *name)
 {
@@ -23,10 +20,8 @@ static void tighten(double *limit, const char **source, double value, const char
 
 static double allowed_cpus(pid_t pid)
 {
-	cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
-
-	return sched_getaffinity(pid, sizeof(sets), sets) == 0 ? CPU_COUNT_S(sizeof(sets), sets)
-							       : UNMEASURED;
+	struct cpuset cpus;
+	return cpuset_of(pid, &cpus) ? (double)cpuset_count(&cpus) : UNMEASURED;
 }
 
 /* `environment` is the text of /proc/PID/environ, or NULL for timem's own. */

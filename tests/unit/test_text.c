@@ -68,7 +68,7 @@ TEST(json_layouts)
 		json_end_array(&j);
 		json_begin_object(&j, "b");
 		json_end_object(&j);
-		json_real(&j, "c", 2, 6);
+		json_pointed(&j, "c", 2, 6);
 		json_end_object(&j);
 		assert_string_equal(out.data, expected[spread]);
 		buf_free(&out);
