@@ -1,0 +1,280 @@
+#include "config.h"
+
+#include "read/read.h"
+
+#include "base/calendar.h"
+#include "base/words.h"
+#include "read/values.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Bounds what a damaged record can make the list of missing ranks cost. */
+#define MOST_RANKS 50000000
+
+static void add_bytes(struct buf *out, const char *hex)
+{
+	for (; hex[0] && hex[1]; hex += 2) {
+		const char digits[] = { hex[0], hex[1], '\0' };
+		char byte = (char)strtol(digits, NULL, 16);
+		if (byte)
+			buf_putc(out, byte);
+	}
+}
+
+static bool read_command(struct record *record, const json_t *top)
+{
+	const json_t *hex = json_object_get(top, "command_hex"), *word;
+	struct buf words = { 0 };
+	size_t i;
+
+	json_array_foreach(hex ? hex : json_object_get(top, "command"), i, word) {
+		(hex ? add_bytes : buf_puts)(&words,
+					     json_is_string(word) ? json_string_value(word) : "");
+		buf_putc(&words, '\0');
+	}
+	record->command = record->own_command =
+		words.failed ? NULL : words_split(buf_text(&words), words.len);
+	buf_free(&words);
+	return record->command != NULL;
+}
+
+static struct ending read_ending(const json_t *owner)
+{
+	const json_t *exit = json_object_get(owner, "exit");
+	int victim = place_of(member_text(exit, "oom_victim"), oom_victim_names, OOM_VICTIMS);
+
+	return (struct ending){
+		.status = member_int(exit, "status", 0),
+		.code = member_int(exit, "code", -1),
+		.signal = member_int(exit, "signal", 0),
+		.core_dumped = member_flag(exit, "core_dumped"),
+		.timed_out = member_flag(exit, "timed_out"),
+		.timeout_s = member_amount(exit, "timeout_s"),
+		.oom_victim = victim >= 0 ? victim : OOM_NOBODY,
+		.exec_error = member_int(exit, "exec_errno", 0),
+		.still_running = member_flag(exit, "still_running"),
+	};
+}
+
+static void read_metrics(double *metrics, const json_t *owner)
+{
+	const json_t *object = json_object_get(owner, "metrics");
+
+	for (int id = 0; id < METRIC_COUNT; id++)
+		metrics[id] = member_number(object, metric_info[id].name);
+}
+
+static const char *read_source(const json_t *limits, const char *key)
+{
+	static const char *const sources[] = { "slurm", "cgroup", "affinity" };
+	int place = place_of(member_text(limits, key), sources, COUNT_OF(sources));
+
+	return place >= 0 ? sources[place] : NULL;
+}
+
+static struct limits read_limits(const json_t *limits)
+{
+	return (struct limits){
+		.memory_bytes = member_number(limits, "memory_bytes"),
+		.cpus = member_number(limits, "cpus"),
+		.memory_source = read_source(limits, "memory_source"),
+		.cpus_source = read_source(limits, "cpus_source"),
+		.slurm_memory_bytes = member_number(limits, "slurm_memory_bytes"),
+		.slurm_cpus = member_number(limits, "slurm_cpus"),
+	};
+}
+
+static bool read_counters(struct record *record, json_t *counters)
+{
+	const char *name;
+	const json_t *item;
+
+	json_object_foreach(counters, name, item) {
+		struct counter *counter = NEW_ELEMENT(record->counters, record->counter_count);
+		if (!counter)
+			return false;
+		record->counter_count++;
+		snprintf(counter->name, sizeof(counter->name), "%s", name);
+		counter->value = member_number(item, "value");
+		counter->coverage = member_amount(item, "coverage");
+		counter->user_only = member_flag(item, "user_only");
+	}
+	return true;
+}
+
+static void read_notes(struct record *record, const json_t *top)
+{
+	const json_t *text, *warning;
+	const char *name;
+	size_t i;
+
+	json_object_foreach(json_object_get(top, "notes"), name, text) {
+		bool is_warning = false;
+		json_array_foreach(json_object_get(top, "warnings"), i, warning)
+			is_warning |=
+				json_is_string(warning) && same(json_string_value(warning), name);
+		if (json_is_string(text))
+			(is_warning ? record_warn : record_note)(record, name, "%s",
+								 json_string_value(text));
+	}
+}
+
+static bool read_gpu(struct record *record, const json_t *item)
+{
+	struct gpu *gpu = NEW_ELEMENT(record->gpus, record->gpu_count);
+
+	if (!gpu)
+		return false;
+	record->gpu_count++;
+	COPY_MEMBER(gpu->vendor, item, "vendor");
+	COPY_MEMBER(gpu->name, item, "name");
+	COPY_MEMBER(gpu->pci, item, "pci");
+	COPY_MEMBER(gpu->host, item, "host");
+	for (int figure = 0; figure < FIGURE_COUNT; figure++)
+		gpu->figure[figure] = member_number(item, gpu_figure_info[figure].name);
+	return true;
+}
+
+static bool read_process(struct record *record, const json_t *item)
+{
+	struct process_cost *process =
+		NEW_ELEMENT(record->costs.processes, record->costs.process_count);
+
+	if (!process)
+		return false;
+	record->costs.process_count++;
+	process->rank = member_int(item, "rank", 0);
+	process->pid = member_int(item, "pid", 0);
+	process->parent = member_int(item, "parent", 0);
+	COPY_MEMBER(process->name, item, "name");
+	process->cpu_s = member_amount(item, "cpu_s");
+	process->peak_memory_bytes = member_number(item, "peak_memory_bytes");
+	process->start_s = member_amount(item, "start_s");
+	process->end_s = member_amount(item, "end_s");
+	return true;
+}
+
+static bool read_program(struct record *record, const json_t *item)
+{
+	struct program_cost *program =
+		NEW_ELEMENT(record->costs.programs, record->costs.program_count);
+
+	if (!program)
+		return false;
+	record->costs.program_count++;
+	COPY_MEMBER(program->name, item, "name");
+	program->processes = member_int(item, "processes", 0);
+	program->cpu_s = member_amount(item, "cpu_s");
+	program->peak_memory_bytes = member_number(item, "peak_memory_bytes");
+	return true;
+}
+
+/* A row that is out of order is passed over. */
+static bool read_row(struct record *record, const json_t *item)
+{
+	struct timeline *timeline = &record->timeline;
+	double time = member_number(item, column_info[COLUMN_TIME].name);
+	double earliest =
+		timeline->count ? timeline->rows[timeline->count - 1].value[COLUMN_TIME] : 0;
+
+	if (!(time >= earliest))
+		return true;
+	struct row *row = NEW_ELEMENT(timeline->rows, timeline->count);
+	if (!row)
+		return false;
+	timeline->count++;
+	timeline->limit = MAX(timeline->count, TIMELINE_ROWS);
+	for (int id = 0; id < COLUMN_COUNT; id++)
+		row->value[id] = member_number(item, column_info[id].name);
+	return true;
+}
+
+static char *copy_if_any(const char *text)
+{
+	return *text ? strdup(text) : NULL;
+}
+
+static bool read_rank(struct record *record, const json_t *item)
+{
+	const json_t *binding = json_object_get(item, "binding"),
+		     *counters = json_object_get(item, "counters");
+	int number = member_int(item, "rank", MOST_RANKS);
+
+	if (number >= MOST_RANKS)
+		return true;
+	struct rank *rank = NEW_ELEMENT(record->ranks.list, record->ranks.count);
+	if (!rank)
+		return false;
+	record->ranks.count++;
+	record->ranks.size = MAX(record->ranks.size, number + 1);
+	rank->rank = number;
+	rank->pid = member_int(item, "pid", 0);
+	COPY_MEMBER(rank->host, item, "host");
+	rank->ending = read_ending(item);
+	read_metrics(rank->metrics, item);
+	rank->mpi_s = member_number(item, "mpi_s");
+	rank->cpus = copy_if_any(member_text(binding, "cpus"));
+	rank->cores = copy_if_any(member_text(binding, "cores"));
+	rank->counts = calloc(record->counter_count + 1, sizeof(*rank->counts));
+	for (size_t i = 0; rank->counts && i < record->counter_count; i++)
+		rank->counts[i] =
+			member_number(json_object_get(counters, record->counters[i].name), "value");
+	return true;
+}
+
+static bool read_lists(struct record *record, const json_t *top)
+{
+	static const struct {
+		const char *key;
+		bool (*read)(struct record *record, const json_t *item);
+	} lists[] = {
+		{ "gpus", read_gpu },         { "processes", read_process },
+		{ "programs", read_program }, { "timeline", read_row },
+		{ "ranks", read_rank },
+	};
+	const json_t *item;
+	size_t i;
+
+	for (size_t list = 0; list < COUNT_OF(lists); list++)
+		json_array_foreach(json_object_get(top, lists[list].key), i, item)
+			if (!lists[list].read(record, item))
+				return false;
+	return true;
+}
+
+static int read_top(struct record *record, const json_t *top, struct error *err)
+{
+	int format = member_int(top, "format", 0);
+
+	if (format == 0 || !json_is_object(json_object_get(top, "metrics")))
+		return error_set(err, 0, "not a record of timem's");
+	if (format > RECORD_FORMAT)
+		return error_set(err, 0, "format %d is newer than this timem, which reads up to %d",
+				 format, RECORD_FORMAT);
+	COPY_MEMBER(record->host, top, "host");
+	record->pid = member_int(top, "pid", 0);
+	record->started_ns = calendar_parse_rfc3339(member_text(top, "started"));
+	record->ending = read_ending(top);
+	record->limits = read_limits(json_object_get(top, "limits"));
+	record->ranks.size = MIN(member_int(top, "size", 0), MOST_RANKS);
+	read_metrics(record->metrics, top);
+	read_notes(record, top);
+	if (!read_command(record, top) ||
+	    !read_counters(record, json_object_get(top, "counters")) || !read_lists(record, top) ||
+	    !read_inside(record, top))
+		return error_set(err, ENOMEM, "cannot hold the record");
+	return 0;
+}
+
+int read_record(struct record *record, const char *text, size_t len, struct error *err)
+{
+	json_error_t failure;
+	json_t *top = json_loadb(text, len, 0, &failure);
+
+	if (!top)
+		return error_set(err, 0, "line %d: %s", failure.line, failure.text);
+	int result = read_top(record, top, err);
+	json_decref(top);
+	return result;
+}

@@ -1,0 +1,11 @@
+/* From JSON back to a record, with jansson. Unknown members are passed over. */
+#ifndef TIMEM_READ_READ_H
+#define TIMEM_READ_READ_H
+
+#include "base/error.h"
+#include "metric/record.h"
+
+/* `record` is as record_init leaves it, and is to be freed even after a failure. */
+int read_record(struct record *record, const char *text, size_t len, struct error *err);
+
+#endif

@@ -1,0 +1,68 @@
+/* Members of JSON objects. One that is missing, or of the wrong type, reads as nothing. */
+#ifndef TIMEM_READ_VALUES_H
+#define TIMEM_READ_VALUES_H
+
+#include "base/buf.h"
+#include "metric/record.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
+
+static inline double value_number(const json_t *value)
+{
+	return json_is_number(value) ? json_number_value(value) : UNMEASURED;
+}
+
+static inline double member_number(const json_t *object, const char *key)
+{
+	return value_number(json_object_get(object, key));
+}
+
+/* For sums, where nothing is 0. */
+static inline double member_amount(const json_t *object, const char *key)
+{
+	return fold(FOLD_LAST, 0, member_number(object, key));
+}
+
+static inline int member_int(const json_t *object, const char *key, int otherwise)
+{
+	double value = member_number(object, key);
+	return value >= 0 && value < INT_MAX ? (int)value : otherwise;
+}
+
+static inline bool member_flag(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+static inline const char *member_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+	return text ? text : "";
+}
+
+#define COPY_MEMBER(to, object, key) snprintf(to, sizeof(to), "%s", member_text(object, key))
+
+/* Grows an array of a record, and gives the new element, zeroed and not yet counted; or NULL. */
+#define NEW_ELEMENT(array, count)                                                      \
+	__extension__({                                                                \
+		__typeof__(array) grown_ = array_grow(array, count, sizeof(*(array))); \
+		grown_ ? &((array) = grown_)[count] : NULL;                            \
+	})
+
+/* The place of a name in a table; -1 if it is not there. */
+static inline int place_of(const char *name, const char *const *names, int count)
+{
+	while (count-- > 0 && !(names[count] && same(names[count], name)))
+		;
+	return count;
+}
+
+/* One count for each of the record's counters, from a member "counters"; to be freed. */
+struct count *read_counts(const struct record *record, const json_t *owner);
+
+/* What --preload adds. False if memory ran out. */
+bool read_inside(struct record *record, const json_t *top);
+
+#endif
