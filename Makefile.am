@@ -11,13 +11,14 @@ CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
 dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md \
-	docs/regions.md examples/faults.c
+	docs/modules.md docs/mpi.md docs/regions.md examples/faults.c
 
 include src/local.mk
 include src/probe/local.mk
 include src/avail/local.mk
 include src/preload/local.mk
 include man/local.mk
+include src/mpi/local.mk
 include tests/local.mk
 include src/counter/local.mk
 include src/gpu/local.mk

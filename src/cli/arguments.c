@@ -36,6 +36,9 @@ static int take_long(struct parser *parser, const char *word)
 
 	if (id < 0)
 		return -1;
+	if (option_info[id].origin == ORIGIN_MPI && !parser->options->for_mpi)
+		return error_set(parser->err, 0, "option '--%s' is timem-mpi's",
+				 option_info[id].name);
 	snprintf(spelling, sizeof(spelling), "--%s", option_info[id].name);
 	if (equals && !option_info[id].value)
 		return error_set(parser->err, 0, "option '%s' doesn't allow an argument", spelling);
@@ -69,7 +72,12 @@ static int check_command(struct options *options, struct error *err)
 	if (options->plan.attach && options->command[0])
 		return error_set(err, 0, "--pid takes the place of a command, but '%s' follows",
 				 options->command[0]);
-	if (options->plan.attach || options->command[0])
+	if (options->merge_directory && options->command[0])
+		return error_set(err, 0, "--merge takes the place of a command, but '%s' follows",
+				 options->command[0]);
+	if (options->plan.attach && options->for_mpi)
+		return error_set(err, 0, "--pid is for timem, not timem-mpi");
+	if (options->plan.attach || options->merge_directory || options->command[0])
 		return 0;
 	if (!options->given[OPTION_BSD_READABLE])
 		return error_set(err, 0, "missing program to run");

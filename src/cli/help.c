@@ -2,6 +2,8 @@
 
 #include "cli/help.h"
 
+#include "cli/option_table.h"
+
 #define HELP_COLUMN 30
 
 static void add_option(struct buf *out, char letter, const char *name, const char *value,
@@ -24,24 +26,38 @@ static void add_option(struct buf *out, char letter, const char *name, const cha
 	buf_printf(out, "%*s %s\n", (int)excess(HELP_COLUMN, out->len - start), "", help);
 }
 
-void help_usage(struct buf *out, const char *program)
+void help_usage(struct buf *out, const char *program, bool for_mpi)
 {
-	buf_printf(out,
-		   "Usage: %s [OPTION...] [--] COMMAND [ARG...]\n"
-		   "       %s [OPTION...] --pid PID\n"
-		   "Run COMMAND, then report on stderr what it and all its descendants used.\n",
-		   program, program);
-#define HEADING(title) buf_printf(out, "\n%s:\n", title);
-#define OPTION(id, letter, name, value, origin, variable, help) \
-	add_option(out, letter, name, value, help);
+	bool is_shown = true;
+
+	if (for_mpi)
+		buf_printf(out,
+			   "Usage: mpirun|srun ... %s [OPTION...] [--] COMMAND [ARG...]\n"
+			   "       %s [OPTION...] --merge DIR\n"
+			   "Run COMMAND as each rank, then report once on stderr what all the "
+			   "ranks used.\n",
+			   program, program);
+	else
+		buf_printf(out,
+			   "Usage: %s [OPTION...] [--] COMMAND [ARG...]\n"
+			   "       %s [OPTION...] --pid PID\n"
+			   "Run COMMAND, then report on stderr what it and all its descendants "
+			   "used.\n",
+			   program, program);
+#define HEADING(title, origin)                                     \
+	if ((is_shown = for_mpi || ORIGIN_##origin != ORIGIN_MPI)) \
+		buf_printf(out, "\n%s:\n", title);
+#define OPTION(id, letter, name, value, origin, variable, help)  \
+	if (is_shown && !(for_mpi && OPTION_##id == OPTION_PID)) \
+		add_option(out, letter, name, value, help);
 #include "cli/options.def"
 #undef OPTION
 #undef HEADING
 	buf_puts(out,
 		 "\nThe exit status is the command's, or 128+N after signal N; 124 after a "
 		 "timeout;\n"
-		 "125 if timem fails; 126 if the command cannot be run; 127 if it is not found.\n"
-		 "See 'man timem' for the rest.\n");
+		 "125 if timem fails; 126 if the command cannot be run; 127 if it is not found.\n");
+	buf_printf(out, "See 'man %s' for the rest.\n", for_mpi ? "timem-mpi" : "timem");
 }
 
 void help_version(struct buf *out)

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-void help_usage(struct buf *out, const char *program);
+void help_usage(struct buf *out, const char *program, bool for_mpi);
 void help_version(struct buf *out);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/buf.h"
 
 const struct option_info option_info[OPTION_COUNT] = {
-#define HEADING(title)
+#define HEADING(title, origin)
 #define OPTION(id, letter, name, value, origin, variable, help) \
 	{ name, value, variable, ORIGIN_##origin, letter },
 #include "cli/options.def"

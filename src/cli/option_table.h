@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define HEADING(title)
+#define HEADING(title, origin)
 enum option_id {
 #define OPTION(id, ...) OPTION_##id,
 #include "cli/options.def"
@@ -19,7 +19,8 @@ struct option_info {
 	const char *variable;
 	enum {
 		ORIGIN_GNU,
-		ORIGIN_OWN
+		ORIGIN_OWN,
+		ORIGIN_MPI
 	} origin;
 	char letter; /* or 0 */
 };

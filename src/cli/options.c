@@ -15,7 +15,6 @@
 
 #define DEFAULT_KILL_AFTER (5 * SECOND)
 #define DEFAULT_SAMPLE_DELAY MILLISECOND
-#define DEFAULT_TIMELINE_ROWS 500
 #define MOST_TIMELINE_ROWS 1000000
 #define HIGHEST_SAMPLE_FREQ 5000
 #define LOWEST_SAMPLE_FREQ 1e-6
@@ -29,7 +28,7 @@ void options_init(struct options *options, const char *program)
 		.timemory = { .program = program, .shell_flags = "" },
 		.plan = { .sampling = true,
 			  .sample_delay = DEFAULT_SAMPLE_DELAY,
-			  .timeline_rows = DEFAULT_TIMELINE_ROWS,
+			  .timeline_rows = TIMELINE_ROWS,
 			  .kill_after = DEFAULT_KILL_AFTER },
 	};
 	sigfillset(&options->plan.forward);
@@ -188,7 +187,7 @@ static int set_frequency(struct options *options, const char *value, const char 
 
 static int set_rows(struct plan *plan, const char *value, const char *source, struct error *err)
 {
-	uint64_t rows = DEFAULT_TIMELINE_ROWS;
+	uint64_t rows = TIMELINE_ROWS;
 
 	if (value && (!scan_whole_number(value, &rows) || rows > MOST_TIMELINE_ROWS))
 		return error_set(err, 0, "%s: '%s' is not a number of rows from 0 to %d", source,
@@ -246,6 +245,18 @@ static int apply(struct options *options, enum option_id id, const char *value, 
 	case OPTION_EVENTS:
 	case OPTION_PAPI_EVENTS:
 		return add_events(options, value, source, err);
+	case OPTION_GATHER:
+		options->gathers_by_mpi = same(value, "mpi");
+		if (!options->gathers_by_mpi && !same(value, "files"))
+			return error_set(err, 0, "%s: '%s' is neither files nor mpi", source,
+					 value);
+		return 0;
+	case OPTION_GATHER_DIR:
+		options->gather_directory = *value ? value : NULL;
+		return 0;
+	case OPTION_MERGE:
+		options->merge_directory = value;
+		return 0;
 	case OPTION_PRELOAD:
 		return add_modules(plan, value, source, err);
 	case OPTION_DISABLE_PAPI:

@@ -8,7 +8,8 @@
 
 struct options {
 	const char *program; /* argv[0] */
-	bool as_time;        /* called through a link named "time" */
+	bool for_mpi;
+	bool as_time; /* called through a link named "time" */
 	enum {
 		ACTION_RUN,
 		ACTION_HELP,
@@ -20,6 +21,8 @@ struct options {
 	const char *format; /* NULL unless a GNU format is in force */
 	const char *output, *json, *timeline;
 	bool network, counters;
+	bool gathers_by_mpi;
+	const char *gather_directory, *merge_directory;
 	struct timemory_config timemory;
 	struct plan plan;
 };

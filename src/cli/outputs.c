@@ -63,8 +63,8 @@ static int check_distinct(const struct output *files, struct error *err)
 	return 0;
 }
 
-int outputs_open(struct outputs *outputs, const struct options *options,
-		 const struct request *request, struct error *err)
+static void list_files(struct outputs *outputs, const struct options *options,
+		       const struct request *request)
 {
 	struct output *files = outputs->files;
 
@@ -80,9 +80,29 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 		files[kind].sink.mode = options->given[OPTION_APPEND] ? SINK_APPEND
 					: is_record                   ? SINK_REPLACE
 								      : SINK_TRUNCATE;
+	}
+}
+
+void outputs_open_afterwards(struct outputs *outputs, const struct options *options,
+			     const struct request *request)
+{
+	list_files(outputs, options, request);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		struct output *file = &outputs->files[kind];
+		file->failed = file->pattern && (open_file(outputs, kind, &file->failure) < 0 ||
+						 sink_start(&file->sink, &file->failure) < 0);
+	}
+}
+
+int outputs_open(struct outputs *outputs, const struct options *options,
+		 const struct request *request, struct error *err)
+{
+	struct output *files = outputs->files;
+
+	list_files(outputs, options, request);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
 			return -1;
-	}
 	if (check_distinct(files, err) < 0)
 		return -1;
 	/* Only now, so that one bad path leaves the other files as they were. */

@@ -32,6 +32,9 @@ struct outputs {
 /* Whether it fails or not, outputs_close follows. */
 int outputs_open(struct outputs *outputs, const struct options *options,
 		 const struct request *request, struct error *err);
+/* The same when the run is over, and a path that fails is treated like a write that does. */
+void outputs_open_afterwards(struct outputs *outputs, const struct options *options,
+			     const struct request *request);
 struct run_observer outputs_observer(struct outputs *outputs);
 /* What cannot be written is named, and goes to stderr instead. */
 void outputs_finish(struct outputs *outputs, const struct record *record);

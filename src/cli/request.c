@@ -113,7 +113,17 @@ static int choose_needs(const struct request *request, struct options *options, 
 		plan->needs |= NEED_PROGRESS;
 	if (options->given[OPTION_PROCESSES])
 		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES;
-	if (options->given[OPTION_PRELOAD])
+	/* The job's timeline is written from the ranks' records, at the end. */
+	if (options->for_mpi && options->timeline)
+		plan->needs |= NEED_TIMELINE;
+	/* Whoever merges kept records may ask for anything. */
+	if (options->for_mpi && options->gather_directory)
+		plan->needs |= NEED_RECORD;
+	if (options->for_mpi && options->given[OPTION_INDIV])
+		plan->needs |= NEED_USAGE | NEED_IO | NEED_TREE;
+	if (options->gathers_by_mpi)
+		plan->modules |= 1U << MODULE_MPI;
+	if (options->given[OPTION_PRELOAD] || options->gathers_by_mpi)
 		plan->needs |= NEED_HELPER | (plan->event_count > 0 ? NEED_COUNTERS : 0);
 	if (options->network && plan->needs & NEED_LIMITS)
 		plan->needs |= NEED_NETWORK;

@@ -47,17 +47,6 @@ static int inherited_descriptor(const char *path)
 	return inherited && (flags & O_ACCMODE) != O_RDONLY ? (int)fd : -1;
 }
 
-static void make_directories(const char *path)
-{
-	char prefix[PATH_MAX];
-
-	snprintf(prefix, sizeof(prefix), "%s", path);
-	for (char *slash = prefix; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(prefix, 0777);
-	}
-}
-
 /* Hidden, and without the suffix, so that nobody who waits for *.json picks it up. */
 static int create_beside(const char *path, char temporary[PATH_MAX])
 {
@@ -89,12 +78,27 @@ int sink_try(const struct sink *sink, struct error *err)
 	struct stat file;
 
 	if (sink->makes_directories)
-		make_directories(path);
+		file_make_directories(path);
 	if (!*base_name(path))
 		return fail(sink, *path ? EISDIR : ENOENT, err);
 	if (stat(path, &file) < 0 && errno != ENOENT)
 		return fail(sink, errno, err);
 	return can_create_beside(path) ? 0 : fail(sink, errno, err);
+}
+
+int sink_check(const char *path, struct error *err)
+{
+	char directory[PATH_MAX];
+	struct stat file;
+
+	snprintf(directory, sizeof(directory), "%.*s.", (int)(base_name(path) - path), path);
+	if (inherited_descriptor(path) >= 0)
+		return 0;
+	if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+		return error_set(err, EISDIR, "%s", path);
+	if (access(path, W_OK) == 0 || (errno == ENOENT && *path && access(directory, W_OK) == 0))
+		return 0;
+	return error_set(err, errno, "%s", path);
 }
 
 /* A device, a pipe, a dangling link, or a file in a directory that takes no new ones cannot be. */
@@ -131,7 +135,7 @@ int sink_open(struct sink *sink, struct error *err)
 		return 0;
 	}
 	if (sink->makes_directories)
-		make_directories(path);
+		file_make_directories(path);
 	if (sink->mode == SINK_REPLACE && lstat(path, &file) < 0)
 		return sink_try(sink, err);
 	return sink->mode == SINK_REPLACE && can_be_replaced(path) ? 0 : open_in_place(sink, err);
@@ -147,13 +151,6 @@ int sink_start(struct sink *sink, struct error *err)
 	return has_contents && ftruncate(sink->fd, 0) < 0 ? fail(sink, errno, err) : 0;
 }
 
-/* Returns an errno value. */
-static int write_and_close(int fd, const struct buf *text)
-{
-	int cause = file_write(fd, text->data, text->len) < 0 ? errno : 0;
-	return close(fd) < 0 && cause == 0 ? errno : cause;
-}
-
 static int replace(struct sink *sink, const struct buf *text, struct error *err)
 {
 	char real[PATH_MAX], temporary[PATH_MAX];
@@ -163,13 +160,13 @@ static int replace(struct sink *sink, const struct buf *text, struct error *err)
 
 	/* Again, since the command may have been a `make clean`. */
 	if (sink->makes_directories)
-		make_directories(path);
+		file_make_directories(path);
 	int fd = create_beside(path, temporary);
 	if (fd < 0)
 		return fail(sink, errno, err);
 	if (stat(path, &old) == 0)
 		fchmod(fd, old.st_mode & 0777);
-	int cause = write_and_close(fd, text);
+	int cause = file_write_and_close(fd, text);
 	if (cause != 0 || rename(temporary, path) == 0) {
 		if (cause != 0)
 			unlink(temporary);
@@ -178,7 +175,7 @@ static int replace(struct sink *sink, const struct buf *text, struct error *err)
 	/* A bind-mounted file, or another user's in a sticky directory, can only be written. */
 	unlink(temporary);
 	fd = open(path, OPEN_FLAGS | O_TRUNC, 0666);
-	cause = fd < 0 ? errno : write_and_close(fd, text);
+	cause = fd < 0 ? errno : file_write_and_close(fd, text);
 	return cause == 0 ? 0 : fail(sink, cause, err);
 }
 

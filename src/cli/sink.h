@@ -26,6 +26,8 @@ int sink_open(struct sink *sink, struct error *err);
 int sink_start(struct sink *sink, struct error *err);
 /* For a name that is not final yet: makes sure that its like can be made, and leaves nothing. */
 int sink_try(const struct sink *sink, struct error *err);
+/* Says whether a path could be written, without touching it. */
+int sink_check(const char *path, struct error *err);
 /* Writes to a descriptor that timem was given. `name` is for messages. */
 void sink_borrow(struct sink *sink, int fd, const char *name);
 

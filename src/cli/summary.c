@@ -7,6 +7,7 @@
 #include "report/gnu.h"
 #include "report/inside_text.h"
 #include "report/programs.h"
+#include "report/ranks_text.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -30,7 +31,8 @@ void summary_exec_failure(struct buf *out, const struct options *options, enum l
 {
 	int cause = record->ending.exec_error;
 
-	if (cause == 0)
+	/* A record that is merged afterwards has no plan. */
+	if (cause == 0 || !options->plan.argv || !options->plan.argv[0])
 		return;
 	const char *name = options->plan.argv[0];
 	message_add(out, options, "cannot run %s: %s", name, strerror(cause));
@@ -66,6 +68,10 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 		return;
 	if (layout != LAYOUT_OWN)
 		inside_lines(&lines, record);
+	if (layout == LAYOUT_OWN)
+		ranks_summary(&lines, &record->ranks);
+	if (options->given[OPTION_INDIV])
+		ranks_each(&lines, record);
 	inside_tables(&lines, record);
 	if (options->given[OPTION_PROCESSES])
 		programs_text(&lines, record);

@@ -12,6 +12,7 @@ static const struct {
 	const char *name;
 	int (*run)(int channel);
 } tasks[] = {
+	{ "cores", probe_cores },
 	{ "events", probe_events },
 	{ "gpus", probe_gpus },
 };

@@ -5,9 +5,9 @@ PROBE_LIBS = libprobe.a libtimem.a $(PAPI_LIBS) $(PFM_LIBS) $(DL_LIBS)
 
 pkglibexec_PROGRAMS += timem-probe
 timem_probe_SOURCES = src/cli/timem_probe.c
-timem_probe_LDADD = $(PROBE_LIBS)
+timem_probe_LDADD = $(PROBE_LIBS) $(HWLOC_LIBS)
 timem_probe_DEPENDENCIES = libprobe.a libtimem.a
 
 noinst_LIBRARIES += libprobe.a
 libprobe_a_CPPFLAGS = $(PROBE_CPPFLAGS)
-libprobe_a_SOURCES = src/probe/probe.h
+libprobe_a_SOURCES = src/probe/cores.c src/probe/probe.h

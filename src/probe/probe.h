@@ -8,4 +8,7 @@ int probe_events(int channel);
 /* Samples the job's GPUs until timem closes the channel. */
 int probe_gpus(int channel);
 
+/* Tells which core each CPU belongs to. */
+int probe_cores(int channel);
+
 #endif

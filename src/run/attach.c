@@ -4,9 +4,8 @@
 
 #include "base/file.h"
 #include "base/scan.h"
+#include "base/words.h"
 #include "run/pidfd.h"
-
-#include <stdlib.h>
 
 static int check_process(struct attachment *attachment, struct error *err)
 {
@@ -54,22 +53,6 @@ void attach_close(struct attachment *attachment)
 	family_free(&attachment->family);
 }
 
-/* `text` is words that each end in a NUL, but for the last, whose NUL may lie beyond `len`. */
-static char **split_words(const char *text, size_t len)
-{
-	size_t count = 0;
-
-	for (size_t at = 0; at < len; at += strlen(text + at) + 1)
-		count++;
-	char **words = calloc(1, (count + 1) * sizeof(*words) + len + 1);
-	if (!words)
-		return NULL;
-	char *copy = memcpy(words + count + 1, text, len);
-	for (size_t i = 0; i < count; i++, copy += strlen(copy) + 1)
-		words[i] = copy;
-	return words;
-}
-
 char **attach_command_line(pid_t pid)
 {
 	struct buf text = { 0 };
@@ -81,7 +64,7 @@ char **attach_command_line(pid_t pid)
 	/* A server that rewrites its title pads it with NULs. */
 	while (text.len > 0 && text.data[text.len - 1] == '\0')
 		text.len--;
-	char **words = split_words(buf_text(&text), text.len);
+	char **words = words_split(buf_text(&text), text.len);
 	buf_free(&text);
 	return words;
 }

@@ -27,6 +27,7 @@ struct job {
 	pid_t command;      /* 0 before the spawn */
 	int64_t start, end; /* on the monotonic clock */
 	bool ended;
+	bool is_concluded; /* the measurement has ended, though the command has not */
 	bool tree_is_sampled;
 	enum {
 		PROC_UNTRIED,

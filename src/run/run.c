@@ -43,13 +43,26 @@ static int start(struct job *job, struct error *err)
 	return 0;
 }
 
-static bool asks_to_stop(int number)
+static void conclude(struct job *job, struct sampler *sampler)
 {
-	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+	record_observe(job->record, METRIC_WALL, to_seconds(job->end - job->start));
+	sources_finish(job);
+	sampler_finish(sampler, job);
+}
+
+static void conclude_early(struct job *job, struct sampler *sampler)
+{
+	job->end = clock_now();
+	job->is_concluded = true;
+	conclude(job, sampler);
+	sources_close(job);
+	sampler->due = NEVER;
+	sampler->observer->concluded_early(sampler->observer->context);
 }
 
 static void supervise(struct job *job, struct sampler *sampler)
 {
+	const struct run_observer *observer = sampler->observer;
 	struct timeout timeout;
 	siginfo_t info;
 
@@ -65,11 +78,16 @@ static void supervise(struct job *job, struct sampler *sampler)
 		}
 		if (now >= sampler->due)
 			sampler_step(sampler, job);
-		if (signals_wait(job->signals, -1, MIN(timeout.due, sampler->due), &info) !=
-		    WAKEUP_SIGNAL)
+		int call = observer->takes_call && !job->is_concluded ? observer->call : -1;
+		enum wakeup wakeup =
+			signals_wait(job->signals, call, MIN(timeout.due, sampler->due), &info);
+		if (wakeup == WAKEUP_DESCRIPTOR && observer->takes_call &&
+		    observer->takes_call(observer->context))
+			conclude_early(job, sampler);
+		if (wakeup != WAKEUP_SIGNAL)
 			continue;
 		/* With the command gone, there is nobody to pass it on to. */
-		if (job->ended && asks_to_stop(info.si_signo))
+		if (job->ended && signals_ask_to_stop(info.si_signo))
 			timeout_hurry(&timeout);
 		else if (info.si_signo != SIGCHLD)
 			forward_signal(job, &info);
@@ -98,7 +116,8 @@ static void watch(struct job *job, struct sampler *sampler, struct attachment *a
 		if (wakeup == WAKEUP_DESCRIPTOR || (polls && attach_has_ended(attachment)))
 			break;
 		ending->timed_out = clock_now() >= limit;
-		if (ending->timed_out || (wakeup == WAKEUP_SIGNAL && asks_to_stop(info.si_signo))) {
+		if (ending->timed_out ||
+		    (wakeup == WAKEUP_SIGNAL && signals_ask_to_stop(info.si_signo))) {
 			ending->still_running = true;
 			ending->timeout_s = to_seconds(job->plan->timeout);
 			ending->status = ending->timed_out ? STATUS_TIMED_OUT
@@ -108,13 +127,6 @@ static void watch(struct job *job, struct sampler *sampler, struct attachment *a
 	}
 	job->end = clock_now();
 	job->ended = true;
-}
-
-static void conclude(struct job *job, struct sampler *sampler)
-{
-	record_observe(job->record, METRIC_WALL, to_seconds(job->end - job->start));
-	sources_finish(job);
-	sampler_finish(sampler, job);
 }
 
 static int measure(struct job *job, const struct run_observer *observer,
@@ -132,7 +144,8 @@ static int measure(struct job *job, const struct run_observer *observer,
 		watch(job, &sampler, attachment);
 	else
 		supervise(job, &sampler);
-	conclude(job, &sampler);
+	if (!job->is_concluded)
+		conclude(job, &sampler);
 	return 0;
 }
 

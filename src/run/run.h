@@ -12,6 +12,15 @@ struct run_observer {
 	void *context;
 	void (*started)(void *context, const struct record *record);
 	void (*row)(void *context, const struct record *record, const struct row *row);
+
+	/*
+	 * For a measurement that ends before the command does. If `takes_call` is set, it is asked
+	 * whenever the descriptor `call` is readable. Once it agrees, the record is concluded as of
+	 * that moment, and all that changes after `concluded_early` is its ending.
+	 */
+	int call;
+	bool (*takes_call)(void *context);
+	void (*concluded_early)(void *context);
 };
 
 /* Fails only before the command has started. From then on, trouble becomes a note. */

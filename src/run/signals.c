@@ -61,6 +61,11 @@ void signals_restore(const struct signals *signals)
 	sigprocmask(SIG_SETMASK, &signals->entry_mask, NULL);
 }
 
+bool signals_ask_to_stop(int number)
+{
+	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+}
+
 enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline, siginfo_t *info)
 {
 	struct pollfd watched[] = {
@@ -84,6 +89,7 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 	if (sigtimedwait(&signals->taken, info, limit) < 0)
 		return WAKEUP_DEADLINE;
 	signals->interrupted |= info->si_signo == SIGINT;
+	signals->asked_to_stop |= signals_ask_to_stop(info->si_signo);
 	return WAKEUP_SIGNAL;
 }
 

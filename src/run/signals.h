@@ -15,6 +15,7 @@ struct signals {
 	sigset_t early;     /* arrived before there was a command to receive them */
 	bool child_ignored; /* SIGCHLD was ignored at entry */
 	bool interrupted;   /* a SIGINT has arrived */
+	bool asked_to_stop; /* or any of its kind */
 	int fd;             /* a signalfd, or -1 if none could be had */
 };
 
@@ -33,6 +34,9 @@ enum wakeup {
 /* Waits for a signal, for `descriptor` (or -1) to be readable, or for the deadline. */
 enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline,
 			 siginfo_t *info);
+
+/* True for the signals by which people and launchers end a job. */
+bool signals_ask_to_stop(int number);
 
 /* Ends timem by this signal, if it can be; returns otherwise, as it does for pid 1. */
 void signals_die_of(int number);

@@ -151,7 +151,8 @@ void verdict_record(const struct survey *survey, struct job *job, const struct t
 		judge_attached(record);
 	} else {
 		judge_uncollected(&survey->ledger, record, clock);
-		judge_survivors(survey, record);
+		if (!job->is_concluded)
+			judge_survivors(survey, record);
 	}
 	if (survey->tree.hides)
 		record_warn(record, "processes",

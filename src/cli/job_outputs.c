@@ -1,0 +1,98 @@
+#include "config.h"
+
+#include "cli/job_outputs.h"
+
+#include "base/cpuset.h"
+#include "cli/names.h"
+#include "merge/merge.h"
+#include "mpi/binding.h"
+
+#define LONGEST_LIST_OF_RANKS 200
+
+static const char *keep_if(const char *pattern, bool of_rank)
+{
+	return pattern && names_has(pattern, "rp") == of_rank ? pattern : NULL;
+}
+
+static void choose(struct output_set *set, const struct options *options,
+		   const struct request *request, bool of_rank)
+{
+	*set = (struct output_set){ *options, *request };
+	set->options.json = keep_if(options->json, of_rank);
+	set->options.timeline = keep_if(options->timeline, of_rank);
+	if (!keep_if(request->timemory_file.data, of_rank))
+		set->request.timemory_file = (struct buf){ 0 };
+}
+
+void output_set_of_rank(struct output_set *set, const struct options *options,
+			const struct request *request, int rank)
+{
+	choose(set, options, request, true);
+	set->request.layout = LAYOUT_NONE;
+	set->request.text_file = NULL;
+	set->options.given[OPTION_LIVE] &= rank == 0;
+	set->options.timemory.debug = false;
+	set->options.timemory.verbose = 0;
+}
+
+void output_set_of_job(struct output_set *set, const struct options *options,
+		       const struct request *request)
+{
+	choose(set, options, request, false);
+	set->options.given[OPTION_LIVE] = false;
+	set->options.timemory.use_mpi = true;
+	set->options.timemory.entry_for_each_rank = options->given[OPTION_INDIV];
+}
+
+int job_outputs_check(const struct output_set *set, struct error *err)
+{
+	const char *const patterns[] = { set->options.json, set->options.timeline };
+	struct buf path = { 0 };
+	int result = set->request.text_file ? sink_check(set->request.text_file, err) : 0;
+
+	for (size_t i = 0; result == 0 && i < COUNT_OF(patterns); i++) {
+		if (!patterns[i] || same(patterns[i], "-"))
+			continue;
+		names_expand(&path, patterns[i], set->request.command, 0);
+		result = sink_check(buf_text(&path), err);
+		buf_free(&path);
+	}
+	return result;
+}
+
+static void note_missing(struct record *job, const char *cause)
+{
+	struct buf list = { 0 };
+	size_t cursor = 0;
+	int missing = 0;
+
+	for (int first = 0, count; (count = ranks_next_gap(&job->ranks, &cursor, &first)) > 0;
+	     first += count) {
+		missing += count;
+		if (list.len < LONGEST_LIST_OF_RANKS)
+			list_add_range(&list, first, first + count - 1);
+		else if (!has_suffix(list.data, "..."))
+			buf_puts(&list, ",...");
+	}
+	if (missing > 0)
+		record_warn(job, "missing_ranks", "%d of %d never reported (%s): %s", missing,
+			    job->ranks.size, buf_text(&list), cause);
+	buf_free(&list);
+}
+
+void job_outputs_write(struct output_set *set, struct record *job, const char *cause)
+{
+	struct outputs outputs;
+
+	merge_conclude(job);
+	note_missing(job, cause);
+	binding_judge(job);
+	set->request.command = job->command;
+	outputs_open_afterwards(&outputs, &set->options, &set->request);
+	struct run_observer observer = outputs_observer(&outputs);
+	observer.started(observer.context, job);
+	for (size_t i = 0; i < job->timeline.count; i++)
+		observer.row(observer.context, job, &job->timeline.rows[i]);
+	outputs_finish(&outputs, job);
+	outputs_close(&outputs);
+}

@@ -1,0 +1,215 @@
+#include "config.h"
+
+#include "cli/rank.h"
+
+#include "base/cpuset.h"
+#include "cli/job_outputs.h"
+#include "cli/message.h"
+#include "cli/program.h"
+#include "cli/summary.h"
+#include "merge/merge.h"
+#include "mpi/binding.h"
+#include "mpi/finalize.h"
+#include "mpi/gather.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct rank_run {
+	const struct options *options;
+	const struct identity *identity;
+	struct output_set own_set, job_set;
+	struct outputs own_outputs;
+	struct gather gather;
+	struct signals signals;
+	struct record own, job;
+	char *cpus;
+
+	/* --gather=mpi */
+	int listener, connection;
+	struct error trouble;
+	bool is_gathered;
+};
+
+static void on_started(void *context, const struct record *record)
+{
+	struct rank_run *run = context;
+	outputs_observer(&run->own_outputs).started(&run->own_outputs, record);
+}
+
+static void on_row(void *context, const struct record *record, const struct row *row)
+{
+	struct rank_run *run = context;
+	outputs_observer(&run->own_outputs).row(&run->own_outputs, record, row);
+}
+
+static bool on_call(void *context)
+{
+	struct rank_run *run = context;
+
+	run->connection = finalize_accept(run->listener);
+	return run->connection >= 0;
+}
+
+/* Once: at the command's MPI_Finalize, or else at its end. */
+static void become_rank(struct rank_run *run)
+{
+	if (run->own.ranks.size > 0)
+		return;
+	program_explain_unasked(&run->own, run->options);
+	merge_become_rank(&run->own, run->identity->rank, run->identity->size, run->cpus);
+	run->cpus = NULL;
+}
+
+static void on_finalize(void *context)
+{
+	struct rank_run *run = context;
+	const struct meeting *meeting = &run->gather.meeting;
+	/* All ranks have started by now, so any that has not come here is not wrapped. */
+	bool all_wrapped =
+		!meeting->depot.is_open || meeting_arrivals(meeting) >= run->identity->local_size;
+
+	close(run->listener);
+	run->listener = -1;
+	record_note(&run->own, "gather", "the figures are those at MPI_Finalize");
+	become_rank(run);
+	binding_name_cores(&run->own);
+	run->is_gathered =
+		finalize_exchange(run->connection, all_wrapped ? &run->own : NULL, &run->job);
+	if (run->is_gathered && run->job.ranks.count > 0)
+		job_outputs_write(&run->job_set, &run->job, "their records were damaged");
+	record_free(&run->job);
+	record_init(&run->job);
+}
+
+/* The launcher may end the job as soon as this rank has, so its own report cannot wait. */
+static void report_failure(struct rank_run *run)
+{
+	const struct record *own = &run->own;
+	struct buf text = { 0 }, ending = { 0 };
+
+	text_ending(&ending, &own->ending, own);
+	message_add(&text, run->options, "rank %d on %s: %s", run->identity->rank, own->host,
+		    buf_text(&ending));
+	if (gather_is_first_to_fail(&run->gather) && run->job_set.request.layout == LAYOUT_OWN &&
+	    !own->ending.exec_error)
+		text_report(&(struct lines){ .out = &text }, own, false);
+	message_flush(&text);
+	buf_free(&ending);
+}
+
+static const char *why_missing(const struct rank_run *run)
+{
+	const struct ranks *ranks = &run->job.ranks;
+
+	if (run->gather.trouble.text[0])
+		return "the nodes could not meet; give --gather-dir a directory that all of them "
+		       "can write";
+	if (run->gather.is_urgent)
+		return "they were killed before they could";
+	if (run->identity->local_size < ranks->size &&
+	    ranks->count == (size_t)run->identity->local_size)
+		return "the nodes may not share the directory (see --gather-dir and --gather=mpi), "
+		       "or only some ranks run under timem-mpi";
+	return "only some ranks may run under timem-mpi, or they were killed";
+}
+
+static void gather_by_files(struct rank_run *run)
+{
+	struct buf recovery = { 0 }, text = { 0 };
+
+	if (run->options->gathers_by_mpi && !run->gather.is_urgent && run->identity->size > 1)
+		record_warn(&run->own, "gather", "by files instead of MPI: %s",
+			    run->trouble.text[0] ? run->trouble.text
+			    : run->listener >= 0 ? "the mpi module saw no MPI_Finalize, or has no "
+						   "back end for this MPI"
+						 : "not every rank took part");
+	bool reports = gather_end(&run->gather, &run->own, &run->job, &recovery);
+	if (recovery.len > 0)
+		message_add(&text, run->options, "%s", recovery.data);
+	message_flush(&text);
+	buf_free(&recovery);
+	if (!reports)
+		return;
+	job_outputs_write(&run->job_set, &run->job, why_missing(run));
+	gather_clear_away(&run->gather, &run->job);
+}
+
+static void hand_in(struct rank_run *run)
+{
+	struct record *own = &run->own;
+	bool failed = own->ending.status != 0;
+
+	become_rank(run);
+	if (own->ranks.count > 0)
+		own->ranks.list->ending = own->ending;
+	/* Not those that the launcher has stopped, which could be thousands. */
+	if (failed && !run->signals.asked_to_stop && (run->identity->size > 1 || run->is_gathered))
+		report_failure(run);
+	run->gather.is_urgent = failed || run->signals.asked_to_stop;
+
+	struct record alone = *own;
+	alone.ranks = (struct ranks){ 0 };
+	alone.ending.exec_error = 0;
+	outputs_finish(&run->own_outputs, &alone);
+	if (run->is_gathered)
+		gather_withdraw(&run->gather);
+	else
+		gather_by_files(run);
+}
+
+static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
+{
+	struct run_observer observer = { .context = rank, .started = on_started, .row = on_row };
+	struct cpuset cpus;
+
+	signals_take(&rank->signals);
+	rank->cpus = cpuset_of(0, &cpus) ? cpuset_list(&cpus) : NULL;
+	if (rank->options->gathers_by_mpi && rank->identity->size > 1 &&
+	    (rank->listener = finalize_listen(&rank->trouble)) >= 0) {
+		observer.call = rank->listener;
+		observer.takes_call = on_call;
+		observer.concluded_early = on_finalize;
+	}
+	gather_begin(&rank->gather, !rank->options->gathers_by_mpi);
+	if (run(&rank->options->plan, &rank->signals, &observer, &rank->own, err) < 0) {
+		gather_withdraw(&rank->gather);
+		return -1;
+	}
+	struct ending ending = rank->own.ending;
+	hand_in(rank);
+	*fatal_signal = ending.timed_out ? 0 : ending.signal;
+	return ending.status;
+}
+
+int rank_carry_out(const struct options *options, const struct request *request,
+		   const struct identity *identity, int *fatal_signal)
+{
+	struct rank_run run = { .options = options, .identity = identity, .listener = -1 };
+	struct error err;
+	int status = -1;
+
+	run.gather = (struct gather){ .identity = identity,
+				      .signals = &run.signals,
+				      .directory = options->gather_directory };
+	record_init(&run.own);
+	record_init(&run.job);
+	run.own.command = request->command;
+	output_set_of_rank(&run.own_set, options, request, identity->rank);
+	output_set_of_job(&run.job_set, options, request);
+	if (job_outputs_check(&run.job_set, &err) == 0 &&
+	    outputs_open(&run.own_outputs, &run.own_set.options, &run.own_set.request, &err) == 0)
+		status = measure(&run, fatal_signal, &err);
+	if (status < 0)
+		status = program_refuse(options, &err, false);
+
+	if (run.listener >= 0)
+		close(run.listener);
+	outputs_close(&run.own_outputs);
+	gather_close(&run.gather);
+	record_free(&run.job);
+	record_free(&run.own);
+	free(run.cpus);
+	return status;
+}

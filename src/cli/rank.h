@@ -1,0 +1,13 @@
+/* timem-mpi as one rank: run the command, hand in the record, and report if it falls to this rank.
+ */
+#ifndef TIMEM_CLI_RANK_H
+#define TIMEM_CLI_RANK_H
+
+#include "cli/request.h"
+#include "mpi/identity.h"
+
+/* Returns the status to exit with. `fatal_signal` gets the signal to die of instead, or 0. */
+int rank_carry_out(const struct options *options, const struct request *request,
+		   const struct identity *identity, int *fatal_signal);
+
+#endif

@@ -1,0 +1,272 @@
+#include "config.h"
+
+#include "mpi/gather.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/quote.h"
+#include "base/scan.h"
+#include "merge/merge.h"
+#include "mpi/binding.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* How long after the last news to wait for ranks, and for nodes, that have not begun. */
+#define PATIENCE_FOR_RANKS (3 * SECOND)
+#define PATIENCE_FOR_NODES (5 * SECOND)
+#define FIRST_NAP (2 * MILLISECOND)
+#define LONGEST_NAP (250 * MILLISECOND)
+
+/* In the meeting: some of the node's records are in the shared directory already. */
+#define MARK_SPILLED "spilled"
+#define MARK_FAILED "failed"
+/* In the shared directory. */
+#define MARK_CLAIMED "claimed"
+#define MARK_RECOVERY "told-how-to-merge"
+
+struct file_name {
+	char text[NAME_MAX + 1];
+};
+
+static bool has_meeting(const struct gather *gather)
+{
+	return gather->meeting.depot.is_open;
+}
+
+/* A rank that has nowhere to meet is a node to itself. */
+static struct file_name node_file(const struct gather *gather, const char *state, bool with_size)
+{
+	const struct identity *identity = gather->identity;
+	struct buf text = { 0 };
+	struct file_name name;
+
+	buf_printf(&text, "%s.%s", state, identity->host);
+	if (!has_meeting(gather))
+		buf_printf(&text, ".rank-%d", identity->rank);
+	if (with_size)
+		buf_printf(&text, ".%d", has_meeting(gather) ? identity->local_size : 1);
+	snprintf(name.text, sizeof(name.text), "%s", buf_text(&text));
+	buf_free(&text);
+	return name;
+}
+
+static struct file_name record_file(const struct identity *identity)
+{
+	struct file_name name;
+
+	snprintf(name.text, sizeof(name.text), "rank-%08d-on-%s", identity->rank, identity->host);
+	return name;
+}
+
+static bool is_whole_job(const struct gather *gather)
+{
+	return gather->identity->size == (has_meeting(gather) ? gather->identity->local_size : 1);
+}
+
+static bool open_shared(struct gather *gather)
+{
+	if (gather->directory)
+		file_make_directories(buf_text(&gather->shared.path));
+	return depot_open(&gather->shared, &gather->trouble) == 0;
+}
+
+void gather_begin(struct gather *gather, bool announce)
+{
+	char here[PATH_MAX];
+	const char *directory = gather->directory ? gather->directory : "";
+
+	/* Absolute, for messages. */
+	if (directory[0] != '/')
+		buf_printf(&gather->shared.path, "%s/", getcwd(here, sizeof(here)) ? here : ".");
+	buf_printf(&gather->shared.path, "%s%stimem-%s", directory, gather->directory ? "/" : ".",
+		   gather->identity->launch);
+	if (gather->identity->size > 1)
+		meeting_join(&gather->meeting, gather->identity);
+	bool speaks_for_node = !has_meeting(gather) || gather->meeting.is_first;
+	if (announce && speaks_for_node && !is_whole_job(gather) && open_shared(gather))
+		depot_mark(&gather->shared, node_file(gather, "running", false).text);
+}
+
+bool gather_is_first_to_fail(struct gather *gather)
+{
+	return !has_meeting(gather) || depot_mark(&gather->meeting.depot, MARK_FAILED);
+}
+
+struct wait {
+	int64_t patience, deadline, nap;
+	int news;
+};
+
+/* Sleeps a little. False once `news` has not changed for too long, or there is no time to lose. */
+static bool wait_more(struct gather *gather, struct wait *wait, int news)
+{
+	int64_t now = clock_now();
+	siginfo_t info;
+
+	if (wait->deadline == 0 || news != wait->news)
+		*wait = (struct wait){ wait->patience, now + wait->patience, FIRST_NAP, news };
+	if (gather->is_urgent || now >= wait->deadline)
+		return false;
+	if (signals_wait(gather->signals, -1, now + wait->nap, &info) == WAKEUP_SIGNAL)
+		gather->is_urgent = signals_ask_to_stop(info.si_signo);
+	wait->nap = MIN(2 * wait->nap, LONGEST_NAP);
+	return true;
+}
+
+/* True if this rank is to close its node's account. */
+static bool is_last_on_node(struct gather *gather)
+{
+	struct wait wait = { .patience = PATIENCE_FOR_RANKS };
+	bool was_urgent = gather->is_urgent;
+
+	/* A rank that starts meanwhile takes over the duty. */
+	while (meeting_is_last(&gather->meeting)) {
+		int arrivals = meeting_arrivals(&gather->meeting);
+		if (arrivals >= gather->identity->local_size)
+			return true;
+		meeting_step_back(&gather->meeting);
+		if (!wait_more(gather, &wait, arrivals))
+			return !was_urgent && meeting_is_last(&gather->meeting);
+	}
+	return false;
+}
+
+/* True if this rank is to report on the job. */
+static bool is_last_node(struct gather *gather)
+{
+	struct wait wait = { .patience = PATIENCE_FOR_NODES };
+	bool was_urgent = gather->is_urgent;
+	int64_t accounted;
+
+	do {
+		char **names = depot_list(&gather->shared);
+		bool others_will = !names || !*names;
+		uint64_t ranks;
+		accounted = 0;
+		for (char **name = names; name && *name; name++) {
+			others_will |= after_prefix(*name, "running.") != NULL;
+			if (after_prefix(*name, "ended.") &&
+			    scan_whole_number(strrchr(*name, '.') + 1, &ranks))
+				accounted += (int64_t)MIN(ranks, INT_MAX);
+		}
+		free(names);
+		if (others_will || (was_urgent && accounted < gather->identity->size))
+			return false;
+	} while (accounted < gather->identity->size && wait_more(gather, &wait, (int)accounted));
+	return depot_mark(&gather->shared, MARK_CLAIMED);
+}
+
+static bool publish(struct gather *gather, struct record *record)
+{
+	return open_shared(gather) && depot_put(&gather->shared, record_file(gather->identity).text,
+						record, &gather->trouble) == 0;
+}
+
+static void tell_how_to_merge(struct gather *gather, struct buf *recovery)
+{
+	if (!depot_mark(&gather->shared, MARK_RECOVERY))
+		return;
+	buf_puts(recovery,
+		 "if no report on the whole job follows, get one with: timem-mpi --merge ");
+	quote_shell(recovery, buf_text(&gather->shared.path));
+}
+
+/* Takes this rank's record, and those left at the meeting, to the shared directory. */
+static bool spill(struct gather *gather, struct record *own, struct buf *recovery)
+{
+	struct depot *meeting = &gather->meeting.depot;
+
+	depot_mark(meeting, MARK_SPILLED);
+	if (!publish(gather, own))
+		return false;
+	tell_how_to_merge(gather, recovery);
+	depot_copy_out(meeting, &gather->shared);
+	return true;
+}
+
+static bool close_account(struct gather *gather, struct record *node)
+{
+	if (node->ranks.count > 0 ? !publish(gather, node) : !open_shared(gather))
+		return false;
+	/* In this order, so that the node is never without either. */
+	depot_mark(&gather->shared, node_file(gather, "ended", true).text);
+	unlinkat(gather->shared.fd, node_file(gather, "running", false).text, 0);
+	return true;
+}
+
+static void merge_shared(struct gather *gather, struct record *job)
+{
+	record_free(job);
+	record_init(job);
+	depot_merge(&gather->shared, job);
+}
+
+bool gather_end(struct gather *gather, struct record *own, struct record *job, struct buf *recovery)
+{
+	struct depot *meeting = &gather->meeting.depot;
+	bool has_spilled = false, is_handed_in = false;
+	struct error err;
+
+	if (has_meeting(gather)) {
+		is_handed_in = (gather->is_urgent || depot_has(meeting, MARK_SPILLED)) &&
+			       spill(gather, own, recovery);
+		is_handed_in =
+			is_handed_in ||
+			depot_put(meeting, record_file(gather->identity).text, own, &err) == 0;
+		/* The meeting's disk may be full. */
+		is_handed_in = is_handed_in || spill(gather, own, recovery);
+		if (!is_last_on_node(gather))
+			return false;
+		has_spilled = depot_has(meeting, MARK_SPILLED);
+		depot_merge(meeting, job);
+	}
+	if (!is_handed_in)
+		merge_records(job, own);
+	bool stays_here = is_whole_job(gather) && !gather->directory && !has_spilled;
+	binding_name_cores(job);
+	bool is_shared = !stays_here && close_account(gather, job);
+	if (has_meeting(gather))
+		depot_remove(meeting);
+	if (!is_shared && (!is_whole_job(gather) || gather->directory))
+		record_warn(job, "gather", "%s", gather->trouble.text);
+	if (!is_shared)
+		return job->ranks.count > 0;
+	if (gather->is_urgent && gather->identity->size > 1)
+		tell_how_to_merge(gather, recovery);
+	if (!is_last_node(gather))
+		return false;
+	merge_shared(gather, job);
+	/* Another node has reported, and is removing the directory. */
+	if (job->ranks.count == 0)
+		gather_clear_away(gather, job);
+	return job->ranks.count > 0;
+}
+
+void gather_clear_away(struct gather *gather, const struct record *job)
+{
+	/* A message has pointed to the records, and a launcher that is stopping may drop the
+	 * report. */
+	bool is_whole =
+		job->ranks.count >= (size_t)job->ranks.size && !gather->signals->asked_to_stop;
+	bool is_promised =
+		depot_has(&gather->shared, MARK_RECOVERY) && job->ranks.count > 0 && !is_whole;
+
+	if (gather->shared.is_open && !gather->directory && !is_promised &&
+	    depot_has(&gather->shared, MARK_CLAIMED))
+		depot_remove(&gather->shared);
+}
+
+void gather_withdraw(struct gather *gather)
+{
+	if (has_meeting(gather) && meeting_is_last(&gather->meeting))
+		depot_remove(&gather->meeting.depot);
+}
+
+void gather_close(struct gather *gather)
+{
+	meeting_close(&gather->meeting);
+	depot_close(&gather->shared);
+}

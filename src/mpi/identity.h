@@ -1,0 +1,17 @@
+/* Which rank of which launch this process is, from the launcher's variables. */
+#ifndef TIMEM_MPI_IDENTITY_H
+#define TIMEM_MPI_IDENTITY_H
+
+#include "metric/ranks.h"
+
+struct identity {
+	int rank, size;
+	int local_rank, local_size; /* on this node */
+	char launch[17];            /* the same on all ranks, and new for each launch */
+	char host[HOST_SIZE];       /* fit for a file's name */
+};
+
+/* Without a launcher it is the only rank. Call before the command starts: it may ask Hydra. */
+void identity_find(struct identity *identity);
+
+#endif
