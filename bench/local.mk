@@ -1,16 +1,19 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
-EXTRA_DIST += bench/accuracy.py bench/cost.py
+EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py
 
 EXTRA_PROGRAMS = bench/regions
 bench_regions_CFLAGS = $(WARN_CFLAGS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
-.PHONY: bench bench-regions
+.PHONY: bench bench-ranks bench-regions
+bench-ranks: all
+	$(srcdir)/bench/ranks.py .
+
 bench-regions: all bench/regions
 	bench/regions
 	./timem -q --json /dev/null --disable-papi --preload bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
-bench: bench-regions tests/workloads/work
+bench: bench-ranks bench-regions tests/workloads/work
 	$(srcdir)/bench/accuracy.py .
 	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)

@@ -11,7 +11,7 @@ from harness import AS_USER, SANITIZED, SOURCE, load_record, need, run
 # These make builds of their own, so the sanitized run would only repeat them.
 __test__ = not SANITIZED
 
-HEADERS = ["papi.h", "perfmon/pfmlib_perf_event.h", "hwloc.h", "rocm_smi/rocm_smi.h"]
+HEADERS = ["papi.h", "perfmon/pfmlib_perf_event.h", "hwloc.h", "jansson.h", "rocm_smi/rocm_smi.h"]
 
 
 def script(path, text):
@@ -39,7 +39,7 @@ def test_bootstrap_and_install_without_root_or_libraries(as_user):
                  "sh", "-c", "cat; echo $name; exit 3", input="in", env={**env, "name": "mine"}, timeout=600)
     assert (result.returncode, result.out) == (3, "inmine\n"), result.err
     assert not Path("apt-was-run").exists()
-    assert all(f"built without {name}, so " in result.err for name in ["papi", "pfm", "hwloc", "rocm-smi"])
+    assert all(f"built without {name}, so " in result.err for name in ["papi", "pfm", "hwloc", "jansson", "rocm-smi"])
     assert "PAPI" in load_record("record.json")["notes"]["PAPI_L2_DCM"]
     assert "building" not in run(*as_user, "a clone/bootstrap", "run", "true", env=env).err
 

@@ -2,17 +2,18 @@
 
 import re
 
-from harness import BUILD, SOURCE, measure, need, run, timem, work
+import pytest
+from harness import BUILD, SOURCE, built_with, measure, need, run, timem, work
 
 
-def manual():
-    result = run(need("man"), "--warnings", "-l", BUILD / "man" / "timem.1", env={"MANWIDTH": "200", "LC_ALL": "C"})
+def manual(page):
+    result = run(need("man"), "--warnings", "-l", BUILD / "man" / f"{page}.1", env={"MANWIDTH": "200", "LC_ALL": "C"})
     assert result.err == ""
     return result.out
 
 
-def section(title):
-    return re.search(rf"^{title}\n(.*?)^[A-Z]", manual(), re.S | re.M)[1]
+def section(title, page="timem"):
+    return re.search(rf"^{title}\n(.*?)^[A-Z]", manual(page), re.S | re.M)[1]
 
 
 def options_in(text):
@@ -20,9 +21,22 @@ def options_in(text):
     return {option for head in heads for option in re.findall(r"(?<![\w-])--?[\w?][\w-]*", head)}
 
 
+def options_of(origins):
+    row = rf"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"([^\"]*)\"), [^,]*, (?:{origins}),"
+    table = re.findall(row, (SOURCE / "src/cli/options.def").read_text(), re.M)
+    return {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
+
+
+def test_options_of_timem_mpi():
+    if not built_with("JANSSON"):
+        pytest.skip("timem was built without jansson")
+    own = options_of("MPI") | {"-i", "--indiv"}
+    assert "--gather" in options_in(run(BUILD / "timem-mpi", "--help").out) - options_in(timem("--help").out) <= own
+    assert options_in(section("OPTIONS", "timem-mpi")) == own
+
+
 def test_options():
-    table = re.findall(r"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"(.*?)\")", (SOURCE / "src/cli/options.def").read_text(), re.M)
-    accepted = {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
+    accepted = options_of("GNU|OWN")
     assert {"-a", "--json"} <= options_in(timem("--help").out) <= accepted
     assert options_in(section("OPTIONS")) == accepted
 
