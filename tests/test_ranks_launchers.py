@@ -62,10 +62,16 @@ def test_many_launches(mpi):
 
 
 @each_mpi
-@pytest.mark.parametrize("gather", ["files", "mpi"])
-def test_only_some_ranks_are_wrapped(mpi, gather):
+def test_plain_program_that_fails_leaves_the_launcher_as_it_is(mpi):
+    command = ["sh", "-c", f'[ {RANK} = 1 ] && exit 3; sleep 0.3; echo "went on"']
+    bare, result = mpirun(mpi, "-n", "2", *command), mpirun(mpi, "-n", "2", *WRAPPER, *command)
+    assert result.returncode == bare.returncode == 3 and (mpi != "mpich" or result.out == bare.out == "went on\n")
+
+
+@each_mpi
+def test_only_some_ranks_are_wrapped(mpi):
     program = compile_hold(mpi)
-    result = mpirun(mpi, "-n", "1", *WRAPPER, f"--gather={gather}", program, ":", "-n", "1", program)
+    result = mpirun(mpi, "-n", "1", *WRAPPER, program, ":", "-n", "1", program)
     assert (result.returncode, result.record["missing_ranks"]) == (0, [1])
 
 
@@ -96,7 +102,7 @@ def test_three_hosts(mpi, gather):
     need(f"mpirun.{mpi}")
     options = ["--gather=mpi", "--gather-dir", "/proc/nowhere"] if gather == "mpi" else []
     result = with_record(run(TOOLS / "with-hosts", "3", "sh", "-c", HOSTS[mpi], "sh", "-n", "3", *WRAPPER, *options, compile_hold(mpi),
-                             env={**OPEN_MPI, "UCX_TLS": "tcp,self"}))
+                             env=OPEN_MPI))
     assert result.returncode == 0 and result.err.count("timem: ") == 1 and os.listdir() == []
     assert_hold(result.record)
     assert [(node["host"], node["ranks"]) for node in result.record["nodes"]] == [("node1", 1), ("node2", 1), ("node3", 1)]

@@ -254,9 +254,18 @@ void gather_clear_away(struct gather *gather, const struct record *job)
 	bool is_promised =
 		depot_has(&gather->shared, MARK_RECOVERY) && job->ranks.count > 0 && !is_whole;
 
-	if (gather->shared.is_open && !gather->directory && !is_promised &&
-	    depot_has(&gather->shared, MARK_CLAIMED))
+	struct buf kept = { 0 };
+
+	if (is_promised || !depot_has(&gather->shared, MARK_CLAIMED))
+		return;
+	if (!gather->directory) {
 		depot_remove(&gather->shared);
+		return;
+	}
+	/* Under a name that no later launch can have, for Hydra's may come round again. */
+	buf_printf(&kept, "%s-%lld", buf_text(&gather->shared.path), (long long)time(NULL));
+	rename(buf_text(&gather->shared.path), buf_text(&kept));
+	buf_free(&kept);
 }
 
 void gather_withdraw(struct gather *gather)

@@ -6,16 +6,14 @@
 #include "base/md5.h"
 #include "base/scan.h"
 #include "limits/slurm.h"
+#include "run/attach.h"
 
 #include <ctype.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#define HYDRA_PATIENCE_MS 30000
 
 static bool read_variable(const char *name, int *value)
 {
@@ -55,31 +53,54 @@ static bool from_open_mpi(struct identity *identity, struct buf *key)
 	return true;
 }
 
-/* Nothing in the environment names the launch. The command's own use of the socket is undisturbed.
- */
-static void ask_hydra(struct buf *key)
+/* Adds the words that tell a proxy where its launcher listens. False if there are none. */
+static bool add_launchers_address(struct buf *key, pid_t proxy)
 {
-	static const char question[] = "cmd=get_my_kvsname\n";
-	struct pollfd answer = { .events = POLLIN };
-	char next = '\0';
+	static const char *const options[] = { "--control-port", "--pgid", "--upstream-host",
+					       "--upstream-port" };
+	char **words = attach_command_line(proxy);
+	size_t before = key->len;
 
-	if (!read_variable("PMI_FD", &answer.fd) ||
-	    send(answer.fd, question, strlen(question), MSG_NOSIGNAL) < 0)
-		return;
-	while (next != '\n' && poll(&answer, 1, HYDRA_PATIENCE_MS) == 1 &&
-	       read(answer.fd, &next, 1) == 1)
-		buf_putc(key, next);
+	for (char **word = words; word && word[0] && word[1]; word++)
+		for (size_t i = 0; i < COUNT_OF(options); i++)
+			if (same(word[0], options[i]))
+				buf_printf(key, "%s\n", word[1]);
+	free(words);
+	return key->len > before;
 }
 
-/* srun --mpi=pmi2 sets PMI_FD too, and the same question kills its step; only Hydra sets the rest.
+/*
+ * Nothing in the environment names the launch, and Hydra must not be asked over PMI_FD: it would
+ * take the rank for an MPI program, and kill the job when that ends without MPI_Finalize. But the
+ * other end of that socket is the node's proxy, whose command line has the launcher's address.
  */
+static void name_hydra_launch(const struct identity *identity, struct buf *key)
+{
+	static const char *const batch_jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL };
+	struct ucred proxy = { .pid = getppid() };
+	socklen_t len = sizeof(proxy);
+	struct family family = { 0 };
+	struct proc_stat stat = { 0 };
+	int fd;
+
+	if (read_variable("PMI_FD", &fd))
+		getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &proxy, &len);
+	if (identity->local_size == identity->size || !add_launchers_address(key, proxy.pid)) {
+		family_stat(&family, proxy.pid, &stat);
+		buf_printf(key, "%s %d %llu\n", identity->host, proxy.pid,
+			   (unsigned long long)stat.start_ticks);
+	}
+	add_variables(key, batch_jobs);
+	family_free(&family);
+}
+
+/* srun --mpi=pmi2 sets the PMI_ variables too, but only Hydra sets the others. */
 static bool from_hydra(struct identity *identity, struct buf *key)
 {
 	if (!read_variable("MPI_LOCALNRANKS", &identity->local_size) ||
 	    !read_place(identity, "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"))
 		return false;
-	if (identity->size > 1)
-		ask_hydra(key);
+	name_hydra_launch(identity, key);
 	return true;
 }
 
@@ -109,15 +130,17 @@ void identity_find(struct identity *identity)
 	struct buf key = { 0 }, digest = { 0 };
 
 	*identity = (struct identity){ 0 };
-	/* In this order, since mpirun passes a batch job's variables on to its ranks. */
-	if (!from_open_mpi(identity, &key) && !from_hydra(identity, &key) &&
-	    !from_srun(identity, &key))
-		*identity = (struct identity){ .size = 1 };
-	identity->local_size =
-		MIN(MAX(identity->local_size, identity->local_rank + 1), identity->size);
 	gethostname(identity->host, sizeof(identity->host) - 1);
 	for (char *c = identity->host; *c; c++)
 		*c = isalnum((unsigned char)*c) || strchr("-.", *c) ? *c : '_';
+	/* In this order, since mpirun passes a batch job's variables on to its ranks. */
+	if (!from_open_mpi(identity, &key) && !from_hydra(identity, &key) &&
+	    !from_srun(identity, &key)) {
+		identity->rank = identity->local_rank = 0;
+		identity->size = 1;
+	}
+	identity->local_size =
+		MIN(MAX(identity->local_size, identity->local_rank + 1), identity->size);
 
 	if (identity->size == 1)
 		buf_printf(&key, "%s %d %lld", identity->host, getpid(),

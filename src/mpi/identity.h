@@ -11,7 +11,7 @@ struct identity {
 	char host[HOST_SIZE];       /* fit for a file's name */
 };
 
-/* Without a launcher it is the only rank. Call before the command starts: it may ask Hydra. */
+/* Without a launcher it is the only rank. */
 void identity_find(struct identity *identity);
 
 #endif
