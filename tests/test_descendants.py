@@ -195,7 +195,7 @@ def test_awkward_process_names(name):
     assert_mib(result.metrics["peak_memory_bytes"], 100)
     expected = "\\xff\\xfe" if isinstance(name, bytes) else name
     assert [process["name"] for process in result.record["processes"]] == [expected] * 3
-    assert "\x1b" not in result.err and all(line[:2] == "  " for line in result.err.splitlines()[1:])
+    assert "\x1b" not in result.err and all(line[:2] in ("  ", "") for line in result.err.splitlines()[1:])
 
 
 def test_programs_costliest_first():

@@ -26,6 +26,7 @@ enum stat_field {
 	STAT_FIELDS
 };
 
+#define PF_EXITING 0x04
 #define PF_FORKNOEXEC 0x40
 
 bool proc_parse_stat(const char *text, struct proc_stat *stat)
@@ -45,6 +46,7 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
 		.state = end[2],
 		.parent = (pid_t)field[STAT_PARENT],
 		.forked_only = field[STAT_FLAGS] & PF_FORKNOEXEC,
+		.exiting = field[STAT_FLAGS] & PF_EXITING,
 		.ignores_children = field[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1,
 		.own = { field[STAT_MINOR_FAULTS], field[STAT_MAJOR_FAULTS], field[STAT_USER],
 			 field[STAT_SYS] },

@@ -19,6 +19,7 @@ struct proc_stat {
 	char state;
 	pid_t parent;
 	bool forked_only;      /* it has not called exec since its fork */
+	bool exiting;          /* its main thread has begun to exit, or is a zombie */
 	bool ignores_children; /* SIGCHLD is ignored, so the kernel discards their figures */
 	struct proc_use own, children;
 	uint64_t threads;

@@ -10,6 +10,9 @@
 
 /* Survivors may keep forking, so the last scans need not settle. */
 #define MOST_FINAL_SCANS 4
+/* A process in mid-exit is no survivor, and its exact figures are moments away. */
+#define PATIENCE_FOR_EXITS (200 * MILLISECOND)
+#define NAP_US 500
 #define BRIEFEST_RUN (5 * MILLISECOND)
 
 struct tree_state {
@@ -143,10 +146,24 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 	}
 }
 
+/* Its descriptors may be closed already, which is often what let the command end. */
+static bool has_exiting_process(const struct tree *tree)
+{
+	const struct process *process;
+
+	tree_for_each(tree, process)
+		if (process_is_running(process) && process->stat.exiting &&
+		    process->stat.threads == 1)
+			return true;
+	return false;
+}
+
 /* Survivors are neither awaited nor killed, but what they have used so far counts. */
 static bool scan_remains(struct survey *survey, struct job *job)
 {
-	for (int round = 0; round < MOST_FINAL_SCANS; round++) {
+	int64_t deadline = clock_now() + PATIENCE_FOR_EXITS;
+
+	for (int round = 0;; round++) {
 		bool may_survive = job->plan->attach || job_reap(job);
 		if (!may_survive && survey->tree.count == 0)
 			return round > 0;
@@ -156,10 +173,11 @@ static bool scan_remains(struct survey *survey, struct job *job)
 			return false;
 		}
 		survey_scan(survey, job);
-		if (!may_survive || !survey->tree.changed)
-			break;
+		if (may_survive && has_exiting_process(&survey->tree) && clock_now() < deadline)
+			usleep(NAP_US);
+		else if (!may_survive || !survey->tree.changed || round >= MOST_FINAL_SCANS)
+			return true;
 	}
-	return true;
 }
 
 static void finish_peaks(struct tree_state *state, struct record *record)

@@ -13,6 +13,7 @@
 #define NEGLIGIBLE_PARTS 100
 
 #define KCMP_ADDRESS_SPACE 1
+#define NEAR_ENTRIES 8
 
 /* Containers often forbid kcmp. Then only a vfork shows: a blocked parent of the very same size. */
 static bool looks_like_vfork(const struct process *child, const struct process *parent)
@@ -48,9 +49,16 @@ static bool is_borrowed(struct tree *tree, struct process *process)
 		return false;
 	if (lends_to(tree_find(tree, process->stat.parent), process))
 		return true;
-	if (!process->holding.shares_space)
-		return process > tree->processes && process[-1].stat.forked_only &&
-		       lends_to(process - 1, process);
+	/* Clones whose maker has gone before they were seen are found at about the same time. */
+	if (!process->holding.shares_space) {
+		size_t index = process - tree->processes;
+		for (struct process *other = process - MIN(index, NEAR_ENTRIES); other < process;
+		     other++)
+			if (other->stat.forked_only && !other->holding.borrowed &&
+			    lends_to(other, process))
+				return true;
+		return false;
+	}
 	/* Its lender has gone or called exec; an earlier borrower may have taken over. */
 	for (struct process *other = tree->processes; other < process; other++)
 		if (other->holding.shares_space && !other->holding.borrowed &&
