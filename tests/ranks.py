@@ -1,5 +1,6 @@
 """Launching timem-mpi: by the real launchers, and by hand with Open MPI's variables."""
 
+import hashlib
 import os
 import uuid
 from contextlib import ExitStack
@@ -48,10 +49,6 @@ def on_host(name):
     return prefix
 
 
-def meetings():
-    return {path for place in ("/dev/shm", "/tmp") for path in Path(place).glob(f"timem-{os.geteuid()}-*")}
-
-
 class Job(ExitStack):
     """Ranks that the test starts itself, one by one."""
 
@@ -59,6 +56,10 @@ class Job(ExitStack):
         super().__init__()
         self.variables = {"OMPI_COMM_WORLD_SIZE": size, "OMPI_COMM_WORLD_LOCAL_SIZE": local_size or size,
                           "PMIX_NAMESPACE": uuid.uuid4().hex}
+
+    def meetings(self):
+        launch = hashlib.md5(f"{self.variables['PMIX_NAMESPACE']}\n\n\n".encode()).hexdigest()[:16]
+        return [path for place in ("/dev/shm", "/tmp") for path in Path(place).glob(f"timem-*-{launch}-*")]
 
     def start(self, rank, *arguments, under=(), env={}, **options):
         place = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_LOCAL_RANK": rank % self.variables["OMPI_COMM_WORLD_LOCAL_SIZE"]}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import AS_USER, run, wait_until, work
-from ranks import TIMEM_MPI, Job, by_hand, meetings, needs_timem_mpi, numbers, on_host, with_record
+from ranks import TIMEM_MPI, Job, by_hand, needs_timem_mpi, numbers, on_host, with_record
 
 pytestmark = needs_timem_mpi
 JSON = ["--json", "record.json"]
@@ -24,21 +24,19 @@ def waiting(job, rank, *options, **keywords):
 
 @pytest.mark.parametrize("local_size", [2, 1], ids=["one node", "two nodes"])
 def test_no_rank_waits_for_a_slower_one(local_size):
-    before = meetings()
     with Job(2, local_size) as job:
         slow = waiting(job, 0, under=on_host("node0"))
         assert job.start(1, *JSON, "true", under=on_host(f"node{2 - local_size}")).finish().err == ""
         assert len(os.listdir()) == 2 - local_size
-        assert all(stat.S_IMODE(path.stat().st_mode) == 0o700 for path in [*Path().iterdir(), *meetings() - before])
+        assert job.meetings() and all(stat.S_IMODE(path.stat().st_mode) == 0o700 for path in [*Path().iterdir(), *job.meetings()])
         result = with_record(slow.finish(""))
-    assert numbers(result.record) == [0, 1] and os.listdir() == [] and meetings() <= before
+    assert numbers(result.record) == [0, 1] and os.listdir() == [] and job.meetings() == []
 
 
 def test_rank_that_starts_after_another_has_ended():
-    before = meetings()
     with Job(2) as job:
         early = job.start(0, *JSON, "true")
-        wait_until(lambda: any(list(path.glob("*.json")) for path in meetings() - before))
+        wait_until(lambda: any(list(path.glob("*.json")) for path in job.meetings()))
         late = waiting(job, 1)
         assert early.finish().err == ""
         assert numbers(with_record(late.finish("")).record) == [0, 1]
@@ -120,10 +118,9 @@ def test_ranks_that_the_launcher_stops():
 def test_another_user_can_neither_read_nor_plant(as_user):
     if not AS_USER:
         pytest.skip("it takes root to run as two users")
-    before = meetings()
     with Job(2) as job:
         first = waiting(job, 0)
-        (meeting,) = meetings() - before
+        (meeting,) = job.meetings()
         assert run(*as_user, "ls", meeting).returncode != 0
         job.start(1, *JSON, "true").finish()
         first.finish("")
@@ -139,10 +136,9 @@ def test_another_user_can_neither_read_nor_plant(as_user):
 
 
 def test_abandoned_meeting_is_cleared_by_a_later_job():
-    before = meetings()
     with Job(2) as job:
         waiting(job, 0)
-    (abandoned,) = meetings() - before
+    (abandoned,) = job.meetings()
     by_hand([["true"]] * 2)
     assert abandoned.exists()
     os.utime(abandoned, (0, 0))
