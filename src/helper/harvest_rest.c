@@ -78,7 +78,7 @@ static void add_components(struct record *record, const struct board *board, siz
 		for (size_t earlier = 0; earlier < i; earlier++)
 			if (same(components[earlier].name, components[i].name))
 				snprintf(components[i].name, sizeof(components[i].name), "%.*s#%zu",
-					 BOARD_LABEL_SIZE - 4, components[earlier].name, i + 1);
+					 BOARD_LABEL_SIZE - 4, board->components[i].name, i + 1);
 	}
 }
 

@@ -19,8 +19,10 @@ static void add_heap_line(struct lines *lines, const char *label, const struct h
 	if (!(use->allocations > 0))
 		return;
 	line_begin(lines, label, units_bytes(use->peak_bytes).text);
-	line_detail(lines, "", "peak of one process; %s allocations of %s in all",
-		    table_count(use->allocations).text, units_bytes(use->allocated_bytes).text);
+	line_detail(lines, "", "peak of one process; %s %s of %s in all",
+		    table_count(use->allocations).text,
+		    use->allocations == 1 ? "allocation" : "allocations",
+		    units_bytes(use->allocated_bytes).text);
 	line_end(lines);
 }
 

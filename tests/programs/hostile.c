@@ -52,8 +52,10 @@ static int scribble(unsigned seed)
 	spoil(board->nodes, 40 * sizeof(*board->nodes), &seed);
 	spoil(board->threads, 40 * sizeof(*board->threads), &seed);
 	memset(board->names + seed % 64, 0xff, seed % 2 ? sizeof(board->names) - 64 : 8);
-	board->modules = board->node_count = board->thread_count =
-		seed % 3 ? seed % 50 : UINT32_MAX;
+	uint32_t count = seed % 3 ? seed % 50 : UINT32_MAX;
+	board->modules = count;
+	board->node_count = count;
+	board->thread_count = count;
 	mark_some();
 	return 0;
 }
