@@ -18,5 +18,6 @@ timem_mpi_SOURCES = \
 	src/mpi/gather.c src/mpi/gather.h \
 	src/mpi/identity.c src/mpi/identity.h \
 	src/mpi/meeting.c src/mpi/meeting.h \
+	src/read/arena.c src/read/arena.h \
 	src/read/inside.c src/read/values.h \
 	src/read/read.c src/read/read.h

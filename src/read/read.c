@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/words.h"
+#include "read/arena.h"
 #include "read/values.h"
 
 #include <errno.h>
@@ -270,11 +271,11 @@ static int read_top(struct record *record, const json_t *top, struct error *err)
 int read_record(struct record *record, const char *text, size_t len, struct error *err)
 {
 	json_error_t failure;
-	json_t *top = json_loadb(text, len, 0, &failure);
 
-	if (!top)
-		return error_set(err, 0, "line %d: %s", failure.line, failure.text);
-	int result = read_top(record, top, err);
-	json_decref(top);
+	arena_begin();
+	const json_t *top = json_loadb(text, len, 0, &failure);
+	int result = top ? read_top(record, top, err)
+			 : error_set(err, 0, "line %d: %s", failure.line, failure.text);
+	arena_end();
 	return result;
 }
