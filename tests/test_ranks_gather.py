@@ -144,3 +144,18 @@ def test_abandoned_meeting_is_cleared_by_a_later_job():
     os.utime(abandoned, (0, 0))
     by_hand([["true"]] * 2)
     assert not abandoned.exists()
+
+
+def test_nodes_that_cannot_meet_keep_their_outputs_apart():
+    with Job(2, 1) as job:
+        processes = [job.start(rank, "--gather-dir", "/proc/nowhere", "--json", "out.json", "-f", "%e", "true",
+                               under=on_host(f"node{rank}")) for rank in range(2)]
+        assert all("ranks are missing: 1 of 2" in process.finish().err for process in processes)
+    assert sorted(os.listdir()) == ["out.node0.json", "out.node1.json"]
+
+
+def test_gather_by_mpi_falls_back_without_splitting_the_job():
+    with Job(2, 1) as job:
+        slow = waiting(job, 0, "--gather=mpi", under=on_host("node0"))
+        assert job.start(1, *JSON, "--gather=mpi", "true", under=on_host("node1")).finish().err == ""
+        assert numbers(with_record(slow.finish("")).record) == [0, 1]

@@ -69,6 +69,12 @@ def test_plain_program_that_fails_leaves_the_launcher_as_it_is(mpi):
 
 
 @each_mpi
+def test_timeout_reports_on_every_rank(mpi):
+    result = mpirun(mpi, "-n", "4", *WRAPPER, "--timeout", "1", "sleep", "60")
+    assert result.returncode != 0 and numbers(result.record) == [0, 1, 2, 3] and result.record["exit"]["timed_out"]
+
+
+@each_mpi
 def test_only_some_ranks_are_wrapped(mpi):
     program = compile_hold(mpi)
     result = mpirun(mpi, "-n", "1", *WRAPPER, program, ":", "-n", "1", program)
@@ -100,11 +106,12 @@ HOSTS = {
 @pytest.mark.parametrize("gather", ["files", "mpi"])
 def test_three_hosts(mpi, gather):
     need(f"mpirun.{mpi}")
-    options = ["--gather=mpi", "--gather-dir", "/proc/nowhere"] if gather == "mpi" else []
+    options = [f"--gather={gather}"]
     result = with_record(run(TOOLS / "with-hosts", "3", "sh", "-c", HOSTS[mpi], "sh", "-n", "3", *WRAPPER, *options, compile_hold(mpi),
                              env=OPEN_MPI))
     assert result.returncode == 0 and result.err.count("timem: ") == 1 and os.listdir() == []
     assert_hold(result.record)
+    assert ("at MPI_Finalize" in result.notes.get("gather", "")) == (gather == "mpi")
     assert [(node["host"], node["ranks"]) for node in result.record["nodes"]] == [("node1", 1), ("node2", 1), ("node3", 1)]
 
 

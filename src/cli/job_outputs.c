@@ -3,6 +3,7 @@
 #include "cli/job_outputs.h"
 
 #include "base/cpuset.h"
+#include "cli/message.h"
 #include "cli/names.h"
 #include "merge/merge.h"
 #include "mpi/binding.h"
@@ -17,7 +18,7 @@ static const char *keep_if(const char *pattern, bool of_rank)
 static void choose(struct output_set *set, const struct options *options,
 		   const struct request *request, bool of_rank)
 {
-	*set = (struct output_set){ *options, *request };
+	*set = (struct output_set){ .options = *options, .request = *request };
 	set->options.json = keep_if(options->json, of_rank);
 	set->options.timeline = keep_if(options->timeline, of_rank);
 	if (!keep_if(request->timemory_file.data, of_rank))
@@ -42,6 +43,34 @@ void output_set_of_job(struct output_set *set, const struct options *options,
 	set->options.given[OPTION_LIVE] = false;
 	set->options.timemory.use_mpi = true;
 	set->options.timemory.entry_for_each_rank = options->given[OPTION_INDIV];
+}
+
+static const char *with_host(struct buf *name, const char *pattern, const char *host)
+{
+	if (!pattern || same(pattern, "-") || after_prefix(pattern, "/dev/"))
+		return pattern;
+	const char *dot = strrchr(base_name(pattern), '.');
+	int stem = (int)(dot ? (size_t)(dot - pattern) : strlen(pattern));
+	buf_printf(name, "%.*s.%s%s", stem, pattern, host, pattern + stem);
+	return name->failed ? pattern : name->data;
+}
+
+void output_set_name_node(struct output_set *set, const char *host)
+{
+	struct buf *names = set->names;
+
+	set->options.json = with_host(&names[OUTPUT_JSON], set->options.json, host);
+	set->options.timeline = with_host(&names[OUTPUT_TIMELINE], set->options.timeline, host);
+	set->request.text_file = with_host(&names[OUTPUT_TEXT], set->request.text_file, host);
+	with_host(&names[OUTPUT_TIMEMORY], set->request.timemory_file.data, host);
+	if (names[OUTPUT_TIMEMORY].len > 0)
+		set->request.timemory_file = names[OUTPUT_TIMEMORY];
+}
+
+void output_set_free(struct output_set *set)
+{
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		buf_free(&set->names[kind]);
 }
 
 int job_outputs_check(const struct output_set *set, struct error *err)
@@ -87,6 +116,13 @@ void job_outputs_write(struct output_set *set, struct record *job, const char *c
 	merge_conclude(job);
 	note_missing(job, cause);
 	binding_judge(job);
+	/* Totals of part of a job must not pass for the whole, in any layout. */
+	const struct note *missing = record_find_note(job, "missing_ranks");
+	if (missing && (set->request.layout != LAYOUT_OWN || set->request.text_file)) {
+		struct buf text = { 0 };
+		message_add(&text, &set->options, "ranks are missing: %s", missing->text);
+		message_flush(&text);
+	}
 	set->request.command = job->command;
 	outputs_open_afterwards(&outputs, &set->options, &set->request);
 	struct run_observer observer = outputs_observer(&outputs);

@@ -7,16 +7,21 @@
 
 #include "cli/outputs.h"
 
-/* A copy of the options and the request, with only some of the outputs. It owns nothing. */
+/* A copy of the options and the request, with only some of the outputs. */
 struct output_set {
 	struct options options;
 	struct request request;
+	struct buf names[OUTPUT_KINDS]; /* all that it owns */
 };
 
 void output_set_of_rank(struct output_set *set, const struct options *options,
 			const struct request *request, int rank);
 void output_set_of_job(struct output_set *set, const struct options *options,
 		       const struct request *request);
+
+/* Adds the host to the names of files, for nodes that each report alone and must not share one. */
+void output_set_name_node(struct output_set *set, const char *host);
+void output_set_free(struct output_set *set);
 
 /* Looks without touching, since every rank does, and all must come to the same answer. */
 int job_outputs_check(const struct output_set *set, struct error *err);

@@ -16,6 +16,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Open MPI sends KILL a second after TERM. */
+#define LINGER_US 600000
+
 struct rank_run {
 	const struct options *options;
 	const struct identity *identity;
@@ -118,6 +121,7 @@ static const char *why_missing(const struct rank_run *run)
 static void gather_by_files(struct rank_run *run)
 {
 	struct buf recovery = { 0 }, text = { 0 };
+	bool was_timed_out = run->own.ending.timed_out;
 
 	if (run->options->gathers_by_mpi && !run->gather.is_urgent && run->identity->size > 1)
 		record_warn(&run->own, "gather", "by files instead of MPI: %s",
@@ -130,8 +134,13 @@ static void gather_by_files(struct rank_run *run)
 		message_add(&text, run->options, "%s", recovery.data);
 	message_flush(&text);
 	buf_free(&recovery);
+	/* The first rank to exit has the launcher kill the others, which are still writing. */
+	if (!reports && (run->signals.asked_to_stop || was_timed_out))
+		usleep(LINGER_US);
 	if (!reports)
 		return;
+	if (run->gather.trouble.text[0] && run->identity->local_size < run->identity->size)
+		output_set_name_node(&run->job_set, run->identity->host);
 	job_outputs_write(&run->job_set, &run->job, why_missing(run));
 	gather_clear_away(&run->gather, &run->job);
 }
@@ -172,7 +181,7 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 		observer.takes_call = on_call;
 		observer.concluded_early = on_finalize;
 	}
-	gather_begin(&rank->gather, !rank->options->gathers_by_mpi);
+	gather_begin(&rank->gather);
 	if (run(&rank->options->plan, &rank->signals, &observer, &rank->own, err) < 0) {
 		gather_withdraw(&rank->gather);
 		return -1;
@@ -207,6 +216,7 @@ int rank_carry_out(const struct options *options, const struct request *request,
 	if (run.listener >= 0)
 		close(run.listener);
 	outputs_close(&run.own_outputs);
+	output_set_free(&run.job_set);
 	gather_close(&run.gather);
 	record_free(&run.job);
 	record_free(&run.own);

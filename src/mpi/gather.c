@@ -73,7 +73,7 @@ static bool open_shared(struct gather *gather)
 	return depot_open(&gather->shared, &gather->trouble) == 0;
 }
 
-void gather_begin(struct gather *gather, bool announce)
+void gather_begin(struct gather *gather)
 {
 	char here[PATH_MAX];
 	const char *directory = gather->directory ? gather->directory : "";
@@ -86,7 +86,7 @@ void gather_begin(struct gather *gather, bool announce)
 	if (gather->identity->size > 1)
 		meeting_join(&gather->meeting, gather->identity);
 	bool speaks_for_node = !has_meeting(gather) || gather->meeting.is_first;
-	if (announce && speaks_for_node && !is_whole_job(gather) && open_shared(gather))
+	if (speaks_for_node && !is_whole_job(gather) && open_shared(gather))
 		depot_mark(&gather->shared, node_file(gather, "running", false).text);
 }
 
@@ -270,8 +270,16 @@ void gather_clear_away(struct gather *gather, const struct record *job)
 
 void gather_withdraw(struct gather *gather)
 {
-	if (has_meeting(gather) && meeting_is_last(&gather->meeting))
+	struct error err;
+
+	if (has_meeting(gather) && !meeting_is_last(&gather->meeting))
+		return;
+	if (has_meeting(gather))
 		depot_remove(&gather->meeting.depot);
+	if (gather->shared.is_open || depot_open_existing(&gather->shared, &err) == 0) {
+		unlinkat(gather->shared.fd, node_file(gather, "running", false).text, 0);
+		rmdir(buf_text(&gather->shared.path));
+	}
 }
 
 void gather_close(struct gather *gather)

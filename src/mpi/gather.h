@@ -28,8 +28,8 @@ struct gather {
 	bool is_urgent;
 };
 
-/* Before the command starts. Without `announce`, the shared directory is left alone for now. */
-void gather_begin(struct gather *gather, bool announce);
+/* Before the command starts. */
+void gather_begin(struct gather *gather);
 
 /* True for the first rank of the node that asks. */
 bool gather_is_first_to_fail(struct gather *gather);

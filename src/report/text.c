@@ -204,7 +204,8 @@ static void describe_ending(struct buf *text, const struct record *record)
 		return;
 	buf_printf(text, ", rank %d on %s", ranks->culprit->rank, ranks->culprit->host);
 	if (ranks->failures > 1)
-		buf_printf(text, "; %zu of %zu ranks failed", ranks->failures, ranks->count);
+		buf_printf(text, "; %zu of %zu ranks failed or were stopped", ranks->failures,
+			   ranks->count);
 }
 
 static void add_ranks(struct lines *lines, const struct ranks *ranks)
