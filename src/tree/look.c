@@ -94,6 +94,11 @@ static bool has_not_run(const struct process *process, int64_t cpu_ns)
 	       process->stat.state != 'R' && proc_is_alive(&process->stat);
 }
 
+bool look_is_idle(struct process *process)
+{
+	return has_not_run(process, read_cpu(process));
+}
+
 void look_at(struct tree *tree, struct process *process, int64_t now)
 {
 	int64_t cpu_ns = process->reaped ? -1 : read_cpu(process);

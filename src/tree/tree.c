@@ -191,6 +191,8 @@ bool tree_glance(struct tree *tree)
 {
 	size_t before = tree->count;
 
+	if (before == 1 && look_is_idle(tree->processes))
+		return false;
 	if (before == 1 && tree->processes->stat.threads == 1 &&
 	    tree->family.method == FAMILY_BY_FILES) {
 		family_threads(tree->processes->pid, 1, &tree->threads);
