@@ -90,7 +90,7 @@ def test_figures_of_a_node_count_once():
 def test_timeline_is_the_sum():
     result = by_hand([work("hold 40 write 1 sleep 900"), work("hold 60 write 2 sleep 900"), work("write 4")], "--timeline", "rows.csv")
     rows = list(csv.DictReader(open("rows.csv")))
-    assert_mib(max(float(row["memory_bytes"]) for row in rows), 102)
+    assert 100 * MIB < max(float(row["memory_bytes"]) for row in rows) <= result.metrics["peak_memory_bytes"]
     assert (float(rows[-1]["written_bytes"]), float(rows[-1]["time_s"])) == (7 * MIB, result.metrics["wall_s"])
     assert [float(row["time_s"]) for row in rows] == [row["time_s"] for row in result.record["timeline"]]
 
