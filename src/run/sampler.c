@@ -15,7 +15,10 @@
 #define LONGEST_INTERVAL (50 * MILLISECOND)
 #define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
 #define CALM_TIME_PER_LONG_INTERVAL 20
-#define GLANCE_INTERVAL (125 * MILLISECOND)
+#define LONGEST_EARLY_INTERVAL (250 * MILLISECOND)
+#define CALM_TIME_PER_GLANCE 40
+#define SHORTEST_GLANCE_INTERVAL (125 * MILLISECOND)
+#define LONGEST_GLANCE_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
 #define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
 #define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
 
@@ -102,7 +105,7 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
 	int64_t calm = now - sampler->last_stirred;
-	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, 2 * GLANCE_INTERVAL),
+	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
 			       calm / CALM_TIME_PER_LONG_INTERVAL);
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
 
@@ -148,9 +151,12 @@ void sampler_step(struct sampler *sampler, struct job *job)
 
 	if (clock_now() >= sampler->sample_due || (may_glance && sources_glance(job)))
 		take_sample(sampler, job);
-	int64_t glance_due = clock_now() + GLANCE_INTERVAL;
-	bool is_far = sampler->sample_due > glance_due + GLANCE_INTERVAL / 2;
-	sampler->due = may_glance && is_far ? glance_due : sampler->sample_due;
+	/* Waking up is most of what a glance costs, so glances thin out too. */
+	int64_t now = clock_now();
+	int64_t interval = (now - sampler->last_stirred) / CALM_TIME_PER_GLANCE;
+	interval = MIN(MAX(interval, SHORTEST_GLANCE_INTERVAL), LONGEST_GLANCE_INTERVAL);
+	bool is_far = sampler->sample_due > now + interval + interval / 2;
+	sampler->due = may_glance && is_far ? now + interval : sampler->sample_due;
 }
 
 void sampler_finish(struct sampler *sampler, struct job *job)
