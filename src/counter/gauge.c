@@ -111,7 +111,8 @@ static int open_on_cores(struct gauge *gauge, const struct gauge_scope *scope,
 	return open_on_threads(gauge, scope, code, 0);
 }
 
-bool gauge_needs_kernel(const struct event_code *code)
+/* True if it happens only in the kernel, so that a count in user mode would be a false 0. */
+static bool needs_kernel(const struct event_code *code)
 {
 	static const char *const names[] = { "context-switches", "cpu-migrations",
 					     "cgroup-switches" };
@@ -139,7 +140,7 @@ static bool try_mode(struct gauge *gauge, const struct gauge_scope *scope, uint3
 
 bool gauge_open(struct gauge *gauge, struct gauge_scope *scope)
 {
-	if (gauge->code.flags & EVENT_NO_KERNEL || gauge_needs_kernel(&gauge->code))
+	if (gauge->code.flags & EVENT_NO_KERNEL || needs_kernel(&gauge->code))
 		return try_mode(gauge, scope, 0);
 	if (!scope->kernel_is_forbidden && (try_mode(gauge, scope, 0) || !is_denial(gauge->cause)))
 		return gauge->cause == 0;

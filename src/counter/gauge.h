@@ -55,7 +55,4 @@ void gauge_close(struct gauge *gauge);
 /* Merges one reading for each kind of core. With `scaled`, makes up for time without a counter. */
 struct estimate gauge_estimate(const struct reading *kinds, size_t count, bool scaled);
 
-/* True if it happens only in the kernel, so that a count in user mode would be a false 0. */
-bool gauge_needs_kernel(const struct event_code *code);
-
 #endif
