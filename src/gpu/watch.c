@@ -94,11 +94,9 @@ static void note_readers(struct gpu_watch *watch)
 			continue;
 		watch->known_readers[vendor] = pid;
 
-		struct family family = { 0 };
 		struct proc_stat stat;
-		if (family_stat(&family, pid, &stat))
+		if (family_stat_once(pid, &stat))
 			outsiders_add(watch->outsiders, pid, stat.start_ticks);
-		family_free(&family);
 	}
 }
 

@@ -26,12 +26,9 @@ static void add_line_of_descent(struct pid_list *line, pid_t pid)
 
 static bool is_alive(pid_t pid)
 {
-	struct family family = { 0 };
 	struct proc_stat stat;
-	bool alive = family_stat(&family, pid, &stat) && proc_is_alive(&stat);
 
-	family_free(&family);
-	return alive;
+	return family_stat_once(pid, &stat) && proc_is_alive(&stat);
 }
 
 bool tenancy_neighbours(const struct cgroup *cgroup, struct job *job, size_t most,

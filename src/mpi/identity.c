@@ -79,19 +79,17 @@ static void name_hydra_launch(const struct identity *identity, struct buf *key)
 	static const char *const batch_jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL };
 	struct ucred proxy = { .pid = getppid() };
 	socklen_t len = sizeof(proxy);
-	struct family family = { 0 };
 	struct proc_stat stat = { 0 };
 	int fd;
 
 	if (read_variable("PMI_FD", &fd))
 		getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &proxy, &len);
 	if (identity->local_size == identity->size || !add_launchers_address(key, proxy.pid)) {
-		family_stat(&family, proxy.pid, &stat);
+		family_stat_once(proxy.pid, &stat);
 		buf_printf(key, "%s %d %llu\n", identity->host, proxy.pid,
 			   (unsigned long long)stat.start_ticks);
 	}
 	add_variables(key, batch_jobs);
-	family_free(&family);
 }
 
 /* srun --mpi=pmi2 sets the PMI_ variables too, but only Hydra sets the others. */

@@ -25,7 +25,6 @@ static const char *why_unusable(void)
 
 void members_init(struct members *members, const struct gpu_scope *scope)
 {
-	struct family family = { 0 };
 	struct proc_stat stat;
 
 	*members = (struct members){
@@ -34,9 +33,8 @@ void members_init(struct members *members, const struct gpu_scope *scope)
 		.with_root = scope->attached,
 	};
 	for (size_t i = 0; i < MIN(scope->outsider_count, GPU_OUTSIDERS_MOST); i++)
-		if (family_stat(&family, scope->outsiders[i], &stat))
+		if (family_stat_once(scope->outsiders[i], &stat))
 			outsiders_add(&members->outsiders, scope->outsiders[i], stat.start_ticks);
-	family_free(&family);
 }
 
 void members_free(struct members *members)

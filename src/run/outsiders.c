@@ -52,10 +52,6 @@ bool outsiders_has(const struct outsiders *outsiders, pid_t pid)
 	if (entry->start_ticks == 0)
 		return true;
 
-	struct family family = { 0 };
 	struct proc_stat stat;
-	bool same_process =
-		family_stat(&family, pid, &stat) && stat.start_ticks == entry->start_ticks;
-	family_free(&family);
-	return same_process;
+	return family_stat_once(pid, &stat) && stat.start_ticks == entry->start_ticks;
 }

@@ -48,6 +48,15 @@ bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat)
 	       proc_parse_stat(family->text.data, stat);
 }
 
+bool family_stat_once(pid_t pid, struct proc_stat *stat)
+{
+	struct family family = { 0 };
+	bool found = family_stat(&family, pid, stat);
+
+	family_free(&family);
+	return found;
+}
+
 pid_t family_last_pid(struct family *family)
 {
 	uint64_t pid = 0;

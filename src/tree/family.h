@@ -33,6 +33,8 @@ void family_refresh(struct family *family);
 void family_free(struct family *family);
 
 bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat);
+/* The same for a single question, with no buffer to keep. */
+bool family_stat_once(pid_t pid, struct proc_stat *stat);
 
 /* The pid that this namespace gave out last; 0 if that cannot be told. */
 pid_t family_last_pid(struct family *family);
