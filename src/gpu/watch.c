@@ -157,12 +157,16 @@ static double take_gauge(struct gpu_panel *panel, enum gpu_gauge gauge)
 	return value == 0 ? UNMEASURED : (double)(value - 1) / GAUGE_SCALE;
 }
 
+static bool probe_has_gone(const struct gpu_watch *watch)
+{
+	const struct outsider *probe = outsiders_find(watch->outsiders, watch->probe.pid);
+	return probe && probe->reaped;
+}
+
 /* What was read last says nothing about the present once the probe has gone. */
 static void forget_if_gone(struct gpu_watch *watch, struct gpu_panel *panel)
 {
-	const struct outsider *probe = outsiders_find(watch->outsiders, watch->probe.pid);
-
-	if (panel->phase == PHASE_DONE || !probe || !probe->reaped)
+	if (panel->phase == PHASE_DONE || !probe_has_gone(watch))
 		return;
 	for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
 		panel->latest[gauge] = 0;
@@ -260,9 +264,12 @@ struct gpu_moment gpu_watch_moment(const struct gpu_watch *watch)
 void gpu_watch_finish(struct gpu_watch *watch, int64_t start, int64_t end)
 {
 	struct error err;
-	/* A driver can be slow to let go of a process, which is no loss once the readings are in.
+	/*
+	 * A driver can be slow to let go of a process, which is no loss once the readings are in. A
+	 * death is one even then, for a reader may have taken the hangup for the end of the run.
 	 */
-	bool failed = stop_probe(watch, &err) < 0 && is_unfinished(watch->board);
+	bool failed = stop_probe(watch, &err) < 0 &&
+		      (probe_has_gone(watch) || is_unfinished(watch->board));
 
 	if (watch->mismatched) {
 		tell(watch, true, PROBE_NAME " belongs to another version of timem");
