@@ -19,7 +19,10 @@ include src/avail/local.mk
 include src/preload/local.mk
 include man/local.mk
 include src/mpi/local.mk
+include src/page/local.mk
+include src/review/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk
 include src/counter/local.mk
 include src/gpu/local.mk
 include bench/local.mk

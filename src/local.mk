@@ -46,20 +46,27 @@ libtimem_a_SOURCES = \
 	src/limits/slurm.c src/limits/slurm.h \
 	src/limits/tenancy.c src/limits/tenancy.h \
 	src/limits/watch.c src/limits/watch.h \
+	src/metric/budget.c src/metric/budget.h \
 	src/metric/columns.def \
 	src/metric/costs.c src/metric/costs.h \
 	src/metric/counter.h \
 	src/metric/ending.h \
+	src/metric/figure.c src/metric/figure.h \
 	src/metric/gpu.h \
 	src/metric/inside.c src/metric/inside.h \
 	src/metric/metric.c src/metric/metric.h \
 	src/metric/metrics.def \
 	src/metric/ranks.c src/metric/ranks.h \
 	src/metric/record.c src/metric/record.h \
+	src/metric/roster.h \
+	src/metric/series.c src/metric/series.h \
+	src/metric/statistics.c src/metric/statistics.h \
 	src/metric/timeline.c src/metric/timeline.h \
 	src/report/advice.c src/report/advice.h \
 	src/report/bsd.c src/report/bsd.h \
+	src/report/budgets.c src/report/budgets.h \
 	src/report/counters.c src/report/counters.h \
+	src/report/csv.c src/report/csv.h \
 	src/report/gnu.c src/report/gnu.h \
 	src/report/gpus.c src/report/gpus.h \
 	src/report/inside_json.c src/report/inside_json.h \
@@ -73,6 +80,7 @@ libtimem_a_SOURCES = \
 	src/report/table.c src/report/table.h \
 	src/report/text.c src/report/text.h \
 	src/report/timemory.c src/report/timemory.h \
+	src/report/trace.c src/report/trace.h \
 	src/run/allowance.h \
 	src/run/attach.c src/run/attach.h \
 	src/run/forward.c src/run/forward.h \

@@ -135,6 +135,47 @@ bool units_parse_number(const char *text, double *value)
 	return take_number(&text, value) && *text == '\0';
 }
 
+/* A number and a prefix. Returns the rest, or NULL. */
+static const char *take_scaled(const char *text, double base, double *value)
+{
+	static const char prefixes[] = "kmgtp";
+
+	if (!take_number(&text, value))
+		return NULL;
+	const char *prefix = *text ? strchr(prefixes, tolower((unsigned char)*text)) : NULL;
+	for (const char *step = prefixes; prefix && step <= prefix; step++)
+		*value *= base;
+	return text + (prefix != NULL);
+}
+
+/* True if `text` is nothing, or `word` in any letter case; spaces may follow. */
+static bool is_at_most(const char *text, const char *word)
+{
+	if (strncasecmp(text, word, strlen(word)) == 0)
+		text += strlen(word);
+	skip_spaces(&text);
+	return *text == '\0';
+}
+
+bool units_parse_size(const char *text, double *bytes)
+{
+	const char *rest = take_scaled(text, 1024, bytes);
+
+	if (!rest)
+		return false;
+	bool has_prefix = isalpha((unsigned char)rest[-1]);
+	return is_at_most(rest, "b") || is_at_most(rest, "bytes") ||
+	       (has_prefix && (is_at_most(rest, "i") || is_at_most(rest, "ib")));
+}
+
+bool units_parse_si(const char *text, const char *unit, double *value)
+{
+	const char *rest = take_scaled(text, 1000, value);
+
+	/* 5mJ is not 5 MJ, and nobody means a thousandth of a joule. */
+	return rest && !(rest[-1] == 'm' && *unit) && is_at_most(rest, unit);
+}
+
 /* The seconds in the unit at the cursor; 0 if it is none. */
 static double take_time_unit(const char **cursor)
 {

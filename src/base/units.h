@@ -20,6 +20,10 @@ struct quantity units_plain(double value, int decimals);
 
 /* A number of zero or more, such as "20", ".5" or "1e-6", and nothing else. */
 bool units_parse_number(const char *text, double *value);
+/* "512", "50M", "1.5 GiB", "2 gb": all are powers of 1024, as in Slurm. */
+bool units_parse_size(const char *text, double *bytes);
+/* "200", "1.5k", "3 G", in powers of 1000; `unit` may follow. */
+bool units_parse_si(const char *text, const char *unit, double *value);
 /* "90", "90s", "1m30s", "1.5 hours", "500ms", "1:30", "1:30:00", "2-12:00:00" */
 bool units_parse_duration(const char *text, int64_t *ns);
 

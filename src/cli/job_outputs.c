@@ -19,8 +19,8 @@ static void choose(struct output_set *set, const struct options *options,
 		   const struct request *request, bool of_rank)
 {
 	*set = (struct output_set){ .options = *options, .request = *request };
-	set->options.json = keep_if(options->json, of_rank);
-	set->options.timeline = keep_if(options->timeline, of_rank);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		set->options.files[kind] = keep_if(options->files[kind], of_rank);
 	if (!keep_if(request->timemory_file.data, of_rank))
 		set->request.timemory_file = (struct buf){ 0 };
 }
@@ -59,8 +59,8 @@ void output_set_name_node(struct output_set *set, const char *host)
 {
 	struct buf *names = set->names;
 
-	set->options.json = with_host(&names[OUTPUT_JSON], set->options.json, host);
-	set->options.timeline = with_host(&names[OUTPUT_TIMELINE], set->options.timeline, host);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		set->options.files[kind] = with_host(&names[kind], set->options.files[kind], host);
 	set->request.text_file = with_host(&names[OUTPUT_TEXT], set->request.text_file, host);
 	with_host(&names[OUTPUT_TIMEMORY], set->request.timemory_file.data, host);
 	if (names[OUTPUT_TIMEMORY].len > 0)
@@ -75,11 +75,11 @@ void output_set_free(struct output_set *set)
 
 int job_outputs_check(const struct output_set *set, struct error *err)
 {
-	const char *const patterns[] = { set->options.json, set->options.timeline };
+	const char *const *patterns = set->options.files;
 	struct buf path = { 0 };
 	int result = set->request.text_file ? sink_check(set->request.text_file, err) : 0;
 
-	for (size_t i = 0; result == 0 && i < COUNT_OF(patterns); i++) {
+	for (size_t i = 0; result == 0 && i < OUTPUT_KINDS; i++) {
 		if (!patterns[i] || same(patterns[i], "-"))
 			continue;
 		names_expand(&path, patterns[i], set->request.command, 0);

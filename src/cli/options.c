@@ -213,10 +213,19 @@ static int apply(struct options *options, enum option_id id, const char *value, 
 
 	switch (id) {
 	case OPTION_JSON:
-		options->json = value;
+		options->files[OUTPUT_JSON] = value;
+		return 0;
+	case OPTION_CSV:
+		options->files[OUTPUT_CSV] = value;
+		return 0;
+	case OPTION_HTML:
+		options->files[OUTPUT_HTML] = value;
+		return 0;
+	case OPTION_TRACE:
+		options->files[OUTPUT_TRACE] = value;
 		return 0;
 	case OPTION_TIMELINE:
-		options->timeline = value;
+		options->files[OUTPUT_TIMELINE] = value;
 		return 0;
 	case OPTION_OUTPUT:
 		options->output = value;

@@ -6,6 +6,18 @@
 #include "report/timemory.h"
 #include "run/plan.h"
 
+enum output_kind {
+	OUTPUT_JSON,
+	OUTPUT_CSV,
+	OUTPUT_HTML,
+	OUTPUT_TRACE,
+	OUTPUT_TIMELINE,
+	/* The request names the rest. */
+	OUTPUT_TIMEMORY,
+	OUTPUT_TEXT,
+	OUTPUT_KINDS
+};
+
 struct options {
 	const char *program; /* argv[0] */
 	bool for_mpi;
@@ -19,7 +31,8 @@ struct options {
 	char **command; /* the words as typed; empty with --pid */
 
 	const char *format; /* NULL unless a GNU format is in force */
-	const char *output, *json, *timeline;
+	const char *output;
+	const char *files[OUTPUT_KINDS]; /* those that an option of their own names */
 	bool network, counters;
 	bool gathers_by_mpi;
 	const char *gather_directory, *merge_directory;

@@ -5,7 +5,9 @@
 #include "cli/message.h"
 #include "cli/names.h"
 #include "cli/summary.h"
+#include "page/page.h"
 #include "report/progress.h"
+#include "report/trace.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -69,17 +71,20 @@ static void list_files(struct outputs *outputs, const struct options *options,
 	struct output *files = outputs->files;
 
 	*outputs = (struct outputs){ .options = options, .request = request };
-	files[OUTPUT_JSON].pattern = options->json;
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		files[kind].pattern = options->files[kind];
 	files[OUTPUT_TIMEMORY].pattern = request->timemory_file.data;
 	files[OUTPUT_TIMEMORY].sink.makes_directories = true;
-	files[OUTPUT_TIMELINE].pattern = options->timeline;
 	files[OUTPUT_TEXT].pattern = request->text_file;
 
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		bool is_record = kind == OUTPUT_JSON || kind == OUTPUT_TIMEMORY;
-		files[kind].sink.mode = options->given[OPTION_APPEND] ? SINK_APPEND
-					: is_record                   ? SINK_REPLACE
-								      : SINK_TRUNCATE;
+		/* A page or a trace with another after it would be neither. */
+		bool appends = options->given[OPTION_APPEND] && kind != OUTPUT_HTML &&
+			       kind != OUTPUT_TRACE;
+		bool is_stream = kind == OUTPUT_TIMELINE || kind == OUTPUT_TEXT;
+		files[kind].sink.mode = appends     ? SINK_APPEND
+					: is_stream ? SINK_TRUNCATE
+						    : SINK_REPLACE;
 	}
 }
 
@@ -182,6 +187,10 @@ static void render(struct buf *out, const struct outputs *outputs, enum output_k
 
 	if (kind == OUTPUT_JSON)
 		record_json(out, record, layout);
+	else if (kind == OUTPUT_HTML)
+		page_of_record(out, record);
+	else if (kind == OUTPUT_TRACE)
+		trace_of_record(out, record);
 	else if (kind == OUTPUT_TIMEMORY)
 		timemory_json(out, record, &options->timemory, layout);
 	else if (kind == OUTPUT_TEXT)

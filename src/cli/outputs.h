@@ -7,14 +7,6 @@
 #include "cli/sink.h"
 #include "run/run.h"
 
-enum output_kind {
-	OUTPUT_JSON,
-	OUTPUT_TIMEMORY,
-	OUTPUT_TIMELINE,
-	OUTPUT_TEXT,
-	OUTPUT_KINDS
-};
-
 struct outputs {
 	const struct options *options;
 	const struct request *request;

@@ -72,7 +72,9 @@ static void choose_files(struct request *request, const struct options *options)
 			   name);
 	}
 
-	bool has_file = options->json || options->timeline || request->timemory_file.len > 0;
+	bool has_file = request->timemory_file.len > 0;
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		has_file |= options->files[kind] != NULL;
 	if (request->layout == LAYOUT_OWN && options->given[OPTION_QUIET] && has_file &&
 	    !request->text_file)
 		request->layout = LAYOUT_NONE;
@@ -107,14 +109,17 @@ static int choose_needs(const struct request *request, struct options *options, 
 	/* Advice on a request to Slurm looks at the job's busiest stretch, and at what it ran. */
 	if (request->layout == LAYOUT_OWN)
 		plan->needs |= getenv("SLURM_JOB_ID") ? NEED_RECORD : NEED_REPORT;
-	if (options->json || request->timemory_file.len > 0)
+	if (options->files[OUTPUT_JSON] || options->files[OUTPUT_HTML] ||
+	    options->files[OUTPUT_TRACE] || request->timemory_file.len > 0)
 		plan->needs |= NEED_RECORD;
-	if (options->timeline || options->given[OPTION_LIVE])
+	if (options->files[OUTPUT_CSV])
+		plan->needs |= NEED_REPORT;
+	if (options->files[OUTPUT_TIMELINE] || options->given[OPTION_LIVE])
 		plan->needs |= NEED_PROGRESS;
 	if (options->given[OPTION_PROCESSES])
 		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES;
 	/* The job's timeline is written from the ranks' records, at the end. */
-	if (options->for_mpi && options->timeline)
+	if (options->for_mpi && options->files[OUTPUT_TIMELINE])
 		plan->needs |= NEED_TIMELINE;
 	/* Whoever merges kept records may ask for anything. */
 	if (options->for_mpi && options->gather_directory)
@@ -185,7 +190,7 @@ static int choose_command(struct request *request, struct options *options, stru
 
 static int check_combination(const struct options *options, struct error *err)
 {
-	bool follows = options->timeline || options->given[OPTION_LIVE];
+	bool follows = options->files[OUTPUT_TIMELINE] || options->given[OPTION_LIVE];
 
 	if (options->given[OPTION_KILL_AFTER] && !options->given[OPTION_TIMEOUT])
 		return error_set(err, 0, "--kill-after needs --timeout");
@@ -216,7 +221,7 @@ int request_make(struct request *request, struct options *options, struct error 
 	if (check_combination(options, err) < 0 || choose_needs(request, options, err) < 0)
 		return -1;
 
-	plan->watched = options->timeline || options->given[OPTION_LIVE];
+	plan->watched = options->files[OUTPUT_TIMELINE] || options->given[OPTION_LIVE];
 	plan->by_process = options->given[OPTION_PROCESSES];
 	plan->wait_for_gpu = options->given[OPTION_GPU];
 	/* The original's readers expect the sampled figures of even the briefest command. */

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 enum exit_status {
+	STATUS_OVER_BUDGET = 123,
 	STATUS_TIMED_OUT = 124,
 	STATUS_OWN_FAILURE = 125,
 	STATUS_CANNOT_RUN = 126,

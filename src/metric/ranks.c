@@ -2,6 +2,8 @@
 
 #include "metric/ranks.h"
 
+#include "metric/statistics.h"
+
 #include <stdlib.h>
 
 double rank_figure(const struct rank *rank, int figure)
@@ -10,18 +12,6 @@ double rank_figure(const struct rank *rank, int figure)
 		return rank->metrics[figure];
 	return rank->metrics[METRIC_WALL] > 0 ? 100 * rank->mpi_s / rank->metrics[METRIC_WALL]
 					      : UNMEASURED;
-}
-
-/* By Newton's method, since timem links no libm. It falls towards the root until it can no more. */
-static double square_root(double square)
-{
-	double root = MAX(square, 1), better;
-
-	if (!(square > 0))
-		return 0;
-	while ((better = (root + square / root) / 2) < root)
-		root = better;
-	return root;
 }
 
 struct spread ranks_spread(const struct ranks *ranks, int figure)

@@ -37,6 +37,8 @@ void record_free(struct record *record)
 	costs_free(&record->costs);
 	inside_free(&record->inside);
 	ranks_free(&record->ranks);
+	series_free(&record->series);
+	free(record->budgets.list);
 	free(record->own_command);
 }
 

@@ -2,11 +2,13 @@
 #ifndef TIMEM_METRIC_RECORD_H
 #define TIMEM_METRIC_RECORD_H
 
+#include "metric/budget.h"
 #include "metric/costs.h"
 #include "metric/counter.h"
 #include "metric/gpu.h"
 #include "metric/inside.h"
 #include "metric/ranks.h"
+#include "metric/series.h"
 #include "metric/timeline.h"
 
 #define RECORD_FORMAT 1
@@ -42,6 +44,8 @@ struct record {
 	struct costs costs;
 	struct inside inside;
 	struct ranks ranks;
+	struct series series;
+	struct budgets budgets;
 	struct note *notes;
 	size_t note_count;
 };

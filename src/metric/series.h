@@ -1,0 +1,26 @@
+/*
+ * What --repeat adds to a record. The record's metrics and counters are then the medians of the
+ * counted runs, its ending is that of the last run, and all else is that of one typical run.
+ */
+#ifndef TIMEM_METRIC_SERIES_H
+#define TIMEM_METRIC_SERIES_H
+
+#include "metric/statistics.h"
+
+struct record;
+
+/* Zeroed in the record of a single run. */
+struct series {
+	struct record *runs; /* without the warm-up; none has a series of its own */
+	size_t count;
+	size_t counted; /* the first runs; one that failed or was interrupted would skew the rest */
+	size_t typical; /* the run that lends the record its timeline, processes and so on */
+	int planned, warmups;
+};
+
+/* Of one figure, by its name, over the counted runs. A single run counts as a series of one. */
+struct statistics series_statistics(const struct record *record, const char *name);
+
+void series_free(struct series *series);
+
+#endif

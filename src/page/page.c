@@ -1,0 +1,17 @@
+#include "config.h"
+
+#include "page/page.h"
+
+#include "report/text.h"
+
+void page_of_record(struct buf *out, const struct record *record)
+{
+	struct buf text = { 0 };
+
+	text_report(&(struct lines){ .out = &text }, record, true);
+	buf_puts(out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>timem</title>\n<pre>");
+	for (const char *c = buf_text(&text); *c; c++)
+		buf_printf(out, strchr("<&", *c) ? "&#%d;" : "%c", *c);
+	buf_puts(out, "</pre>\n");
+	buf_free(&text);
+}

@@ -1,0 +1,1 @@
+# timem-report, which reads saved records with jansson.
