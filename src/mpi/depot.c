@@ -4,8 +4,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
-#include "merge/merge.h"
-#include "read/read.h"
+#include "read/part.h"
 #include "report/record_json.h"
 
 #include <dirent.h>
@@ -165,34 +164,19 @@ void depot_copy_out(const struct depot *from, const struct depot *to)
 	free(names);
 }
 
-static int read_part(const struct depot *depot, const char *name, struct buf *text,
-		     struct record *part, struct error *err)
-{
-	int cause = read_file(depot, name, text);
-
-	if (cause != 0)
-		return error_set(err, cause, "cannot read it");
-	if (read_record(part, text->data, text->len, err) < 0)
-		return -1;
-	return part->ranks.count > 0 ? 0 : error_set(err, 0, "it has no ranks");
-}
-
 void depot_merge(const struct depot *depot, struct record *job)
 {
 	char **names = depot_list(depot);
 	struct buf text = { 0 };
-	struct record part;
 	struct error err;
 
 	for (char **name = names; name && *name; name++) {
 		if (!has_suffix(*name, ".json"))
 			continue;
-		record_init(&part);
-		if (read_part(depot, *name, &text, &part, &err) == 0)
-			merge_records(job, &part);
-		else
+		int cause = read_file(depot, *name, &text);
+		if ((cause ? error_set(&err, cause, "cannot read it")
+			   : read_part(job, text.data, text.len, &err)) < 0)
 			record_warn(job, "records", "%s was passed over: %s", *name, err.text);
-		record_free(&part);
 	}
 	buf_free(&text);
 	free(names);

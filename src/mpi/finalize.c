@@ -2,8 +2,7 @@
 
 #include "mpi/finalize.h"
 
-#include "merge/merge.h"
-#include "read/read.h"
+#include "read/part.h"
 #include "report/record_json.h"
 #include "wire/finalize.h"
 
@@ -73,18 +72,14 @@ static bool receive_message(int fd, struct buf *text)
 bool finalize_exchange(int connection, const struct record *own, struct record *job)
 {
 	struct buf text = { 0 };
-	struct record part;
-	struct error err;
+	struct error ignored;
 
 	if (own)
 		record_json(&text, own, JSON_PART);
 	bool ok = send_message(connection, &text);
-	while (ok && (ok = receive_message(connection, &text)) && text.len > 0) {
-		record_init(&part);
-		if (read_record(&part, text.data, text.len, &err) == 0 && part.ranks.count > 0)
-			merge_records(job, &part);
-		record_free(&part);
-	}
+	/* The ranks of a part that cannot be read are reported as missing. */
+	while (ok && (ok = receive_message(connection, &text)) && text.len > 0)
+		read_part(job, text.data, text.len, &ignored);
 	buf_free(&text);
 	close(connection);
 	return ok;

@@ -1,23 +1,18 @@
+include src/read/local.mk
+
 # timem-mpi, which reads records back with jansson.  It links no MPI.
 if HAVE_JANSSON
 bin_PROGRAMS += timem-mpi
 man_MANS += man/timem-mpi.1
 endif
 timem_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CPPFLAGS)
-timem_mpi_LDADD = libtimem.a $(JANSSON_LIBS)
-timem_mpi_DEPENDENCIES = libtimem.a
+timem_mpi_LDADD = libtimem-read.a libtimem.a $(JANSSON_LIBS)
+timem_mpi_DEPENDENCIES = libtimem-read.a libtimem.a
 timem_mpi_SOURCES = \
 	src/cli/job_outputs.c src/cli/job_outputs.h \
 	src/cli/rank.c src/cli/rank.h \
 	src/cli/timem_mpi.c \
-	src/merge/conclude.c src/merge/inside.c src/merge/timelines.c \
-	src/merge/merge.c src/merge/merge.h \
-	src/mpi/binding.c src/mpi/binding.h \
-	src/mpi/depot.c src/mpi/depot.h \
 	src/mpi/finalize.c src/mpi/finalize.h \
 	src/mpi/gather.c src/mpi/gather.h \
 	src/mpi/identity.c src/mpi/identity.h \
-	src/mpi/meeting.c src/mpi/meeting.h \
-	src/read/arena.c src/read/arena.h \
-	src/read/inside.c src/read/values.h \
-	src/read/read.c src/read/read.h
+	src/mpi/meeting.c src/mpi/meeting.h

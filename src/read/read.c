@@ -244,7 +244,7 @@ static bool read_lists(struct record *record, const json_t *top)
 	return true;
 }
 
-static int read_top(struct record *record, const json_t *top, struct error *err)
+int read_top(struct record *record, const json_t *top, struct error *err)
 {
 	int format = member_int(top, "format", 0);
 
@@ -263,7 +263,7 @@ static int read_top(struct record *record, const json_t *top, struct error *err)
 	read_notes(record, top);
 	if (!read_command(record, top) ||
 	    !read_counters(record, json_object_get(top, "counters")) || !read_lists(record, top) ||
-	    !read_inside(record, top))
+	    !read_inside(record, top) || !read_series(record, top))
 		return error_set(err, ENOMEM, "cannot hold the record");
 	return 0;
 }

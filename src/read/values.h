@@ -3,6 +3,7 @@
 #define TIMEM_READ_VALUES_H
 
 #include "base/buf.h"
+#include "base/error.h"
 #include "metric/record.h"
 
 #include <jansson.h>
@@ -64,5 +65,11 @@ struct count *read_counts(const struct record *record, const json_t *owner);
 
 /* What --preload adds. False if memory ran out. */
 bool read_inside(struct record *record, const json_t *top);
+
+/* What --repeat and --budget add. False if memory ran out. */
+bool read_series(struct record *record, const json_t *top);
+
+/* A whole record, as read_record does it. */
+int read_top(struct record *record, const json_t *top, struct error *err);
 
 #endif

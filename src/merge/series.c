@@ -1,0 +1,3 @@
+#include "config.h"
+
+#include "merge/merge.h"
