@@ -25,15 +25,18 @@ libtimem_a_SOURCES = \
 	src/base/util.h \
 	src/base/words.c src/base/words.h \
 	src/cli/arguments.c src/cli/arguments.h \
+	src/cli/csv_log.c src/cli/csv_log.h \
 	src/cli/further_words.c src/cli/further_words.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/live.c src/cli/live.h \
+	src/cli/measure.c src/cli/measure.h \
 	src/cli/message.c src/cli/message.h \
 	src/cli/names.c src/cli/names.h \
 	src/cli/option_table.c src/cli/option_table.h \
 	src/cli/options.c src/cli/options.def src/cli/options.h \
 	src/cli/outputs.c src/cli/outputs.h \
 	src/cli/program.c src/cli/program.h \
+	src/cli/repeat.c src/cli/repeat.h \
 	src/cli/request.c src/cli/request.h \
 	src/cli/sink.c src/cli/sink.h \
 	src/cli/summary.c src/cli/summary.h \
@@ -56,6 +59,7 @@ libtimem_a_SOURCES = \
 	src/metric/inside.c src/metric/inside.h \
 	src/metric/metric.c src/metric/metric.h \
 	src/metric/metrics.def \
+	src/metric/pack.c src/metric/pack.h \
 	src/metric/ranks.c src/metric/ranks.h \
 	src/metric/record.c src/metric/record.h \
 	src/metric/roster.h \
@@ -77,6 +81,7 @@ libtimem_a_SOURCES = \
 	src/report/ranks_json.c src/report/ranks_json.h \
 	src/report/ranks_text.c src/report/ranks_text.h \
 	src/report/record_json.c src/report/record_json.h \
+	src/report/series.c src/report/series.h \
 	src/report/table.c src/report/table.h \
 	src/report/text.c src/report/text.h \
 	src/report/timemory.c src/report/timemory.h \
@@ -90,6 +95,7 @@ libtimem_a_SOURCES = \
 	src/run/plan.h \
 	src/run/run.c src/run/run.h \
 	src/run/sampler.c src/run/sampler.h \
+	src/run/shelf.c src/run/shelf.h \
 	src/run/sidecar.c src/run/sidecar.h \
 	src/run/signals.c src/run/signals.h \
 	src/run/spawn.c src/run/spawn.h \

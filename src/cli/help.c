@@ -54,9 +54,9 @@ void help_usage(struct buf *out, const char *program, bool for_mpi)
 #undef OPTION
 #undef HEADING
 	buf_puts(out,
-		 "\nThe exit status is the command's, or 128+N after signal N; 124 after a "
-		 "timeout;\n"
-		 "125 if timem fails; 126 if the command cannot be run; 127 if it is not found.\n");
+		 "\nThe exit status is the command's, or 128+N after signal N; 123 over a budget;\n"
+		 "124 after a timeout; 125 if timem fails; 126 if the command cannot be run;\n"
+		 "127 if it is not found.\n");
 	buf_printf(out, "See 'man %s' for the rest.\n", for_mpi ? "timem-mpi" : "timem");
 }
 

@@ -109,13 +109,16 @@ static void note_missing(struct record *job, const char *cause)
 	buf_free(&list);
 }
 
-void job_outputs_write(struct output_set *set, struct record *job, const char *cause)
+bool job_outputs_write(struct output_set *set, struct record *job, const char *cause)
 {
 	struct outputs outputs;
 
 	merge_conclude(job);
+	if (job->series.count > 0)
+		merge_conclude_series(job);
 	note_missing(job, cause);
 	binding_judge(job);
+	budgets_judge(&set->options.budgets, job);
 	/* Totals of part of a job must not pass for the whole, in any layout. */
 	const struct note *missing = record_find_note(job, "missing_ranks");
 	if (missing && (set->request.layout != LAYOUT_OWN || set->request.text_file)) {
@@ -131,4 +134,5 @@ void job_outputs_write(struct output_set *set, struct record *job, const char *c
 		observer.row(observer.context, job, &job->timeline.rows[i]);
 	outputs_finish(&outputs, job);
 	outputs_close(&outputs);
+	return job->ending.status == STATUS_OVER_BUDGET && job->ending.code <= 0;
 }

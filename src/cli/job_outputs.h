@@ -26,7 +26,10 @@ void output_set_free(struct output_set *set);
 /* Looks without touching, since every rank does, and all must come to the same answer. */
 int job_outputs_check(const struct output_set *set, struct error *err);
 
-/* Concludes the record, and writes them all. `cause` says why ranks may be missing. */
-void job_outputs_write(struct output_set *set, struct record *job, const char *cause);
+/*
+ * Concludes the record, and writes them all. `cause` says why ranks may be missing. Returns true if
+ * all the ranks succeeded, but not within the budgets.
+ */
+bool job_outputs_write(struct output_set *set, struct record *job, const char *cause);
 
 #endif

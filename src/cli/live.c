@@ -44,28 +44,33 @@ static bool show(const struct live *live, const char *text)
 	       write(STDERR_FILENO, text, strlen(text)) > 0;
 }
 
+void live_say(struct live *live, struct buf *line, bool in_place)
+{
+	struct winsize window;
+
+	if (in_place) {
+		bool has_width =
+			ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+		buf_truncate(line, has_width ? window.ws_col - 1 : 79);
+	}
+	buf_puts(line, live->on_terminal ? ERASE_LINE : "");
+	/* The cursor is left at the start, so the command's next line takes the place of ours. */
+	buf_putc(line, in_place ? '\r' : '\n');
+	if (show(live, buf_text(line)))
+		live->shown = in_place;
+}
+
 void live_update(struct live *live, const struct record *record, const struct row *row)
 {
 	double now_s = row->value[COLUMN_TIME];
 	struct buf line = { 0 };
-	struct winsize window;
 
 	if (now_s < live->due_s)
 		return;
 	progress_line(&line, record, row);
-	if (live->on_terminal) {
-		bool has_width =
-			ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-		buf_truncate(&line, has_width ? window.ws_col - 1 : 79);
-		/* The cursor is left at the start, so the command's next line takes the place of
-		 * ours. */
-		buf_puts(&line, ERASE_LINE "\r");
-		live->due_s = now_s + TERMINAL_PERIOD_S;
-	} else {
-		buf_putc(&line, '\n');
-		live->due_s = now_s + MIN(now_s, LONGEST_LOG_PERIOD_S);
-	}
-	live->shown |= show(live, buf_text(&line)) && live->on_terminal;
+	live_say(live, &line, live->on_terminal);
+	live->due_s =
+		now_s + (live->on_terminal ? TERMINAL_PERIOD_S : MIN(now_s, LONGEST_LOG_PERIOD_S));
 	buf_free(&line);
 }
 

@@ -2,6 +2,7 @@
 #ifndef TIMEM_CLI_LIVE_H
 #define TIMEM_CLI_LIVE_H
 
+#include "base/buf.h"
 #include "metric/record.h"
 
 struct live {
@@ -11,6 +12,8 @@ struct live {
 };
 
 void live_init(struct live *live);
+/* Shows a line, which it changes. On a terminal the next may take its place. */
+void live_say(struct live *live, struct buf *line, bool in_place);
 void live_update(struct live *live, const struct record *record, const struct row *row);
 void live_clear(struct live *live);
 

@@ -16,6 +16,7 @@
 #define DEFAULT_KILL_AFTER (5 * SECOND)
 #define DEFAULT_SAMPLE_DELAY MILLISECOND
 #define MOST_TIMELINE_ROWS 1000000
+#define MOST_RUNS 100000
 #define HIGHEST_SAMPLE_FREQ 5000
 #define LOWEST_SAMPLE_FREQ 1e-6
 
@@ -39,6 +40,7 @@ void options_free(struct options *options)
 	for (size_t i = 0; i < options->plan.event_count; i++)
 		free(options->plan.events[i]);
 	free(options->plan.events);
+	free(options->budgets.list);
 	for (size_t i = 0; i < options->plan.component_count; i++)
 		free(options->plan.components[i]);
 }
@@ -196,6 +198,17 @@ static int set_rows(struct plan *plan, const char *value, const char *source, st
 	return 0;
 }
 
+static int set_runs(int *runs, int least, const char *value, const char *source, struct error *err)
+{
+	uint64_t number;
+
+	if (!scan_whole_number(value, &number) || number < (uint64_t)least || number > MOST_RUNS)
+		return error_set(err, 0, "%s: '%s' is not a number of runs from %d to %d", source,
+				 value, least, MOST_RUNS);
+	*runs = (int)number;
+	return 0;
+}
+
 static int set_pid(struct plan *plan, const char *value, const char *source, struct error *err)
 {
 	uint64_t pid;
@@ -240,6 +253,12 @@ static int apply(struct options *options, enum option_id id, const char *value, 
 		return set_duration(&plan->timeout, value, source, err);
 	case OPTION_KILL_AFTER:
 		return set_duration(&plan->kill_after, value, source, err);
+	case OPTION_REPEAT:
+		return set_runs(&options->repeats, 1, value, source, err);
+	case OPTION_WARMUP:
+		return set_runs(&options->warmups, 0, value, source, err);
+	case OPTION_BUDGET:
+		return budgets_add(&options->budgets, value, err);
 	case OPTION_PID:
 		return set_pid(plan, value, source, err);
 	case OPTION_SHELL:

@@ -34,11 +34,18 @@ struct options {
 	const char *output;
 	const char *files[OUTPUT_KINDS]; /* those that an option of their own names */
 	bool network, counters;
+	int repeats, warmups;
+	struct budgets budgets;
 	bool gathers_by_mpi;
 	const char *gather_directory, *merge_directory;
 	struct timemory_config timemory;
 	struct plan plan;
 };
+
+static inline bool options_repeat(const struct options *options)
+{
+	return options->repeats > 0 || options->warmups > 0;
+}
 
 void options_init(struct options *options, const char *program);
 void options_free(struct options *options);

@@ -2,6 +2,7 @@
 
 #include "cli/outputs.h"
 
+#include "cli/csv_log.h"
 #include "cli/message.h"
 #include "cli/names.h"
 #include "cli/summary.h"
@@ -108,7 +109,7 @@ int outputs_open(struct outputs *outputs, const struct options *options,
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
 			return -1;
-	if (check_distinct(files, err) < 0)
+	if (check_distinct(files, err) < 0 || csv_log_check(&files[OUTPUT_CSV].sink, err) < 0)
 		return -1;
 	/* Only now, so that one bad path leaves the other files as they were. */
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
@@ -139,6 +140,9 @@ static void on_started(void *context, const struct record *record)
 	struct output *timeline = &outputs->files[OUTPUT_TIMELINE];
 	struct stat file;
 
+	if (outputs->has_started)
+		return;
+	outputs->has_started = true;
 	for (struct output *late = outputs->files; late < outputs->files + OUTPUT_KINDS; late++) {
 		if (late->awaits_pid) {
 			name_file(outputs, late, record->pid);
@@ -197,6 +201,28 @@ static void render(struct buf *out, const struct outputs *outputs, enum output_k
 		summary_report(out, options, outputs->request->layout, record, false);
 }
 
+static void write_file(struct outputs *outputs, enum output_kind kind, const struct record *record,
+		       struct buf *messages)
+{
+	struct output *file = &outputs->files[kind];
+	struct buf contents = { 0 }, left_out = { 0 };
+
+	if (kind != OUTPUT_CSV)
+		render(&contents, outputs, kind, record);
+	else if (!file->failed)
+		file->failed = csv_log_prepare(&file->sink, record, &contents, &left_out,
+					       &file->failure) < 0;
+	if (!file->failed && (kind != OUTPUT_TIMELINE || file->sink.owns_fd))
+		file->failed = sink_write(&file->sink, &contents, true, &file->failure) < 0;
+	if (file->failed)
+		message_add(messages, outputs->options, "cannot write %s", file->failure.text);
+	else if (left_out.len > 0)
+		message_add(messages, outputs->options, "%s has no column for %s",
+			    buf_text(&file->sink.path), left_out.data);
+	buf_free(&left_out);
+	buf_free(&contents);
+}
+
 void outputs_finish(struct outputs *outputs, const struct record *record)
 {
 	const struct options *options = outputs->options;
@@ -209,24 +235,19 @@ void outputs_finish(struct outputs *outputs, const struct record *record)
 		offer_rows(outputs, true);
 	summary_exec_failure(&text, options, layout, record);
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		struct buf contents = { 0 };
-		if (!files[kind].pattern)
-			continue;
-		render(&contents, outputs, kind, record);
-		if (!files[kind].failed && (kind != OUTPUT_TIMELINE || files[kind].sink.owns_fd))
-			files[kind].failed = sink_write(&files[kind].sink, &contents, true,
-							&files[kind].failure) < 0;
-		buf_free(&contents);
-		if (files[kind].failed)
-			message_add(&text, options, "cannot write %s", files[kind].failure.text);
+		if (files[kind].pattern)
+			write_file(outputs, kind, record, &text);
+		if (files[kind].failed && layout == LAYOUT_NONE)
+			layout = LAYOUT_OWN;
 	}
 
 	bool lost_record = files[OUTPUT_JSON].failed || files[OUTPUT_TIMEMORY].failed;
-	if (layout == LAYOUT_NONE && (lost_record || files[OUTPUT_TIMELINE].failed))
-		layout = LAYOUT_OWN;
-	if (!files[OUTPUT_TEXT].pattern || files[OUTPUT_TEXT].failed)
+	bool shows_report = !files[OUTPUT_TEXT].pattern || files[OUTPUT_TEXT].failed;
+	if (shows_report)
 		summary_report(&text, options, layout, record,
 			       layout != LAYOUT_GNU && wants_colour(STDERR_FILENO));
+	if (!shows_report || layout != LAYOUT_OWN)
+		summary_overruns(&text, options, record);
 	if (lost_record)
 		record_json(&text, record, JSON_LINE);
 	summary_notes(&text, options, record);

@@ -19,6 +19,7 @@ struct outputs {
 	} files[OUTPUT_KINDS];
 	struct buf backlog; /* rows that the timeline's reader has not taken yet */
 	struct live live;
+	bool has_started; /* in a series, only the first run names files and heads the timeline */
 };
 
 /* Whether it fails or not, outputs_close follows. */

@@ -6,9 +6,11 @@
 #include "cli/job_outputs.h"
 #include "cli/message.h"
 #include "cli/program.h"
-#include "cli/summary.h"
+#include "cli/relaunch.h"
+#include "cli/repeat.h"
 #include "merge/merge.h"
 #include "mpi/binding.h"
+#include "mpi/detect.h"
 #include "mpi/finalize.h"
 #include "mpi/gather.h"
 #include "report/text.h"
@@ -28,6 +30,8 @@ struct rank_run {
 	struct signals signals;
 	struct record own, job;
 	char *cpus;
+	bool is_over_budget;
+	bool looks_for_mpi, uses_mpi; /* which a launch can start only once */
 
 	/* --gather=mpi */
 	int listener, connection;
@@ -45,6 +49,8 @@ static void on_row(void *context, const struct record *record, const struct row 
 {
 	struct rank_run *run = context;
 	outputs_observer(&run->own_outputs).row(&run->own_outputs, record, row);
+	if (run->looks_for_mpi && !run->uses_mpi)
+		run->uses_mpi = detect_mpi_in_descendants();
 }
 
 static bool on_call(void *context)
@@ -56,13 +62,24 @@ static bool on_call(void *context)
 }
 
 /* Once: at the command's MPI_Finalize, or else at its end. */
-static void become_rank(struct rank_run *run)
+static void become_rank(const struct rank_run *run, struct record *record)
 {
-	if (run->own.ranks.size > 0)
+	if (record->ranks.size > 0)
 		return;
-	program_explain_unasked(&run->own, run->options);
-	merge_become_rank(&run->own, run->identity->rank, run->identity->size, run->cpus);
-	run->cpus = NULL;
+	program_explain_unasked(record, run->options);
+	merge_become_rank(record, run->identity->rank, run->identity->size,
+			  run->cpus ? strdup(run->cpus) : NULL);
+}
+
+static bool after_run_of_series(void *context, struct record *record)
+{
+	struct rank_run *run = context;
+
+	run->looks_for_mpi = false;
+	become_rank(run, record);
+	if (run->uses_mpi)
+		record_warn(record, "repeat", RELAUNCH_ADVICE);
+	return !run->uses_mpi;
 }
 
 static void on_finalize(void *context)
@@ -76,12 +93,13 @@ static void on_finalize(void *context)
 	close(run->listener);
 	run->listener = -1;
 	record_note(&run->own, "gather", "the figures are those at MPI_Finalize");
-	become_rank(run);
+	become_rank(run, &run->own);
 	binding_name_cores(&run->own);
 	run->is_gathered =
 		finalize_exchange(run->connection, all_wrapped ? &run->own : NULL, &run->job);
 	if (run->is_gathered && run->job.ranks.count > 0)
-		job_outputs_write(&run->job_set, &run->job, "their records were damaged");
+		run->is_over_budget =
+			job_outputs_write(&run->job_set, &run->job, "their records were damaged");
 	record_free(&run->job);
 	record_init(&run->job);
 }
@@ -141,7 +159,7 @@ static void gather_by_files(struct rank_run *run)
 		return;
 	if (run->gather.trouble.text[0] && run->identity->local_size < run->identity->size)
 		output_set_name_node(&run->job_set, run->identity->host);
-	job_outputs_write(&run->job_set, &run->job, why_missing(run));
+	run->is_over_budget = job_outputs_write(&run->job_set, &run->job, why_missing(run));
 	gather_clear_away(&run->gather, &run->job);
 }
 
@@ -150,7 +168,7 @@ static void hand_in(struct rank_run *run)
 	struct record *own = &run->own;
 	bool failed = own->ending.status != 0;
 
-	become_rank(run);
+	become_rank(run, &run->own);
 	if (own->ranks.count > 0)
 		own->ranks.list->ending = own->ending;
 	/* Not those that the launcher has stopped, which could be thousands. */
@@ -171,8 +189,13 @@ static void hand_in(struct rank_run *run)
 static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 {
 	struct run_observer observer = { .context = rank, .started = on_started, .row = on_row };
+	struct repeat repeat = {
+		rank->options, &rank->signals, &observer, { after_run_of_series, rank }
+	};
 	struct cpuset cpus;
 
+	rank->looks_for_mpi = options_repeat(rank->options) && detect_launcher_of_mpi();
+	rank->uses_mpi = rank->looks_for_mpi && detect_mpi_in_program(rank->options->plan.argv[0]);
 	signals_take(&rank->signals);
 	rank->cpus = cpuset_of(0, &cpus) ? cpuset_list(&cpus) : NULL;
 	if (rank->options->gathers_by_mpi && rank->identity->size > 1 &&
@@ -182,14 +205,14 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 		observer.concluded_early = on_finalize;
 	}
 	gather_begin(&rank->gather);
-	if (run(&rank->options->plan, &rank->signals, &observer, &rank->own, err) < 0) {
+	if (repeat_run(&repeat, &rank->own, err) < 0) {
 		gather_withdraw(&rank->gather);
 		return -1;
 	}
 	struct ending ending = rank->own.ending;
 	hand_in(rank);
 	*fatal_signal = ending.timed_out ? 0 : ending.signal;
-	return ending.status;
+	return ending.status == 0 && rank->is_over_budget ? STATUS_OVER_BUDGET : ending.status;
 }
 
 int rank_carry_out(const struct options *options, const struct request *request,
@@ -207,8 +230,11 @@ int rank_carry_out(const struct options *options, const struct request *request,
 	run.own.command = request->command;
 	output_set_of_rank(&run.own_set, options, request, identity->rank);
 	output_set_of_job(&run.job_set, options, request);
-	if (job_outputs_check(&run.job_set, &err) == 0 &&
-	    outputs_open(&run.own_outputs, &run.own_set.options, &run.own_set.request, &err) == 0)
+	if (options->gathers_by_mpi && options_repeat(options))
+		error_set(&err, 0, "--gather=mpi does not go with --repeat: " RELAUNCH_ADVICE);
+	else if (job_outputs_check(&run.job_set, &err) == 0 &&
+		 outputs_open(&run.own_outputs, &run.own_set.options, &run.own_set.request, &err) ==
+			 0)
 		status = measure(&run, fatal_signal, &err);
 	if (status < 0)
 		status = program_refuse(options, &err, false);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define NEED_PROGRESS (NEED_USAGE | NEED_IO | NEED_TREE | NEED_GPU)
@@ -94,6 +95,30 @@ static void add_format_event(void *context, const char *name)
 		events->result = -1;
 }
 
+static bool is_listed(const struct plan *plan, const char *event)
+{
+	for (size_t i = 0; i < plan->event_count; i++)
+		if (strcasecmp(plan->events[i], event) == 0)
+			return true;
+	return false;
+}
+
+/* Any word could be an event's name, so a slip in a metric's must not be taken for one. */
+static int need_for_budget(struct options *options, const char *name, struct error *err)
+{
+	struct plan *plan = &options->plan;
+	int metric = metric_find(name);
+	bool is_default = strcasecmp(name, COUNTER_CYCLES) == 0 ||
+			  strcasecmp(name, COUNTER_INSTRUCTIONS) == 0;
+
+	if (metric < 0 && !is_default && !is_listed(plan, name))
+		return budget_refuse_name(name, ", nor an event of -e", err);
+	plan->needs |= metric >= 0 ? metric_info[metric].needs : NEED_COUNTERS;
+	return is_default && plan->event_count > 0
+		       ? options_add_event(options, name, strlen(name), err)
+		       : 0;
+}
+
 /* Nothing is measured that no output needs. */
 static int choose_needs(const struct request *request, struct options *options, struct error *err)
 {
@@ -102,6 +127,9 @@ static int choose_needs(const struct request *request, struct options *options, 
 
 	if (request->layout == LAYOUT_GNU)
 		plan->needs |= gnu_format_needs(options->format, add_format_event, &events);
+	for (size_t i = 0; i < options->budgets.count; i++)
+		if (need_for_budget(options, options->budgets.list[i].name, err) < 0)
+			return -1;
 	if (request->layout == LAYOUT_BSD)
 		plan->needs |= NEED_USAGE;
 	if (options->given[OPTION_BSD_LONG])
@@ -201,6 +229,8 @@ static int check_combination(const struct options *options, struct error *err)
 		return error_set(
 			err, 0,
 			"--preload does not go with --pid: the process has started already");
+	if (options_repeat(options) && (options->plan.attach || options->merge_directory))
+		return error_set(err, 0, "--repeat and --warmup need a command to run");
 	if (options->given[OPTION_GPU] && options->given[OPTION_DISABLE_GPU])
 		return error_set(err, 0, "--gpu and --disable-gpu contradict each other");
 	if (!options->plan.sampling &&

@@ -24,7 +24,7 @@ static int fail(const struct sink *sink, int cause, struct error *err)
 
 void sink_borrow(struct sink *sink, int fd, const char *name)
 {
-	*sink = (struct sink){ .path = sink->path, .fd = fd, .is_open = true };
+	*sink = (struct sink){ .path = sink->path, .mode = sink->mode, .fd = fd, .is_open = true };
 	if (name) {
 		buf_truncate(&sink->path, 0);
 		buf_puts(&sink->path, name);

@@ -4,10 +4,12 @@
 
 #include "cli/message.h"
 #include "report/bsd.h"
+#include "report/budgets.h"
 #include "report/gnu.h"
 #include "report/inside_text.h"
 #include "report/programs.h"
 #include "report/ranks_text.h"
+#include "report/series.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -68,13 +70,27 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 		return;
 	if (layout != LAYOUT_OWN)
 		inside_lines(&lines, record);
-	if (layout == LAYOUT_OWN)
+	if (layout == LAYOUT_OWN) {
+		series_table(&lines, record);
 		ranks_summary(&lines, &record->ranks);
+	}
 	if (options->given[OPTION_INDIV])
 		ranks_each(&lines, record);
 	inside_tables(&lines, record);
 	if (options->given[OPTION_PROCESSES])
 		programs_text(&lines, record);
+}
+
+void summary_overruns(struct buf *out, const struct options *options, const struct record *record)
+{
+	for (size_t i = 0; i < record->budgets.count; i++) {
+		struct buf text = { 0 };
+		if (budget_is_met(&record->budgets.list[i]))
+			continue;
+		budget_describe(&text, &record->budgets.list[i], record);
+		message_add(out, options, "%s", buf_text(&text));
+		buf_free(&text);
+	}
 }
 
 void summary_notes(struct buf *out, const struct options *options, const struct record *record)

@@ -4,6 +4,7 @@
 #include "cli/job_outputs.h"
 #include "cli/program.h"
 #include "cli/rank.h"
+#include "cli/relaunch.h"
 #include "mpi/depot.h"
 #include "run/spawn.h"
 
@@ -67,8 +68,8 @@ static int merge_afterwards(const struct options *options, const struct request 
 	output_set_of_job(&set, options, request);
 	if (job_outputs_check(&set, &err) < 0 || read_job(&job, options->merge_directory, &err) < 0)
 		status = program_refuse(options, &err, false);
-	else
-		job_outputs_write(&set, &job, "they had written nothing when the job ended");
+	else if (job_outputs_write(&set, &job, "they had written nothing when the job ended"))
+		status = STATUS_OVER_BUDGET;
 	record_free(&job);
 	return status;
 }
@@ -83,6 +84,8 @@ static int carry_out(struct options *options, const struct identity *identity, i
 		status = program_refuse(options, &err, true);
 	else if (options->merge_directory)
 		status = merge_afterwards(options, &request);
+	else if (relaunch_is_meant(options, identity))
+		status = relaunch_carry_out(options, &request, identity, fatal_signal);
 	else
 		status = rank_carry_out(options, &request, identity, fatal_signal);
 	request_free(&request);

@@ -88,10 +88,8 @@ static int blame(const struct ending *ending)
 	return ending->signal == SIGTERM && !ending->timed_out ? 1 : 2;
 }
 
-static void find_culprit(struct record *job)
+static void find_culprit(struct ranks *ranks)
 {
-	struct ranks *ranks = &job->ranks;
-
 	ranks->culprit = NULL;
 	ranks->failures = 0;
 	for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count; rank++) {
@@ -99,7 +97,6 @@ static void find_culprit(struct record *job)
 		if (blame(&rank->ending) > (ranks->culprit ? blame(&ranks->culprit->ending) : 0))
 			ranks->culprit = rank;
 	}
-	job->ending = (ranks->culprit ? ranks->culprit : ranks->list)->ending;
 }
 
 static void note_gaps_in_sums(struct record *job)
@@ -126,16 +123,35 @@ static void note_gaps_in_sums(struct record *job)
 	}
 }
 
+/* Returns the CPUs to which the ranks were bound. */
+static double arrange(struct record *job)
+{
+	struct ranks *ranks = &job->ranks;
+	double cpus = find_nodes(ranks);
+
+	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_rank);
+	if (ranks->nodes)
+		add_gpu_energy(job);
+	find_culprit(ranks);
+	return cpus;
+}
+
+void merge_reopen(struct record *job)
+{
+	if (job->ranks.count > 0)
+		arrange(job);
+	for (size_t i = 0; i < job->series.count; i++)
+		if (job->series.runs[i].ranks.count > 0)
+			arrange(&job->series.runs[i]);
+}
+
 void merge_conclude(struct record *job)
 {
 	struct ranks *ranks = &job->ranks;
 
 	if (ranks->count == 0)
 		return;
-	double cpus = find_nodes(ranks);
-	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_rank);
-	if (ranks->nodes)
-		add_gpu_energy(job);
+	double cpus = arrange(job);
 	metrics_clear(job->metrics);
 	for (size_t i = 0; i < ranks->node_count; i++)
 		add_metrics(job->metrics, ranks->nodes[i].metrics, false);
@@ -144,7 +160,7 @@ void merge_conclude(struct record *job)
 		job->limits = (struct limits){ UNMEASURED, cpus,
 					       NULL,       measured(cpus) ? "affinity" : NULL,
 					       UNMEASURED, UNMEASURED };
-	find_culprit(job);
+	job->ending = (ranks->culprit ? ranks->culprit : ranks->list)->ending;
 	note_gaps_in_sums(job);
 	costs_sort(&job->costs);
 	record_explain(job, ~0U, "not measured");

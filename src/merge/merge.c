@@ -186,6 +186,7 @@ static void move_ranks(struct record *job, struct ranks *part)
 
 void merge_records(struct record *job, struct record *part)
 {
+	merge_series(job, part);
 	/* The job goes by the name of its lowest rank. */
 	if (job->ranks.count == 0 ||
 	    (part->ranks.count > 0 && part->ranks.list->rank < job->ranks.lowest)) {

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "counter/nearest.h"
 #include "metric/figure.h"
 
 #include <errno.h>
@@ -41,6 +42,25 @@ static void copy_trimmed(char *to, size_t size, const char *first, const char *e
 	snprintf(to, size, "%.*s", (int)MIN((size_t)(end - first), size), first);
 }
 
+int budget_refuse_name(const char *name, const char *also, struct error *err)
+{
+	struct nearest nearest = { .typed = name };
+	const char *meant = NULL;
+
+	for (int id = 0; id < METRIC_COUNT; id++) {
+		nearest_offer(&nearest, metric_info[id].name);
+		nearest_offer(&nearest, metric_info[id].label);
+		if (same(nearest.name, metric_info[id].name) ||
+		    same(nearest.name, metric_info[id].label))
+			meant = metric_info[id].name;
+	}
+	if (meant && nearest_is_likely(&nearest))
+		return error_set(err, 0, "--budget: '%s' is no metric%s; did you mean %s?", name,
+				 also, meant);
+	return error_set(err, 0, "--budget: '%s' is no metric%s; timem-avail lists them", name,
+			 also);
+}
+
 int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 {
 	/* The last one, since an event's name may have some of its own. */
@@ -61,9 +81,7 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 		return error_set(err, 0, "--budget %s: '%s' is not %s", budget.name, equals + 1,
 				 expected);
 	if (expected)
-		return error_set(err, 0,
-				 "--budget: '%s' is no metric, and for an event '%s' is not %s",
-				 budget.name, equals + 1, expected);
+		return budget_refuse_name(budget.name, "", err);
 
 	struct budget *list = array_grow(budgets->list, budgets->count, sizeof(*list));
 	if (!list)

@@ -27,6 +27,9 @@ static inline bool budget_is_met(const struct budget *budget)
 /* Adds "NAME=MAX". A name that is no metric's is taken for an event's, which the caller checks. */
 int budgets_add(struct budgets *budgets, const char *text, struct error *err);
 
+/* Fails with "'NAME' is no metric", then `also`, then the nearest name. */
+int budget_refuse_name(const char *name, const char *also, struct error *err);
+
 /*
  * Gives the record these budgets, in place of any that it had, with its own figures. If one is not
  * met and the command succeeded, its status becomes STATUS_OVER_BUDGET. False if one is not met.

@@ -3,6 +3,7 @@
 #include "metric/series.h"
 
 #include "metric/figure.h"
+#include "metric/pack.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,101 @@ struct statistics series_statistics(const struct record *record, const char *nam
 	struct statistics result = statistics_of(values, values ? count : 0);
 	free(values);
 	return result;
+}
+
+bool series_add(struct series *series, const struct record *run)
+{
+	struct record *runs = array_grow(series->runs, series->count, sizeof(*runs));
+
+	if (runs)
+		(series->runs = runs)[series->count++] = *run;
+	return runs != NULL;
+}
+
+const struct record *series_last_run(const struct record *record)
+{
+	const struct series *series = &record->series;
+	return series->count > 0 ? &series->runs[series->count - 1] : record;
+}
+
+/* The run whose wall time is nearest the median. */
+static size_t find_typical(const struct record *record)
+{
+	const struct series *series = &record->series;
+	double median = series_statistics(record, metric_info[METRIC_WALL].name).median;
+	double nearest = INFINITY;
+	size_t typical = 0;
+
+	for (size_t i = 0; i < series->counted; i++) {
+		double distance = fabs(series->runs[i].metrics[METRIC_WALL] - median);
+		if (distance < nearest) {
+			nearest = distance;
+			typical = i;
+		}
+	}
+	return typical;
+}
+
+static bool copy_run(struct record *copy, const struct record *run)
+{
+	struct buf bytes = { 0 };
+
+	record_init(copy);
+	pack_record(&bytes, run);
+	const char *cursor = bytes.data;
+	bool is_whole = !bytes.failed && unpack_record(copy, &cursor);
+	buf_free(&bytes);
+	return is_whole;
+}
+
+static void keep_warnings(struct record *record, const struct record *from)
+{
+	for (size_t i = 0; i < from->note_count; i++) {
+		const struct note *note = &from->notes[i],
+				  *known = record_find_note(record, note->name);
+		if (note->warning && !(known && known->warning))
+			record_warn(record, note->name, "%s", note->text);
+	}
+}
+
+static void take_medians(struct record *record)
+{
+	for (size_t i = 0; i < figure_count(record); i++) {
+		const char *name = figure_at(record, i).name;
+		struct statistics all = series_statistics(record, name);
+		*(i < METRIC_COUNT ? &record->metrics[i]
+				   : &record->counters[i - METRIC_COUNT].value) = all.median;
+		if (all.count > 0 && all.count < record->series.counted)
+			record_note(record, name, "measured in only %zu of %zu runs", all.count,
+				    record->series.counted);
+	}
+}
+
+void series_conclude(struct record *record)
+{
+	struct series series = record->series;
+	struct record result;
+
+	if (series.count == 0)
+		return;
+	series.typical = find_typical(record);
+	if (copy_run(&result, &series.runs[series.typical])) {
+		keep_warnings(&result, record);
+		record->series = (struct series){ 0 };
+		record_free(record);
+		*record = result;
+	} else {
+		record_free(&result);
+	}
+	record->series = series;
+	for (size_t i = 0; i < series.count; i++)
+		keep_warnings(record, &series.runs[i]);
+	if (series.counted > 0)
+		take_medians(record);
+	record->started_ns = series.runs->started_ns;
+	record->ending = series_last_run(record)->ending;
+	if (series.stopped_by && record->ending.status == 0)
+		record->ending.status = STATUS_SIGNAL_BASE + series.stopped_by;
 }
 
 void series_free(struct series *series)

@@ -16,7 +16,17 @@ struct series {
 	size_t counted; /* the first runs; one that failed or was interrupted would skew the rest */
 	size_t typical; /* the run that lends the record its timeline, processes and so on */
 	int planned, warmups;
+	int stopped_by; /* the signal that asked timem to stop, or 0 */
 };
+
+/* Takes over the run, unless memory has run out. */
+bool series_add(struct series *series, const struct record *run);
+
+/* Makes all but the record's series, and its warnings, anew from the runs. */
+void series_conclude(struct record *record);
+
+/* The run that a record has its ending from; for a single run, the record itself. */
+const struct record *series_last_run(const struct record *record);
 
 /* Of one figure, by its name, over the counted runs. A single run counts as a series of one. */
 struct statistics series_statistics(const struct record *record, const char *name);

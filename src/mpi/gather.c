@@ -73,16 +73,19 @@ static bool open_shared(struct gather *gather)
 	return depot_open(&gather->shared, &gather->trouble) == 0;
 }
 
-void gather_begin(struct gather *gather)
+void gather_name_directory(struct buf *path, const char *directory, const char *launch)
 {
 	char here[PATH_MAX];
-	const char *directory = gather->directory ? gather->directory : "";
 
 	/* Absolute, for messages. */
-	if (directory[0] != '/')
-		buf_printf(&gather->shared.path, "%s/", getcwd(here, sizeof(here)) ? here : ".");
-	buf_printf(&gather->shared.path, "%s%stimem-%s", directory, gather->directory ? "/" : ".",
-		   gather->identity->launch);
+	if (!directory || directory[0] != '/')
+		buf_printf(path, "%s/", getcwd(here, sizeof(here)) ? here : ".");
+	buf_printf(path, "%s%stimem-%s", directory ? directory : "", directory ? "/" : ".", launch);
+}
+
+void gather_begin(struct gather *gather)
+{
+	gather_name_directory(&gather->shared.path, gather->directory, gather->identity->launch);
 	if (gather->identity->size > 1)
 		meeting_join(&gather->meeting, gather->identity);
 	bool speaks_for_node = !has_meeting(gather) || gather->meeting.is_first;

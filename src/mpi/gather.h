@@ -28,6 +28,9 @@ struct gather {
 	bool is_urgent;
 };
 
+/* The launch's own directory, in `directory`; if that is NULL, hidden in the working one. */
+void gather_name_directory(struct buf *path, const char *directory, const char *launch);
+
 /* Before the command starts. */
 void gather_begin(struct gather *gather);
 

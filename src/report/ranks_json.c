@@ -74,6 +74,16 @@ static void add_spread(struct json *j, const char *name, struct spread spread, i
 	json_end_object(j);
 }
 
+static void add_summary(struct json *j, const struct ranks *ranks)
+{
+	json_begin_object(j, "summary");
+	for (int id = 0; id < METRIC_COUNT; id++)
+		add_spread(j, metric_info[id].name, ranks_spread(ranks, id),
+			   unit_decimals(metric_info[id].unit));
+	add_spread(j, "mpi_percent", ranks_spread(ranks, FIGURE_MPI_PERCENT), 2);
+	json_end_object(j);
+}
+
 void ranks_json(struct json *j, const struct record *record)
 {
 	const struct ranks *ranks = &record->ranks;
@@ -81,14 +91,10 @@ void ranks_json(struct json *j, const struct record *record)
 	if (ranks->size == 0)
 		return;
 	json_whole(j, "size", ranks->size);
-	/* A part of a job leaves the rest to whoever has them all. */
+	/* A part of a job leaves the rest to whoever has them all. A series sums up its runs. */
+	if (!j->terse && record->series.count == 0)
+		add_summary(j, ranks);
 	if (!j->terse) {
-		json_begin_object(j, "summary");
-		for (int id = 0; id < METRIC_COUNT; id++)
-			add_spread(j, metric_info[id].name, ranks_spread(ranks, id),
-				   unit_decimals(metric_info[id].unit));
-		add_spread(j, "mpi_percent", ranks_spread(ranks, FIGURE_MPI_PERCENT), 2);
-		json_end_object(j);
 		add_missing(j, ranks);
 		add_nodes(j, ranks);
 	}

@@ -4,10 +4,12 @@
 
 #include "base/calendar.h"
 #include "base/quote.h"
+#include "report/budgets.h"
 #include "report/counters.h"
 #include "report/gpus.h"
 #include "report/inside_json.h"
 #include "report/ranks_json.h"
+#include "report/series.h"
 
 /* Members of the record get a line each, and so do their elements. */
 #define SPREAD 2
@@ -137,6 +139,27 @@ static void add_notes(struct json *j, const struct record *record)
 	json_end_array(j);
 }
 
+void run_json(struct json *j, const struct record *record, enum json_layout layout)
+{
+	json_whole(j, "format", RECORD_FORMAT);
+	json_text(j, "timem", PACKAGE_VERSION);
+	add_command(j, record->command);
+	json_text(j, "host", record->host);
+	json_whole(j, "pid", record->pid);
+	json_text(j, "started", calendar_rfc3339(record->started_ns).text);
+	ending_json(j, &record->ending);
+	metrics_json(j, record->metrics);
+	counters_json(j, record, NULL);
+	gpus_json(j, record);
+	add_limits(j, &record->limits);
+	add_notes(j, record);
+	add_costs(j, &record->costs, record->ranks.size > 0);
+	inside_json(j, record);
+	ranks_json(j, record);
+	if (layout != JSON_LINE)
+		add_timeline(j, &record->timeline);
+}
+
 struct json record_json_begin(struct buf *out, const struct record *record, enum json_layout layout)
 {
 	struct json j = { .out = out,
@@ -144,23 +167,9 @@ struct json record_json_begin(struct buf *out, const struct record *record, enum
 			  .terse = layout == JSON_PART };
 
 	json_begin_object(&j, NULL);
-	json_whole(&j, "format", RECORD_FORMAT);
-	json_text(&j, "timem", PACKAGE_VERSION);
-	add_command(&j, record->command);
-	json_text(&j, "host", record->host);
-	json_whole(&j, "pid", record->pid);
-	json_text(&j, "started", calendar_rfc3339(record->started_ns).text);
-	ending_json(&j, &record->ending);
-	metrics_json(&j, record->metrics);
-	counters_json(&j, record, NULL);
-	gpus_json(&j, record);
-	add_limits(&j, &record->limits);
-	add_notes(&j, record);
-	add_costs(&j, &record->costs, record->ranks.size > 0);
-	inside_json(&j, record);
-	ranks_json(&j, record);
-	if (layout != JSON_LINE)
-		add_timeline(&j, &record->timeline);
+	run_json(&j, record, layout);
+	budgets_json(&j, record);
+	series_json(&j, record, layout);
 	return j;
 }
 

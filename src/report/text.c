@@ -6,9 +6,11 @@
 #include "base/signame.h"
 #include "base/units.h"
 #include "report/advice.h"
+#include "report/budgets.h"
 #include "report/counters.h"
 #include "report/gpus.h"
 #include "report/inside_text.h"
+#include "report/series.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
 #define LONGEST_HEADING 1000
@@ -197,9 +199,11 @@ void text_ending(struct buf *text, const struct ending *ending, const struct rec
 
 static void describe_ending(struct buf *text, const struct record *record)
 {
-	const struct ranks *ranks = &record->ranks;
+	const struct ranks *ranks = &series_last_run(record)->ranks;
 
 	text_ending(text, &record->ending, record);
+	if (text->len == 0 && record->series.stopped_by)
+		buf_printf(text, "stopped by SIG%s", signame_of(record->series.stopped_by).text);
 	if (!ranks->culprit || ranks->size == 1)
 		return;
 	buf_printf(text, ", rank %d on %s", ranks->culprit->rank, ranks->culprit->host);
@@ -240,6 +244,7 @@ static void add_sentence(struct lines *lines, const char *label, enum emphasis e
 void text_report(struct lines *lines, const struct record *record, bool with_ending)
 {
 	add_heading(lines, record);
+	series_line(lines, &record->series);
 	add_ranks(lines, &record->ranks);
 	line_begin(lines, "wall", units_seconds(record->metrics[METRIC_WALL]).text);
 	line_end(lines);
@@ -255,6 +260,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_end
 		add_warnings(lines, record);
 		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
 	}
+	budgets_text(lines, record);
 	if (with_ending)
 		add_sentence(lines, "ended", EMPHASIS_ALARM, describe_ending, record);
 }

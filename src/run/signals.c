@@ -66,6 +66,18 @@ bool signals_ask_to_stop(int number)
 	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
+int signals_stop_request(const struct signals *signals)
+{
+	sigset_t pending;
+
+	if (signals->asked_to_stop || sigpending(&pending) < 0)
+		return signals->asked_to_stop;
+	for (int number = 1; number <= SIGTERM; number++)
+		if (signals_ask_to_stop(number) && sigismember(&pending, number) == 1)
+			return number;
+	return 0;
+}
+
 enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline, siginfo_t *info)
 {
 	struct pollfd watched[] = {
@@ -89,7 +101,8 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 	if (sigtimedwait(&signals->taken, info, limit) < 0)
 		return WAKEUP_DEADLINE;
 	signals->interrupted |= info->si_signo == SIGINT;
-	signals->asked_to_stop |= signals_ask_to_stop(info->si_signo);
+	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
+		signals->asked_to_stop = info->si_signo;
 	return WAKEUP_SIGNAL;
 }
 

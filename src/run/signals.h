@@ -15,7 +15,7 @@ struct signals {
 	sigset_t early;     /* arrived before there was a command to receive them */
 	bool child_ignored; /* SIGCHLD was ignored at entry */
 	bool interrupted;   /* a SIGINT has arrived */
-	bool asked_to_stop; /* or any of its kind */
+	int asked_to_stop;  /* the first of its kind that has, or 0 */
 	int fd;             /* a signalfd, or -1 if none could be had */
 };
 
@@ -37,6 +37,9 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 
 /* True for the signals by which people and launchers end a job. */
 bool signals_ask_to_stop(int number);
+
+/* The signal of that kind that has arrived, even one that nobody has waited for yet; or 0. */
+int signals_stop_request(const struct signals *signals);
 
 /* Ends timem by this signal, if it can be; returns otherwise, as it does for pid 1. */
 void signals_die_of(int number);

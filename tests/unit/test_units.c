@@ -52,6 +52,41 @@ TEST(what_is_no_duration)
 			fail_msg("took '%s'", cases[i]);
 }
 
+TEST(sizes_as_people_type_them)
+{
+	static const struct {
+		const char *text;
+		double bytes;
+	} cases[] = {
+		{ "512", 512 },         { "512 B", 512 },      { "3 bytes", 3 },
+		{ "50M", 50 * MIB },    { "2G", 2 * GIB },     { "2GiB", 2 * GIB },
+		{ " 2 gb ", 2 * GIB },  { "1.5g", 1.5 * GIB }, { "1.5 GiB", 1.5 * GIB },
+		{ "512Mi", 512 * MIB }, { ".5k", 512 },        { "1e3", 1000 },
+		{ "1T", 1024.0 * GIB },
+	};
+	static const char *const refused[] = { "",      "G",  "-1", "1,5G", "1GG", "1iB",
+					       "1 G B", "1X", "1s", "nan",  "1G1M" };
+	double bytes;
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		if (!units_parse_size(cases[i].text, &bytes) || bytes != cases[i].bytes)
+			fail_msg("misread '%s'", cases[i].text);
+	for (size_t i = 0; i < COUNT_OF(refused); i++)
+		if (units_parse_size(refused[i], &bytes))
+			fail_msg("took '%s'", refused[i]);
+}
+
+TEST(counts_and_energies_are_in_powers_of_1000)
+{
+	double value;
+
+	assert_true(units_parse_si("1.5k", "", &value) && value == 1500);
+	assert_true(units_parse_si("2 MJ", "J", &value) && value == 2e6);
+	assert_true(units_parse_si("350 %", "%", &value) && value == 350);
+	assert_false(units_parse_si("2mJ", "J", &value));
+	assert_false(units_parse_si("2kW", "J", &value));
+}
+
 TEST(printed_times_read_back)
 {
 	uint64_t seed = 1;
@@ -88,6 +123,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(durations_as_people_type_them),
 		cmocka_unit_test(what_is_no_duration),
+		cmocka_unit_test(sizes_as_people_type_them),
+		cmocka_unit_test(counts_and_energies_are_in_powers_of_1000),
 		cmocka_unit_test(printed_times_read_back),
 		cmocka_unit_test(quantities),
 	};

@@ -1,0 +1,19 @@
+/* Adding rows to a CSV file that other runs share, at the same time or months apart. */
+#ifndef TIMEM_CLI_CSV_LOG_H
+#define TIMEM_CLI_CSV_LOG_H
+
+#include "cli/sink.h"
+#include "metric/record.h"
+
+/* Fails if the sink is a log of something else. */
+int csv_log_check(const struct sink *sink, struct error *err);
+
+/*
+ * Gives what is to be written to the sink: the rows, in the columns that the file has, after a
+ * header if it has none. In that case others wait for the sink to be closed. `left_out` gets the
+ * names of the counters that have no column.
+ */
+int csv_log_prepare(const struct sink *sink, const struct record *record, struct buf *out,
+		    struct buf *left_out, struct error *err);
+
+#endif

@@ -1,0 +1,143 @@
+#include "config.h"
+
+#include "cli/relaunch.h"
+
+#include "base/file.h"
+#include "base/words.h"
+#include "cli/measure.h"
+#include "cli/program.h"
+#include "merge/merge.h"
+#include "mpi/gather.h"
+#include "read/read.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define RECORD_NAME "job.json"
+
+/* The inner timem-mpi among the command's words; NULL if there is none. */
+static char *const *find_inner(char *const *command)
+{
+	while (*command && *++command)
+		if (same(base_name(*command), "timem-mpi"))
+			return command;
+	return NULL;
+}
+
+bool relaunch_is_meant(const struct options *options, const struct identity *identity)
+{
+	return options_repeat(options) && identity->size == 1 && !options->timemory.use_shell &&
+	       find_inner(options->command);
+}
+
+static int check_options(const struct options *options, struct error *err)
+{
+	static const enum option_id of_ranks[] = { OPTION_PRELOAD, OPTION_GPU, OPTION_NETWORK,
+						   OPTION_TIMELINE, OPTION_LIVE };
+
+	for (size_t i = 0; i < COUNT_OF(of_ranks); i++)
+		if (options->given[of_ranks[i]])
+			return error_set(err, 0, "--%s belongs to the timem-mpi after the launcher",
+					 option_info[of_ranks[i]].name);
+	return 0;
+}
+
+static void add_word(struct buf *words, const char *word)
+{
+	buf_add(words, word, strlen(word) + 1);
+}
+
+static char **with_inner_options(const struct options *options, const struct depot *depot)
+{
+	char *const *inner = find_inner(options->command);
+	struct buf words = { 0 };
+
+	for (char *const *word = options->command; *word; word++) {
+		add_word(&words, *word);
+		if (word != inner)
+			continue;
+		for (size_t i = 0; i < options->plan.event_count; i++) {
+			buf_puts(&words, "--events=");
+			add_word(&words, options->plan.events[i]);
+		}
+		add_word(&words, "--quiet");
+		buf_puts(&words, "--json=");
+		for (const char *c = buf_text(&depot->path); *c; c++)
+			buf_printf(&words, *c == '%' ? "%%%c" : "%c", *c);
+		add_word(&words, "/" RECORD_NAME);
+	}
+	char **command = words.failed ? NULL : words_split(words.data, words.len);
+	buf_free(&words);
+	return command;
+}
+
+static int take_job(const struct depot *depot, struct record *job, struct error *err)
+{
+	struct buf text = { 0 };
+	int result =
+		file_read(&text, "%s/" RECORD_NAME, depot->path.data) < 0
+			? error_set(err, errno, "the job left no record in %s", depot->path.data)
+			: read_record(job, text.data, text.len, err);
+
+	buf_free(&text);
+	unlinkat(depot->fd, RECORD_NAME, 0);
+	return result;
+}
+
+static bool replace_by_job(void *depot, struct record *run)
+{
+	struct ending launcher = run->ending;
+	struct record job;
+	struct error err;
+
+	record_init(&job);
+	if (take_job(depot, &job, &err) < 0) {
+		record_free(&job);
+		record_warn(run, "repeat", "these figures are the launcher's: %s", err.text);
+		/* They must not be mixed with those of jobs, or pass a budget for one. */
+		run->ending.status = launcher.status ? launcher.status : STATUS_OWN_FAILURE;
+		return true;
+	}
+	record_free(run);
+	*run = job;
+	merge_reopen(run);
+	if (launcher.timed_out || run->ending.status == 0)
+		run->ending = launcher;
+	run->ending.status = launcher.status ? launcher.status : run->ending.status;
+	return true;
+}
+
+static int open_depot(struct depot *depot, const struct options *options,
+		      const struct identity *identity, struct error *err)
+{
+	gather_name_directory(&depot->path, options->gather_directory, identity->launch);
+	if (options->gather_directory)
+		file_make_directories(buf_text(&depot->path));
+	return depot_open(depot, err);
+}
+
+int relaunch_carry_out(struct options *options, const struct request *request,
+		       const struct identity *identity, int *fatal_signal)
+{
+	struct depot depot = { 0 };
+	char **command = NULL;
+	struct error err;
+	int status = -1;
+
+	if (check_options(options, &err) == 0 && open_depot(&depot, options, identity, &err) == 0) {
+		options->plan.argv = command = with_inner_options(options, &depot);
+		options->plan.needs = NEED_USAGE;
+		if (command)
+			status = measure_and_report(options, request,
+						    (struct run_editor){ replace_by_job, &depot },
+						    fatal_signal);
+		else
+			error_set(&err, ENOMEM, "cannot prepare the command");
+		depot_remove(&depot);
+	}
+	free(command);
+	depot_close(&depot);
+	return status < 0 ? program_refuse(options, &err, false) : status;
+}

@@ -1,0 +1,79 @@
+"""Repeats, budgets and the further outputs, under timem-mpi."""
+
+import csv
+import json
+import os
+import statistics
+from pathlib import Path
+
+import pytest
+from harness import MIB, assert_mib, need, run, shell_words, work
+from ranks import OPEN_MPI, RANK, TIMEM_MPI, by_hand, compile_hold, mpirun, needs_timem_mpi, numbers, with_record
+
+pytestmark = needs_timem_mpi
+
+
+def test_runs_are_merged_one_by_one():
+    script = f"echo >>runs{RANK}; exec {shell_words(work('hold'))} $(($(wc -l <runs{RANK}) * 30))"
+    result = by_hand([["sh", "-c", script]] * 2, "--repeat", 3, "--csv", "runs.csv", "--html", "job.html", "--trace", "job.trace")
+    record = result.record
+    assert result.status == 0 and [numbers(each) for each in [record, *record["runs"]]] == [[0, 1]] * 4
+    peaks = [each["metrics"]["peak_memory_bytes"] for each in record["runs"]]
+    for peak, mib in zip(peaks, [60, 120, 180]):
+        assert_mib(peak, mib + 3)
+    assert record["summary"]["peak_memory_bytes"]["median"] == result.metrics["peak_memory_bytes"] == statistics.median(peaks)
+    assert "max_rank" in record["runs"][0]["summary"]["wall_s"]
+    assert [(int(row["peak_memory_bytes"]), row["size"]) for row in csv.DictReader(open("runs.csv"))] == [(peak, "2") for peak in peaks]
+    assert "<!DOCTYPE html>" in Path("job.html").read_text() and json.load(open("job.trace"))["traceEvents"]
+
+
+def test_series_of_the_job_ends_where_a_ranks_does():
+    result = by_hand([["true"], ["sh", "-c", "echo >>runs; [ $(wc -l <runs) = 1 ]"]], "--repeat", 4, "--gather-dir", "kept")
+    if result.record is None:
+        result = with_record(run(TIMEM_MPI, "--json", "record.json", "--merge", "kept"))
+    assert [each["exit"]["status"] for each in result.record["runs"]] == [0, 1]
+    assert result.record["repeat"]["counted"] == 1 and "exit status 1, rank 1" in result.err
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_budget_is_the_whole_jobs(mpi):
+    ranks = ["-n", 2, TIMEM_MPI, "--json", "record.json", "--budget"]
+    result = mpirun(mpi, *ranks, "peak_memory=80M", *work("hold 50"))
+    assert result.status == 123 and result.err.count("over its budget of 80.0 MiB") == 1
+    assert mpirun(mpi, *ranks, "peak_memory=120M", *work("hold 50")).status == 0
+
+
+def test_budget_when_gathering_by_mpi():
+    result = mpirun("mpich", "-n", 2, TIMEM_MPI, "--gather=mpi", "--budget", "wall=1us", compile_hold("mpich"))
+    assert result.status == 123 and "over its budget" in result.err
+
+
+def test_budget_on_kept_records_of_part_of_a_job():
+    by_hand([["true"]] * 2, "--gather-dir", "kept", local_size=2)
+    assert run(TIMEM_MPI, "--budget", "wall=1h", "--merge", "kept").status == 0
+    path, = Path("kept").glob("*/*.json")
+    path.write_text(json.dumps({**json.loads(path.read_text()), "size": 3}))
+    result = run(TIMEM_MPI, "--budget", "wall=1h", "--merge", "kept")
+    assert result.status == 123 and "some ranks are missing" in result.err
+
+
+def test_mpi_program_runs_once_in_a_launch():
+    result = mpirun("mpich", "-n", 2, TIMEM_MPI, "--json", "record.json", "--warmup", 1, "--repeat", 3, compile_hold("mpich"))
+    assert result.status == 0 and len(result.record["runs"]) == 1 and "repeat the launch instead" in result.err
+    assert "repeat the launch" in run(TIMEM_MPI, "--gather=mpi", "--repeat", 2, "true").err
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_launches_are_repeated_from_outside(mpi):
+    os.mkdir("100%p")
+    result = with_record(run(TIMEM_MPI, "--repeat", 2, "--json", Path("record.json").resolve(), "-e", "page-faults",
+                             need(f"mpirun.{mpi}"), "-n", 2, TIMEM_MPI, compile_hold(mpi), env=OPEN_MPI, cwd="100%p"))
+    assert result.status == 0 and result.err.count("timem: ") == 1 and os.listdir("100%p") == []
+    assert [numbers(each) for each in result.record["runs"]] == [[0, 1]] * 2
+    assert len(result.record["nodes"]) == 1 and list(result.record["counters"]) == ["page-faults"]
+    assert result.metrics["peak_memory_bytes"] > 100 * MIB
+
+
+def test_launch_that_leaves_no_record_is_not_taken_for_a_job():
+    result = run(TIMEM_MPI, "--repeat", 3, "echo", TIMEM_MPI)
+    assert result.status == 125 and result.out.count("\n") == 1 and "these figures are the launcher's" in result.err
