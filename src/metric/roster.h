@@ -9,6 +9,8 @@ struct roster_entry {
 	int status;
 	int64_t started_ns; /* since 1970; 0 if it is not known */
 	double metrics[METRIC_COUNT];
+	double key;    /* by which it is sorted */
+	size_t number; /* in the order of adding */
 };
 
 struct roster {
@@ -19,5 +21,17 @@ struct roster {
 	/* Sums, but the highest for peaks, and unmeasured where neither means anything. */
 	double totals[METRIC_COUNT];
 };
+
+struct record;
+
+void roster_init(struct roster *roster);
+/* False if memory runs out. */
+bool roster_add(struct roster *roster, const struct record *record, double key);
+/* The greatest key first, and unmeasured ones last. Equals keep their order. */
+void roster_sort(struct roster *roster);
+void roster_free(struct roster *roster);
+
+/* Adds a figure, numbered as in figure.h, to its total over other runs, as `totals` has them. */
+double roster_fold(size_t figure, double total, double value);
 
 #endif

@@ -33,7 +33,7 @@ static bool add_block(size_t size)
 	return true;
 }
 
-static void *take(size_t size)
+void *arena_take(size_t size)
 {
 	if (size > SIZE_MAX / 2)
 		return NULL;
@@ -51,7 +51,7 @@ static void keep(void *memory)
 
 void arena_begin(void)
 {
-	json_set_alloc_funcs(take, keep);
+	json_set_alloc_funcs(arena_take, keep);
 }
 
 void arena_end(void)

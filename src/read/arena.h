@@ -5,8 +5,13 @@
 #ifndef TIMEM_READ_ARENA_H
 #define TIMEM_READ_ARENA_H
 
+#include <stddef.h>
+
 /* From here on, jansson's values need no json_decref, and last until arena_end. */
 void arena_begin(void);
 void arena_end(void);
+
+/* Memory that lasts as long; or NULL. */
+void *arena_take(size_t size);
 
 #endif

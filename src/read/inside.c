@@ -11,7 +11,7 @@ struct count *read_counts(const struct record *record, const json_t *owner)
 
 	for (size_t i = 0; counts && i < record->counter_count; i++) {
 		const json_t *count = json_object_get(counters, record->counters[i].name);
-		counts[i] = (struct count){ member_number(count, "value"),
+		counts[i] = (struct count){ member_count(count, "value"),
 					    member_amount(count, "coverage") };
 	}
 	return counts;
@@ -32,7 +32,7 @@ static void read_helper(struct inside *inside, const json_t *helper)
 	const json_t *item;
 	size_t i;
 
-	inside->asked = helper != NULL;
+	inside->asked = json_is_object(helper);
 	inside->loaded = member_flag(helper, "loaded");
 	json_array_foreach(json_object_get(helper, "modules"), i, item) {
 		int module = json_is_string(item)
@@ -48,6 +48,18 @@ static void read_helper(struct inside *inside, const json_t *helper)
 	}
 }
 
+/* Its unit is not known, so any number may be right. */
+static double read_component(json_t *values, const char *name)
+{
+	const json_t *value;
+	const char *key;
+
+	json_object_foreach(values, key, value)
+		if (same(text_bytes(key), name))
+			return value_number(value);
+	return UNMEASURED;
+}
+
 static bool read_region(struct record *record, const json_t *item)
 {
 	struct inside *inside = &record->inside;
@@ -60,7 +72,7 @@ static bool read_region(struct record *record, const json_t *item)
 		return false;
 	inside->region_count++;
 	*region = (struct region){
-		.name = strdup(member_text(item, "name")),
+		.name = strdup(text_bytes(member_text(item, "name"))),
 		.kind = kind >= 0 ? kind : NODE_MARKED,
 		/* Whatever the text says, the list must be a tree. */
 		.depth = MIN((unsigned)member_int(item, "depth", 0), MIN(deepest, BOARD_DEPTH - 1)),
@@ -77,8 +89,8 @@ static bool read_region(struct record *record, const json_t *item)
 	};
 	read_heaps(region->heap, item);
 	for (int i = 0; i < BOARD_COMPONENTS; i++)
-		region->components[i] = member_number(json_object_get(item, "components"),
-						      inside->components[i].name);
+		region->components[i] = read_component(json_object_get(item, "components"),
+						       inside->components[i].name);
 	return region->name && region->counts;
 }
 

@@ -8,7 +8,11 @@ libtimem_read_a_SOURCES = \
 	src/merge/merge.c src/merge/merge.h \
 	src/mpi/binding.c src/mpi/binding.h \
 	src/mpi/depot.c src/mpi/depot.h \
+	src/mpi/job.c src/mpi/job.h \
 	src/read/arena.c src/read/arena.h \
-	src/read/inside.c src/read/series.c src/read/values.h \
+	src/read/check.c src/read/check.h \
+	src/read/inside.c src/read/original.c src/read/series.c \
 	src/read/part.c src/read/part.h \
-	src/read/read.c src/read/read.h
+	src/read/read.c src/read/read.h \
+	src/read/saved.c src/read/saved.h \
+	src/read/values.c src/read/values.h

@@ -5,6 +5,7 @@
 #include "base/calendar.h"
 #include "base/words.h"
 #include "read/arena.h"
+#include "read/check.h"
 #include "read/values.h"
 
 #include <errno.h>
@@ -23,21 +24,29 @@ static void add_bytes(struct buf *out, const char *hex)
 	}
 }
 
-static bool read_command(struct record *record, const json_t *top)
+bool read_words(struct record *record, const json_t *list, size_t first,
+		void (*add)(struct buf *out, const char *word))
 {
-	const json_t *hex = json_object_get(top, "command_hex"), *word;
 	struct buf words = { 0 };
-	size_t i;
 
-	json_array_foreach(hex ? hex : json_object_get(top, "command"), i, word) {
-		(hex ? add_bytes : buf_puts)(&words,
-					     json_is_string(word) ? json_string_value(word) : "");
+	for (size_t i = first; i < json_array_size(list); i++) {
+		const char *word = json_string_value(json_array_get(list, i));
+		add(&words, word ? word : "");
 		buf_putc(&words, '\0');
 	}
 	record->command = record->own_command =
 		words.failed ? NULL : words_split(buf_text(&words), words.len);
 	buf_free(&words);
 	return record->command != NULL;
+}
+
+static bool read_command(struct record *record, const json_t *top)
+{
+	const json_t *hex = json_object_get(top, "command_hex");
+
+	return json_is_array(hex)
+		       ? read_words(record, hex, 0, add_bytes)
+		       : read_words(record, json_object_get(top, "command"), 0, buf_puts);
 }
 
 static struct ending read_ending(const json_t *owner)
@@ -63,7 +72,8 @@ static void read_metrics(double *metrics, const json_t *owner)
 	const json_t *object = json_object_get(owner, "metrics");
 
 	for (int id = 0; id < METRIC_COUNT; id++)
-		metrics[id] = member_number(object, metric_info[id].name);
+		metrics[id] = within_reason(member_number(object, metric_info[id].name),
+					    most_of_metric(id));
 }
 
 static const char *read_source(const json_t *limits, const char *key)
@@ -97,27 +107,35 @@ static bool read_counters(struct record *record, json_t *counters)
 			return false;
 		record->counter_count++;
 		snprintf(counter->name, sizeof(counter->name), "%s", name);
-		counter->value = member_number(item, "value");
+		counter->value = member_count(item, "value");
 		counter->coverage = member_amount(item, "coverage");
 		counter->user_only = member_flag(item, "user_only");
 	}
 	return true;
 }
 
+/* Warnings take their turns from their own list, since tools that sort members leave lists alone.
+ */
 static void read_notes(struct record *record, const json_t *top)
 {
-	const json_t *text, *warning;
+	const json_t *warnings = json_object_get(top, "warnings"), *text, *item;
+	json_t *notes = json_object_get(top, "notes"), *warned = json_object();
 	const char *name;
 	size_t i;
 
-	json_object_foreach(json_object_get(top, "notes"), name, text) {
-		bool is_warning = false;
-		json_array_foreach(json_object_get(top, "warnings"), i, warning)
-			is_warning |=
-				json_is_string(warning) && same(json_string_value(warning), name);
+	json_array_foreach(warnings, i, item)
+		if (json_is_string(item) &&
+		    json_is_string(json_object_get(notes, json_string_value(item))))
+			json_object_set_new(warned, json_string_value(item), json_true());
+	void *turn = json_object_iter(warned);
+	json_object_foreach(notes, name, text) {
+		bool is_warning = turn && json_object_get(warned, name);
+		const char *due = is_warning ? json_object_iter_key(turn) : name;
 		if (json_is_string(text))
-			(is_warning ? record_warn : record_note)(record, name, "%s",
-								 json_string_value(text));
+			(is_warning ? record_warn : record_note)(
+				record, due, "%s", text_bytes(member_text(notes, due)));
+		if (is_warning)
+			turn = json_object_iter_next(warned, turn);
 	}
 }
 
@@ -151,8 +169,8 @@ static bool read_process(struct record *record, const json_t *item)
 	COPY_MEMBER(process->name, item, "name");
 	process->cpu_s = member_amount(item, "cpu_s");
 	process->peak_memory_bytes = member_number(item, "peak_memory_bytes");
-	process->start_s = member_amount(item, "start_s");
-	process->end_s = member_amount(item, "end_s");
+	process->start_s = MIN(member_amount(item, "start_s"), LONGEST_RUN_S);
+	process->end_s = MIN(member_amount(item, "end_s"), LONGEST_RUN_S);
 	return true;
 }
 
@@ -171,24 +189,30 @@ static bool read_program(struct record *record, const json_t *item)
 	return true;
 }
 
-/* A row that is out of order is passed over. */
-static bool read_row(struct record *record, const json_t *item)
+bool keep_row(struct timeline *timeline, const struct row *row)
 {
-	struct timeline *timeline = &record->timeline;
-	double time = member_number(item, column_info[COLUMN_TIME].name);
+	double time = within_reason(row->value[COLUMN_TIME], LONGEST_RUN_S);
 	double earliest =
 		timeline->count ? timeline->rows[timeline->count - 1].value[COLUMN_TIME] : 0;
 
 	if (!(time >= earliest))
 		return true;
-	struct row *row = NEW_ELEMENT(timeline->rows, timeline->count);
-	if (!row)
+	struct row *kept = NEW_ELEMENT(timeline->rows, timeline->count);
+	if (!kept)
 		return false;
+	*kept = *row;
 	timeline->count++;
 	timeline->limit = MAX(timeline->count, TIMELINE_ROWS);
-	for (int id = 0; id < COLUMN_COUNT; id++)
-		row->value[id] = member_number(item, column_info[id].name);
 	return true;
+}
+
+static bool read_row(struct record *record, const json_t *item)
+{
+	struct row row;
+
+	for (int id = 0; id < COLUMN_COUNT; id++)
+		row.value[id] = member_number(item, column_info[id].name);
+	return keep_row(&record->timeline, &row);
 }
 
 static char *copy_if_any(const char *text)
@@ -220,7 +244,7 @@ static bool read_rank(struct record *record, const json_t *item)
 	rank->counts = calloc(record->counter_count + 1, sizeof(*rank->counts));
 	for (size_t i = 0; rank->counts && i < record->counter_count; i++)
 		rank->counts[i] =
-			member_number(json_object_get(counters, record->counters[i].name), "value");
+			member_count(json_object_get(counters, record->counters[i].name), "value");
 	return true;
 }
 
@@ -246,13 +270,8 @@ static bool read_lists(struct record *record, const json_t *top)
 
 int read_top(struct record *record, const json_t *top, struct error *err)
 {
-	int format = member_int(top, "format", 0);
-
-	if (format == 0 || !json_is_object(json_object_get(top, "metrics")))
-		return error_set(err, 0, "not a record of timem's");
-	if (format > RECORD_FORMAT)
-		return error_set(err, 0, "format %d is newer than this timem, which reads up to %d",
-				 format, RECORD_FORMAT);
+	if (check_record(top, err) < 0)
+		return -1;
 	COPY_MEMBER(record->host, top, "host");
 	record->pid = member_int(top, "pid", 0);
 	record->started_ns = calendar_parse_rfc3339(member_text(top, "started"));
@@ -273,7 +292,7 @@ int read_record(struct record *record, const char *text, size_t len, struct erro
 	json_error_t failure;
 
 	arena_begin();
-	const json_t *top = json_loadb(text, len, 0, &failure);
+	const json_t *top = read_json(text, len, &failure);
 	int result = top ? read_top(record, top, err)
 			 : error_set(err, 0, "line %d: %s", failure.line, failure.text);
 	arena_end();

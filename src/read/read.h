@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "metric/record.h"
 
+#define NOT_A_RECORD "not a record of timem's"
+
 /* `record` is as record_init leaves it, and is to be freed even after a failure. */
 int read_record(struct record *record, const char *text, size_t len, struct error *err);
 

@@ -10,14 +10,31 @@
 #include <limits.h>
 #include <stdio.h>
 
+#define LONGEST_RUN_S 1e9
+#define MOST_COUNT 1e27
+
+/* Between arena_begin and arena_end. */
+json_t *read_json(const char *text, size_t len, json_error_t *failure);
+
 static inline double value_number(const json_t *value)
 {
 	return json_is_number(value) ? json_number_value(value) : UNMEASURED;
 }
 
-static inline double member_number(const json_t *object, const char *key)
+/* Reports turn figures into integers, so one that no run can have had reads as nothing too. */
+static inline double within_reason(double value, double most)
 {
-	return value_number(json_object_get(object, key));
+	return value >= 0 && value <= most ? value : UNMEASURED;
+}
+
+double most_of_metric(enum metric metric);
+double member_number(const json_t *object, const char *key);
+
+/* A count that is the difference of two events can be below zero. */
+static inline double member_count(const json_t *object, const char *key)
+{
+	double value = value_number(json_object_get(object, key));
+	return value > -MOST_COUNT && value < MOST_COUNT ? value : UNMEASURED;
 }
 
 /* For sums, where nothing is 0. */
@@ -43,7 +60,11 @@ static inline const char *member_text(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-#define COPY_MEMBER(to, object, key) snprintf(to, sizeof(to), "%s", member_text(object, key))
+/* With the bytes that are not UTF-8 back in place of their \xNN. It lasts as long as the JSON. */
+const char *text_bytes(const char *text);
+
+#define COPY_MEMBER(to, object, key) \
+	snprintf(to, sizeof(to), "%s", text_bytes(member_text(object, key)))
 
 /* Grows an array of a record, and gives the new element, zeroed and not yet counted; or NULL. */
 #define NEW_ELEMENT(array, count)                                                      \
@@ -63,6 +84,13 @@ static inline int place_of(const char *name, const char *const *names, int count
 /* One count for each of the record's counters, from a member "counters"; to be freed. */
 struct count *read_counts(const struct record *record, const json_t *owner);
 
+/* Makes the command of a list of words, from the `first` on. False if memory ran out. */
+bool read_words(struct record *record, const json_t *list, size_t first,
+		void (*add)(struct buf *out, const char *word));
+
+/* Adds a row, unless it is out of order. False if memory ran out. */
+bool keep_row(struct timeline *timeline, const struct row *row);
+
 /* What --preload adds. False if memory ran out. */
 bool read_inside(struct record *record, const json_t *top);
 
@@ -71,5 +99,8 @@ bool read_series(struct record *record, const json_t *top);
 
 /* A whole record, as read_record does it. */
 int read_top(struct record *record, const json_t *top, struct error *err);
+
+/* The same from the member "timemory" of the original timem's JSON. */
+int read_original(struct record *record, const json_t *timemory, struct error *err);
 
 #endif

@@ -1,1 +1,17 @@
 # timem-report, which reads saved records with jansson.
+if HAVE_JANSSON
+bin_PROGRAMS += timem-report
+endif
+timem_report_LDADD = libtimem-read.a libtimem.a $(JANSSON_LIBS) -lm
+timem_report_DEPENDENCIES = libtimem-read.a libtimem.a
+timem_report_SOURCES = \
+	src/cli/review.c src/cli/review.h \
+	src/cli/review_options.c src/cli/review_options.h \
+	src/cli/review_records.c src/cli/review_records.h \
+	src/cli/timem_report.c \
+	src/metric/roster.c \
+	src/review/inputs.c src/review/inputs.h \
+	src/review/label.c src/review/label.h \
+	src/review/ranking.c src/review/ranking.h \
+	src/review/splitter.c src/review/splitter.h \
+	src/review/stream.c src/review/stream.h

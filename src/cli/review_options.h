@@ -1,0 +1,27 @@
+/* The command line of timem-report. */
+#ifndef TIMEM_CLI_REVIEW_OPTIONS_H
+#define TIMEM_CLI_REVIEW_OPTIONS_H
+
+#include "cli/request.h"
+
+#define REVIEW_PROGRAM PACKAGE "-report"
+#define SORT_BY_START "started"
+
+struct review_options {
+	struct options shared; /* those that timem has too; files[OUTPUT_TEXT] is the text's */
+	enum layout layout;
+	bool each, compare;
+	const char *sort;
+	size_t top;
+	struct budgets budgets;
+	char **paths;
+	size_t path_count;
+};
+
+/* Whether it fails or not, review_options_free follows. */
+int review_options_read(struct review_options *options, int argc, char **argv, struct error *err);
+void review_options_free(struct review_options *options);
+
+void review_options_help(struct buf *out);
+
+#endif

@@ -1,0 +1,257 @@
+#include "config.h"
+
+#include "cli/review_records.h"
+
+#include "base/quote.h"
+#include "base/words.h"
+#include "cli/summary.h"
+#include "metric/figure.h"
+#include "page/page.h"
+#include "report/budgets.h"
+#include "report/csv.h"
+#include "report/progress.h"
+#include "report/record_json.h"
+#include "report/trace.h"
+#include "review/ranking.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct tour {
+	struct review *review;
+	size_t count;
+	struct record first; /* held back until it is known whether it is the only one */
+	struct roster roster;
+	bool knows_sort; /* some record has had that figure */
+	struct trace trace;
+	struct buf csv_header;
+	bool csv_is_short;
+};
+
+/* %C prints the words as they are, and these come from a file. */
+static char **visible_words(char *const *command)
+{
+	struct buf text = { 0 };
+
+	for (; *command; command++) {
+		quote_visible(&text, *command);
+		buf_putc(&text, '\0');
+	}
+	char **words = text.failed ? NULL : words_split(buf_text(&text), text.len);
+	buf_free(&text);
+	return words;
+}
+
+static void add_report(struct review *review, const struct record *record)
+{
+	const struct review_options *options = review->options;
+	struct lines lines = review_lines(review);
+	struct record shown = *record;
+	char **words = NULL;
+
+	if (!lines.out)
+		return;
+	if (options->layout == LAYOUT_GNU)
+		shown.command = words = visible_words(record->command);
+	if (shown.command)
+		summary_report(lines.out, &options->shared, options->layout, &shown,
+			       lines.colour && options->layout == LAYOUT_OWN);
+	else
+		lines.out->failed = true;
+	free(words);
+}
+
+/* Rows are written as they come, so the first record decides on the columns. */
+static void add_csv(struct tour *tour, const struct record *record)
+{
+	struct buf *out = review_output(tour->review, OUTPUT_CSV);
+
+	if (!out)
+		return;
+	if (tour->csv_header.len == 0) {
+		csv_header(&tour->csv_header, record->counters, record->counter_count);
+		buf_puts(out, buf_text(&tour->csv_header));
+	}
+	const char *header = buf_text(&tour->csv_header);
+	for (size_t i = 0; i < record->counter_count && !tour->csv_is_short; i++) {
+		const struct counter *counter = &record->counters[i];
+		tour->csv_is_short = measured(counter->value) &&
+				     !record_find_counter(&tour->first, counter->name);
+		if (tour->csv_is_short)
+			review_say(tour->review, STATUS_PASSED_OVER,
+				   "the CSV has columns for the events of the first record only, "
+				   "and so lacks %s",
+				   counter->name);
+	}
+	csv_rows(out, header, record);
+}
+
+static void write_one(struct tour *tour, const struct record *record)
+{
+	struct review *review = tour->review;
+	struct buf *out;
+
+	add_report(review, record);
+	add_csv(tour, record);
+	if ((out = review_output(review, OUTPUT_JSON)))
+		record_json(out, record, JSON_DOCUMENT);
+	if ((out = review_output(review, OUTPUT_HTML)))
+		page_of_record(out, record);
+	if ((out = review_output(review, OUTPUT_TRACE)))
+		trace_of_record(out, record);
+	if ((out = review_output(review, OUTPUT_TIMELINE))) {
+		progress_csv_header(out);
+		for (size_t i = 0; i < record->timeline.count; i++)
+			progress_csv_row(out, &record->timeline.rows[i]);
+		if (record->timeline.count == 0)
+			review_say(review, 0,
+				   "the record has no timeline; one made with -a never has");
+	}
+}
+
+static bool needs_roster(struct review *review)
+{
+	return review_output(review, OUTPUT_HTML) ||
+	       (review_output(review, OUTPUT_TEXT) && !review->options->each);
+}
+
+static double key_of(const struct record *record, const char *sort)
+{
+	if (!same(sort, SORT_BY_START))
+		return figure_value(record, sort);
+	return record->started_ns ? -(double)record->started_ns : UNMEASURED;
+}
+
+static void add_one_of_many(struct tour *tour, const struct record *record)
+{
+	struct review *review = tour->review;
+	const struct review_options *options = review->options;
+	struct buf *out = review_output(review, OUTPUT_TEXT);
+
+	if (out && options->each && options->layout == LAYOUT_OWN && record != &tour->first)
+		buf_putc(out, '\n');
+	if (options->each)
+		add_report(review, record);
+	add_csv(tour, record);
+	if ((out = review_output(review, OUTPUT_JSON)))
+		record_json(out, record, JSON_LINE);
+	if (tour->trace.json.out)
+		trace_add(&tour->trace, record);
+	if (needs_roster(review) &&
+	    !roster_add(&tour->roster, record, key_of(record, options->sort)))
+		review_say(review, STATUS_OWN_FAILURE, "cannot hold the table: %s",
+			   strerror(ENOMEM));
+}
+
+static void begin_many(struct tour *tour)
+{
+	struct buf *out = review_output(tour->review, OUTPUT_TRACE);
+
+	if (review_output(tour->review, OUTPUT_TIMELINE))
+		review_say(tour->review, STATUS_OWN_FAILURE,
+			   "--timeline takes one record, and there are more");
+	if (out)
+		trace_begin(&tour->trace, out);
+	add_one_of_many(tour, &tour->first);
+}
+
+static void finish_many(struct tour *tour)
+{
+	const struct review_options *options = tour->review->options;
+	struct lines lines = review_lines(tour->review);
+	struct buf *page = review_output(tour->review, OUTPUT_HTML);
+	struct ranking ranking = { .top = options->top };
+	int metric = metric_find(options->sort);
+
+	if (metric >= 0)
+		tour->roster.sorted_by = metric;
+	else if (!same(options->sort, SORT_BY_START))
+		ranking.event = options->sort;
+	roster_sort(&tour->roster);
+	if (page)
+		page_of_roster(page, &tour->roster);
+	if (lines.out && !options->each)
+		ranking_text(&lines, &tour->roster, &ranking);
+}
+
+static bool check_budget_names(struct review *review, const struct record *record,
+			       const char *place)
+{
+	const struct budgets *budgets = &review->options->budgets;
+
+	for (size_t i = 0; i < budgets->count; i++) {
+		if (figure_find(record, budgets->list[i].name) >= 0)
+			continue;
+		review_say(review, STATUS_OWN_FAILURE,
+			   "--budget: '%s' is neither a metric nor an event of %s",
+			   budgets->list[i].name, place);
+		return false;
+	}
+	return true;
+}
+
+static void judge(struct review *review, struct record *record, const char *place)
+{
+	bool all_met = budgets_judge(&review->options->budgets, record);
+	struct buf text = { 0 };
+
+	if (!all_met)
+		review->status = MAX(review->status, STATUS_OVER_BUDGET);
+	for (size_t i = 0; i < record->budgets.count; i++) {
+		if (budget_is_met(&record->budgets.list[i]))
+			continue;
+		buf_truncate(&text, 0);
+		budget_describe(&text, &record->budgets.list[i], record);
+		review_say(review, STATUS_OVER_BUDGET, "%s: %s", place, buf_text(&text));
+	}
+	if (all_met && record->ending.status != 0)
+		review_say(review, STATUS_OVER_BUDGET,
+			   "%s: the command failed with status %d, so it meets no budget", place,
+			   record->ending.status);
+	buf_free(&text);
+}
+
+static bool take(void *context, struct record *record, const char *place)
+{
+	struct tour *tour = context;
+	const struct review_options *options = tour->review->options;
+
+	if (tour->count == 0 && !check_budget_names(tour->review, record, place))
+		return false;
+	if (options->budgets.count > 0)
+		judge(tour->review, record, place);
+	tour->knows_sort |= figure_find(record, options->sort) >= 0;
+	if (++tour->count == 1) {
+		tour->first = *record;
+		record_init(record);
+		return true;
+	}
+	if (tour->count == 2)
+		begin_many(tour);
+	add_one_of_many(tour, record);
+	return true;
+}
+
+void review_records(struct review *review)
+{
+	const struct review_options *options = review->options;
+	struct tour tour = { .review = review, .knows_sort = same(options->sort, SORT_BY_START) };
+
+	record_init(&tour.first);
+	roster_init(&tour.roster);
+	if (review_read(review, options->paths, options->path_count, take, &tour)) {
+		if (!tour.knows_sort)
+			review_say(review, STATUS_OWN_FAILURE,
+				   "--sort: '%s' is neither a metric nor an event of these records",
+				   options->sort);
+		else if (tour.count == 1)
+			write_one(&tour, &tour.first);
+		else
+			finish_many(&tour);
+	}
+	if (tour.trace.json.out)
+		trace_end(&tour.trace);
+	record_free(&tour.first);
+	roster_free(&tour.roster);
+	buf_free(&tour.csv_header);
+}

@@ -1,0 +1,71 @@
+#include "config.h"
+
+#include "read/saved.h"
+
+#include "merge/merge.h"
+#include "read/arena.h"
+#include "read/values.h"
+
+/*
+ * Works out again the nodes, and the rank at fault. The rest of a conclusion has been saved, and
+ * would come out twice or be lost, so the ranks are lent to a record that is then thrown away.
+ */
+static void survey_ranks(struct record *job)
+{
+	struct record scratch;
+
+	record_init(&scratch);
+	scratch.ranks = job->ranks;
+	scratch.gpus = job->gpus;
+	scratch.gpu_count = job->gpu_count;
+	merge_conclude(&scratch);
+	job->ranks = scratch.ranks;
+	scratch.ranks = (struct ranks){ 0 };
+	scratch.gpus = NULL;
+	record_free(&scratch);
+}
+
+static bool has_wall_time(const struct record *record, bool is_part)
+{
+	for (size_t i = 0; is_part && i < record->ranks.count; i++)
+		if (!measured(record->ranks.list[i].metrics[METRIC_WALL]))
+			return false;
+	return is_part || measured(record->metrics[METRIC_WALL]);
+}
+
+static int read_any(struct record *record, const json_t *top, bool *is_part, struct error *err)
+{
+	const json_t *timemory = json_object_get(top, "timemory");
+	bool is_original = timemory && !json_object_get(top, "format");
+
+	if ((is_original ? read_original(record, timemory, err) : read_top(record, top, err)) < 0)
+		return -1;
+	*is_part = !is_original && record->ranks.count > 0 && !json_object_get(top, "nodes");
+	if (!has_wall_time(record, *is_part))
+		return error_set(err, 0, "the record has no wall time");
+	if (*is_part)
+		return 0;
+	survey_ranks(record);
+	for (size_t i = 0; i < record->series.count; i++)
+		survey_ranks(&record->series.runs[i]);
+	return 0;
+}
+
+int read_saved(struct record *record, const char *text, size_t len, size_t line, bool *is_part,
+	       struct error *err)
+{
+	json_error_t failure;
+	int result;
+
+	arena_begin();
+	const json_t *top = read_json(text, len, &failure);
+	if (top)
+		result = read_any(record, top, is_part, err);
+	else if (failure.line > 1)
+		result = error_set(err, 0, "not valid JSON, on line %zu: %s",
+				   line + failure.line - 1, failure.text);
+	else
+		result = error_set(err, 0, "not valid JSON: %s", failure.text);
+	arena_end();
+	return result;
+}

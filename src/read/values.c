@@ -1,0 +1,64 @@
+#include "config.h"
+
+#include "read/values.h"
+
+#include "base/quote.h"
+#include "read/arena.h"
+
+#include <stdlib.h>
+
+/* Sums over a million ranks for a month. */
+#define MOST_SECONDS 3e12
+#define MOST_AMOUNT 4e18
+
+json_t *read_json(const char *text, size_t len, json_error_t *failure)
+{
+	/* Neither a huge number nor a NUL in a member that nobody knows is a reason to refuse. */
+	return json_loadb(text, len, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, failure);
+}
+
+double most_of_metric(enum metric metric)
+{
+	if (metric == METRIC_WALL)
+		return LONGEST_RUN_S;
+	return metric_info[metric].unit == UNIT_SECONDS ? MOST_SECONDS : MOST_AMOUNT;
+}
+
+double member_number(const json_t *object, const char *key)
+{
+	double value = value_number(json_object_get(object, key));
+
+	return within_reason(value, value > MOST_SECONDS && has_suffix(key, "_s") ? MOST_SECONDS
+										  : MOST_AMOUNT);
+}
+
+/* The byte above ASCII whose escape starts `text`, or 0. */
+static char escaped_byte(const char *text)
+{
+	if (text[0] != '\\' || text[1] != 'x' || !text[2] || !strchr("89abcdef", text[2]) ||
+	    !text[3] || !strchr("0123456789abcdef", text[3]))
+		return '\0';
+	const char digits[] = { text[2], text[3], '\0' };
+	return (char)strtol(digits, NULL, 16);
+}
+
+const char *text_bytes(const char *text)
+{
+	char *bytes = strstr(text, "\\x") ? arena_take(strlen(text) + 1) : NULL, *end = bytes;
+	size_t escapes = 0, strays = 0;
+	uint32_t code;
+
+	if (!bytes)
+		return text;
+	for (const char *next = text; *next;) {
+		char byte = escaped_byte(next);
+		*end++ = byte ? byte : *next;
+		next += byte ? strlen("\\xNN") : 1;
+		escapes += byte != '\0';
+	}
+	*end = '\0';
+	for (size_t len, at = 0; bytes[at]; at += MAX(len, 1))
+		strays += (len = utf8_decode(bytes + at, &code)) == 0;
+	/* Bytes that make a character would not have been escaped: the name really is spelt so. */
+	return strays == escapes ? bytes : text;
+}

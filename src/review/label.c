@@ -1,0 +1,191 @@
+#include "config.h"
+
+#include "review/label.h"
+
+#include "report/shorten.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define NEIGHBOURS 6
+/* Of a longer command, only so many words at each end are looked for in its neighbours. */
+#define MOST_COMPARED 100
+#define GAP " ..."
+/* A word is not cut to less. */
+#define LEAST_ROOM 24
+
+/* Words are kept in this order, while there is room. */
+enum worth {
+	WORTH_SOURCE,
+	WORTH_TARGET,
+	WORTH_RARE,
+	WORTH_LITTLE,
+	WORTH_KEPT
+};
+
+struct word {
+	const char *text;
+	size_t len;
+	enum worth worth;
+};
+
+/* Of the word at `text`, in any of the forms of quote_shell. */
+static size_t word_length(const char *text)
+{
+	bool has_escapes = text[0] == '$';
+	size_t len = has_escapes;
+
+	if (text[len] != '\'')
+		return strcspn(text, " ");
+	for (len++; text[len] != '\''; len++)
+		len += has_escapes && text[len] == '\\';
+	return len + 1;
+}
+
+static struct word *split(const char *command, size_t *count)
+{
+	struct word *words = calloc(strlen(command) / 2 + 1, sizeof(*words));
+
+	for (*count = 0; words && *command; command += *command == ' ') {
+		words[*count] = (struct word){ command, word_length(command), WORTH_LITTLE };
+		command += words[(*count)++].len;
+	}
+	return words;
+}
+
+static bool word_is(const struct word *word, const char *text)
+{
+	return word->len == strlen(text) && after_prefix(word->text, text);
+}
+
+static bool is_source(const struct word *word)
+{
+	static const char *const suffixes[] = { "c",   "cc",  "cpp", "cxx", "c++", "cppm", "cu",
+						"hip", "f",   "for", "f77", "f90", "f95",  "f03",
+						"f08", "cuf", "m",   "mm",  "s",   "asm",  "rs",
+						"go",  "d",   "adb", "zig", "h",   "hpp",  "hxx" };
+	static const char *const taking_a_file[] = { "-MF", "-MT", "-MQ", "-include", "-imacros" };
+	size_t len = word->len - (word->text[word->len - 1] == '\'');
+	const char *dot = memrchr(word->text, '.', len);
+
+	for (size_t i = 0; i < COUNT_OF(taking_a_file); i++)
+		if (word_is(word - 1, taking_a_file[i]))
+			return false;
+	if (!dot || word->text[strspn(word->text, "$'")] == '-')
+		return false;
+	len -= dot + 1 - word->text;
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (strlen(suffixes[i]) == len && strncasecmp(dot + 1, suffixes[i], len) == 0)
+			return true;
+	return false;
+}
+
+/* False if the command has no source, and so is not a compiler's. */
+static bool mark_files(struct word *words, size_t count)
+{
+	bool found = false;
+
+	for (struct word *word = words + 1; word < words + count; word++) {
+		if (word_is(word - 1, "-o")) {
+			word->worth = WORTH_TARGET;
+		} else if (is_source(word)) {
+			word->worth = WORTH_SOURCE;
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool has_word(const char *command, const struct word *word)
+{
+	for (size_t len; *command; command += len + (command[len] == ' '))
+		if ((len = word_length(command)) == word->len &&
+		    memcmp(command, word->text, len) == 0)
+			return true;
+	return false;
+}
+
+static void mark_rare(struct word *words, size_t count, const struct roster_entry *first,
+		      const struct roster_entry *end)
+{
+	for (size_t i = 1; i < count; i++) {
+		bool is_compared = i <= MOST_COMPARED || count - i <= MOST_COMPARED;
+		for (const struct roster_entry *other = first;
+		     is_compared && other < end && words[i].worth == WORTH_LITTLE; other++)
+			if (!has_word(other->command, &words[i]))
+				words[i].worth = WORTH_RARE;
+	}
+}
+
+/* A value says little without its option. */
+static bool has_option(const struct word *word)
+{
+	const struct word *option = word - 1;
+
+	return word->worth != WORTH_SOURCE && option->worth != WORTH_KEPT && word->text[0] != '-' &&
+	       option->text[0] == '-' && !memchr(option->text, '=', option->len);
+}
+
+/* The best word is kept whatever its length, and is cut to fit. */
+static void choose(struct word *words, size_t count, size_t room, enum worth least)
+{
+	size_t used = words[0].len + strlen(GAP), kept = 0;
+
+	for (enum worth worth = WORTH_SOURCE; worth <= least; worth++) {
+		for (struct word *word = words + 1; word < words + count; word++) {
+			if (word->worth != worth)
+				continue;
+			struct word *first = word - has_option(word);
+			size_t more = word->text + word->len - first->text + 1 +
+				      (first[-1].worth == WORTH_KEPT ? 0 : strlen(GAP));
+			if (kept > 0 && used + more > room)
+				break;
+			first->worth = word->worth = WORTH_KEPT;
+			used += more;
+			kept++;
+		}
+	}
+}
+
+static void add_kept(struct buf *out, const struct word *words, size_t count, size_t room)
+{
+	struct buf text = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (words[i].worth == WORTH_KEPT) {
+			buf_truncate(&text, 0);
+			buf_add(&text, words[i].text, words[i].len);
+			buf_puts(out, i > 0 ? " " : "");
+			shorten(out, buf_text(&text), MAX(room, LEAST_ROOM));
+		} else if (words[i - 1].worth == WORTH_KEPT) {
+			buf_puts(out, GAP);
+		}
+	}
+	buf_free(&text);
+}
+
+void label_add(struct buf *out, const struct roster_entry *entries, size_t count, size_t index,
+	       size_t room)
+{
+	const char *command = entries[index].command;
+	size_t word_count, first = excess(index, NEIGHBOURS / 2);
+	struct word *words = strlen(command) > room ? split(command, &word_count) : NULL;
+
+	if (!words) {
+		buf_puts(out, command);
+		return;
+	}
+	const char *slash = command[0] == '/' ? memrchr(command, '/', words[0].len - 1) : NULL;
+	if (slash) {
+		words[0].len -= slash + 1 - command;
+		words[0].text = slash + 1;
+	}
+	words[0].worth = WORTH_KEPT;
+	bool is_compiler = mark_files(words, word_count);
+	if (!is_compiler)
+		mark_rare(words, word_count, entries + first,
+			  entries + MIN(first + NEIGHBOURS + 1, count));
+	choose(words, word_count, room, is_compiler ? WORTH_TARGET : WORTH_LITTLE);
+	add_kept(out, words, word_count, room);
+	free(words);
+}
