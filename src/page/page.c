@@ -2,27 +2,25 @@
 
 #include "page/page.h"
 
-#include "report/text.h"
+#include "page/html.h"
+#include "page/parts.h"
+#include "report/shorten.h"
+
+#define LONGEST_TITLE 100
 
 void page_of_record(struct buf *out, const struct record *record)
 {
-	struct buf text = { 0 };
+	struct buf title = { 0 };
 
-	text_report(&(struct lines){ .out = &text }, record, true);
-	buf_puts(out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>timem</title>\n<pre>");
-	for (const char *c = buf_text(&text); *c; c++)
-		buf_printf(out, strchr("<&", *c) ? "&#%d;" : "%c", *c);
-	buf_puts(out, "</pre>\n");
-	buf_free(&text);
-}
-
-void page_of_roster(struct buf *out, const struct roster *roster)
-{
-	buf_puts(out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>timem</title>\n<table>");
-	for (size_t i = 0; i < roster->count; i++) {
-		buf_printf(out, "<tr><td>%.3f s<td>", roster->entries[i].metrics[METRIC_WALL]);
-		for (const char *c = roster->entries[i].command; *c; c++)
-			buf_printf(out, strchr("<&", *c) ? "&#%d;" : "%c", *c);
+	shorten_command(&title, record->command, LONGEST_TITLE);
+	html_begin(out, buf_text(&title));
+	buf_free(&title);
+	part_headline(out, record);
+	if (!record->ending.exec_error) {
+		part_runs(out, record);
+		part_history(out, record);
 	}
-	buf_puts(out, "</table>\n");
+	part_ranks(out, record);
+	part_details(out, record);
+	html_end(out);
 }

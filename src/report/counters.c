@@ -12,7 +12,7 @@ bool counter_is_clock(const struct counter *counter)
 	return ratio_generic_code(counter->name, &code) && generic_is_clock(&code);
 }
 
-static struct quantity figure_of(const struct counter *counter)
+struct quantity counter_figure(const struct counter *counter)
 {
 	return counter_is_clock(counter) ? units_seconds(counter->value / 1e9)
 					 : units_si(counter->value, "");
@@ -39,6 +39,13 @@ static void add_limits(struct lines *lines, const struct counter *counter)
 		line_detail(lines, "; ", "user-only");
 }
 
+void counter_details(struct lines *lines, const struct record *record,
+		     const struct counter *counter)
+{
+	add_ratio(lines, record, counter);
+	add_limits(lines, counter);
+}
+
 /* The default pair has one line, in plain words. */
 static bool add_default_pair(struct lines *lines, const struct record *record)
 {
@@ -49,8 +56,8 @@ static bool add_default_pair(struct lines *lines, const struct record *record)
 	    !cycles || !measured(cycles->value) || instructions->user_only != cycles->user_only)
 		return false;
 	line_begin(lines, "counters", NULL);
-	line_detail(lines, "", "%s instructions, %s cycles", figure_of(instructions).text,
-		    figure_of(cycles).text);
+	line_detail(lines, "", "%s instructions, %s cycles", counter_figure(instructions).text,
+		    counter_figure(cycles).text);
 	add_ratio(lines, record, instructions);
 	add_limits(lines, instructions->coverage < cycles->coverage ? instructions : cycles);
 	line_end(lines);
@@ -67,10 +74,9 @@ void counters_text(struct lines *lines, const struct record *record)
 		const struct counter *counter = &record->counters[i];
 		if (!measured(counter->value))
 			continue;
-		line_begin(lines, label, figure_of(counter).text);
+		line_begin(lines, label, counter_figure(counter).text);
 		line_detail(lines, "", "%s", counter->name);
-		add_ratio(lines, record, counter);
-		add_limits(lines, counter);
+		counter_details(lines, record, counter);
 		line_end(lines);
 		label = "";
 	}

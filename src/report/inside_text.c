@@ -125,62 +125,58 @@ static void add_region(struct table *table, const struct record *record,
 }
 
 /* A region takes at least as long as any inside it, so what is shown is still a tree. */
-static void add_regions(struct lines *lines, const struct record *record)
+void inside_region_table(struct table *table, const struct record *record, size_t most)
 {
 	const struct region *regions = record->inside.regions;
 	size_t count = record->inside.region_count;
-	double least =
-		count ? table_threshold(&regions->wall_s, sizeof(*regions), count, MOST_REGIONS)
-		      : 0;
-	struct table table = { 0 };
+	double least = count ? table_threshold(&regions->wall_s, sizeof(*regions), count, most) : 0;
 
-	for (size_t i = 0; i < count && table.row_count < 2 * MOST_REGIONS; i++)
+	for (size_t i = 0; i < count && table->row_count < 2 * most; i++)
 		if (regions[i].wall_s >= least)
-			add_region(&table, record, &regions[i]);
-	table_finish_some(&table, lines, "region", count);
+			add_region(table, record, &regions[i]);
 }
 
-static void add_threads(struct lines *lines, const struct record *record)
+void inside_thread_table(struct table *table, const struct record *record, size_t most)
 {
 	const struct thread_use *threads = record->inside.threads;
 	size_t count = record->inside.thread_count;
-	double least =
-		count ? table_threshold(&threads->cpu_s, sizeof(*threads), count, MOST_THREADS) : 0;
-	struct table table = { 0 };
+	double least = count ? table_threshold(&threads->cpu_s, sizeof(*threads), count, most) : 0;
 	struct buf *name;
 
-	for (size_t i = 0; i < count && table.row_count < 2 * MOST_THREADS; i++) {
-		if (threads[i].cpu_s < least || !(name = table_row(&table)))
+	for (size_t i = 0; i < count && table->row_count < 2 * most; i++) {
+		if (threads[i].cpu_s < least || !(name = table_row(table)))
 			continue;
 		quote_shell(name, threads[i].name);
-		table_cell(&table, "rank", record->ranks.count > 1 ? threads[i].rank : UNMEASURED,
+		table_cell(table, "rank", record->ranks.count > 1 ? threads[i].rank : UNMEASURED,
 			   table_whole);
-		table_cell(&table, "pid", threads[i].pid, table_whole);
-		table_cell(&table, "tid", threads[i].tid, table_whole);
-		table_cell(&table, "cpu", threads[i].cpu_s, units_seconds);
-		add_counts(&table, record, threads[i].counts);
+		table_cell(table, "pid", threads[i].pid, table_whole);
+		table_cell(table, "tid", threads[i].tid, table_whole);
+		table_cell(table, "cpu", threads[i].cpu_s, units_seconds);
+		add_counts(table, record, threads[i].counts);
 	}
-	table_finish_some(&table, lines, "thread", count);
 }
 
-static void add_call_sums(struct lines *lines, const struct inside *inside)
+void inside_call_table(struct table *table, const struct inside *inside)
 {
-	struct table table = { 0 };
 	struct buf *name;
 
-	for (size_t i = 0; i < inside->call_count && (name = table_row(&table)); i++) {
+	for (size_t i = 0; i < inside->call_count && (name = table_row(table)); i++) {
 		const struct call_sum *sum = &inside->calls[i];
 		quote_visible(name, sum->name);
-		table_cell(&table, "calls", sum->calls, table_whole);
-		table_cell(&table, "wall", sum->wall_s, units_seconds);
-		table_cell(&table, "bytes", if_positive(sum->bytes), units_bytes);
+		table_cell(table, "calls", sum->calls, table_whole);
+		table_cell(table, "wall", sum->wall_s, units_seconds);
+		table_cell(table, "bytes", if_positive(sum->bytes), units_bytes);
 	}
-	table_finish(&table, lines, "function");
 }
 
 void inside_tables(struct lines *lines, const struct record *record)
 {
-	add_regions(lines, record);
-	add_threads(lines, record);
-	add_call_sums(lines, &record->inside);
+	struct table table = { 0 };
+
+	inside_region_table(&table, record, MOST_REGIONS);
+	table_finish_some(&table, lines, "region", record->inside.region_count);
+	inside_thread_table(&table, record, MOST_THREADS);
+	table_finish_some(&table, lines, "thread", record->inside.thread_count);
+	inside_call_table(&table, &record->inside);
+	table_finish(&table, lines, "function");
 }

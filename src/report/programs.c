@@ -24,31 +24,36 @@ static struct buf *add_row(struct table *table, const struct program_cost *progr
 	return name;
 }
 
-void programs_text(struct lines *lines, const struct record *record)
+void programs_table(struct table *table, const struct record *record, size_t most)
 {
 	const struct costs *costs = &record->costs;
 	double total_s = record->metrics[METRIC_CPU];
 	struct program_cost others = { .peak_memory_bytes = UNMEASURED };
 	struct program_cost unseen = { .cpu_s = total_s, .peak_memory_bytes = UNMEASURED };
-	struct table table = { 0 };
 	struct buf *name;
 
 	for (size_t i = 0; i < costs->program_count; i++) {
 		const struct program_cost *program = &costs->programs[i];
 		unseen.cpu_s -= program->cpu_s;
-		if (i >= MOST_ROWS) {
+		if (i >= most) {
 			others.processes += program->processes;
 			others.cpu_s += program->cpu_s;
 			others.peak_memory_bytes = fold(FOLD_MAX, others.peak_memory_bytes,
 							program->peak_memory_bytes);
-		} else if ((name = add_row(&table, program, total_s))) {
+		} else if ((name = add_row(table, program, total_s))) {
 			quote_shell(name, program->name);
 		}
 	}
-	if (others.processes > 0 && (name = add_row(&table, &others, total_s)))
-		buf_printf(name, "(%zu more)", costs->program_count - MOST_ROWS);
-	if (unseen.cpu_s > NOTABLE_REMAINDER * total_s &&
-	    (name = add_row(&table, &unseen, total_s)))
+	if (others.processes > 0 && (name = add_row(table, &others, total_s)))
+		buf_printf(name, "(%zu more)", costs->program_count - most);
+	if (unseen.cpu_s > NOTABLE_REMAINDER * total_s && (name = add_row(table, &unseen, total_s)))
 		buf_puts(name, "(processes that ended between samples)");
+}
+
+void programs_text(struct lines *lines, const struct record *record)
+{
+	struct table table = { 0 };
+
+	programs_table(&table, record, MOST_ROWS);
 	table_finish(&table, lines, "program");
 }

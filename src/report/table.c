@@ -62,6 +62,7 @@ void table_cell(struct table *table, const char *heading, double value,
 	struct table_cell *cell = &cells[table->cell_count++];
 	struct table_column *column = &table->columns[index];
 	cell->column = index;
+	cell->value = value;
 	if (measured(value)) {
 		cell->figure = format(value);
 		column->width =
@@ -94,19 +95,24 @@ void table_finish(struct table *table, struct lines *lines, const char *heading_
 	if (table->row_count > 0)
 		add_headings(table, lines, heading_of_names);
 	for (size_t row = 0; row < table->row_count; row++) {
-		size_t end = row + 1 < table->row_count ? table->rows[row + 1].first_cell
-							: table->cell_count;
-		for (size_t i = table->rows[row].first_cell; i < end; i++)
+		for (size_t i = table->rows[row].first_cell; i < table_row_end(table, row); i++)
 			add_padded(lines->out, &table->columns[table->cells[i].column],
 				   table->cells[i].figure.text);
 		buf_printf(lines->out, "  %s\n", buf_text(&table->rows[row].name));
-		buf_free(&table->rows[row].name);
 	}
+	table_free(table);
+}
+
+void table_free(struct table *table)
+{
+	for (size_t row = 0; row < table->row_count; row++)
+		buf_free(&table->rows[row].name);
 	for (size_t i = 0; i < table->column_count; i++)
 		buf_free(&table->columns[i].heading);
 	free(table->cells);
 	free(table->rows);
 	free(table->columns);
+	*table = (struct table){ 0 };
 }
 
 void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count)

@@ -13,6 +13,7 @@
 struct table {
 	struct table_cell {
 		size_t column;
+		double value;
 		struct quantity figure;
 	} * cells;
 	size_t cell_count;
@@ -34,6 +35,14 @@ struct buf *table_row(struct table *table);
 /* Every row gives the same headings in the same order. An unmeasured value leaves a gap. */
 void table_cell(struct table *table, const char *heading, double value,
 		struct quantity (*format)(double));
+
+/* One past the row's last cell. */
+static inline size_t table_row_end(const struct table *table, size_t row)
+{
+	return row + 1 < table->row_count ? table->rows[row + 1].first_cell : table->cell_count;
+}
+
+void table_free(struct table *table);
 
 /* Prints and frees the table. */
 void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);

@@ -1,0 +1,116 @@
+#include "config.h"
+
+#include "page/grid.h"
+
+#include "page/html.h"
+
+static void open_table(struct buf *out, const char *label, bool sorts)
+{
+	buf_printf(out,
+		   "<div class=\"scroll\" tabindex=\"0\" role=\"group\" aria-label=\"Table by %s\">"
+		   "<table%s>\n<thead><tr><th scope=\"col\">%s</th>",
+		   label, sorts ? " class=\"sorts\"" : "", label);
+}
+
+void grid_begin(struct buf *out, const char *label, const char *headings)
+{
+	open_table(out, label, false);
+	buf_printf(out, "%s</tr></thead>\n<tbody>\n", headings);
+}
+
+void grid_row(struct buf *out, const char *name)
+{
+	size_t indent = strspn(name, " ");
+
+	buf_puts(out, "<tr><th scope=\"row\"");
+	if (indent > 0)
+		buf_printf(out, " style=\"--indent:%zu\"", indent);
+	buf_putc(out, '>');
+	html_text(out, name + indent);
+	buf_puts(out, "</th>");
+}
+
+void grid_end(struct buf *out)
+{
+	buf_puts(out, "</tbody></table></div>\n");
+}
+
+static bool is_headed(const struct table *table, size_t column, const char *heading)
+{
+	return heading && same(buf_text(&table->columns[column].heading), heading);
+}
+
+static void add_row(struct buf *out, const struct table *table, size_t row, const struct grid *grid,
+		    double full_bar)
+{
+	grid_row(out, buf_text(&table->rows[row].name));
+	for (size_t i = table->rows[row].first_cell; i < table_row_end(table, row); i++) {
+		const struct table_cell *cell = &table->cells[i];
+		if (table->columns[cell->column].width == 0)
+			continue;
+		buf_puts(out, "<td");
+		if (isfinite(cell->value) && !grid->fixed)
+			buf_printf(out, " data-value=\"%.12g\"", cell->value);
+		if (is_headed(table, cell->column, grid->bars) && cell->value >= 0 &&
+		    cell->value <= full_bar && full_bar > 0)
+			buf_printf(out, " class=\"bar\" style=\"--share:%.1f%%\"",
+				   100 * (cell->value / full_bar));
+		buf_printf(out, ">%s</td>", isfinite(cell->value) ? cell->figure.text : "");
+	}
+	buf_puts(out, "</tr>\n");
+}
+
+void grid_of_table(struct buf *out, struct table *table, const struct grid *grid)
+{
+	size_t rows = excess(table->row_count, grid->has_total);
+	double full_bar = 0;
+
+	if (rows == 0) {
+		table_free(table);
+		return;
+	}
+	for (size_t i = 0; i < table_row_end(table, rows - 1); i++)
+		if (is_headed(table, table->cells[i].column, grid->bars) &&
+		    isfinite(table->cells[i].value))
+			full_bar = MAX(full_bar, table->cells[i].value);
+
+	open_table(out, grid->names, !grid->fixed && rows > 1);
+	for (size_t i = 0; i < table->column_count; i++) {
+		if (table->columns[i].width == 0)
+			continue;
+		buf_printf(out, "<th scope=\"col\"%s>",
+			   is_headed(table, i, grid->order) ? " aria-sort=\"descending\"" : "");
+		html_text(out, buf_text(&table->columns[i].heading));
+		buf_puts(out, "</th>");
+	}
+	buf_puts(out, "</tr></thead>\n<tbody>\n");
+	for (size_t row = 0; row < rows; row++)
+		add_row(out, table, row, grid, full_bar);
+	if (grid->has_total) {
+		buf_puts(out, "</tbody><tfoot>");
+		add_row(out, table, rows, grid, 0);
+		buf_puts(out, "</tfoot></table></div>\n");
+	} else {
+		grid_end(out);
+	}
+	if (grid->count > rows)
+		html_remark(out, "%zu more are in the record of --json.", grid->count - rows);
+	table_free(table);
+}
+
+void grid_choose(bool *chosen, const double *first, size_t stride, size_t count, size_t most)
+{
+	double least = table_threshold(first, stride, count, most);
+	size_t left = most;
+
+	/* Those that tie for the last place get what room remains. */
+	for (int ties = 0; ties < 2; ties++) {
+		for (size_t i = 0; i < count && left > 0; i++) {
+			double value = fold(FOLD_MAX, 0, stride_at(first, stride, i));
+			if (ties ? value == least : value > least) {
+				chosen[i] = true;
+				left--;
+			}
+		}
+	}
+}

@@ -1,0 +1,36 @@
+/* Tables on a page. */
+#ifndef TIMEM_PAGE_GRID_H
+#define TIMEM_PAGE_GRID_H
+
+#include "report/table.h"
+
+struct grid {
+	const char *names; /* the heading of the rows' names */
+	const char *bars;  /* the heading of a column whose figures get a bar; or NULL */
+	const char *order; /* that of the column by which the rows already descend; or NULL */
+	bool fixed;        /* the order of the rows means something, so they cannot be sorted */
+	bool has_total;    /* in the last row */
+	size_t count;      /* of the things that the rows were chosen from; or 0 */
+};
+
+/* Writes and frees the table. */
+void grid_of_table(struct buf *out, struct table *table, const struct grid *grid);
+
+/* For a table that holds more than figures. `headings` is markup, and the caller adds the rows. */
+void grid_begin(struct buf *out, const char *label, const char *headings);
+/* Starts a row with its name. */
+void grid_row(struct buf *out, const char *name);
+void grid_end(struct buf *out);
+
+/* Sets `chosen` for the `most` greatest of the doubles that lie `stride` bytes apart. */
+void grid_choose(bool *chosen, const double *first, size_t stride, size_t count, size_t most);
+
+static inline double stride_at(const double *first, size_t stride, size_t index)
+{
+	double value;
+
+	memcpy(&value, (const char *)first + index * stride, sizeof(value));
+	return value;
+}
+
+#endif

@@ -1,0 +1,244 @@
+#include "config.h"
+
+#include "page/page.h"
+
+#include "page/grid.h"
+#include "page/html.h"
+#include "page/spans.h"
+#include "report/course.h"
+#include "report/shorten.h"
+
+#include <stdlib.h>
+
+/* A browser sorts this many rows at once. Of more, the page has the highest of each column. */
+#define MOST_ROWS 2000
+#define MOST_OF_COLUMN 200
+#define LONGEST_COMMAND 240
+#define LONGEST_LABEL 24
+#define MOST_TICKS 10
+
+struct view {
+	const struct roster *roster;
+	enum metric columns[METRIC_COUNT];
+	size_t column_count;
+	int64_t origin_ns;
+	double end_s; /* of the last run, from the start of the first */
+};
+
+static double start_of(const struct view *view, const struct roster_entry *entry)
+{
+	return entry->started_ns > 0
+		       ? plausible_seconds((double)(entry->started_ns - view->origin_ns) / 1e9)
+		       : UNMEASURED;
+}
+
+static double end_of(const struct view *view, const struct roster_entry *entry)
+{
+	return start_of(view, entry) + plausible_seconds(entry->metrics[METRIC_WALL]);
+}
+
+static struct view view_of(const struct roster *roster)
+{
+	struct view view = { .roster = roster, .origin_ns = INT64_MAX };
+
+	for (int id = 0; id < METRIC_COUNT; id++)
+		if (id == METRIC_WALL || id == METRIC_CPU || id == METRIC_PEAK_MEMORY ||
+		    id == METRIC_READ || id == METRIC_WRITTEN || id == METRIC_GPU_ENERGY ||
+		    id == (int)roster->sorted_by)
+			view.columns[view.column_count++] = id;
+	for (size_t i = 0; i < roster->count; i++)
+		if (roster->entries[i].started_ns > 0)
+			view.origin_ns = MIN(view.origin_ns, roster->entries[i].started_ns);
+	for (size_t i = 0; i < roster->count; i++)
+		view.end_s = fold(FOLD_MAX, view.end_s, end_of(&view, &roster->entries[i]));
+	return view;
+}
+
+static void add_total(struct buf *out, const struct roster *roster, enum metric metric,
+		      const char *label, const char *meaning)
+{
+	if (measured(roster->totals[metric]))
+		html_tile(out, label,
+			  html_figure(roster->totals[metric], metric_info[metric].unit).text,
+			  UNMEASURED, "%s", meaning);
+}
+
+static void add_headline(struct buf *out, const struct view *view)
+{
+	const struct roster *roster = view->roster;
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%zu %s", roster->count, roster->count == 1 ? "run" : "runs");
+	html_begin(out, buf_text(&text));
+	buf_printf(out, "<header><p><b>timem</b></p>\n<h1>%s</h1></header>\n", buf_text(&text));
+	buf_truncate(&text, 0);
+	buf_printf(&text, "%zu of %zu", roster->failures ? roster->failures : roster->count,
+		   roster->count);
+	html_notice(out, roster->failures ? TONE_BAD : TONE_GOOD,
+		    roster->failures ? "Failed" : "Succeeded", buf_text(&text));
+	buf_free(&text);
+
+	buf_puts(out, "<dl class=\"tiles\">\n");
+	if (view->end_s > 0)
+		html_tile(out, "Elapsed", html_figure(view->end_s, UNIT_SECONDS).text, UNMEASURED,
+			  "first start to last end");
+	add_total(out, roster, METRIC_WALL, "Wall time", "of all runs together");
+	add_total(out, roster, METRIC_CPU, "CPU time", "of all runs together");
+	add_total(out, roster, METRIC_PEAK_MEMORY, "Peak memory", "of the largest run");
+	add_total(out, roster, METRIC_WRITTEN, "Written", "by all runs together");
+	buf_puts(out, "</dl>\n");
+}
+
+/* Each run's CPU time is spread evenly over it, since its timeline is not at hand. */
+static void add_load(const struct stack *stack, const struct view *view)
+{
+	double running[CHART_SLOTS] = { 0 }, busy[CHART_SLOTS] = { 0 };
+	double width = view->end_s / CHART_SLOTS;
+
+	for (size_t i = 0; i < view->roster->count; i++) {
+		const struct roster_entry *entry = &view->roster->entries[i];
+		double from = start_of(view, entry) / width, to = end_of(view, entry) / width;
+		double cores = plausible(entry->metrics[METRIC_CPU] / entry->metrics[METRIC_WALL]);
+		if (!(from < to))
+			continue;
+		for (int slot = (int)from; slot < CHART_SLOTS && slot < to; slot++) {
+			double share = MIN(to, slot + 1) - MAX(from, slot);
+			running[slot] += share;
+			busy[slot] = fold(FOLD_SUM, busy[slot], share * cores);
+		}
+	}
+	struct chart chart = {
+		.title = "Load",
+		.fractions = true,
+		.curves = {
+			{ "runs at a time", COLOUR_TEAL, CURVE_AREA, running, sizeof(double), NULL },
+			{ "cores busy", COLOUR_BLUE, CURVE_AREA, busy, sizeof(double), NULL },
+		},
+	};
+	chart_draw(stack, &chart);
+}
+
+/* The last word of a compiler's command is mostly its file. */
+static const char *last_word(const char *command)
+{
+	const char *space = strrchr(command, ' ');
+	return base_name(space ? space + 1 : command);
+}
+
+static void add_spans(const struct stack *stack, const struct view *view)
+{
+	struct spans spans = { 0 };
+
+	for (size_t i = 0; i < view->roster->count; i++) {
+		const struct roster_entry *entry = &view->roster->entries[i];
+		struct bar *bar = spans_add(&spans, start_of(view, entry), end_of(view, entry));
+		if (!bar)
+			continue;
+		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
+		shorten(&bar->label, last_word(entry->command), LONGEST_LABEL);
+		shorten(&bar->tip, entry->command, LONGEST_COMMAND / 2);
+		buf_printf(&bar->tip, ": %s; exit status %d",
+			   units_seconds(entry->metrics[METRIC_WALL]).text, entry->status);
+	}
+	chart_begin(stack, "Runs");
+	if (view->roster->failures > 0) {
+		chart_key(stack, COLOUR_BLUE, "succeeded");
+		chart_key(stack, COLOUR_RED, "failed");
+	}
+	spans_draw(&spans, stack, "When each run took place");
+}
+
+static void add_history(struct buf *out, const struct view *view)
+{
+	struct stack stack = { .out = out,
+			       .axis = axis_to(view->end_s, UNIT_SECONDS, MOST_TICKS, 1e-5) };
+
+	html_heading(out, "Over time");
+	for (int slot = 1; slot <= CHART_SLOTS; slot++) {
+		double end_s = view->end_s * slot / CHART_SLOTS;
+		stack_slot(&stack, end_s, "at %s", units_seconds(end_s).text);
+	}
+	stack_begin(&stack, "Charts over time");
+	add_load(&stack, view);
+	if (view->roster->count <= MOST_ROWS)
+		add_spans(&stack, view);
+	stack_end(&stack);
+}
+
+static void choose(bool *chosen, const struct view *view)
+{
+	const struct roster *roster = view->roster;
+	size_t failures = 0;
+
+	for (size_t i = 0; i < roster->count; i++)
+		chosen[i] = (roster->entries[i].status != 0 && failures++ < MOST_OF_COLUMN) ||
+			    i < MOST_OF_COLUMN || roster->count <= MOST_ROWS;
+	for (size_t i = 0; i < view->column_count && roster->count > MOST_ROWS; i++)
+		if (!(roster->totals[view->columns[i]] == 0))
+			grid_choose(chosen, &roster->entries->metrics[view->columns[i]],
+				    sizeof(*roster->entries), roster->count, MOST_OF_COLUMN);
+}
+
+static void add_cells(struct table *table, const struct view *view, double start_s, double status,
+		      const double *metrics)
+{
+	table_cell(table, "start", start_s, units_seconds);
+	table_cell(table, "status", view->roster->failures ? status : UNMEASURED, table_whole);
+	for (size_t i = 0; i < view->column_count; i++) {
+		const struct metric_info *info = &metric_info[view->columns[i]];
+		table_cell(table, info->label, plausible(metrics[view->columns[i]]),
+			   table_format(info->unit));
+	}
+}
+
+static void add_table(struct buf *out, const struct view *view)
+{
+	const struct roster *roster = view->roster;
+	const char *order =
+		roster->sorted_by < METRIC_COUNT ? metric_info[roster->sorted_by].label : NULL;
+	bool *chosen = calloc(roster->count + 1, sizeof(*chosen));
+	struct table table = { 0 };
+	struct buf *name;
+
+	if (!chosen) {
+		out->failed = true;
+		return;
+	}
+	choose(chosen, view);
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct roster_entry *entry = &roster->entries[i];
+		if (!chosen[i] || !(name = table_row(&table)))
+			continue;
+		shorten(name, entry->command, LONGEST_COMMAND);
+		add_cells(&table, view, start_of(view, entry), entry->status, entry->metrics);
+	}
+	free(chosen);
+
+	html_heading(out, "Runs");
+	if (table.row_count < roster->count)
+		html_remark(out,
+			    "The table has %zu of the %zu runs: the %d highest of each figure, and "
+			    "up to "
+			    "%d that failed. The totals cover all of them.",
+			    table.row_count, roster->count, MOST_OF_COLUMN, MOST_OF_COLUMN);
+	if ((name = table_row(&table))) {
+		buf_puts(name, "total, or the highest peak");
+		add_cells(&table, view, UNMEASURED, UNMEASURED, roster->totals);
+	}
+	grid_of_table(out, &table,
+		      &(struct grid){ .names = "command",
+				      .bars = order ? order : "wall",
+				      .order = order,
+				      .has_total = name });
+}
+
+void page_of_roster(struct buf *out, const struct roster *roster)
+{
+	struct view view = view_of(roster);
+
+	add_headline(out, &view);
+	if (view.end_s >= 1e-5)
+		add_history(out, &view);
+	add_table(out, &view);
+	html_end(out);
+}
