@@ -18,7 +18,6 @@ enum {
 	FLAG_SORT = OPTION_COUNT,
 	FLAG_TOP,
 	FLAG_EACH,
-	FLAG_BUDGET,
 	FLAG_COMPARE,
 };
 
@@ -51,7 +50,7 @@ static const struct flag {
 	{ OPTION_VERBOSE, 'v', "verbose", NULL, "GNU's long report", NULL },
 
 	{ FLAG_COMPARE, 0, "compare", NULL, "how each figure changed from A to B", "Judging" },
-	{ FLAG_BUDGET, 0, "budget", "METRIC=MAX", "exit with 123 if a record has more", NULL },
+	{ OPTION_BUDGET, 0, "budget", "METRIC=MAX", "exit with 123 if a record has more", NULL },
 
 	{ OPTION_HELP, 'h', "help", NULL, "print this help", "Other" },
 	{ OPTION_VERSION, 'V', "version", NULL, "print the version", NULL },
@@ -107,8 +106,6 @@ static int apply(struct review_options *options, const struct flag *flag, const 
 	case FLAG_EACH:
 		options->each = true;
 		return 0;
-	case FLAG_BUDGET:
-		return budgets_add(&options->budgets, value, err);
 	case FLAG_COMPARE:
 		options->compare = true;
 		return 0;
@@ -192,7 +189,7 @@ static int check_combination(const struct review_options *options, struct error 
 		return error_set(err, 0, "--compare takes two files or directories, not %zu",
 				 options->path_count);
 	if (files[OUTPUT_HTML] || files[OUTPUT_TRACE] || files[OUTPUT_TIMELINE] || options->each ||
-	    options->budgets.count > 0)
+	    options->shared.budgets.count > 0)
 		return error_set(
 			err, 0, "--compare goes only with --json, --csv, -o, -q, --sort and --top");
 	return 0;
@@ -208,10 +205,4 @@ int review_options_read(struct review_options *options, int argc, char **argv, s
 	if (options->shared.action != ACTION_RUN)
 		return 0;
 	return choose_text(options, err) < 0 ? -1 : check_combination(options, err);
-}
-
-void review_options_free(struct review_options *options)
-{
-	options_free(&options->shared);
-	free(options->budgets.list);
 }

@@ -13,14 +13,12 @@ struct review_options {
 	bool each, compare;
 	const char *sort;
 	size_t top;
-	struct budgets budgets;
 	char **paths;
 	size_t path_count;
 };
 
-/* Whether it fails or not, review_options_free follows. */
+/* Whether it fails or not, options_free of `shared` follows. */
 int review_options_read(struct review_options *options, int argc, char **argv, struct error *err);
-void review_options_free(struct review_options *options);
 
 void review_options_help(struct buf *out);
 

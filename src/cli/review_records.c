@@ -174,17 +174,17 @@ static void finish_many(struct tour *tour)
 		ranking_text(&lines, &tour->roster, &ranking);
 }
 
-static bool check_budget_names(struct review *review, const struct record *record,
-			       const char *place)
+static bool check_budget_names(struct review *review, const struct record *record)
 {
-	const struct budgets *budgets = &review->options->budgets;
+	const struct budgets *budgets = &review->options->shared.budgets;
+	struct error err;
 
 	for (size_t i = 0; i < budgets->count; i++) {
 		if (figure_find(record, budgets->list[i].name) >= 0)
 			continue;
-		review_say(review, STATUS_OWN_FAILURE,
-			   "--budget: '%s' is neither a metric nor an event of %s",
-			   budgets->list[i].name, place);
+		budget_refuse_name(budgets->list[i].name, ", nor an event of the first record",
+				   &err);
+		review_say(review, STATUS_OWN_FAILURE, "%s", err.text);
 		return false;
 	}
 	return true;
@@ -192,7 +192,7 @@ static bool check_budget_names(struct review *review, const struct record *recor
 
 static void judge(struct review *review, struct record *record, const char *place)
 {
-	bool all_met = budgets_judge(&review->options->budgets, record);
+	bool all_met = budgets_judge(&review->options->shared.budgets, record);
 	struct buf text = { 0 };
 
 	if (!all_met)
@@ -216,9 +216,9 @@ static bool take(void *context, struct record *record, const char *place)
 	struct tour *tour = context;
 	const struct review_options *options = tour->review->options;
 
-	if (tour->count == 0 && !check_budget_names(tour->review, record, place))
+	if (tour->count == 0 && !check_budget_names(tour->review, record))
 		return false;
-	if (options->budgets.count > 0)
+	if (options->shared.budgets.count > 0)
 		judge(tour->review, record, place);
 	tour->knows_sort |= figure_find(record, options->sort) >= 0;
 	if (++tour->count == 1) {

@@ -42,6 +42,6 @@ int main(int argc, char **argv)
 		status = print_about(options.shared.action == ACTION_HELP);
 	else
 		status = carry_out(&options);
-	review_options_free(&options);
+	options_free(&options.shared);
 	return status;
 }

@@ -31,6 +31,8 @@ static void note_missing(struct record *job, const char *cause)
 void job_conclude(struct record *job, const char *cause)
 {
 	merge_conclude(job);
+	if (job->series.count > 0)
+		merge_conclude_series(job);
 	note_missing(job, cause);
 	binding_judge(job);
 }

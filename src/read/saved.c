@@ -6,27 +6,9 @@
 #include "read/arena.h"
 #include "read/values.h"
 
-/*
- * Works out again the nodes, and the rank at fault. The rest of a conclusion has been saved, and
- * would come out twice or be lost, so the ranks are lent to a record that is then thrown away.
- */
-static void survey_ranks(struct record *job)
-{
-	struct record scratch;
-
-	record_init(&scratch);
-	scratch.ranks = job->ranks;
-	scratch.gpus = job->gpus;
-	scratch.gpu_count = job->gpu_count;
-	merge_conclude(&scratch);
-	job->ranks = scratch.ranks;
-	scratch.ranks = (struct ranks){ 0 };
-	scratch.gpus = NULL;
-	record_free(&scratch);
-}
-
 static bool has_wall_time(const struct record *record, bool is_part)
 {
+	is_part &= record->ranks.count > 0;
 	for (size_t i = 0; is_part && i < record->ranks.count; i++)
 		if (!measured(record->ranks.list[i].metrics[METRIC_WALL]))
 			return false;
@@ -41,13 +23,13 @@ static int read_any(struct record *record, const json_t *top, bool *is_part, str
 	if ((is_original ? read_original(record, timemory, err) : read_top(record, top, err)) < 0)
 		return -1;
 	*is_part = !is_original && record->ranks.count > 0 && !json_object_get(top, "nodes");
-	if (!has_wall_time(record, *is_part))
-		return error_set(err, 0, "the record has no wall time");
-	if (*is_part)
-		return 0;
-	survey_ranks(record);
+	bool is_timed = has_wall_time(record, *is_part);
 	for (size_t i = 0; i < record->series.count; i++)
-		survey_ranks(&record->series.runs[i]);
+		is_timed &= has_wall_time(&record->series.runs[i], *is_part);
+	if (!is_timed)
+		return error_set(err, 0, "the record has no wall time");
+	if (!*is_part)
+		merge_reopen(record);
 	return 0;
 }
 
