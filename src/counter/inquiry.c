@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "wire/probe.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 /* An answer takes milliseconds, but the libraries may have to come from a busy file server. */
@@ -29,8 +30,12 @@ static void ask(struct inquiry *inquiry, const char *name, struct event *event)
 	int64_t deadline = clock_now() + ANSWER_PATIENCE;
 
 	snprintf(question.name, sizeof(question.name), "%s", name);
-	/* If the probe has gone, the receipt says so as well. */
-	sidecar_send(&inquiry->probe, &question, sizeof(question));
+	/* If the probe has gone, the receipt says so as well, and how. */
+	if (!sidecar_send(&inquiry->probe, &question, sizeof(question)) && errno != EPIPE &&
+	    errno != ECONNRESET) {
+		give_up(inquiry, clock_now() + EXIT_PATIENCE, "could not be asked");
+		return;
+	}
 	ssize_t len = sidecar_receive(&inquiry->probe, &answer, sizeof(answer), deadline);
 	if (len <= 0)
 		give_up(inquiry, deadline, NULL);

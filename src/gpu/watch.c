@@ -59,8 +59,13 @@ static int start_probe(struct gpu_watch *watch, const bool *wanted, struct error
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
 		watch->board->panels[vendor].wanted = wanted[vendor];
 	struct gpu_greeting greeting = gpu_greeting(id);
-	sidecar_send(&watch->probe, &greeting, sizeof(greeting));
-	return 0;
+	/* A probe that has gone already is told of at the end, with the way it went. */
+	if (sidecar_send(&watch->probe, &greeting, sizeof(greeting)) || errno == EPIPE ||
+	    errno == ECONNRESET)
+		return 0;
+	int cause = errno;
+	gpu_watch_close(watch);
+	return error_set(err, cause, "cannot talk to %s", PROBE_NAME);
 }
 
 /* False if the deadline passed. */
