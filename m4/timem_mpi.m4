@@ -28,10 +28,7 @@ AC_ARG_WITH([mpi],
 AC_ARG_VAR([MPICC], [an MPI C compiler to try before mpicc, such as Cray's cc])
 timem_compilers="$MPICC mpicc mpicc.openmpi mpicc.mpich"
 AS_CASE([$timem_want], [no], [timem_compilers=], [yes|check], [], [
-  timem_prefix=$(cd "$timem_want" 2>/dev/null && pwd) ||
-    AC_MSG_ERROR([--with-mpi: $timem_want is not a directory])
-  test -x "$timem_prefix/bin/mpicc" ||
-    AC_MSG_ERROR([--with-mpi: there is no $timem_prefix/bin/mpicc])
+  TIMEM_PREFIX([mpi], [bin/mpicc])
   timem_compilers=$timem_prefix/bin/mpicc])
 AS_IF([test "$cross_compiling" = yes], [
   AS_CASE([$timem_want], [no|check], [timem_compilers=],

@@ -1,7 +1,8 @@
 # The side process, and the archive of its code that timem-avail and the unit tests share.
-PROBE_CPPFLAGS = $(AM_CPPFLAGS) $(PAPI_CPPFLAGS) $(PFM_CPPFLAGS) $(HWLOC_CPPFLAGS) \
+# libpfm4 comes first, since PAPI's prefix often has a copy that would hide the one asked for.
+PROBE_CPPFLAGS = $(AM_CPPFLAGS) $(PFM_CPPFLAGS) $(PAPI_CPPFLAGS) $(HWLOC_CPPFLAGS) \
 	$(ROCM_SMI_CPPFLAGS)
-PROBE_LIBS = libprobe.a libtimem.a $(PAPI_LIBS) $(PFM_LIBS) $(DL_LIBS)
+PROBE_LIBS = libprobe.a libtimem.a $(PFM_LIBS) $(PAPI_LIBS) $(DL_LIBS)
 
 pkglibexec_PROGRAMS += timem-probe
 timem_probe_SOURCES = src/cli/timem_probe.c
