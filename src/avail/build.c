@@ -4,11 +4,20 @@
 #include "avail/attempt.h"
 #include "avail/remedy.h"
 #include "avail/section.h"
+#include "base/buf.h"
 #include "base/locate.h"
 #include "gpu/vendor.h"
+#include "helper/launch.h"
 #include "wire/probe.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define BACKEND_PREFIX PACKAGE "-mpi-"
+#define BACKEND_SUFFIX ".so"
 
 enum {
 #ifdef HAVE_PAPI
@@ -25,6 +34,11 @@ enum {
 	WITH_HWLOC = true,
 #else
 	WITH_HWLOC = false,
+#endif
+#ifdef HAVE_JANSSON
+	WITH_JANSSON = true,
+#else
+	WITH_JANSSON = false,
 #endif
 };
 
@@ -60,10 +74,50 @@ static void add_probe(struct listing *listing)
 	listing_add(listing, &item);
 }
 
+static void add_helper(struct listing *listing, const char *path)
+{
+	struct item item = { HELPER_NAME, ITEM_AVAILABLE,
+			     .description = "The helper that --preload puts into the command" };
+	struct error err;
+
+	item_text(&item, "path", path, UNSHOWN);
+	if (access(path, R_OK) < 0) {
+		error_set(&err, errno, "cannot read %s", path);
+		item_lacks(&item, err.text, "install timem again, whole");
+	}
+	listing_add(listing, &item);
+}
+
+static int is_backend(const struct dirent *entry)
+{
+	return after_prefix(entry->d_name, BACKEND_PREFIX) &&
+	       has_suffix(entry->d_name, BACKEND_SUFFIX);
+}
+
+/* The back ends lie beside the helper, each named for the library that it was built for. */
+static void add_mpi(struct listing *listing, const char *directory)
+{
+	struct buf text = { 0 };
+	struct dirent **entries = NULL;
+	int count = scandir(directory, &entries, is_backend, alphasort);
+
+	buf_puts(&text, "For the bytes of --preload=mpi, and --gather=mpi");
+	for (int i = 0; i < count; i++) {
+		const char *soname = entries[i]->d_name + strlen(BACKEND_PREFIX);
+		buf_printf(&text, "%s %.*s", i ? "," : ":",
+			   (int)(strlen(soname) - strlen(BACKEND_SUFFIX)), soname);
+		free(entries[i]);
+	}
+	free(entries);
+	add_library(listing, "MPI", count > 0, buf_text(&text), REBUILD_WITH("MPI", "--with-mpi"));
+	buf_free(&text);
+}
+
 static void gather(struct listing *listing, const struct record *gpus)
 {
 	const struct vendor_info *amd = &vendor_info[VENDOR_AMD];
 	const struct vendor_info *nvidia = &vendor_info[VENDOR_NVIDIA];
+	char helper[PATH_MAX];
 
 	(void)gpus;
 	add_library(listing, "PAPI", WITH_PAPI, "Defines the presets", REMEDY_NO_PAPI);
@@ -73,7 +127,13 @@ static void gather(struct listing *listing, const struct record *gpus)
 		    REMEDY_NO_ROCM_SMI);
 	add_library(listing, nvidia->library, true, "Looked for where there is an NVIDIA GPU",
 		    NULL);
+	add_library(listing, "jansson", WITH_JANSSON, "Reads records in timem-mpi and timem-report",
+		    REBUILD_WITH("jansson", "--with-jansson"));
 	add_probe(listing);
+	locate_library(HELPER_NAME, helper, sizeof(helper));
+	add_helper(listing, helper);
+	helper[base_name(helper) - helper] = '\0';
+	add_mpi(listing, helper);
 }
 
 const struct section build_section = {
