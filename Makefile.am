@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGLIBDIR='"$(pkglibdir)"'
+AM_CPPFLAGS = -I$(srcdir)/src
 AM_CFLAGS = $(WARN_CFLAGS) $(SANITIZE_CFLAGS)
 
 bin_PROGRAMS =
@@ -10,14 +10,15 @@ CLEANFILES =
 CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
-dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/record.md \
-	docs/modules.md docs/mpi.md docs/regions.md examples/faults.c
+dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/install.md \
+	docs/modules.md docs/mpi.md docs/record.md docs/regions.md examples/faults.c
 
 include src/local.mk
 include src/probe/local.mk
 include src/avail/local.mk
 include src/preload/local.mk
 include man/local.mk
+include share/local.mk
 include src/mpi/local.mk
 include src/page/local.mk
 include src/review/local.mk
@@ -30,3 +31,8 @@ include mk/lint.mk
 
 clean-local:
 	rm -rf $(CLEAN_DIRECTORIES)
+
+# The directories that are timem's alone, unless someone has put more into them.
+uninstall-hook:
+	rmdir "$(DESTDIR)$(pkglibdir)" "$(DESTDIR)$(pkglibexecdir)" "$(DESTDIR)$(pkgdatadir)" \
+		"$(DESTDIR)$(modulefiledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :

@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([src/metric/metrics.def])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([1.13 foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -16,7 +16,9 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 AC_PROG_SED
 
+TIMEM_LAYOUT
 TIMEM_COMPILER
+TIMEM_BASELINE
 TIMEM_DLOPEN
 TIMEM_STUB32
 TIMEM_PAPI
@@ -27,6 +29,6 @@ TIMEM_ROCM_SMI
 TIMEM_MPI
 TIMEM_TESTS
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile share/modulefile share/setup-env.sh share/timem.pc])
 AC_OUTPUT
 TIMEM_SUMMARY

@@ -3,8 +3,9 @@
 LINT_FIND = cd $(srcdir) && find src tests bench examples
 LINT_C = $$($(LINT_FIND) -name '*.c' -print)
 LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print -o -name '*.cpp' -print)
-LINT_SHELL = bootstrap .ci/run \
-	$$($(LINT_FIND) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
+# shellcheck does not know zsh.  A tarball has no .ci.
+LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
+	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
 TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/tests $(MPI_LINT_FLAGS) \
 	$(CPPFLAGS) -std=gnu11
 

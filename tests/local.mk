@@ -1,6 +1,7 @@
 # `make check` builds the unit tests and the workloads, and has pytest run everything.
 # PYTEST_FLAGS chooses tests, as in: make check PYTEST_FLAGS='-k memory'
-EXTRA_DIST += tests/fixtures tests/programs tests/tools tests/pytest.ini tests/unit/unit.h
+EXTRA_DIST += tests/fixtures tests/programs tests/tools tests/pytest.ini tests/unit/unit.h \
+	$(wildcard $(srcdir)/tests/*.py)
 
 # The build for the emulated machine.
 CLEAN_DIRECTORIES += arm64
@@ -49,7 +50,19 @@ test-programs: all
 check-local: $(check_PROGRAMS)
 	@test -n '$(PYTHON)' || { echo 'the tests need Python 3 with pytest' >&2; exit 1; }
 	TIMEM_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
-		$(PYTHON) -m pytest '$(abs_srcdir)/tests' $(PYTEST_FLAGS)
+		$(PYTHON) -m pytest '$(abs_srcdir)/tests' -k '$(TEST_CHOICE)' $(PYTEST_FLAGS)
+
+installcheck-local:
+	"$(bindir)/timem" --preload=threads --json - true | grep -q '"tid"'
+
+# The whole suite takes minutes.  To have it all the same: make distcheck DISTCHECK_TESTS=
+DISTCHECK_TESTS = test_units.py or test_command.py or test_manual.py or test_install.py
+AM_DISTCHECK_CONFIGURE_FLAGS = TEST_CHOICE='$(DISTCHECK_TESTS)'
+
+# The builds that are too slow for `make check`.
+.PHONY: release-check
+release-check: distcheck
+	$(MAKE) $(AM_MAKEFLAGS) check PYTEST_FLAGS='-o python_files=release.py'
 
 dist-hook:
-	cp $(srcdir)/tests/*.py $(distdir)/tests
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -27,7 +27,7 @@ static void locate(const char *const *places, const char *configured, const char
 
 	for (bool known = own_directory(directory); known && *places; places++) {
 		snprintf(path, size, "%s%s%s", directory, *places, name);
-		if (access(path, X_OK) == 0)
+		if (access(path, F_OK) == 0)
 			return;
 	}
 	snprintf(path, size, "%s/%s", configured, name);
@@ -35,14 +35,14 @@ static void locate(const char *const *places, const char *configured, const char
 
 void locate_libexec(const char *name, char *path, size_t size)
 {
-	static const char *const places[] = { "", "../libexec/" PACKAGE "/", NULL };
+	static const char *const places[] = { "", BIN_TO_PKGLIBEXECDIR "/", NULL };
 	locate(places, PKGLIBEXECDIR, name, path, size);
 }
 
 void locate_library(const char *name, char *path, size_t size)
 {
-	static const char *const places[] = { "preload/", "../lib/" PACKAGE "/",
-					      "../lib64/" PACKAGE "/", NULL };
+	static const char *const places[] = { "preload/", BIN_TO_PKGLIBDIR "/",
+					      "../lib/" PACKAGE "/", NULL };
 	locate(places, PKGLIBDIR, name, path, size);
 }
 

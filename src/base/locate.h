@@ -7,7 +7,10 @@
 
 #include <limits.h>
 
-/* Each looks in the build tree, then under the program's prefix; else gives the configured path. */
+/*
+ * Each looks in the build tree, then where the installed layout has the file, as seen from the
+ * program; else it gives the configured path.
+ */
 void locate_libexec(const char *name, char *path, size_t size);
 void locate_library(const char *name, char *path, size_t size);
 

@@ -51,8 +51,8 @@ CLEAN_DIRECTORIES += preload/platform
 
 # The link in libdir is for Fortran and the like, which must link the helper to call it.
 install-data-hook:
-	cd '$(DESTDIR)$(helperdir)' && $(LINK_PLATFORMS)
-	ln -sf $(PACKAGE)/libtimem-preload.so '$(DESTDIR)$(libdir)/libtimem-preload.so'
+	cd "$(DESTDIR)$(helperdir)" && $(LINK_PLATFORMS)
+	ln -sf $(PACKAGE)/libtimem-preload.so "$(DESTDIR)$(libdir)/libtimem-preload.so"
 
 uninstall-local:
-	rm -rf '$(DESTDIR)$(helperdir)/platform' '$(DESTDIR)$(libdir)/libtimem-preload.so'
+	rm -rf "$(DESTDIR)$(helperdir)/platform" "$(DESTDIR)$(libdir)/libtimem-preload.so"
