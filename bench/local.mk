@@ -1,11 +1,15 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
 EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py
 
-EXTRA_PROGRAMS = bench/regions
+EXTRA_PROGRAMS = bench/regions bench/start
+bench_start_LDADD = libtimem.a
 bench_regions_CFLAGS = $(WARN_CFLAGS)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
-.PHONY: bench bench-ranks bench-regions
+.PHONY: bench bench-ranks bench-regions bench-start
+bench-start: all bench/start
+	bench/start ./timem
+
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
 
@@ -14,6 +18,6 @@ bench-regions: all bench/regions
 	./timem -q --json /dev/null --disable-papi --preload bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
-bench: bench-ranks bench-regions tests/workloads/work
+bench: bench-start bench-ranks bench-regions tests/workloads/work
 	$(srcdir)/bench/accuracy.py .
 	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)
