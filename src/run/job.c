@@ -4,19 +4,48 @@
 
 #include "base/clock.h"
 #include "source/sources.h"
+#include "tree/family.h"
 
+#include <errno.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /*
  * __WALL also finds children made by clone without SIGCHLD. waitid has taken it since Linux 4.7;
  * before that, such a child is found once it is an orphan, which makes it an ordinary one.
  */
-static int peek(idtype_t type, pid_t pid, siginfo_t *info)
+static int peek(const struct job *job, idtype_t type, siginfo_t *info)
 {
 	int flags = WEXITED | WNOHANG | WNOWAIT;
+	struct proc_stat stat;
 
 	info->si_pid = 0;
-	return waitid(type, pid, info, flags | __WALL) == 0 ? 0 : waitid(type, pid, info, flags);
+	if (waitid(type, job->command, info, flags | __WALL) == 0 ||
+	    waitid(type, job->command, info, flags) == 0)
+		return 0;
+	if (errno == ECHILD)
+		return -1;
+	/* Without waitid only the command is reaped. The other zombies count as the scans see them.
+	 */
+	if (!job->ended && family_stat_once(job->command, &stat) && !proc_is_alive(&stat))
+		info->si_pid = job->command;
+	return 0;
+}
+
+/* wait4, or else the kernel's waitid, which gives the usage too. */
+static bool collect(pid_t pid, int *wait_status, struct rusage *usage)
+{
+	siginfo_t info;
+
+	if (wait4(pid, wait_status, __WALL, usage) == pid)
+		return true;
+	if (syscall(SYS_waitid, P_PID, pid, &info, WEXITED | __WALL, usage) < 0)
+		return false;
+	*wait_status = info.si_code == CLD_EXITED
+			       ? W_EXITCODE(info.si_status, 0)
+			       : info.si_status | (info.si_code == CLD_DUMPED ? WCOREFLAG : 0);
+	return true;
 }
 
 bool job_has_proc(struct job *job)
@@ -29,7 +58,7 @@ bool job_has_proc(struct job *job)
 bool job_is_over(const struct job *job)
 {
 	siginfo_t info;
-	return job->ended || (peek(P_PID, job->command, &info) == 0 && info.si_pid != 0);
+	return job->ended || (peek(job, P_PID, &info) == 0 && info.si_pid != 0);
 }
 
 static void note_ending(struct ending *ending, int wait_status)
@@ -48,7 +77,7 @@ static bool reap_outsider(struct job *job, pid_t pid)
 	struct outsider *entry = outsiders_find(&job->outsiders, pid);
 	int wait_status;
 
-	if (waitpid(pid, &wait_status, __WALL) != pid)
+	if (!collect(pid, &wait_status, NULL))
 		return false;
 	if (entry) {
 		entry->reaped = true;
@@ -64,7 +93,7 @@ static bool reap_member(struct job *job, pid_t pid, bool is_command)
 	int wait_status;
 
 	sources_before_reap(job, pid);
-	if (wait4(pid, &wait_status, __WALL, &usage) != pid)
+	if (!collect(pid, &wait_status, &usage))
 		return false;
 	if (is_command) {
 		job->end = now;
@@ -80,7 +109,7 @@ bool job_reap(struct job *job)
 	siginfo_t info;
 
 	/* SIGCHLDs merge, so one may stand for many children. */
-	while (peek(P_ALL, 0, &info) == 0) {
+	while (peek(job, P_ALL, &info) == 0) {
 		pid_t pid = info.si_pid;
 		if (pid == 0)
 			return true;

@@ -4,9 +4,13 @@
 
 #include "base/clock.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+/* How often to look for ended children where no signal tells of them. */
+#define NAP (2 * MILLISECOND)
 
 static bool left_alone(int number)
 {
@@ -36,9 +40,10 @@ void signals_take(struct signals *signals)
 	sigemptyset(&signals->taken);
 	sigemptyset(&signals->early);
 	for (int number = 1; number <= SIGRTMAX; number++) {
-		struct sigaction action;
-		if (left_alone(number) || sigaction(number, NULL, &action) < 0)
+		struct sigaction action = { .sa_handler = SIG_DFL };
+		if (left_alone(number))
 			continue;
+		sigaction(number, NULL, &action);
 		bool ignored = action.sa_handler == SIG_IGN;
 		if (ignored && number == SIGCHLD) {
 			/* Otherwise the kernel reaps the command, and its status is lost. */
@@ -50,7 +55,7 @@ void signals_take(struct signals *signals)
 		}
 		sigaddset(&signals->taken, number);
 	}
-	sigprocmask(SIG_BLOCK, &signals->taken, &signals->entry_mask);
+	signals->are_blocked = sigprocmask(SIG_BLOCK, &signals->taken, &signals->entry_mask) == 0;
 	signals->fd = signalfd(-1, &signals->taken, SFD_CLOEXEC);
 }
 
@@ -58,7 +63,8 @@ void signals_restore(const struct signals *signals)
 {
 	if (signals->child_ignored)
 		signal(SIGCHLD, SIG_IGN);
-	sigprocmask(SIG_SETMASK, &signals->entry_mask, NULL);
+	if (signals->are_blocked)
+		sigprocmask(SIG_SETMASK, &signals->entry_mask, NULL);
 }
 
 bool signals_ask_to_stop(int number)
@@ -78,6 +84,16 @@ int signals_stop_request(const struct signals *signals)
 	return 0;
 }
 
+/* Where signals cannot be had, a SIGCHLD is made up now and then, so that the run still ends. */
+static enum wakeup nap(int64_t deadline, siginfo_t *info)
+{
+	struct timespec left = time_until(MIN(deadline, clock_now() + NAP));
+
+	nanosleep(&left, NULL);
+	*info = (siginfo_t){ .si_signo = SIGCHLD };
+	return WAKEUP_SIGNAL;
+}
+
 enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline, siginfo_t *info)
 {
 	struct pollfd watched[] = {
@@ -87,6 +103,8 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 	struct timespec left = time_until(deadline);
 	const struct timespec *limit = deadline == NEVER ? NULL : &left;
 
+	if (!signals->are_blocked)
+		return nap(deadline, info);
 	/* The signalfd only wakes us. Without it, or without poll, sigtimedwait does the waiting.
 	 */
 	int ready = signals->fd < 0 ? -1 : ppoll(watched, COUNT_OF(watched), limit, NULL);
@@ -99,7 +117,7 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 		limit = &left;
 	}
 	if (sigtimedwait(&signals->taken, info, limit) < 0)
-		return WAKEUP_DEADLINE;
+		return errno == EAGAIN || errno == EINTR ? WAKEUP_DEADLINE : nap(deadline, info);
 	signals->interrupted |= info->si_signo == SIGINT;
 	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
 		signals->asked_to_stop = info->si_signo;

@@ -13,6 +13,7 @@ struct signals {
 	sigset_t entry_mask;
 	sigset_t taken;
 	sigset_t early;     /* arrived before there was a command to receive them */
+	bool are_blocked;   /* false only if the kernel refused */
 	bool child_ignored; /* SIGCHLD was ignored at entry */
 	bool interrupted;   /* a SIGINT has arrived */
 	int asked_to_stop;  /* the first of its kind that has, or 0 */
