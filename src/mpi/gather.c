@@ -98,19 +98,19 @@ bool gather_is_first_to_fail(struct gather *gather)
 	return !has_meeting(gather) || depot_mark(&gather->meeting.depot, MARK_FAILED);
 }
 
-struct wait {
+struct waiting {
 	int64_t patience, deadline, nap;
 	int news;
 };
 
 /* Sleeps a little. False once `news` has not changed for too long, or there is no time to lose. */
-static bool wait_more(struct gather *gather, struct wait *wait, int news)
+static bool wait_more(struct gather *gather, struct waiting *wait, int news)
 {
 	int64_t now = clock_now();
 	siginfo_t info;
 
 	if (wait->deadline == 0 || news != wait->news)
-		*wait = (struct wait){ wait->patience, now + wait->patience, FIRST_NAP, news };
+		*wait = (struct waiting){ wait->patience, now + wait->patience, FIRST_NAP, news };
 	if (gather->is_urgent || now >= wait->deadline)
 		return false;
 	if (signals_wait(gather->signals, -1, now + wait->nap, &info) == WAKEUP_SIGNAL)
@@ -122,7 +122,7 @@ static bool wait_more(struct gather *gather, struct wait *wait, int news)
 /* True if this rank is to close its node's account. */
 static bool is_last_on_node(struct gather *gather)
 {
-	struct wait wait = { .patience = PATIENCE_FOR_RANKS };
+	struct waiting wait = { .patience = PATIENCE_FOR_RANKS };
 	bool was_urgent = gather->is_urgent;
 
 	/* A rank that starts meanwhile takes over the duty. */
@@ -140,7 +140,7 @@ static bool is_last_on_node(struct gather *gather)
 /* True if this rank is to report on the job. */
 static bool is_last_node(struct gather *gather)
 {
-	struct wait wait = { .patience = PATIENCE_FOR_NODES };
+	struct waiting wait = { .patience = PATIENCE_FOR_NODES };
 	bool was_urgent = gather->is_urgent;
 	int64_t accounted;
 

@@ -34,13 +34,13 @@ static char *socket_name;
 static MPI_Comm comm;
 static struct message own, incoming;
 
-struct wait {
+struct waiting {
 	int64_t start;
 	int patience_s;
 };
 
 /* False once patience has run out. Ranks may share cores, so it does not spin for long. */
-static bool keep_waiting(struct wait wait)
+static bool keep_waiting(struct waiting wait)
 {
 	int64_t waited = clock_now() - wait.start;
 
@@ -54,7 +54,7 @@ static bool keep_waiting(struct wait wait)
 /* `result` is that of the call which made the request. */
 static bool completes(int result, MPI_Request *request, int patience_s)
 {
-	struct wait wait = { clock_now(), patience_s };
+	struct waiting wait = { clock_now(), patience_s };
 	int done = 0;
 
 	while (result == MPI_SUCCESS) {
@@ -68,7 +68,7 @@ static bool completes(int result, MPI_Request *request, int patience_s)
 /* The length of the rank's message once it has begun to arrive, or -1. */
 static int await_length(int rank)
 {
-	struct wait wait = { clock_now(), PATIENCE_S };
+	struct waiting wait = { clock_now(), PATIENCE_S };
 	MPI_Status status;
 	int arrived = 0, len;
 
