@@ -10,7 +10,7 @@ TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/t
 	$(CPPFLAGS) -std=gnu11
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python format
-lint: lint-format lint-shell lint-python lint-tidy
+lint: lint-format lint-shell lint-python lint-script lint-tidy
 
 lint-python:
 	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench
