@@ -24,6 +24,14 @@ void review_say(struct review *review, int status, const char *format, ...)
 	review->status = MAX(review->status, status);
 }
 
+void review_refuse_sort(struct review *review)
+{
+	review_say(review, STATUS_OWN_FAILURE,
+		   "--sort: '%s' is no metric, nor an event of these records; timem-avail lists "
+		   "the metrics",
+		   review->options->sort);
+}
+
 static bool has_failed(const struct review *review)
 {
 	return review->status == STATUS_OWN_FAILURE;

@@ -32,6 +32,8 @@ bool review_flush(struct review *review);
 
 /* Writes a line on stderr, and raises the status. */
 void review_say(struct review *review, int status, const char *format, ...) PRINTF_LIKE(3, 4);
+/* For when no record has the figure that --sort names. */
+void review_refuse_sort(struct review *review);
 
 typedef bool review_taker(void *context, struct record *record, const char *place);
 

@@ -96,7 +96,8 @@ static int apply(struct review_options *options, const struct flag *flag, const 
 
 	switch (flag->id) {
 	case FLAG_SORT:
-		options->sort = value;
+		options->sort =
+			metric_find(value) >= 0 ? metric_info[metric_find(value)].name : value;
 		return 0;
 	case FLAG_TOP:
 		if (!scan_whole_number(value, &top))

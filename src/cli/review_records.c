@@ -241,9 +241,7 @@ void review_records(struct review *review)
 	roster_init(&tour.roster);
 	if (review_read(review, options->paths, options->path_count, take, &tour)) {
 		if (!tour.knows_sort)
-			review_say(review, STATUS_OWN_FAILURE,
-				   "--sort: '%s' is neither a metric nor an event of these records",
-				   options->sort);
+			review_refuse_sort(review);
 		else if (tour.count == 1)
 			write_one(&tour, &tour.first);
 		else

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "cli/program.h"
+#include "cli/review_compare.h"
 #include "cli/review_records.h"
 #include "run/spawn.h"
 
@@ -10,7 +11,7 @@ static int carry_out(const struct review_options *options)
 	struct review review;
 
 	if (review_open(&review, options))
-		review_records(&review);
+		(options->compare ? review_compare : review_records)(&review);
 	return review_close(&review);
 }
 

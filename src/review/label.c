@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
+/* In bytes. */
+#define ROOM 72
 #define NEIGHBOURS 6
 /* Of a longer command, only so many words at each end are looked for in its neighbours. */
 #define MOST_COMPARED 100
 #define GAP " ..."
-/* A word is not cut to less. */
-#define LEAST_ROOM 24
 
 /* Words are kept in this order, while there is room. */
 enum worth {
@@ -105,14 +105,14 @@ static bool has_word(const char *command, const struct word *word)
 	return false;
 }
 
-static void mark_rare(struct word *words, size_t count, const struct roster_entry *first,
-		      const struct roster_entry *end)
+static void mark_rare(struct word *words, size_t count, const char *const *first,
+		      const char *const *end)
 {
 	for (size_t i = 1; i < count; i++) {
 		bool is_compared = i <= MOST_COMPARED || count - i <= MOST_COMPARED;
-		for (const struct roster_entry *other = first;
+		for (const char *const *other = first;
 		     is_compared && other < end && words[i].worth == WORTH_LITTLE; other++)
-			if (!has_word(other->command, &words[i]))
+			if (!has_word(*other, &words[i]))
 				words[i].worth = WORTH_RARE;
 	}
 }
@@ -127,7 +127,7 @@ static bool has_option(const struct word *word)
 }
 
 /* The best word is kept whatever its length, and is cut to fit. */
-static void choose(struct word *words, size_t count, size_t room, enum worth least)
+static void choose(struct word *words, size_t count, enum worth least)
 {
 	size_t used = words[0].len + strlen(GAP), kept = 0;
 
@@ -138,7 +138,7 @@ static void choose(struct word *words, size_t count, size_t room, enum worth lea
 			struct word *first = word - has_option(word);
 			size_t more = word->text + word->len - first->text + 1 +
 				      (first[-1].worth == WORTH_KEPT ? 0 : strlen(GAP));
-			if (kept > 0 && used + more > room)
+			if (kept > 0 && used + more > ROOM)
 				break;
 			first->worth = word->worth = WORTH_KEPT;
 			used += more;
@@ -147,7 +147,7 @@ static void choose(struct word *words, size_t count, size_t room, enum worth lea
 	}
 }
 
-static void add_kept(struct buf *out, const struct word *words, size_t count, size_t room)
+static void add_kept(struct buf *out, const struct word *words, size_t count)
 {
 	struct buf text = { 0 };
 
@@ -156,7 +156,7 @@ static void add_kept(struct buf *out, const struct word *words, size_t count, si
 			buf_truncate(&text, 0);
 			buf_add(&text, words[i].text, words[i].len);
 			buf_puts(out, i > 0 ? " " : "");
-			shorten(out, buf_text(&text), MAX(room, LEAST_ROOM));
+			shorten(out, buf_text(&text), ROOM);
 		} else if (words[i - 1].worth == WORTH_KEPT) {
 			buf_puts(out, GAP);
 		}
@@ -164,12 +164,11 @@ static void add_kept(struct buf *out, const struct word *words, size_t count, si
 	buf_free(&text);
 }
 
-void label_add(struct buf *out, const struct roster_entry *entries, size_t count, size_t index,
-	       size_t room)
+void label_add(struct buf *out, const char *const *commands, size_t count, size_t index)
 {
-	const char *command = entries[index].command;
+	const char *command = commands[index];
 	size_t word_count, first = excess(index, NEIGHBOURS / 2);
-	struct word *words = strlen(command) > room ? split(command, &word_count) : NULL;
+	struct word *words = strlen(command) > ROOM ? split(command, &word_count) : NULL;
 
 	if (!words) {
 		buf_puts(out, command);
@@ -183,9 +182,9 @@ void label_add(struct buf *out, const struct roster_entry *entries, size_t count
 	words[0].worth = WORTH_KEPT;
 	bool is_compiler = mark_files(words, word_count);
 	if (!is_compiler)
-		mark_rare(words, word_count, entries + first,
-			  entries + MIN(first + NEIGHBOURS + 1, count));
-	choose(words, word_count, room, is_compiler ? WORTH_TARGET : WORTH_LITTLE);
-	add_kept(out, words, word_count, room);
+		mark_rare(words, word_count, commands + first,
+			  commands + MIN(first + NEIGHBOURS + 1, count));
+	choose(words, word_count, is_compiler ? WORTH_TARGET : WORTH_LITTLE);
+	add_kept(out, words, word_count);
 	free(words);
 }

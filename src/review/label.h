@@ -3,13 +3,11 @@
 #define TIMEM_REVIEW_LABEL_H
 
 #include "base/buf.h"
-#include "metric/roster.h"
 
 /*
- * Adds the command of one of `count` entries, in about `room` bytes. Of a compiler's, the source
- * and the target are kept; of any other, the words that the entries around it do not share.
+ * Adds one of `count` commands, whose words are as quote_shell gives them. Of a compiler's, the
+ * source and the target are kept; of any other, the words that those around it do not share.
  */
-void label_add(struct buf *out, const struct roster_entry *entries, size_t count, size_t index,
-	       size_t room);
+void label_add(struct buf *out, const char *const *commands, size_t count, size_t index);
 
 #endif

@@ -3,11 +3,10 @@
 #include "review/ranking.h"
 
 #include "base/clock.h"
-#include "report/counters.h"
-#include "report/table.h"
+#include "review/formats.h"
 #include "review/label.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
 /* The figure of a column that shows the entries' keys. */
 #define FIGURE_EVENT METRIC_COUNT
@@ -40,19 +39,6 @@ static double total_from(const struct roster *roster, size_t first, size_t figur
 	return total;
 }
 
-static struct quantity nanoseconds(double value)
-{
-	return units_seconds(value / (double)SECOND);
-}
-
-static struct quantity share(double percent)
-{
-	struct quantity result;
-
-	snprintf(result.text, sizeof(result.text), "%.1f%%", percent);
-	return result;
-}
-
 static void show_metric(struct view *view, enum metric metric)
 {
 	const struct metric_info *info = &metric_info[metric];
@@ -70,15 +56,12 @@ static void show_metric(struct view *view, enum metric metric)
 static void choose_columns(struct view *view, const struct ranking *ranking)
 {
 	const struct roster *roster = view->roster;
-	struct counter event = { 0 };
 
 	if (roster->sorted_by != METRIC_COUNT) {
 		show_metric(view, roster->sorted_by);
 	} else if (ranking->event) {
-		snprintf(event.name, sizeof(event.name), "%s", ranking->event);
 		view->columns[view->column_count++] =
-			(struct shown){ FIGURE_EVENT, ranking->event,
-					counter_is_clock(&event) ? nanoseconds : table_count,
+			(struct shown){ FIGURE_EVENT, ranking->event, format_of(ranking->event),
 					total_from(roster, 0, FIGURE_EVENT), true };
 	} else {
 		view->first_start_ns = roster->entries[0].started_ns;
@@ -110,7 +93,7 @@ static struct buf *add_row(struct table *table, const struct view *view,
 		if (column->has_share)
 			table_cell(table, "share",
 				   column->total > 0 ? 100 * value / column->total : UNMEASURED,
-				   share);
+				   format_share);
 	}
 	table_cell(table, "status", entry && entry->status ? entry->status : UNMEASURED,
 		   table_whole);
@@ -168,6 +151,7 @@ static void add_gaps(struct lines *lines, const struct view *view)
 void ranking_text(struct lines *lines, const struct roster *roster, const struct ranking *ranking)
 {
 	size_t rows = ranking->top ? MIN(ranking->top, roster->count) : roster->count;
+	const char **commands = calloc(roster->count + 1, sizeof(*commands));
 	struct view view = { .roster = roster };
 	struct table table = { 0 };
 	struct buf *name;
@@ -175,11 +159,16 @@ void ranking_text(struct lines *lines, const struct roster *roster, const struct
 	choose_columns(&view, ranking);
 	add_heading(lines, roster);
 	add_gaps(lines, &view);
-	for (size_t i = 0; i < rows && (name = add_row(&table, &view, &roster->entries[i], 0)); i++)
-		label_add(name, roster->entries, roster->count, i, RANKING_ROOM);
+	lines->out->failed |= !commands;
+	for (size_t i = 0; commands && i < roster->count; i++)
+		commands[i] = roster->entries[i].command;
+	for (size_t i = 0;
+	     commands && i < rows && (name = add_row(&table, &view, &roster->entries[i], 0)); i++)
+		label_add(name, commands, roster->count, i);
 	if (rows < roster->count && (name = add_row(&table, &view, NULL, rows)))
 		buf_printf(name, "(%zu more; --top 0 lists all)", roster->count - rows);
 	if ((name = add_row(&table, &view, NULL, 0)))
-		buf_puts(name, "total (of memory, the highest)");
+		buf_puts(name, "total (of peaks, the highest)");
 	table_finish(&table, lines, "command");
+	free(commands);
 }

@@ -5,9 +5,6 @@
 #include "metric/roster.h"
 #include "report/lines.h"
 
-/* What a command may take of a row. */
-#define RANKING_ROOM 72
-
 struct ranking {
 	const char *event; /* whose counts the keys are, if the roster is sorted by no metric */
 	size_t top;        /* the most rows; 0 for all */
