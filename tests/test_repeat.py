@@ -113,6 +113,11 @@ def test_term_ends_a_series_of_brief_runs():
     assert load_record("record.json")["repeat"]["stopped_by"] == signal.SIGTERM
 
 
+def test_ignored_hangup_does_not_end_a_series():
+    result = measure("--repeat", 3, "sh", "-c", "kill -HUP $PPID", under=["nohup"])
+    assert result.status == 0 and result.record["repeat"]["counted"] == 3
+
+
 def test_progress_stays_in_place_unless_the_command_prints():
     for command, ending in [("true", "\r\x1b"), ("echo", "\r\n")]:
         with Terminal([TIMEM, "--warmup", 1, "--repeat", 2, command], env={"NO_COLOR": 1}) as terminal:

@@ -73,7 +73,8 @@ static bool account_for(struct progress *progress, struct record *run)
 	bool is_warmup = ++progress->done <= series->warmups;
 
 	/* A command that catches Ctrl-C and exits with 0 has been cut short all the same. */
-	series->stopped_by = signals_stop_request(repeat->signals);
+	series->stopped_by = repeat->signals->asked_to_stop ? repeat->signals->asked_to_stop
+							    : signals_pending_stop();
 	bool is_good = run->ending.status == 0 && !series->stopped_by;
 	if (is_warmup && is_good && may_go_on)
 		return true;

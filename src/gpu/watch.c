@@ -6,11 +6,11 @@
 #include "gpu/figures.h"
 #include "gpu/tally.h"
 #include "gpu/vendor.h"
+#include "run/signals.h"
 #include "tree/family.h"
 #include "wire/probe.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -81,15 +81,6 @@ static bool await_greeting(struct gpu_watch *watch, int64_t deadline)
 	return watch->greeted;
 }
 
-/* These signals are blocked, and the run will act on them; they only must not wait for ours. */
-static bool is_interrupted(void)
-{
-	sigset_t pending;
-
-	return sigpending(&pending) == 0 &&
-	       (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM));
-}
-
 /* If the probe is killed, its readers become timem's children, and must not pass for the job's. */
 static void note_readers(struct gpu_watch *watch)
 {
@@ -141,8 +132,10 @@ bool gpu_watch_open(struct gpu_watch *watch)
 		tell(watch, true, err.text);
 		return false;
 	}
+	/* The run will act on a request to stop, which only must not wait for the probe. */
 	for (int64_t now = clock_now(); now < deadline; now = clock_now())
-		if (await_greeting(watch, MIN(deadline, now + INTERRUPT_POLL)) || is_interrupted())
+		if (await_greeting(watch, MIN(deadline, now + INTERRUPT_POLL)) ||
+		    signals_pending_stop())
 			break;
 	note_readers(watch);
 	return true;

@@ -22,7 +22,7 @@ static int peek(const struct job *job, idtype_t type, siginfo_t *info)
 
 	info->si_pid = 0;
 	if (waitid(type, job->command, info, flags | __WALL) == 0 ||
-	    waitid(type, job->command, info, flags) == 0)
+	    (errno != ECHILD && waitid(type, job->command, info, flags) == 0))
 		return 0;
 	if (errno == ECHILD)
 		return -1;

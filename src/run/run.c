@@ -67,7 +67,8 @@ static void supervise(struct job *job, struct sampler *sampler)
 	siginfo_t info;
 
 	timeout_init(&timeout, job);
-	while (!job->ended || timeout.holds_run) {
+	/* A look comes before the first sample: a brief command has often ended by then. */
+	for (bool has_looked = false; !job->ended || timeout.holds_run; has_looked = true) {
 		int64_t now = clock_now();
 		if (now >= timeout.due) {
 			/* A command that has ended in time has not timed out. */
@@ -76,7 +77,7 @@ static void supervise(struct job *job, struct sampler *sampler)
 				timeout_step(&timeout, job, now);
 			continue;
 		}
-		if (now >= sampler->due)
+		if (now >= sampler->due && has_looked)
 			sampler_step(sampler, job);
 		int call = observer->takes_call && !job->is_concluded ? observer->call : -1;
 		enum wakeup wakeup =

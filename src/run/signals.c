@@ -34,27 +34,27 @@ static bool left_alone(int number)
 	}
 }
 
+/*
+ * Blocking an ignored signal makes it arrive after all. Asking when one does saves fifty system
+ * calls at the start.
+ */
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+	return number != SIGCHLD && sigaction(number, NULL, &action) == 0 &&
+	       action.sa_handler == SIG_IGN;
+}
+
 void signals_take(struct signals *signals)
 {
 	*signals = (struct signals){ .fd = -1 };
 	sigemptyset(&signals->taken);
 	sigemptyset(&signals->early);
-	for (int number = 1; number <= SIGRTMAX; number++) {
-		struct sigaction action = { .sa_handler = SIG_DFL };
-		if (left_alone(number))
-			continue;
-		sigaction(number, NULL, &action);
-		bool ignored = action.sa_handler == SIG_IGN;
-		if (ignored && number == SIGCHLD) {
-			/* Otherwise the kernel reaps the command, and its status is lost. */
-			signals->child_ignored = true;
-			signal(SIGCHLD, SIG_DFL);
-		} else if (ignored) {
-			/* Blocking an ignored signal would make it arrive after all. */
-			continue;
-		}
-		sigaddset(&signals->taken, number);
-	}
+	for (int number = 1; number <= SIGRTMAX; number++)
+		if (!left_alone(number))
+			sigaddset(&signals->taken, number);
+	/* If it stayed ignored the kernel would reap the command, and its status would be lost. */
+	signals->child_ignored = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
 	signals->are_blocked = sigprocmask(SIG_BLOCK, &signals->taken, &signals->entry_mask) == 0;
 	signals->fd = signalfd(-1, &signals->taken, SFD_CLOEXEC);
 }
@@ -72,14 +72,15 @@ bool signals_ask_to_stop(int number)
 	return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
-int signals_stop_request(const struct signals *signals)
+int signals_pending_stop(void)
 {
 	sigset_t pending;
 
-	if (signals->asked_to_stop || sigpending(&pending) < 0)
-		return signals->asked_to_stop;
+	if (sigpending(&pending) < 0)
+		return 0;
 	for (int number = 1; number <= SIGTERM; number++)
-		if (signals_ask_to_stop(number) && sigismember(&pending, number) == 1)
+		if (signals_ask_to_stop(number) && sigismember(&pending, number) == 1 &&
+		    !is_ignored(number))
 			return number;
 	return 0;
 }
@@ -118,6 +119,8 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 	}
 	if (sigtimedwait(&signals->taken, info, limit) < 0)
 		return errno == EAGAIN || errno == EINTR ? WAKEUP_DEADLINE : nap(deadline, info);
+	if (is_ignored(info->si_signo))
+		return WAKEUP_DEADLINE;
 	signals->interrupted |= info->si_signo == SIGINT;
 	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
 		signals->asked_to_stop = info->si_signo;

@@ -32,15 +32,15 @@ enum wakeup {
 	WAKEUP_DESCRIPTOR
 };
 
-/* Waits for a signal, for `descriptor` (or -1) to be readable, or for the deadline. */
+/* Waits for a signal, for `descriptor` (or -1) to be readable, or at most until the deadline. */
 enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline,
 			 siginfo_t *info);
 
 /* True for the signals by which people and launchers end a job. */
 bool signals_ask_to_stop(int number);
 
-/* The signal of that kind that has arrived, even one that nobody has waited for yet; or 0. */
-int signals_stop_request(const struct signals *signals);
+/* One of those that has arrived, and that nobody has waited for yet; or 0. */
+int signals_pending_stop(void);
 
 /* Ends timem by this signal, if it can be; returns otherwise, as it does for pid 1. */
 void signals_die_of(int number);
