@@ -161,3 +161,13 @@ def test_neighbour_that_died_explains_the_count(cgroup, neighbour, end):
     sampled = 'until [ "$(wc -l <rows.csv)" -gt 2 ]; do :; done'
     result = cgroup.run(f"{sampled}; kill {neighbour.pid}; {ended}; oom; {end}", "--timeline", "rows.csv")
     assert not result.record["exit"]["oom_killed"] and "may not have been the job's" in result.err
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_kill_in_a_logins_cgroup(cgroup, neighbour, shared):
+    Path("cg/job_7", cgroup.names["limit"]).unlink()
+    cgroup.write(now=500 * MIB)
+    cgroup.neighbours(*[neighbour.pid] * shared)
+    result = cgroup.run('until [ "$(wc -l <rows.csv)" -gt 5 ]; do :; done; oom', "--timeline", "rows.csv")
+    assert result.record["exit"]["oom_victim"] == (None if shared else "descendant")
+    assert ("may not have been the job's" in result.err) == shared and result.metrics["cgroup_peak_memory_bytes"] is None

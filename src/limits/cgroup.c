@@ -133,6 +133,23 @@ void cgroup_locate(struct cgroup *cgroup, const char *controller, const char *me
 	}
 }
 
+bool cgroup_locate_as_usual(struct cgroup *cgroup, const char *controller, const char *memberships)
+{
+	static const char usual_mounts[] = "0 0 0 / /sys/fs/cgroup - cgroup2 none rw\n"
+					   "0 0 0 / /sys/fs/cgroup/memory - cgroup none memory\n"
+					   "0 0 0 / /sys/fs/cgroup/cpu - cgroup none cpu\n";
+	struct buf *directory = &cgroup->directory;
+
+	cgroup_locate(cgroup, controller, memberships, usual_mounts);
+	size_t len = directory->len;
+	buf_puts(directory, "/cgroup.procs");
+	bool is_there = cgroup->version && !directory->failed && access(directory->data, F_OK) == 0;
+	buf_truncate(directory, len);
+	if (!is_there)
+		cgroup_free(cgroup);
+	return is_there;
+}
+
 void cgroup_free(struct cgroup *cgroup)
 {
 	buf_free(&cgroup->directory);

@@ -15,6 +15,8 @@ struct cgroup {
 /* From the texts of /proc/PID/cgroup and /proc/self/mountinfo. */
 void cgroup_locate(struct cgroup *cgroup, const char *controller, const char *memberships,
 		   const char *mounts);
+/* True if the group is where nearly every system mounts it. That spares the long list of mounts. */
+bool cgroup_locate_as_usual(struct cgroup *cgroup, const char *controller, const char *memberships);
 void cgroup_free(struct cgroup *cgroup);
 
 /* The tightest limit of the group and its ancestors; NaN if there is none. */

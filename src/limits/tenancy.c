@@ -12,15 +12,18 @@ static bool is_listed(const struct pid_list *list, pid_t pid)
 	return false;
 }
 
-static void add_line_of_descent(struct pid_list *line, pid_t pid)
+/* As far as it stays among the members. */
+static void add_line_of_descent(struct pid_list *line, pid_t pid, const struct pid_list *members)
 {
 	struct family family = { 0 };
 	struct proc_stat stat;
 
-	while (pid > 0 && !is_listed(line, pid)) {
+	do {
 		pid_list_add(line, pid);
-		pid = family_stat(&family, pid, &stat) ? stat.parent : 0;
-	}
+		pid = pid == getpid()                    ? getppid()
+		      : family_stat(&family, pid, &stat) ? stat.parent
+							 : 0;
+	} while (pid > 0 && is_listed(members, pid) && !is_listed(line, pid));
 	family_free(&family);
 }
 
@@ -29,6 +32,18 @@ static bool is_alive(pid_t pid)
 	struct proc_stat stat;
 
 	return family_stat_once(pid, &stat) && proc_is_alive(&stat);
+}
+
+/* The first of the line is the job's root. A climb that meets any other has missed it. */
+static bool is_neighbour(pid_t pid, const struct pid_list *line)
+{
+	struct proc_stat stat;
+
+	if (is_listed(line, pid) || !family_stat_once(pid, &stat) || !proc_is_alive(&stat))
+		return false;
+	if (is_listed(line, stat.parent))
+		return stat.parent != line->pids[0];
+	return !family_branch(line->pids[0], stat.parent);
 }
 
 bool tenancy_neighbours(const struct cgroup *cgroup, struct job *job, size_t most,
@@ -44,10 +59,9 @@ bool tenancy_neighbours(const struct cgroup *cgroup, struct job *job, size_t mos
 		if (pid == getpid() || pid == job->command)
 			continue;
 		if (line.count == 0)
-			add_line_of_descent(&line, root);
+			add_line_of_descent(&line, root, &members);
 		/* The pid 0 stands for a process of another pid namespace. */
-		if (pid == 0 ||
-		    (!is_listed(&line, pid) && !family_branch(root, pid) && is_alive(pid)))
+		if (pid == 0 || line.count == 0 || is_neighbour(pid, &line))
 			pid_list_add(out, pid);
 	}
 	pid_list_free(&members);

@@ -9,6 +9,11 @@
 #include <inttypes.h>
 
 #define LOOK_INTERVAL SECOND
+/*
+ * In a login's group the neighbours serve only to tell whom the OOM killer took, and they are many.
+ * A kill before the first look may have been one of them, and is not blamed on a descendant.
+ */
+#define FIRST_LOOK_IN_A_LOGIN (100 * MILLISECOND)
 #define MOST_NEIGHBOURS 64
 /* A group without a limit that starts with more than this is a login's, full of earlier work. */
 #define MOST_HELD_BY_NEW_GROUP (32 * MIB)
@@ -47,11 +52,17 @@ static uint64_t count_new_kills(struct memory_watch *watch)
 	return excess(watch->kills, before);
 }
 
-static void find_neighbours(struct memory_watch *watch, struct job *job)
+static bool peak_may_be_the_jobs(const struct memory_watch *watch, const struct record *record)
+{
+	return !(watch->held_before > MOST_HELD_BY_NEW_GROUP) ||
+	       measured(record->limits.memory_bytes);
+}
+
+static void find_neighbours(struct memory_watch *watch, struct job *job, size_t most)
 {
 	if (!watch->tenancy_tried)
-		watch->tenancy_known = tenancy_neighbours(&watch->cgroup, job, MOST_NEIGHBOURS,
-							  &watch->neighbours);
+		watch->tenancy_known =
+			tenancy_neighbours(&watch->cgroup, job, most, &watch->neighbours);
 	watch->tenancy_tried = true;
 }
 
@@ -65,14 +76,19 @@ void memory_watch_look(struct memory_watch *watch, struct job *job)
 	int64_t now = clock_now();
 	uint64_t bytes;
 
-	find_neighbours(watch, job);
+	if (!peak_may_be_the_jobs(watch, job->record) && now - job->start < FIRST_LOOK_IN_A_LOGIN)
+		return;
+	find_neighbours(watch, job, MOST_NEIGHBOURS);
 	if (is_sole_tenant(watch) && cgroup_memory_now(&watch->cgroup, &bytes))
 		watch->highest = fold(FOLD_MAX, watch->highest, (double)bytes);
 	if (now < watch->next_look)
 		return;
-	watch->next_look = now + LOOK_INTERVAL;
-	if (count_new_kills(watch) > 0)
+	if (count_new_kills(watch) > 0) {
 		watch->last_kill_seen = now;
+		watch->tenancy_known &=
+			watch->next_look != 0 || peak_may_be_the_jobs(watch, job->record);
+	}
+	watch->next_look = now + LOOK_INTERVAL;
 }
 
 /*
@@ -81,13 +97,12 @@ void memory_watch_look(struct memory_watch *watch, struct job *job)
  * a neighbour. A neighbour that has ended meanwhile is the likelier victim, unless the job was
  * large.
  */
-static void judge_kills(struct memory_watch *watch, struct job *job, bool alone)
+static void judge_kills(const struct memory_watch *watch, struct job *job, bool alone)
 {
 	struct ending *ending = &job->record->ending;
 	/* A large victim takes a while to give back its memory. */
 	bool just_now =
-		count_new_kills(watch) > 0 ||
-		(watch->last_kill_seen && job->end - watch->last_kill_seen < 2 * LOOK_INTERVAL);
+		watch->last_kill_seen && job->end - watch->last_kill_seen < 2 * LOOK_INTERVAL;
 	uint64_t kills = excess(watch->kills, watch->kills_before);
 	bool killed = ending->signal == SIGKILL && !ending->timed_out;
 	/* What a shell exits with when its last command was killed. */
@@ -120,8 +135,7 @@ static void judge_peak(const struct memory_watch *watch, struct record *record, 
 	const char *name = metric_info[METRIC_CGROUP_PEAK].name;
 	uint64_t bytes;
 
-	if (!alone || (watch->held_before > MOST_HELD_BY_NEW_GROUP &&
-		       !measured(record->limits.memory_bytes))) {
+	if (!alone || !peak_may_be_the_jobs(watch, record)) {
 		record_note(record, name, "the job has no memory cgroup to itself");
 	} else if (cgroup_memory_peak(&watch->cgroup, &bytes) &&
 		   (double)bytes > watch->peak_before) {
@@ -142,7 +156,11 @@ void memory_watch_finish(struct memory_watch *watch, struct job *job)
 	struct pid_list latecomers = { 0 };
 	bool looked_early = watch->tenancy_tried;
 
-	find_neighbours(watch, job);
+	if (count_new_kills(watch) > 0)
+		watch->last_kill_seen = job->end;
+	/* For the peak alone, one neighbour settles the question. */
+	if (peak_may_be_the_jobs(watch, job->record))
+		find_neighbours(watch, job, watch->last_kill_seen ? MOST_NEIGHBOURS : 1);
 	bool alone = is_sole_tenant(watch) &&
 		     (!looked_early || (tenancy_neighbours(&watch->cgroup, job, 1, &latecomers) &&
 					latecomers.count == 0));

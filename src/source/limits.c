@@ -50,6 +50,16 @@ static struct slurm_grant read_grant(pid_t attached)
 	return grant;
 }
 
+static void locate_cgroup(struct cgroup *cgroup, const char *controller, const char *memberships,
+			  struct buf *mounts)
+{
+	if (cgroup_locate_as_usual(cgroup, controller, memberships))
+		return;
+	if (!mounts->data)
+		file_read(mounts, "/proc/self/mountinfo");
+	cgroup_locate(cgroup, controller, memberships, buf_text(mounts));
+}
+
 static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup *cpu)
 {
 	struct buf memberships = { 0 }, mounts = { 0 };
@@ -58,9 +68,8 @@ static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup 
 		file_read_kernel(&memberships, "/proc/%d/cgroup", attached);
 	else
 		file_read_kernel(&memberships, "/proc/self/cgroup");
-	file_read(&mounts, "/proc/self/mountinfo");
-	cgroup_locate(memory, "memory", buf_text(&memberships), buf_text(&mounts));
-	cgroup_locate(cpu, "cpu", buf_text(&memberships), buf_text(&mounts));
+	locate_cgroup(memory, "memory", buf_text(&memberships), &mounts);
+	locate_cgroup(cpu, "cpu", buf_text(&memberships), &mounts);
 	buf_free(&mounts);
 	buf_free(&memberships);
 }

@@ -172,6 +172,7 @@ static bool scan_remains(struct survey *survey, struct job *job)
 				    "any that there are cannot be counted without /proc");
 			return false;
 		}
+		survey->tree.is_extinct = !may_survive;
 		survey_scan(survey, job);
 		if (may_survive && has_exiting_process(&survey->tree) && clock_now() < deadline)
 			usleep(NAP_US);

@@ -169,7 +169,8 @@ void tree_scan(struct tree *tree, int64_t now)
 	if (tree->changed && tree->count > 0)
 		drop_gone(tree);
 	tree->changed = false;
-	family_refresh(&tree->family);
+	if (!tree->is_extinct)
+		family_refresh(&tree->family);
 	tree->knows_newcomers = tree->has_crowd && add_newcomers(tree);
 	tree->has_crowd = false;
 	/* The kernel may take pages from an idle process, so each is read again in its turn. */
@@ -179,7 +180,7 @@ void tree_scan(struct tree *tree, int64_t now)
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
 	/* Last, so as to find those that were orphaned during the scan. */
-	if (tree->adopter) {
+	if (tree->adopter && !tree->is_extinct) {
 		family_threads(tree->adopter, 1, &tree->threads);
 		add_children(tree, tree->adopter);
 	}

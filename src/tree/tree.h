@@ -22,6 +22,7 @@ struct tree {
 	bool has_crowd;       /* some process has too many threads to ask each for its children */
 	bool knows_newcomers; /* so this scan has gone by the pids given out since the last */
 
+	bool is_extinct;             /* timem has no children left, so nobody new is to be found */
 	bool changed;                /* a process came or went in the last scan */
 	bool hides;                  /* some process's files could not be read */
 	struct proc_schedstat sched; /* summed over every thread that was ever seen */
