@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #define PLOT_HEIGHT 96
-#define MOST_LEVELS 4
+#define MOST_LEVELS 5
 /* A limit this many times the peak would flatten the curves, and stays in the legend. */
 #define FAR_LIMIT 5
 /* Things up to this number get a bar each. */
@@ -172,11 +172,11 @@ static void add_steps(const struct stack *stack, const struct curve *curve, cons
 
 static void add_curve(const struct stack *stack, const struct curve *curve, const struct axis *axis)
 {
-	static const char classes[][12] = { "area", "area faint", "mark" };
+	static const char classes[][12] = { "area", "area faint", "area part", "mark" };
 
 	buf_printf(stack->out, "<path class=\"%s c%d\" d=\"", classes[curve->style], curve->colour);
 	add_steps(stack, curve, axis, true);
-	if (curve->style != CURVE_MARK) {
+	if (curve->style == CURVE_AREA || curve->style == CURVE_FAINT) {
 		buf_printf(stack->out, "\"/><path class=\"edge%s c%d\" d=\"",
 			   curve->style == CURVE_FAINT ? " faint" : "", curve->colour);
 		add_steps(stack, curve, axis, false);
@@ -199,7 +199,8 @@ static void add_levels(struct buf *out, const struct chart *chart, const struct 
 static struct axis fit_levels(const struct chart *chart, double top)
 {
 	double finest = chart->unit == UNIT_SECONDS ? 1e-5 : chart->fractions ? 0.01 : 1;
-	struct axis axis = axis_to(top, chart->unit, MOST_LEVELS, finest);
+	struct axis axis = axis_to(chart->unit == UNIT_PERCENT && top == 0 ? 100 : top, chart->unit,
+				   MOST_LEVELS, finest);
 
 	axis_round_up(&axis);
 	return axis;
@@ -216,14 +217,15 @@ void chart_draw(const struct stack *stack, const struct chart *chart)
 	for (const struct curve *curve = chart->curves; curve < chart->curves + CHART_CURVES;
 	     curve++) {
 		double highest = peak_of(stack, curve);
-		if (highest > 0)
+		if (highest > 0 ||
+		    (highest == 0 && chart->zero_matters && curve->style == CURVE_AREA))
 			shown[count++] = curve;
 		if (highest > peak && curve->style != CURVE_MARK)
 			peak = highest;
 	}
-	if (peak == 0)
+	if (peak == 0 && (count == 0 || !chart->zero_matters))
 		return;
-	bool limit_fits = limit > 0 && limit <= FAR_LIMIT * peak;
+	bool limit_fits = limit > 0 && limit <= FAR_LIMIT * MAX(peak, chart->fractions);
 	struct axis axis = fit_levels(chart, limit_fits ? MAX(peak, limit) : peak);
 
 	chart_begin(stack, chart->title);

@@ -42,6 +42,7 @@ struct curve {
 	enum {
 		CURVE_AREA,
 		CURVE_FAINT,
+		CURVE_PART, /* of the curve before it */
 		CURVE_MARK, /* shades the slots whose count is above zero */
 	} style;
 	const double *first;
@@ -54,6 +55,7 @@ struct chart {
 	enum unit unit;
 	const char *suffix; /* of every figure, such as "/s"; or NULL */
 	bool fractions;     /* of a count make sense */
+	bool zero_matters;  /* a curve is drawn even if it stays at zero */
 	double limit;       /* drawn if it is above zero */
 	const char *limit_label;
 	struct curve curves[CHART_CURVES];
@@ -64,7 +66,7 @@ void stack_slot(struct stack *stack, double end, const char *format, ...) PRINTF
 void stack_begin(struct stack *stack, const char *label);
 void stack_end(struct stack *stack);
 
-/* Leaves out curves without a value above zero, and the chart if that is all of them. */
+/* Leaves out curves that have nothing to show, and the chart if that is all of them. */
 void chart_draw(const struct stack *stack, const struct chart *chart);
 
 /* For charts of other kinds: the title, any keys, the plot, the caller's shapes, and the end. */

@@ -61,6 +61,9 @@ void crowd_begin(struct crowd *crowd, struct buf *out, const char *label)
 		crowd->missing[slot] += (double)(to - from);
 		add_slot(crowd, from, to, first[slot], last[slot]);
 	}
+	if (crowd->per_slot > 1)
+		html_remark(out, "Each step of a chart covers %" PRId64 " %ss.", crowd->per_slot,
+			    crowd->noun);
 	stack_begin(&crowd->stack, label);
 }
 

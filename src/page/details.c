@@ -62,8 +62,9 @@ static void add_gpus(struct buf *out, const struct record *record)
 			buf_printf(name, " on %s", gpu->host);
 		for (size_t k = 0; k < COUNT_OF(columns); k++) {
 			enum unit unit = gpu_figure_info[columns[k].id].unit;
+			double value = gpu->figure[columns[k].id];
 			table_cell(&table, columns[k].heading,
-				   plausible(gpu->figure[columns[k].id]),
+				   unit == UNIT_CELSIUS ? value : plausible(value),
 				   unit == UNIT_CELSIUS ? celsius : table_format(unit));
 		}
 	}
@@ -135,7 +136,7 @@ static void add_counters(struct buf *out, const struct record *record)
 	grid_begin(out, "event", "<th>count</th><th class=\"words\">remarks</th>");
 	for (size_t i = 0; i < record->counter_count; i++) {
 		const struct counter *counter = &record->counters[i];
-		bool counted = measured(plausible(counter->value));
+		bool counted = isfinite(counter->value);
 		struct buf details = { 0 };
 		if (counted)
 			counter_details(&(struct lines){ .out = &details }, record, counter);
@@ -150,7 +151,7 @@ static void add_counters(struct buf *out, const struct record *record)
 static void add_metrics(struct buf *out, const struct record *record)
 {
 	html_heading(out, "All metrics");
-	if (record->series.count > 1)
+	if (record->series.counted > 1)
 		html_remark(out, "The medians of the runs.");
 	grid_begin(out, "metric", "<th>value</th><th class=\"words\">meaning</th>");
 	for (int id = 0; id < METRIC_COUNT; id++) {

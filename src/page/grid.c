@@ -18,16 +18,26 @@ void grid_begin(struct buf *out, const char *label, const char *headings)
 	buf_printf(out, "%s</tr></thead>\n<tbody>\n", headings);
 }
 
-void grid_row(struct buf *out, const char *name)
+static void begin_row(struct buf *out, const char *name, const char *tip)
 {
 	size_t indent = strspn(name, " ");
 
 	buf_puts(out, "<tr><th scope=\"row\"");
 	if (indent > 0)
 		buf_printf(out, " style=\"--indent:%zu\"", indent);
+	if (*tip) {
+		buf_puts(out, " title=\"");
+		html_text(out, tip);
+		buf_putc(out, '"');
+	}
 	buf_putc(out, '>');
 	html_text(out, name + indent);
 	buf_puts(out, "</th>");
+}
+
+void grid_row(struct buf *out, const char *name)
+{
+	begin_row(out, name, "");
 }
 
 void grid_end(struct buf *out)
@@ -43,7 +53,8 @@ static bool is_headed(const struct table *table, size_t column, const char *head
 static void add_row(struct buf *out, const struct table *table, size_t row, const struct grid *grid,
 		    double full_bar)
 {
-	grid_row(out, buf_text(&table->rows[row].name));
+	begin_row(out, buf_text(&table->rows[row].name),
+		  grid->tips ? buf_text(&grid->tips[row]) : "");
 	for (size_t i = table->rows[row].first_cell; i < table_row_end(table, row); i++) {
 		const struct table_cell *cell = &table->cells[i];
 		if (table->columns[cell->column].width == 0)

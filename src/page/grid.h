@@ -10,7 +10,8 @@ struct grid {
 	const char *order; /* that of the column by which the rows already descend; or NULL */
 	bool fixed;        /* the order of the rows means something, so they cannot be sorted */
 	bool has_total;    /* in the last row */
-	size_t count;      /* of the things that the rows were chosen from; or 0 */
+	const struct buf *tips; /* for each row, the text to show over its name; or NULL */
+	size_t count;           /* of the things that the rows were chosen from; or 0 */
 };
 
 /* Writes and frees the table. */

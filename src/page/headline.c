@@ -3,6 +3,7 @@
 #include "page/parts.h"
 
 #include "base/calendar.h"
+#include "base/signame.h"
 #include "page/html.h"
 #include "report/advice.h"
 #include "report/budgets.h"
@@ -14,6 +15,9 @@
 #define LONGEST_HEADING 240
 #define LONGEST_COMMAND (64 * KIB)
 #define MOST_WARNINGS 20
+/* Waiting for a core is a headline from this share of the CPU time. */
+#define NOTABLE_WAIT 0.25
+#define NOTABLE_WAIT_S 0.05
 
 static void add_header(struct buf *out, const struct record *record)
 {
@@ -48,7 +52,7 @@ static void add_header(struct buf *out, const struct record *record)
 static void add_ending(struct buf *out, const struct record *record)
 {
 	const struct ending *ending = &record->ending;
-	const struct ranks *ranks = &record->ranks;
+	const struct ranks *ranks = &series_last_run(record)->ranks;
 	bool missing = ranks->count < (size_t)ranks->size;
 	struct buf text = { 0 };
 
@@ -60,8 +64,17 @@ static void add_ending(struct buf *out, const struct record *record)
 			buf_printf(&text, ", rank %d on %s", ranks->culprit->rank,
 				   ranks->culprit->host);
 		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
+	} else if (record->series.stopped_by) {
+		buf_printf(&text, "by SIG%s", signame_of(record->series.stopped_by).text);
+		html_notice(out, TONE_WARNING, "Stopped", buf_text(&text));
+	} else if (ending->status == STATUS_OVER_BUDGET) {
+		html_notice(out, TONE_BAD, "Over budget",
+			    "the command succeeded, but timem's exit status is 123");
 	} else if (missing) {
 		html_notice(out, TONE_WARNING, "Incomplete", "the ranks that reported succeeded");
+	} else if (ending->status != 0) {
+		buf_printf(&text, "exit status %d", ending->status);
+		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
 	} else if (ending->code == 0) {
 		html_notice(out, TONE_GOOD, "Succeeded", "exit status 0");
 	} else {
@@ -108,14 +121,12 @@ static struct quantity metric_text(const struct record *record, enum metric metr
 
 static void add_wall(struct buf *out, const struct record *record)
 {
-	struct statistics runs = series_statistics(record, metric_info[METRIC_WALL].name);
+
 	struct quantity wall = metric_text(record, METRIC_WALL);
 
-	if (runs.count > 1)
-		html_tile(out, "Wall time", wall.text, UNMEASURED,
-			  "median of %zu runs, from %s to %s", runs.count,
-			  html_figure(runs.min, UNIT_SECONDS).text,
-			  html_figure(runs.max, UNIT_SECONDS).text);
+	if (record->series.counted > 1)
+		html_tile(out, "Wall time", wall.text, UNMEASURED, "median of %zu runs",
+			  record->series.counted);
 	else if (record->ranks.count > 1)
 		html_tile(out, "Wall time", wall.text, UNMEASURED, "the longest of %zu ranks",
 			  record->ranks.count);
@@ -143,6 +154,14 @@ static void add_cpu(struct buf *out, const struct record *record)
 	buf_free(&text);
 }
 
+static void add_waiting(struct buf *out, const struct record *record)
+{
+	if (record->metrics[METRIC_CPU_WAIT] >
+	    MAX(record->metrics[METRIC_CPU] * NOTABLE_WAIT, NOTABLE_WAIT_S))
+		html_tile(out, "Waited for a core", metric_text(record, METRIC_CPU_WAIT).text,
+			  UNMEASURED, "all threads together");
+}
+
 static void add_memory(struct buf *out, const struct record *record)
 {
 	double peak = plausible(record->metrics[METRIC_PEAK_MEMORY]);
@@ -159,10 +178,9 @@ static void add_memory(struct buf *out, const struct record *record)
 	else if (peak >= 0 && record->ranks.count > 1)
 		html_tile(out, label, figure.text, UNMEASURED, "the ranks' peaks together");
 	else if (peak >= 0 && record->metrics[METRIC_PEAK_PROCESSES] > 1)
-		html_tile(out, label, figure.text, UNMEASURED, "the largest process %s",
-			  largest.text);
+		html_tile(out, label, figure.text, UNMEASURED, "largest process %s", largest.text);
 	else if (peak >= 0)
-		html_tile(out, label, figure.text, UNMEASURED, "of one process");
+		html_tile(out, label, figure.text, UNMEASURED, "of the whole job");
 }
 
 static void add_io(struct buf *out, const struct record *record)
@@ -182,7 +200,7 @@ static void add_energy(struct buf *out, const struct record *record, enum metric
 
 	if (measured(record->metrics[metric]))
 		html_tile(out, label, metric_text(record, metric).text, UNMEASURED,
-			  "%s mean, other jobs included", html_figure(watts, UNIT_WATTS).text);
+			  "%s, other jobs too", html_figure(watts, UNIT_WATTS).text);
 }
 
 static void add_gpu_use(struct buf *out, const struct record *record)
@@ -205,12 +223,13 @@ void part_headline(struct buf *out, const struct record *record)
 {
 	add_header(out, record);
 	add_ending(out, record);
+	add_notices(out, record);
 	if (record->ending.exec_error)
 		return;
-	add_notices(out, record);
 	buf_puts(out, "<dl class=\"tiles\">\n");
 	add_wall(out, record);
 	add_cpu(out, record);
+	add_waiting(out, record);
 	add_memory(out, record);
 	add_io(out, record);
 	add_gpu_use(out, record);

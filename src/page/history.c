@@ -9,8 +9,9 @@
 #include <stdlib.h>
 
 #define MOST_TICKS 10
+#define NOTABLE_STORAGE MIB
 
-/* Rows that were merged have a peak above their mean, which a stack of means would hide. */
+/* Rows that were merged can have a peak well above their mean. */
 static bool hides_bursts(const struct course *course)
 {
 	for (size_t i = 0; i < course->count; i++) {
@@ -40,12 +41,13 @@ static void add_cpu(const struct stack *stack, const struct course *course,
 	struct chart chart = {
 		.title = "CPU, in cores",
 		.fractions = true,
+.zero_matters = true,
 		.limit = record->limits.cpus,
 		.limit_label = "given",
 		.curves = {
 			{ hides_bursts(course) ? "in bursts" : NULL, COLOUR_BLUE, CURVE_FAINT, bursts, sizeof(double), NULL },
 			{ "busy", COLOUR_BLUE, CURVE_AREA, &course->stretches->cores, sizeof(struct stretch), buf_text(&mean) },
-			{ "of that, system", COLOUR_ORANGE, CURVE_AREA, system, sizeof(double), "" },
+			{ "of that, system", COLOUR_ORANGE, CURVE_PART, system, sizeof(double), "" },
 		},
 	};
 	chart_draw(stack, &chart);
@@ -69,6 +71,7 @@ static void add_level(const struct stack *stack, const struct course *course, en
 	struct chart chart = {
 		.title = title,
 		.unit = column_info[column].unit,
+		.zero_matters = column == COLUMN_GPU_BUSY,
 		.limit = limit,
 		.limit_label = column == COLUMN_MEMORY ? "limit" : "installed",
 		.curves = { column_curve(course, column, label, colour) },
@@ -100,7 +103,9 @@ static void add_curves(const struct stack *stack, const struct course *course,
 	add_level(stack, course, COLUMN_MEMORY, "Memory", "held", COLOUR_PURPLE,
 		  record->limits.memory_bytes);
 	add_flows(stack, course, "I/O", COLUMN_READ, COLUMN_WRITTEN);
-	add_flows(stack, course, "Storage", COLUMN_DISK_READ, COLUMN_DISK_WRITTEN);
+	if (!(record->metrics[METRIC_DISK_READ] + record->metrics[METRIC_DISK_WRITTEN] <
+	      NOTABLE_STORAGE))
+		add_flows(stack, course, "Storage", COLUMN_DISK_READ, COLUMN_DISK_WRITTEN);
 	add_level(stack, course, COLUMN_GPU_BUSY, "GPU use",
 		  record->gpu_count > 1 ? "the busiest" : "busy", COLOUR_GREEN, 0);
 	add_level(stack, course, COLUMN_GPU_POWER, "GPU power", "drawn", COLOUR_GOLD, 0);
@@ -122,7 +127,7 @@ static void add_processes(const struct stack *stack, const struct record *record
 	struct spans spans = { 0 };
 	unsigned colours = 0;
 
-	for (size_t i = 0; i < costs->process_count; i++) {
+	for (size_t i = 0; i < MIN(costs->process_count, COSTS_MOST_PROCESSES); i++) {
 		const struct process_cost *process = &costs->processes[i];
 		struct bar *bar = spans_add(&spans, process->start_s, process->end_s);
 		if (!bar)

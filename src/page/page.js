@@ -35,9 +35,9 @@ function lines(list) {
 function addTip(plot, from, to) {
 	const tip = append(plot, "div", "tip");
 	if (from + to < 100)
-		tip.style.left = `calc(${Math.min(to, 40)}% + 8px)`;
+		tip.style.left = `calc(${Math.min(to, 50)}% + 8px)`;
 	else
-		tip.style.right = `calc(${Math.min(100 - from, 40)}% + 8px)`;
+		tip.style.right = `calc(${Math.min(100 - from, 50)}% + 8px)`;
 	return tip;
 }
 

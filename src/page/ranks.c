@@ -72,12 +72,12 @@ static void add_missing(struct buf *out, const struct ranks *ranks)
 			buf_puts(&text, " and more");
 			break;
 		}
-		buf_printf(&text, gaps > 1 ? ", %d" : "%d", first);
+		buf_printf(&text, "%s%d", gaps > 1 ? ", " : "", first);
 		if (length > 1)
 			buf_printf(&text, " to %d", first + length - 1);
 	}
 	if (text.len > 0)
-		html_notice(out, TONE_WARNING, "Missing", text.data);
+		html_notice(out, TONE_WARNING, "Missing ranks", text.data);
 	buf_free(&text);
 }
 
@@ -97,7 +97,7 @@ static void add_failures(struct buf *out, const struct ranks *ranks, bool *chose
 	if (ranks->culprit)
 		chosen[ranks->culprit - ranks->list] = true;
 	if (count > 0)
-		html_notice(out, TONE_BAD, "Failed or stopped", buf_text(&text));
+		html_notice(out, TONE_BAD, "Ranks that failed or were stopped", buf_text(&text));
 	buf_free(&text);
 }
 
@@ -213,8 +213,8 @@ static void add_rank_table(struct buf *out, const struct record *record, bool *c
 static void add_spreads(struct buf *out, const struct ranks *ranks)
 {
 	grid_begin(out, "figure",
-		   "<th>min</th><th>mean</th><th>max</th><th>deviation</th><th>max / mean</th>"
-		   "<th>lowest rank</th><th>highest rank</th>");
+		   "<th>min</th><th>mean</th><th>max</th><th>stddev</th><th>imbalance</th>"
+		   "<th>rank of min</th><th>rank of max</th>");
 	for (int id = 0; id <= FIGURE_MPI_PERCENT; id++) {
 		const struct metric_info *info = id < METRIC_COUNT ? &metric_info[id] : NULL;
 		struct spread spread = ranks_spread(ranks, id);
@@ -252,7 +252,8 @@ static void add_node_table(struct buf *out, const struct ranks *ranks)
 
 	if (!chosen)
 		return;
-	for (size_t i = 0; i < 3; i++)
+	for (size_t i = 0; i < COUNT_OF(columns) && metric_info[columns[i]].unit != UNIT_JOULES;
+	     i++)
 		grid_choose(chosen, &ranks->nodes->metrics[columns[i]], sizeof(*ranks->nodes),
 			    ranks->node_count,
 			    ranks->node_count > MOST_ROWS ? MOST_EXTREMES : MOST_ROWS);

@@ -7,13 +7,15 @@
 #include "page/spans.h"
 #include "report/course.h"
 #include "report/shorten.h"
+#include "review/label.h"
 
 #include <stdlib.h>
 
 /* A browser sorts this many rows at once. Of more, the page has the highest of each column. */
 #define MOST_ROWS 2000
 #define MOST_OF_COLUMN 200
-#define LONGEST_COMMAND 240
+#define LONGEST_TIP 600
+#define LONGEST_NAME 72
 #define LONGEST_LABEL 24
 #define MOST_TICKS 10
 
@@ -111,18 +113,26 @@ static void add_load(const struct stack *stack, const struct view *view)
 		.title = "Load",
 		.fractions = true,
 		.curves = {
-			{ "runs at a time", COLOUR_TEAL, CURVE_AREA, running, sizeof(double), NULL },
+			{ "runs at a time", COLOUR_GREY, CURVE_FAINT, running, sizeof(double), NULL },
 			{ "cores busy", COLOUR_BLUE, CURVE_AREA, busy, sizeof(double), NULL },
 		},
 	};
 	chart_draw(stack, &chart);
 }
 
-/* The last word of a compiler's command is mostly its file. */
-static const char *last_word(const char *command)
+/* A bar has room for one word of a long command. The last that a label keeps is mostly a file. */
+static void add_bar_label(struct buf *out, const struct roster *roster, size_t index)
 {
-	const char *space = strrchr(command, ' ');
-	return base_name(space ? space + 1 : command);
+	struct buf label = { 0 };
+
+	label_add(&label, roster->entries, roster->count, index, LONGEST_LABEL);
+	if (has_suffix(buf_text(&label), " ..."))
+		buf_truncate(&label, label.len - strlen(" ..."));
+	const char *space = label.len > LONGEST_LABEL || strstr(buf_text(&label), " ... ")
+				    ? strrchr(label.data, ' ')
+				    : NULL;
+	buf_puts(out, space ? base_name(space + 1) : buf_text(&label));
+	buf_free(&label);
 }
 
 static void add_spans(const struct stack *stack, const struct view *view)
@@ -135,8 +145,8 @@ static void add_spans(const struct stack *stack, const struct view *view)
 		if (!bar)
 			continue;
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
-		shorten(&bar->label, last_word(entry->command), LONGEST_LABEL);
-		shorten(&bar->tip, entry->command, LONGEST_COMMAND / 2);
+		add_bar_label(&bar->label, view->roster, i);
+		label_add(&bar->tip, view->roster->entries, view->roster->count, i, LONGEST_NAME);
 		buf_printf(&bar->tip, ": %s; exit status %d",
 			   units_seconds(entry->metrics[METRIC_WALL]).text, entry->status);
 	}
@@ -197,22 +207,23 @@ static void add_table(struct buf *out, const struct view *view)
 	const char *order =
 		roster->sorted_by < METRIC_COUNT ? metric_info[roster->sorted_by].label : NULL;
 	bool *chosen = calloc(roster->count + 1, sizeof(*chosen));
+	struct buf *tips = calloc(roster->count + 1, sizeof(*tips)), *name;
 	struct table table = { 0 };
-	struct buf *name;
 
-	if (!chosen) {
+	if (!chosen || !tips) {
 		out->failed = true;
-		return;
+		goto done;
 	}
 	choose(chosen, view);
 	for (size_t i = 0; i < roster->count; i++) {
 		const struct roster_entry *entry = &roster->entries[i];
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
-		shorten(name, entry->command, LONGEST_COMMAND);
+		label_add(name, roster->entries, roster->count, i, LONGEST_NAME);
+		if (!same(buf_text(name), entry->command))
+			shorten(&tips[table.row_count - 1], entry->command, LONGEST_TIP);
 		add_cells(&table, view, start_of(view, entry), entry->status, entry->metrics);
 	}
-	free(chosen);
 
 	html_heading(out, "Runs");
 	if (table.row_count < roster->count)
@@ -229,7 +240,13 @@ static void add_table(struct buf *out, const struct view *view)
 		      &(struct grid){ .names = "command",
 				      .bars = order ? order : "wall",
 				      .order = order,
+				      .tips = tips,
 				      .has_total = name });
+	for (size_t i = 0; i < roster->count; i++)
+		buf_free(&tips[i]);
+done:
+	free(tips);
+	free(chosen);
 }
 
 void page_of_roster(struct buf *out, const struct roster *roster)

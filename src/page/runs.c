@@ -6,10 +6,8 @@
 #include "page/crowd.h"
 #include "page/grid.h"
 #include "page/html.h"
+#include "report/counters.h"
 #include "report/course.h"
-
-/* Runs closer together than this share a dot. */
-#define DOT_PLACES 100
 
 static double run_value(const void *series, size_t member, int figure)
 {
@@ -22,15 +20,20 @@ static bool run_failed(const void *context, size_t member)
 	return member >= series->counted;
 }
 
+static struct quantity figure_text(const struct figure *figure, bool is_clock, double value)
+{
+	return is_clock ? html_figure(value / 1e9, UNIT_SECONDS) : html_figure(value, figure->unit);
+}
+
 static double place_of(double value, const struct statistics *all)
 {
 	return all->max > all->min ? (value - all->min) / (all->max - all->min) : 0.5;
 }
 
 static void add_dots(struct buf *out, const struct series *series, const struct figure *figure,
-		     const struct statistics *all)
+		     bool is_clock, const struct statistics *all)
 {
-	bool taken[DOT_PLACES + 1] = { 0 };
+	bool taken[100 + 1] = { 0 }; /* runs at the same percent of the range share a dot */
 	double median = 100 * place_of(all->median, all);
 
 	buf_printf(out,
@@ -41,43 +44,54 @@ static void add_dots(struct buf *out, const struct series *series, const struct 
 	for (size_t i = 0; i < series->counted; i++) {
 		double value = figure_value(&series->runs[i], figure->name);
 		double place = place_of(value, all);
-		if (!measured(value) || !(place >= 0 && place <= 1) ||
-		    taken[(int)(place * DOT_PLACES)])
+		int percent =
+			measured(value) && place >= 0 && place <= 1 ? (int)(100 * place + 0.5) : -1;
+		if (percent < 0 || taken[percent])
 			continue;
-		taken[(int)(place * DOT_PLACES)] = true;
+		taken[percent] = true;
 		buf_printf(out,
-			   "<circle cx=\"%.1f%%\" cy=\"7\" r=\"4\"><title>run %zu: "
+			   "<circle cx=\"%d%%\" cy=\"7\" r=\"4\"><title>run %zu: "
 			   "%s</title></circle>",
-			   100 * place, i + 1, html_figure(value, figure->unit).text);
+			   percent, i + 1, figure_text(figure, is_clock, value).text);
 	}
 	buf_puts(out, "</svg></td>");
-}
-
-static void add_cell(struct buf *out, double value, enum unit unit)
-{
-	buf_printf(out, "<td>%s</td>", html_figure(value, unit).text);
 }
 
 static void add_statistics(struct buf *out, const struct record *record)
 {
 	grid_begin(out, "figure",
-		   "<th>median</th><th>mean</th><th>deviation</th><th>min</th>"
+		   "<th>median</th><th>mean</th><th>stddev</th><th>min</th>"
 		   "<th class=\"dots\">each run, and the median</th><th>max</th>");
 	for (size_t i = 0; i < figure_count(record); i++) {
 		struct figure figure = figure_at(record, i);
 		struct statistics all = series_statistics(record, figure.name);
+		double values[] = { all.median, all.mean, all.stddev, all.min };
+		bool is_clock =
+			i >= METRIC_COUNT && counter_is_clock(&record->counters[i - METRIC_COUNT]);
 		if (!(plausible(all.max) > 0 && all.min >= 0))
 			continue;
 		grid_row(out, figure.label);
-		add_cell(out, all.median, figure.unit);
-		add_cell(out, all.mean, figure.unit);
-		add_cell(out, all.stddev, figure.unit);
-		add_cell(out, all.min, figure.unit);
-		add_dots(out, &record->series, &figure, &all);
-		add_cell(out, all.max, figure.unit);
-		buf_puts(out, "</tr>\n");
+		for (size_t k = 0; k < COUNT_OF(values); k++)
+			buf_printf(out, "<td>%s</td>",
+				   figure_text(&figure, is_clock, values[k]).text);
+		add_dots(out, &record->series, &figure, is_clock, &all);
+		buf_printf(out, "<td>%s</td></tr>\n", figure_text(&figure, is_clock, all.max).text);
 	}
 	grid_end(out);
+}
+
+static void add_count(struct buf *out, const struct series *series)
+{
+	struct buf text = { 0 };
+
+	buf_printf(&text, "Counted: %zu of %d", series->counted, series->planned);
+	if (series->warmups > 0)
+		buf_printf(&text, ", after %d to warm up", series->warmups);
+	if (series->counted < series->count)
+		buf_printf(&text, ". Run %zu %s", series->counted + 1,
+			   series->stopped_by ? "was interrupted" : "failed");
+	html_remark(out, "%s.", buf_text(&text));
+	buf_free(&text);
 }
 
 void part_runs(struct buf *out, const struct record *record)
@@ -96,9 +110,7 @@ void part_runs(struct buf *out, const struct record *record)
 	if (series->count == 0)
 		return;
 	html_heading(out, "Runs");
-	html_remark(out, "%zu of %d planned %s counted, after %d to warm up.%s", series->counted,
-		    series->planned, series->planned == 1 ? "run" : "runs", series->warmups,
-		    series->counted < series->count ? " The last failed or was interrupted." : "");
+	add_count(out, series);
 	if (series->count > 1) {
 		crowd_begin(&crowd, out, "Charts over the runs");
 		crowd_chart(&crowd, METRIC_WALL, "Wall time, run by run", UNIT_SECONDS);

@@ -51,6 +51,16 @@ static void end_stretch(struct walk *walk)
 	}
 }
 
+/* A last row that saw only the job's end does not tell what the job held until then. */
+static void forget_emptiness(struct row *last)
+{
+	double *value = last->value;
+
+	if (value[COLUMN_PROCESSES] == 0)
+		value[COLUMN_MEMORY] = value[COLUMN_VIRTUAL] = value[COLUMN_PROCESSES] =
+			value[COLUMN_THREADS] = UNMEASURED;
+}
+
 struct course course_of(const struct timeline *timeline, size_t most)
 {
 	struct walk walk = { 0 };
@@ -76,7 +86,9 @@ struct course course_of(const struct timeline *timeline, size_t most)
 		if (time_s == 0 || (length >= shortest && last_s - time_s > SLIVER * length))
 			end_stretch(&walk);
 	}
-	if (measured(walk.pending.value[COLUMN_TIME]))
+	if (measured(walk.pending.value[COLUMN_TIME])) {
+		forget_emptiness(&walk.pending);
 		end_stretch(&walk);
+	}
 	return walk.course;
 }

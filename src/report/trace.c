@@ -15,9 +15,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LONGEST_NAME 300
+#define LONGEST_COMMAND 1000
+#define LONGEST_WHOLE_NAME 60
 #define MOST_STRETCHES 20000
 #define MOST_DETAILED 16
+/* In 2223. With a run of any plausible length after it, it still fits in nanoseconds. */
+#define LATEST_ORIGIN INT64_C(8000000000000000)
 
 /* Among many records, the lanes of the runs take the numbers below the first of the details. */
 #define RUNS_GROUP 1
@@ -58,6 +61,7 @@ static int64_t microseconds(double seconds)
 /* A span without length would be drawn as an instant. */
 static struct span span_of(int64_t origin, double start_s, double end_s)
 {
+	origin = MIN(origin, LATEST_ORIGIN);
 	int64_t start = origin + microseconds(start_s);
 	return (struct span){ start, MAX(origin + microseconds(end_s), start + 1) };
 }
@@ -90,6 +94,15 @@ static void add_name(struct json *j, const char *kind, struct track track, const
 	end_event(j);
 }
 
+/* Viewers would otherwise sort by name, and put rank 10 before rank 2. */
+static void add_track(struct json *j, struct track track, const char *name)
+{
+	add_name(j, "thread_name", track, name);
+	begin_event(j, "M", "thread_sort_index", track, NULL);
+	json_whole(j, "sort_index", track.id);
+	end_event(j);
+}
+
 static struct track add_group(struct trace *trace, const char *name)
 {
 	struct track first = { trace->next_id, trace->next_id };
@@ -107,7 +120,7 @@ static struct track place(struct json *j, struct lanes *lanes, struct track firs
 
 	first.id += (int)lanes_place(lanes, (double)span.start, (double)span.end);
 	if (lanes->count > before)
-		add_name(j, "thread_name", first, name);
+		add_track(j, first, name);
 	return first;
 }
 
@@ -130,7 +143,12 @@ static void add_outcome(struct json *j, const struct record *record, const struc
 static void add_run(struct json *j, const char *name, struct track track, struct span span,
 		    const struct record *run)
 {
+	struct buf command = { 0 };
+
+	shorten_command(&command, run->command, LONGEST_COMMAND);
 	begin_event(j, "X", name, track, &span);
+	json_text(j, "command", buf_text(&command));
+	buf_free(&command);
 	json_text(j, "host", run->host);
 	json_whole(j, "pid", run->pid);
 	add_outcome(j, run, &run->ending, run->metrics);
@@ -204,7 +222,7 @@ static void add_ranks(struct trace *trace, const struct record *record, int64_t 
 		buf_truncate(&name, 0);
 		buf_printf(&name, "rank %d on ", rank->rank);
 		quote_visible(&name, rank->host);
-		add_name(&trace->json, "thread_name", track, buf_text(&name));
+		add_track(&trace->json, track, buf_text(&name));
 		begin_event(&trace->json, "X", buf_text(&name), track, &span);
 		json_whole(&trace->json, "rank", rank->rank);
 		json_whole(&trace->json, "pid", rank->pid);
@@ -245,7 +263,7 @@ static void add_details(struct trace *trace, const struct record *record, const 
 	struct lanes lanes = { 0 };
 	int64_t typical_start = origin;
 
-	add_name(j, "thread_name", top, record->series.count > 0 ? "runs" : "command");
+	add_track(j, top, record->series.count > 0 ? "runs" : "command");
 	for (size_t number = 0; number < run_count(record); number++) {
 		const struct record *run = run_at(record, number);
 		const struct record *seen = number == record->series.typical ? record : run;
@@ -270,11 +288,32 @@ static void add_details(struct trace *trace, const struct record *record, const 
 	add_ranks(trace, record, typical_start);
 }
 
+/* The calls of a compiler all begin alike. What tells them apart is mostly the last operand. */
+static void add_gist(struct buf *out, char *const *words)
+{
+	const char *operand = NULL;
+	struct buf gist = { 0 };
+
+	shorten_command(out, words, LONGEST_COMMAND);
+	if (out->len <= LONGEST_WHOLE_NAME)
+		return;
+	for (char *const *word = words + 1; *word; word++)
+		operand = **word != '-' || !operand ? *word : operand;
+	quote_shell(&gist, base_name(words[0]));
+	if (operand) {
+		buf_puts(&gist, words[2] ? " ... " : " ");
+		quote_shell(&gist, strchr(operand, ' ') ? operand : base_name(operand));
+	}
+	buf_truncate(out, 0);
+	shorten(out, buf_text(&gist), 2 * LONGEST_WHOLE_NAME);
+	buf_free(&gist);
+}
+
 static void begin_document(struct trace *trace, struct buf *out)
 {
 	*trace = (struct trace){ .json = { .out = out, .spread = 2, .terse = true }, .next_id = 1 };
 	json_begin_object(&trace->json, NULL);
-	json_text(&trace->json, "displayTimeUnit", "ms");
+
 	json_begin_array(&trace->json, "traceEvents");
 }
 
@@ -293,7 +332,7 @@ void trace_add(struct trace *trace, const struct record *record)
 	struct span span = { origin, origin };
 	struct buf command = { 0 };
 
-	shorten_command(&command, record->command, LONGEST_NAME);
+	add_gist(&command, record->command);
 	for (size_t number = 0; number < run_count(record); number++) {
 		span = run_span(record, number, origin, span.end);
 		add_run(&trace->json, buf_text(&command),
@@ -319,7 +358,7 @@ void trace_of_record(struct buf *out, const struct record *record)
 	struct trace trace;
 	struct buf command = { 0 };
 
-	shorten_command(&command, record->command, LONGEST_NAME);
+	add_gist(&command, record->command);
 	begin_document(&trace, out);
 	add_details(&trace, record, buf_text(&command), 0);
 	trace_end(&trace);
