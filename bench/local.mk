@@ -1,14 +1,17 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
-EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py
+EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py bench/slowdown.py
 
 EXTRA_PROGRAMS = bench/regions bench/start
 bench_start_LDADD = libtimem.a
 bench_regions_CFLAGS = $(WARN_CFLAGS)
-CLEANFILES += $(EXTRA_PROGRAMS)
+CLEANFILES += $(EXTRA_PROGRAMS) prmon.json
 
-.PHONY: bench bench-ranks bench-regions bench-start
+.PHONY: bench bench-ranks bench-regions bench-slowdown bench-start
 bench-start: all bench/start
 	bench/start ./timem
+
+bench-slowdown: all
+	$(srcdir)/bench/slowdown.py .
 
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
@@ -18,6 +21,7 @@ bench-regions: all bench/regions
 	./timem -q --json /dev/null --disable-papi --preload bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
-bench: bench-start bench-ranks bench-regions tests/workloads/work
+bench: all tests/workloads/work
+	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-ranks bench-regions
 	$(srcdir)/bench/accuracy.py .
 	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)

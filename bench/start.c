@@ -22,12 +22,14 @@
 
 #define COMMAND "/bin/true"
 #define DEFAULT_ROUNDS 3000
+#define REST_US 1200000
 #define MOST_WORDS 8
 
 struct contender {
 	const char *label;
 	const char *words[MOST_WORDS];
 	long every; /* a slow one takes part in only one round of so many */
+	bool rests; /* first, until the kernel has put its perf events to sleep */
 	double target;
 	char path[PATH_MAX];
 	double *wall_us, *cpu_us;
@@ -43,11 +45,13 @@ static double microseconds(struct timeval time)
 
 static bool take_turn(struct contender *contender)
 {
-	int64_t start = clock_now();
 	struct rusage usage;
 	int status;
 	pid_t pid;
 
+	if (contender->rests)
+		usleep(REST_US);
+	int64_t start = clock_now();
 	if (posix_spawn(&pid, contender->path, &silence, NULL, (char *const *)contender->words,
 			environ) != 0 ||
 	    wait4(pid, &status, 0, &usage) != pid || status != 0)
@@ -108,6 +112,7 @@ int main(int argc, char **argv)
 		{ "timem -f %e", { timem, "-f", "%e", COMMAND }, .every = 1, .target = 1.0 },
 		{ "timem", { timem, COMMAND }, .every = 1, .target = 1.2 },
 		{ "timem -qa --json", { timem, "-qa", "--json=/dev/null", COMMAND }, .every = 1 },
+		{ "timem, after a rest", { timem, COMMAND }, .every = 500, .rests = true },
 		{ "perf stat", { "perf", "stat", COMMAND }, .every = 30 },
 		{ "prmon",
 		  { "prmon", "--filename=/dev/null", "--json-summary=prmon.json",
