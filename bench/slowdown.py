@@ -57,8 +57,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
     build = arguments.build.resolve()
-    wrappers = {"bare": [], "timem": [str(build / "timem")],
-                "timem -qa --json": [str(build / "timem"), "-qa", "--json=log"]}
+    timem = str(build / "timem")
+    wrappers: dict[str, list[str]] = {"bare": [], "timem": [timem], "timem -qa --json": [timem, "-qa", "--json=log"]}
     if gnu_time := shutil.which("time"):
         wrappers["GNU time"] = [gnu_time]
     with tempfile.TemporaryDirectory() as scratch:

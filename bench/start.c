@@ -125,6 +125,7 @@ int main(int argc, char **argv)
 
 	posix_spawn_file_actions_init(&silence);
 	posix_spawn_file_actions_addopen(&silence, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	posix_spawn_file_actions_adddup2(&silence, STDERR_FILENO, STDOUT_FILENO);
 	for (size_t i = 0; i < count; i++)
 		enter(&all[i], MAX(rounds, 0));
 	play(all, count, rounds);
