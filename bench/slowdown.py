@@ -27,9 +27,8 @@ def prepare(build: Path) -> dict[str, Job]:
     words = b"".join(path.read_bytes() for path in sorted(SOURCE.rglob("*.[ch]"))).split()
     Path("text").write_bytes(b" ".join(random.Random(1).choices(words, k=600_000)))
     sources = [path for part in ("base", "run", "tree") for path in sorted((SOURCE / part).glob("*.c"))]
-    flags = f"""-O2 -I{build} -I{SOURCE} -DPKGLIBDIR='""' -DPKGLIBEXECDIR='""'"""
     Path("Makefile").write_text(f"all: {' '.join(f'{path}.job' for path in sources)}\n"
-                                f"%.job: %\n\t$(CC) {flags} -c -o $(@F).o $<\n")
+                                f"%.job: %\n\t$(CC) -O2 -I{build} -I{SOURCE} -c -o $(@F).o $<\n")
     make = ["make", f"-j{len(os.sched_getaffinity(0))}"]
     return {
         "xz": lambda wrapper: [*wrapper, "xz", "-T1", "-c", "text"],
