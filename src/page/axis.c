@@ -30,7 +30,10 @@ static void fit_clock(struct axis *axis, double least)
 		{ "h", 3600, { 1, 2, 3, 4, 6, 12 } },
 	};
 
-	strcpy(axis->unit, least > 0.5 ? "d" : axis->end < 1 ? "ms" : "s");
+	snprintf(axis->unit, sizeof(axis->unit), "%s",
+		 least > 0.5     ? "d"
+		 : axis->end < 1 ? "ms"
+				 : "s");
 	axis->unit_size = least > 0.5 ? 86400 : axis->end < 1 ? 1e-3 : 1;
 	axis->step = axis->unit_size * decimal_step(least / axis->unit_size);
 	for (size_t i = 0; i < COUNT_OF(units) && least > 0.5; i++) {

@@ -15,12 +15,12 @@
 #define MOST_ROWS 2000
 #define MOST_OF_COLUMN 200
 #define LONGEST_TIP 600
-#define LONGEST_NAME 72
-#define LONGEST_LABEL 24
+#define LONGEST_BAR_LABEL 24
 #define MOST_TICKS 10
 
 struct view {
 	const struct roster *roster;
+	const char **commands;
 	enum metric columns[METRIC_COUNT];
 	size_t column_count;
 	int64_t origin_ns;
@@ -121,18 +121,17 @@ static void add_load(const struct stack *stack, const struct view *view)
 }
 
 /* A bar has room for one word of a long command. The last that a label keeps is mostly a file. */
-static void add_bar_label(struct buf *out, const struct roster *roster, size_t index)
+static void add_bar_label(struct buf *out, const char *label)
 {
-	struct buf label = { 0 };
-
-	label_add(&label, roster->entries, roster->count, index, LONGEST_LABEL);
-	if (has_suffix(buf_text(&label), " ..."))
-		buf_truncate(&label, label.len - strlen(" ..."));
-	const char *space = label.len > LONGEST_LABEL || strstr(buf_text(&label), " ... ")
-				    ? strrchr(label.data, ' ')
-				    : NULL;
-	buf_puts(out, space ? base_name(space + 1) : buf_text(&label));
-	buf_free(&label);
+	buf_puts(out, label);
+	if (out->len <= LONGEST_BAR_LABEL)
+		return;
+	buf_truncate(out, out->len - (has_suffix(label, " ...") ? strlen(" ...") : 0));
+	const char *space = strrchr(out->data, ' '),
+		   *word = base_name(space ? space + 1 : out->data);
+	size_t len = strlen(word);
+	memmove(out->data, word, len);
+	buf_truncate(out, len);
 }
 
 static void add_spans(const struct stack *stack, const struct view *view)
@@ -145,8 +144,8 @@ static void add_spans(const struct stack *stack, const struct view *view)
 		if (!bar)
 			continue;
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
-		add_bar_label(&bar->label, view->roster, i);
-		label_add(&bar->tip, view->roster->entries, view->roster->count, i, LONGEST_NAME);
+		label_add(&bar->tip, view->commands, view->roster->count, i);
+		add_bar_label(&bar->label, buf_text(&bar->tip));
 		buf_printf(&bar->tip, ": %s; exit status %d",
 			   units_seconds(entry->metrics[METRIC_WALL]).text, entry->status);
 	}
@@ -219,7 +218,7 @@ static void add_table(struct buf *out, const struct view *view)
 		const struct roster_entry *entry = &roster->entries[i];
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
-		label_add(name, roster->entries, roster->count, i, LONGEST_NAME);
+		label_add(name, view->commands, roster->count, i);
 		if (!same(buf_text(name), entry->command))
 			shorten(&tips[table.row_count - 1], entry->command, LONGEST_TIP);
 		add_cells(&table, view, start_of(view, entry), entry->status, entry->metrics);
@@ -253,9 +252,17 @@ void page_of_roster(struct buf *out, const struct roster *roster)
 {
 	struct view view = view_of(roster);
 
+	view.commands = calloc(roster->count + 1, sizeof(*view.commands));
+	if (!view.commands) {
+		out->failed = true;
+		return;
+	}
+	for (size_t i = 0; i < roster->count; i++)
+		view.commands[i] = roster->entries[i].command;
 	add_headline(out, &view);
 	if (view.end_s >= 1e-5)
 		add_history(out, &view);
 	add_table(out, &view);
 	html_end(out);
+	free(view.commands);
 }

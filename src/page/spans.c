@@ -68,7 +68,7 @@ void spans_draw(struct spans *spans, const struct stack *stack, const char *desc
 {
 	struct lanes lanes = { 0 };
 
-	if (spans->bars)
+	if (spans->count > 0)
 		qsort(spans->bars, spans->count, sizeof(*spans->bars), by_start);
 	for (size_t i = 0; i < spans->count; i++)
 		spans->bars[i].lane =
