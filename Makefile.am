@@ -10,8 +10,7 @@ CLEANFILES =
 CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
-dist_doc_DATA = docs/architecture.md docs/counters.md docs/figures.md docs/gpus.md docs/install.md \
-	docs/modules.md docs/mpi.md docs/record.md docs/regions.md examples/faults.c
+dist_doc_DATA = $(sort $(wildcard $(srcdir)/docs/*.md)) examples/faults.c
 
 include src/local.mk
 include src/probe/local.mk
