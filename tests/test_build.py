@@ -49,6 +49,7 @@ def test_bootstrap_and_install_without_root_or_libraries(as_user):
     need("autoreconf")
     generated = shutil.ignore_patterns(".git", "*build", "autom4te.cache", "configure", "Makefile.in", "aclocal.m4")
     shutil.copytree(SOURCE, "a clone", ignore=generated, symlinks=True)
+    subprocess.run(["chmod", "-R", "u+w", "a clone"], check=True)
     Path("bin").mkdir()
     script("bin/dpkg-query", "exit 1")
     script("bin/sudo", "exit 1")

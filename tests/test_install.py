@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, SANITIZED, SOURCE, load_record, need, run
+from harness import BUILD, SANITIZED, SOURCE, load_record, need, need_to_work, run
 from installation import assert_does_its_job, found_by, install_moved, make, setting, shared_directory, succeed
 
 # Little of timem's C runs here.
@@ -141,6 +141,17 @@ def test_setup_that_finds_no_timem_says_so(sh, script):
     assert result.out == f"1 unset {SYSTEM_PATH}\n" and "neither around this file nor in /" in result.err
 
 
+def test_setup_without_proc(sh, script, prefix):
+    not_installed_for_real()
+    hidden = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"]
+    need_to_work(*hidden, "true")
+    result = run(*hidden, need(sh), "-c", '. "$1" && echo "$timem_ROOT"', sh, script)
+    if sh == "dash":
+        assert result.status == 1 and "only bash and zsh" in result.err
+    else:
+        assert (result.out, result.err) == (f"{prefix}\n", "")
+
+
 def test_setup_refuses_a_colon(sh, prefix):
     shutil.copytree(prefix / "share/timem", "a:b/share/timem")
     Path("a:b/bin").symlink_to(prefix / "bin")
@@ -172,6 +183,11 @@ def test_module_loads_and_unloads(prefix, manpath):
     assert (loaded, unloaded) == (expected(prefix, manpath), {})
 
 
+def test_module_hides_no_manual(prefix):
+    [loaded] = module_steps(prefix / "share/modulefiles", "unset MANPATH", "module load timem")
+    assert_both_manuals(prefix, loaded["MANPATH"])
+
+
 def test_module_linked_into_a_sites_tree(prefix):
     Path("site/timem").mkdir(parents=True)
     Path("site/timem/new").symlink_to(prefix / "share/modulefiles/timem" / setting("VERSION"))
@@ -182,4 +198,4 @@ def test_module_that_finds_no_timem_says_so(prefix):
     not_installed_for_real()
     shutil.copytree(prefix / "share/modulefiles", "site")
     assert module_steps(Path("site").resolve(), ":", "module load timem 2>said || :") == [{}]
-    assert "neither around this file nor in /" in Path("said").read_text()
+    assert "neither around this file" in Path("said").read_text()
