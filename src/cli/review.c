@@ -5,6 +5,7 @@
 #include "cli/live.h"
 #include "cli/message.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -80,6 +81,20 @@ static int check_distinct(const struct review *review, struct error *err)
 	return 0;
 }
 
+/* As in `timem-report --csv *.json`, from someone who takes the option for a flag. */
+static bool holds_records(const char *path)
+{
+	char start[32] = "";
+	struct stat file;
+	int fd = find_file(path, STDOUT_FILENO, &file) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return false;
+	bool is_object = read(fd, start, sizeof(start) - 1) > 0 && start[0] == '{';
+	close(fd);
+	return is_object && after_prefix(start + 1 + strspn(start + 1, " \r\n"), "\"format\"");
+}
+
 /* A file is neither made nor emptied until there is something to put into it. */
 static int prepare(struct review *review, struct error *err)
 {
@@ -91,6 +106,10 @@ static int prepare(struct review *review, struct error *err)
 			continue;
 		if (same(paths[kind], "-"))
 			sink_borrow(&file->sink, STDOUT_FILENO, "standard output");
+		else if (kind != OUTPUT_JSON && holds_records(paths[kind]))
+			return error_set(err, 0,
+					 "%s: it holds records, which this output would destroy",
+					 paths[kind]);
 		else if (sink_check(paths[kind], err) < 0)
 			return -1;
 		else

@@ -4,6 +4,7 @@
 
 #include "base/cpuset.h"
 #include "merge/merge.h"
+#include "metric/round.h"
 #include "mpi/binding.h"
 
 #define LONGEST_LIST_OF_RANKS 200
@@ -35,4 +36,5 @@ void job_conclude(struct record *job, const char *cause)
 		merge_conclude_series(job);
 	note_missing(job, cause);
 	binding_judge(job);
+	record_round(job);
 }

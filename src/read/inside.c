@@ -10,7 +10,7 @@ struct count *read_counts(const struct record *record, const json_t *owner)
 	struct count *counts = calloc(record->counter_count + 1, sizeof(*counts));
 
 	for (size_t i = 0; counts && i < record->counter_count; i++) {
-		const json_t *count = json_object_get(counters, record->counters[i].name);
+		const json_t *count = member_named(counters, record->counters[i].name);
 		counts[i] = (struct count){ member_count(count, "value"),
 					    member_amount(count, "coverage") };
 	}
@@ -48,18 +48,6 @@ static void read_helper(struct inside *inside, const json_t *helper)
 	}
 }
 
-/* Its unit is not known, so any number may be right. */
-static double read_component(json_t *values, const char *name)
-{
-	const json_t *value;
-	const char *key;
-
-	json_object_foreach(values, key, value)
-		if (same(text_bytes(key), name))
-			return value_number(value);
-	return UNMEASURED;
-}
-
 static bool read_region(struct record *record, const json_t *item)
 {
 	struct inside *inside = &record->inside;
@@ -88,9 +76,10 @@ static bool read_region(struct record *record, const json_t *item)
 		.counts = read_counts(record, item),
 	};
 	read_heaps(region->heap, item);
+	/* Their units are not known, so any number may be right. */
 	for (int i = 0; i < BOARD_COMPONENTS; i++)
-		region->components[i] = read_component(json_object_get(item, "components"),
-						       inside->components[i].name);
+		region->components[i] = value_number(member_named(
+			json_object_get(item, "components"), inside->components[i].name));
 	return region->name && region->counts;
 }
 
@@ -118,7 +107,7 @@ static bool read_calls(struct inside *inside, json_t *sums, enum node_kind kind)
 
 	json_object_foreach(sums, name, item) {
 		struct call_sum *sum = NEW_ELEMENT(inside->calls, inside->call_count);
-		if (!sum || !(sum->name = strdup(name)))
+		if (!sum || !(sum->name = strdup(text_bytes(name))))
 			return false;
 		inside->call_count++;
 		sum->kind = kind;

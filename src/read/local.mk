@@ -16,3 +16,5 @@ libtimem_read_a_SOURCES = \
 	src/read/read.c src/read/read.h \
 	src/read/saved.c src/read/saved.h \
 	src/read/values.c src/read/values.h
+
+libtimem_a_SOURCES += src/metric/round.c src/metric/round.h

@@ -106,7 +106,7 @@ static bool read_counters(struct record *record, json_t *counters)
 		if (!counter)
 			return false;
 		record->counter_count++;
-		snprintf(counter->name, sizeof(counter->name), "%s", name);
+		snprintf(counter->name, sizeof(counter->name), "%s", text_bytes(name));
 		counter->value = member_count(item, "value");
 		counter->coverage = member_amount(item, "coverage");
 		counter->user_only = member_flag(item, "user_only");
@@ -133,7 +133,7 @@ static void read_notes(struct record *record, const json_t *top)
 		const char *due = is_warning ? json_object_iter_key(turn) : name;
 		if (json_is_string(text))
 			(is_warning ? record_warn : record_note)(
-				record, due, "%s", text_bytes(member_text(notes, due)));
+				record, text_bytes(due), "%s", text_bytes(member_text(notes, due)));
 		if (is_warning)
 			turn = json_object_iter_next(warned, turn);
 	}
@@ -244,7 +244,7 @@ static bool read_rank(struct record *record, const json_t *item)
 	rank->counts = calloc(record->counter_count + 1, sizeof(*rank->counts));
 	for (size_t i = 0; rank->counts && i < record->counter_count; i++)
 		rank->counts[i] =
-			member_count(json_object_get(counters, record->counters[i].name), "value");
+			member_count(member_named(counters, record->counters[i].name), "value");
 	return true;
 }
 

@@ -3,6 +3,7 @@
 #include "read/saved.h"
 
 #include "merge/merge.h"
+#include "metric/round.h"
 #include "read/arena.h"
 #include "read/values.h"
 
@@ -22,14 +23,17 @@ static int read_any(struct record *record, const json_t *top, bool *is_part, str
 
 	if ((is_original ? read_original(record, timemory, err) : read_top(record, top, err)) < 0)
 		return -1;
-	*is_part = !is_original && record->ranks.count > 0 && !json_object_get(top, "nodes");
+	*is_part = !is_original && record->ranks.count > 0 && !json_object_get(top, "nodes") &&
+		   !json_object_get(top, "missing_ranks");
 	bool is_timed = has_wall_time(record, *is_part);
 	for (size_t i = 0; i < record->series.count; i++)
 		is_timed &= has_wall_time(&record->series.runs[i], *is_part);
 	if (!is_timed)
 		return error_set(err, 0, "the record has no wall time");
-	if (!*is_part)
+	if (!*is_part && record->ranks.count > 0) {
 		merge_reopen(record);
+		record_round(record);
+	}
 	return 0;
 }
 

@@ -62,3 +62,21 @@ const char *text_bytes(const char *text)
 	/* Bytes that make a character would not have been escaped: the name really is spelt so. */
 	return strays == escapes ? bytes : text;
 }
+
+const json_t *member_named(const json_t *object, const char *name)
+{
+	struct buf key = { 0 };
+	uint32_t code;
+
+	if (utf8_valid(name))
+		return json_object_get(object, name);
+	for (size_t len; *name; name += MAX(len, 1)) {
+		if ((len = utf8_decode(name, &code)) > 0)
+			buf_add(&key, name, len);
+		else
+			buf_printf(&key, "\\x%02x", (unsigned char)*name);
+	}
+	const json_t *member = json_object_get(object, buf_text(&key));
+	buf_free(&key);
+	return member;
+}

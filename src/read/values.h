@@ -63,6 +63,9 @@ static inline const char *member_text(const json_t *object, const char *key)
 /* With the bytes that are not UTF-8 back in place of their \xNN. It lasts as long as the JSON. */
 const char *text_bytes(const char *text);
 
+/* The member of a name that may have such bytes. */
+const json_t *member_named(const json_t *object, const char *name);
+
 #define COPY_MEMBER(to, object, key) \
 	snprintf(to, sizeof(to), "%s", text_bytes(member_text(object, key)))
 

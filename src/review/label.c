@@ -4,8 +4,8 @@
 
 #include "report/shorten.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* In bytes. */
 #define ROOM 72
@@ -14,10 +14,13 @@
 #define MOST_COMPARED 100
 #define GAP " ..."
 
+#define SOURCE_SUFFIXES \
+	" c cc cpp cxx c++ cppm cu hip f for f77 f90 f95 f03 f08 cuf m mm s asm rs go zig h hpp "
+#define OBJECT_SUFFIXES " o lo obj "
+
 /* Words are kept in this order, while there is room. */
 enum worth {
-	WORTH_SOURCE,
-	WORTH_TARGET,
+	WORTH_FILE,
 	WORTH_RARE,
 	WORTH_LITTLE,
 	WORTH_KEPT
@@ -58,42 +61,48 @@ static bool word_is(const struct word *word, const char *text)
 	return word->len == strlen(text) && after_prefix(word->text, text);
 }
 
-static bool is_source(const struct word *word)
+/* The length of the word up to its last dot, if one of the suffixes follows; else 0. */
+static size_t stem_before(const struct word *word, const char *suffixes)
 {
-	static const char *const suffixes[] = { "c",   "cc",  "cpp", "cxx", "c++", "cppm", "cu",
-						"hip", "f",   "for", "f77", "f90", "f95",  "f03",
-						"f08", "cuf", "m",   "mm",  "s",   "asm",  "rs",
-						"go",  "d",   "adb", "zig", "h",   "hpp",  "hxx" };
-	static const char *const taking_a_file[] = { "-MF", "-MT", "-MQ", "-include", "-imacros" };
 	size_t len = word->len - (word->text[word->len - 1] == '\'');
 	const char *dot = memrchr(word->text, '.', len);
+	char suffix[8];
+
+	if (!dot || word->text[strspn(word->text, "$'")] == '-')
+		return 0;
+	len -= dot + 1 - word->text;
+	snprintf(suffix, sizeof(suffix), " %.*s ", (int)MIN(len, sizeof(suffix)), dot + 1);
+	return has_suffix(suffix, " ") && strcasestr(suffixes, suffix) ? dot - word->text : 0;
+}
+
+static bool is_source(const struct word *word)
+{
+	static const char *const taking_a_file[] = { "-MF", "-MT", "-MQ", "-include", "-imacros" };
 
 	for (size_t i = 0; i < COUNT_OF(taking_a_file); i++)
 		if (word_is(word - 1, taking_a_file[i]))
 			return false;
-	if (!dot || word->text[strspn(word->text, "$'")] == '-')
-		return false;
-	len -= dot + 1 - word->text;
-	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-		if (strlen(suffixes[i]) == len && strncasecmp(dot + 1, suffixes[i], len) == 0)
-			return true;
-	return false;
+	return stem_before(word, SOURCE_SUFFIXES) > 0;
 }
 
-/* False if the command has no source, and so is not a compiler's. */
+/* False if the command is neither a compiler's nor a linker's. */
 static bool mark_files(struct word *words, size_t count)
 {
-	bool found = false;
+	struct word *target = NULL;
+	bool has_source = false, has_object = false;
 
 	for (struct word *word = words + 1; word < words + count; word++) {
-		if (word_is(word - 1, "-o")) {
-			word->worth = WORTH_TARGET;
-		} else if (is_source(word)) {
-			word->worth = WORTH_SOURCE;
-			found = true;
-		}
+		if (word_is(word - 1, "-o"))
+			target = word;
+		else if (is_source(word))
+			word->worth = WORTH_FILE;
+		has_source |= word->worth == WORTH_FILE;
+		has_object |= stem_before(word, OBJECT_SUFFIXES) > 0;
 	}
-	return found;
+	/* An object is named after its source, but a program is not. */
+	if (target && has_object && !(has_source && stem_before(target, OBJECT_SUFFIXES)))
+		target->worth = WORTH_FILE;
+	return has_source || (target && has_object);
 }
 
 static bool has_word(const char *command, const struct word *word)
@@ -122,8 +131,10 @@ static bool has_option(const struct word *word)
 {
 	const struct word *option = word - 1;
 
-	return word->worth != WORTH_SOURCE && option->worth != WORTH_KEPT && word->text[0] != '-' &&
-	       option->text[0] == '-' && !memchr(option->text, '=', option->len);
+	if (word->worth == WORTH_FILE)
+		return option->worth != WORTH_KEPT && word_is(option, "-o");
+	return option->worth != WORTH_KEPT && word->text[0] != '-' && option->text[0] == '-' &&
+	       !memchr(option->text, '=', option->len);
 }
 
 /* The best word is kept whatever its length, and is cut to fit. */
@@ -131,7 +142,7 @@ static void choose(struct word *words, size_t count, enum worth least)
 {
 	size_t used = words[0].len + strlen(GAP), kept = 0;
 
-	for (enum worth worth = WORTH_SOURCE; worth <= least; worth++) {
+	for (enum worth worth = WORTH_FILE; worth <= least; worth++) {
 		for (struct word *word = words + 1; word < words + count; word++) {
 			if (word->worth != worth)
 				continue;
@@ -184,7 +195,7 @@ void label_add(struct buf *out, const char *const *commands, size_t count, size_
 	if (!is_compiler)
 		mark_rare(words, word_count, commands + first,
 			  commands + MIN(first + NEIGHBOURS + 1, count));
-	choose(words, word_count, is_compiler ? WORTH_TARGET : WORTH_LITTLE);
+	choose(words, word_count, is_compiler ? WORTH_FILE : WORTH_LITTLE);
 	add_kept(out, words, word_count);
 	free(words);
 }

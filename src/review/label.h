@@ -6,7 +6,8 @@
 
 /*
  * Adds one of `count` commands, whose words are as quote_shell gives them. Of a compiler's, the
- * source and the target are kept; of any other, the words that those around it do not share.
+ * source is kept; of a linker's, the target; of any other, the words that those around it do not
+ * share.
  */
 void label_add(struct buf *out, const char *const *commands, size_t count, size_t index);
 

@@ -1,0 +1,392 @@
+#include "config.h"
+
+#include "random_record.h"
+
+#include "base/clock.h"
+#include "base/words.h"
+#include "merge/merge.h"
+#include "unit.h"
+
+#include <stdio.h>
+
+/* A zeroed element at the end of a list. */
+#define APPEND(list, count) \
+	(((list) = present(array_grow(list, count, sizeof(*(list))))), &(list)[(count)++])
+#define NAME(to) random_name(to, sizeof(to), -1)
+
+static uint64_t generator;
+
+static void *present(void *memory)
+{
+	if (!memory)
+		abort();
+	return memory;
+}
+
+static int below(int end)
+{
+	return (int)(seeded_random(&generator) % (uint32_t)end);
+}
+
+static bool toss(void)
+{
+	return below(2);
+}
+
+/* Of any size up to `most`, and often zero. */
+static double amount(double most)
+{
+	for (int steps = below(9); steps > 0; steps--)
+		most /= 10;
+	return below(8) ? most * below(1 << 30) / (1 << 30) : 0;
+}
+
+static double whole(double most)
+{
+	return (double)(uint64_t)amount(most);
+}
+
+static double maybe(double value)
+{
+	return below(5) ? value : UNMEASURED;
+}
+
+static double figure(enum unit unit)
+{
+	return maybe(amount(unit_decimals(unit) == 0 ? 1e14 : 1e6));
+}
+
+/* As the kernel cuts a name, this may end within a character. A `number` makes it unique. */
+static void random_name(char *to, size_t size, int number)
+{
+	static const char *const pieces[] = {
+		"a",    "Z9",   " ",     "\"",       "\\",           "'",
+		"\n",   "\t",   "\x7f",  "\033[31m", "</script>",    "%s",
+		"\xff", "\xc3", "\x80",  "\xc3\xa9", "\xe2\x80\xa8", "\xf0\x9f\x98\x80",
+		"=1+1", "/",    "\\x41", "\xc2\x9b", "\xed\xa0\x80", "\xef\xbb\xbf",
+	};
+	struct buf text = { 0 };
+
+	if (number >= 0)
+		buf_printf(&text, "%d.", number);
+	for (int count = below(10); count > 0; count--)
+		buf_puts(&text, pieces[below(COUNT_OF(pieces))]);
+	snprintf(to, size, "%s", buf_text(&text));
+	buf_free(&text);
+}
+
+static char *new_name(int number)
+{
+	char name[64];
+
+	random_name(name, sizeof(name), number);
+	return present(strdup(name));
+}
+
+static void add_command(struct record *record)
+{
+	struct buf words = { 0 };
+	char word[64];
+
+	for (int count = 1 + below(4); count > 0; count--) {
+		NAME(word);
+		/* This is also how a stray byte is written. */
+		buf_printf(&words, "%s%s", word, below(4) ? "" : "\\xff");
+		buf_putc(&words, '\0');
+	}
+	record->command = record->own_command = present(words_split(words.data, words.len));
+	buf_free(&words);
+}
+
+static struct ending random_ending(void)
+{
+	struct ending ending = { .code = below(3) ? 0 : below(256) };
+
+	ending.status = ending.code;
+	if (below(3))
+		return ending;
+	ending.signal = below(32);
+	ending.code = ending.signal ? -1 : below(3) - 1;
+	ending.status = below(256);
+	ending.core_dumped = toss();
+	ending.timed_out = toss();
+	ending.timeout_s = ending.timed_out ? below(1000000) / 1000.0 : 0;
+	ending.oom_victim = below(OOM_VICTIMS);
+	ending.exec_error = below(4) ? 0 : below(40);
+	ending.still_running = !below(4);
+	return ending;
+}
+
+static void fill_metrics(double *metrics)
+{
+	for (int id = 0; id < METRIC_COUNT; id++)
+		metrics[id] = figure(metric_info[id].unit);
+	metrics[METRIC_WALL] = amount(1e5);
+}
+
+static struct limits random_limits(void)
+{
+	static const char *const sources[] = { NULL, "slurm", "cgroup", "affinity" };
+	struct limits limits = { .memory_bytes = maybe(whole(1e12)) };
+
+	limits.cpus = maybe(amount(1e3));
+	limits.memory_source = sources[below(COUNT_OF(sources))];
+	limits.cpus_source = sources[below(COUNT_OF(sources))];
+	limits.slurm_memory_bytes = maybe(whole(1e12));
+	limits.slurm_cpus = maybe(below(256));
+	return limits;
+}
+
+static struct count random_count(void)
+{
+	return below(5) ? (struct count){ amount(1.8e19), below(100001) / 1e5 }
+			: (struct count){ UNMEASURED, 0 };
+}
+
+static struct count *random_counts(const struct record *record)
+{
+	struct count *counts = present(calloc(record->counter_count + 1, sizeof(*counts)));
+
+	for (size_t i = 0; i < record->counter_count; i++)
+		counts[i] = random_count();
+	return counts;
+}
+
+static void add_counters(struct record *record)
+{
+	for (int i = below(4); i > 0; i--) {
+		struct counter *counter = APPEND(record->counters, record->counter_count);
+		struct count count = random_count();
+		random_name(counter->name, sizeof(counter->name), i);
+		counter->value = below(10) ? count.value : -count.value;
+		counter->coverage = count.coverage;
+		counter->user_only = measured(count.value) && toss();
+	}
+}
+
+static void add_gpus(struct record *record)
+{
+	for (int i = below(3); i > 0; i--) {
+		struct gpu *gpu = APPEND(record->gpus, record->gpu_count);
+		NAME(gpu->vendor);
+		NAME(gpu->name);
+		NAME(gpu->pci);
+		if (record->ranks.count > 0)
+			memcpy(gpu->host, record->ranks.list->host, sizeof(gpu->host));
+		for (int id = 0; id < FIGURE_COUNT; id++)
+			gpu->figure[id] = figure(gpu_figure_info[id].unit);
+	}
+}
+
+static void add_timeline(struct timeline *timeline)
+{
+	double time = 0;
+
+	for (int i = below(4); i > 0; i--) {
+		struct row *row = APPEND(timeline->rows, timeline->count);
+		for (int id = 0; id < COLUMN_COUNT; id++)
+			row->value[id] = figure(column_info[id].unit);
+		row->value[COLUMN_TIME] = time += amount(1e3);
+	}
+}
+
+static int some_rank(const struct record *record)
+{
+	return record->ranks.size > 0 ? below(record->ranks.size) : 0;
+}
+
+static void add_costs(struct record *record)
+{
+	struct costs *costs = &record->costs;
+
+	for (int i = below(4); i > 0; i--) {
+		struct process_cost *process = APPEND(costs->processes, costs->process_count);
+		NAME(process->name);
+		process->rank = some_rank(record);
+		process->pid = below(1 << 22);
+		process->parent = below(1 << 22);
+		process->cpu_s = amount(1e6);
+		process->peak_memory_bytes = maybe(whole(1e12));
+		process->start_s = amount(1e5);
+		process->end_s = process->start_s + amount(1e5);
+	}
+	for (int i = below(4); i > 0; i--) {
+		struct program_cost *program = APPEND(costs->programs, costs->program_count);
+		NAME(program->name);
+		program->processes = below(100000);
+		program->cpu_s = amount(1e6);
+		program->peak_memory_bytes = maybe(whole(1e12));
+	}
+}
+
+/* A kind of heap that the job as a whole did not use is null in its regions too. */
+static void fill_heaps(struct heap_use *uses, const struct inside *inside)
+{
+	for (int heap = 0; heap < HEAP_KINDS; heap++) {
+		bool is_used = uses == inside->heap ? inside_has(inside, MODULE_HEAP) && toss()
+						    : inside->heap[heap].allocations > 0;
+		uses[heap] = (struct heap_use){ 0, 0, UNMEASURED };
+		if (!is_used)
+			continue;
+		uses[heap].allocations = 1 + whole(1e9);
+		uses[heap].allocated_bytes = whole(1e14);
+		uses[heap].peak_bytes = maybe(whole(1e12));
+	}
+}
+
+static void add_region(struct record *record)
+{
+	struct inside *inside = &record->inside;
+	unsigned deepest =
+		inside->region_count ? inside->regions[inside->region_count - 1].depth + 1 : 0;
+	struct region *region = APPEND(inside->regions, inside->region_count);
+
+	region->name = new_name(-1);
+	region->kind = below(NODE_REGION_KINDS);
+	region->depth = below((int)deepest + 1);
+	region->calls = whole(1e12);
+	region->wall_s = amount(1e5);
+	region->cpu_s = amount(1e5);
+	region->barrier_wait_s = inside_has(inside, MODULE_OPENMP) ? amount(1e5) : 0;
+	region->ranks = some_rank(record);
+	region->longest_wall_s = record->ranks.size > 0 ? amount(1e5) : 0;
+	region->gpu_energy_j = maybe(amount(1e6));
+	region->gpu_mean_power_w = maybe(amount(1e3));
+	region->gpu_peak_memory_bytes = maybe(whole(1e11));
+	region->counts = random_counts(record);
+	fill_heaps(region->heap, inside);
+	for (int i = 0; i < BOARD_COMPONENTS; i++)
+		region->components[i] = inside->components[i].name[0]
+						? maybe((below(2000001) - 1e6) / 64)
+						: UNMEASURED;
+}
+
+static void add_calls(struct inside *inside, enum module module, enum node_kind kind)
+{
+	for (int i = inside_has(inside, module) ? below(3) : 0; i > 0; i--) {
+		struct call_sum *sum = APPEND(inside->calls, inside->call_count);
+		sum->name = new_name(i);
+		sum->kind = kind;
+		sum->calls = whole(1e9);
+		sum->wall_s = amount(1e5);
+		sum->bytes = maybe(whole(1e14));
+	}
+}
+
+static void add_inside(struct record *record)
+{
+	struct inside *inside = &record->inside;
+
+	inside->asked = toss();
+	inside->loaded = inside->asked && toss();
+	inside->modules = inside->asked ? below(1 << MODULE_COUNT) : 0;
+	fill_heaps(inside->heap, inside);
+	if (!inside->asked)
+		return;
+	for (int i = below(BOARD_COMPONENTS + 1) - 1; i >= 0; i--) {
+		random_name(inside->components[i].name, BOARD_LABEL_SIZE, i);
+		NAME(inside->components[i].unit);
+	}
+	for (int i = below(5); i > 0; i--)
+		add_region(record);
+	for (int i = inside_has(inside, MODULE_THREADS) ? below(4) : 0; i > 0; i--) {
+		struct thread_use *thread = APPEND(inside->threads, inside->thread_count);
+		NAME(thread->name);
+		thread->rank = some_rank(record);
+		thread->pid = below(1 << 22);
+		thread->tid = below(1 << 22);
+		thread->cpu_s = amount(1e6);
+		thread->counts = random_counts(record);
+	}
+	add_calls(inside, MODULE_NCCL, NODE_NCCL);
+	add_calls(inside, MODULE_MPI, NODE_MPI);
+}
+
+/* Some are missing, but never the first. */
+static void add_ranks(struct record *record)
+{
+	struct ranks *ranks = &record->ranks;
+
+	for (int number = 0; number < ranks->size; number += 1 + !below(4)) {
+		struct rank *rank = APPEND(ranks->list, ranks->count);
+		rank->rank = number;
+		rank->pid = below(1 << 22);
+		if (number == 0 || toss())
+			NAME(rank->host);
+		else
+			memcpy(rank->host, ranks->list->host, sizeof(rank->host));
+		rank->ending = random_ending();
+		fill_metrics(rank->metrics);
+		rank->mpi_s = maybe(amount(1e5));
+		rank->counts = present(calloc(record->counter_count + 1, sizeof(*rank->counts)));
+		for (size_t i = 0; i < record->counter_count; i++)
+			rank->counts[i] = random_count().value;
+		rank->cpus = toss() ? present(strdup("0-3,8")) : NULL;
+		rank->cores = toss() ? present(strdup("1")) : NULL;
+	}
+}
+
+static void add_notes(struct record *record)
+{
+	char name[32], text[64];
+
+	for (int i = below(6); i > 0; i--) {
+		random_name(name, sizeof(name), i);
+		NAME(text);
+		(toss() ? record_warn : record_note)(record, name, "%s", toss() ? text : "alike");
+	}
+}
+
+static void random_run(struct record *run, int size)
+{
+	record_init(run);
+	add_command(run);
+	NAME(run->host);
+	run->pid = below(1 << 22);
+	run->started_ns = below(INT32_MAX) * SECOND;
+	run->started_ns += below(1000) * MILLISECOND;
+	run->ending = random_ending();
+	fill_metrics(run->metrics);
+	run->limits = random_limits();
+	run->ranks.size = size;
+	add_counters(run);
+	add_ranks(run);
+	add_gpus(run);
+	add_timeline(&run->timeline);
+	add_costs(run);
+	add_inside(run);
+	add_notes(run);
+}
+
+static void add_series(struct series *series, int size)
+{
+	for (int i = 1 + below(3); i > 0; i--)
+		random_run(APPEND(series->runs, series->count), size);
+	series->counted = series->count - toss();
+	series->typical = below((int)series->count);
+	series->planned = (int)series->count + below(3);
+	series->warmups = below(3);
+	series->stopped_by = toss() ? below(32) : 0;
+}
+
+static void add_budgets(struct budgets *budgets)
+{
+	for (int i = below(3); i > 0; i--) {
+		struct budget *budget = APPEND(budgets->list, budgets->count);
+		NAME(budget->name);
+		budget->most = below(1000000) / 1000.0;
+		budget->value = maybe(whole(1e12));
+	}
+}
+
+void random_record(struct record *record, uint64_t seed)
+{
+	generator = seed;
+	int size = toss() ? 0 : 1 + below(5);
+
+	random_run(record, size);
+	if (!below(4))
+		add_series(&record->series, size);
+	add_budgets(&record->budgets);
+	merge_reopen(record);
+}
