@@ -41,6 +41,7 @@ FORMS = {
     "array": pretty(RECORDS),
     "arrays": json.dumps([RECORDS[:2], []]) + json.dumps(RECORDS[2:]),
     "unknown members": "".join(line({"new": [10 ** 30, "\0", {"metrics": {}}], **made}) for made in RECORDS),
+    "other zones": LINES.replace("T09:03:55.565Z", "T14:33:55.565+05:30", 1).replace("T09:03:55.565Z", " 04:03:55.565-05:00"),
     **{f"{mark and 'marked '}{encoding}": (mark + LINES.replace("\n", "\r\n")).encode(encoding)
        for mark in ["", "\ufeff"] for encoding in ["utf-16-le", "utf-16-be"]},
 }
@@ -95,6 +96,8 @@ def test_a_record_that_is_cut_anywhere_costs_only_itself(form):
     (line(record(cpu_s=-1)), '"cpu_s" is not a number'),
     (line(record(wall_s=1e300)), '"wall_s" is not a number'),
     (line(record(wall_s=None)), "no wall time"),
+    (line(record(members={"format": "1"})), '"format" is not a number'),
+    (line(record(members={"started": "01/02/2024 10:00:00"})), '"started" is not a time'),
     (line(record(status="1")), "not an exit status"),
     (line(record(members={"runs": [record(), {}]})), "run 2 of the series"),
     (line({**record(), "command": "app"}), '"command" is not a list'),
@@ -111,6 +114,11 @@ def test_a_cut_array_gives_the_records_before_the_cut():
     for end in [pretty(RECORDS)[:-2], pretty([*RECORDS, record()])[:-99]]:
         result, commands = read(end)
         assert (result.status, commands, result.err.count("cut short")) == (1, NAMES, 1)
+
+
+def test_an_array_after_other_text():
+    result, commands = read("# Monday\n" + pretty(RECORDS))
+    assert (result.status, commands, result.err) == (1, NAMES, "timem-report: log:1: not a record of timem's\n")
 
 
 def test_a_fault_in_a_document_has_its_own_line():

@@ -194,7 +194,7 @@ def test_escape_codes_stay_text(arguments):
                 gpus=[{"name": ""}], helper={"components": [{"name": "", "unit": ""}]}, threads=[{"name": ""}],
                 regions=[{"name": "", "components": {ESCAPES: 1}}], mpi={ESCAPES: {}}, notes={ESCAPES: ""}, warnings=[""],
                 budgets=[{"name": ""}], **counters(**{ESCAPES: 1}))
-    made = with_escapes(made)
+    made = {**with_escapes(made), "started": None}
     log("one", made), log("two", made, record()), Path("broken").write_text('{"a":\033c}')
     result = report(*arguments)
     assert "\\x1b" in result.out + result.err and not set(result.out + result.err) & set("\033\a\u009b\r\u202e")

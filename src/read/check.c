@@ -27,6 +27,8 @@ static int check_members(const json_t *top, struct error *err)
 		{ "counters", JSON_OBJECT, MOST_NAMES },
 		{ "notes", JSON_OBJECT, 2 * MOST_NAMES },
 		{ "budgets", JSON_ARRAY, MOST_NAMES },
+		{ "mpi", JSON_OBJECT, MOST_NAMES },
+		{ "nccl", JSON_OBJECT, MOST_NAMES },
 		{ "gpus", JSON_ARRAY, MOST_ELEMENTS },
 		{ "processes", JSON_ARRAY, MOST_ELEMENTS },
 		{ "programs", JSON_ARRAY, MOST_ELEMENTS },
@@ -74,6 +76,8 @@ static int check_figures(const json_t *top, struct error *err)
 			return error_set(err, 0, "the counter \"%s\" has no likely value", name);
 	if (is_given(json_object_get(exit, "status")) && member_int(exit, "status", -1) < 0)
 		return error_set(err, 0, "\"status\" is not an exit status");
+	if (is_given(json_object_get(top, "started")) && member_date(top, "started") < 0)
+		return error_set(err, 0, "\"started\" is not a time such as 2024-01-31T12:00:00Z");
 	return 0;
 }
 
@@ -88,6 +92,8 @@ static int check_run(const json_t *top, struct error *err)
 		return error_set(
 			err, 0, "format %g is newer than this timem, which reads up to %d%s%.40s",
 			format, RECORD_FORMAT, *version ? "; it comes from timem " : "", version);
+	if (!measured(format) && has_metrics && *version)
+		return error_set(err, 0, "\"format\" is not a number");
 	if (format != RECORD_FORMAT || !has_metrics)
 		return error_set(err, 0, NOT_A_RECORD);
 	return check_members(top, err) < 0 ? -1 : check_figures(top, err);

@@ -2,7 +2,6 @@
 
 #include "read/read.h"
 
-#include "base/calendar.h"
 #include "base/words.h"
 #include "read/arena.h"
 #include "read/check.h"
@@ -274,7 +273,7 @@ int read_top(struct record *record, const json_t *top, struct error *err)
 		return -1;
 	COPY_MEMBER(record->host, top, "host");
 	record->pid = member_int(top, "pid", 0);
-	record->started_ns = calendar_parse_rfc3339(member_text(top, "started"));
+	record->started_ns = *member_text(top, "started") ? member_date(top, "started") : 0;
 	record->ending = read_ending(top);
 	record->limits = read_limits(json_object_get(top, "limits"));
 	record->ranks.size = MIN(member_int(top, "size", 0), MOST_RANKS);

@@ -2,6 +2,8 @@
 
 #include "read/values.h"
 
+#include "base/calendar.h"
+#include "base/clock.h"
 #include "base/quote.h"
 #include "read/arena.h"
 
@@ -10,6 +12,9 @@
 /* Sums over a million ranks for a month. */
 #define MOST_SECONDS 3e12
 #define MOST_AMOUNT 4e18
+
+#define EPOCH "1970-01-01T00:00:00"
+#define DATE_LENGTH 10
 
 json_t *read_json(const char *text, size_t len, json_error_t *failure)
 {
@@ -30,6 +35,38 @@ double member_number(const json_t *object, const char *key)
 
 	return within_reason(value, value > MOST_SECONDS && has_suffix(key, "_s") ? MOST_SECONDS
 										  : MOST_AMOUNT);
+}
+
+/* "Z", "+05:30", "-0500" or nothing, as seconds east of UTC. */
+static bool parse_zone(const char *text, int64_t *east_s)
+{
+	struct tm parts = { 0 };
+
+	*east_s = 0;
+	if (!*text || same(text, "Z"))
+		return true;
+	const char *rest = strptime(text + 1, strchr(text, ':') ? "%H:%M" : "%H%M", &parts);
+	*east_s = (*text == '-' ? -60 : 60) * (parts.tm_hour * 60 + parts.tm_min);
+	return strchr("+-", *text) && rest && !*rest;
+}
+
+/* timem writes UTC, but a tool that parses dates may write them back in its own zone. */
+int64_t member_date(const json_t *object, const char *key)
+{
+	char text[64], *fraction = text + strlen(EPOCH);
+	int64_t east_s;
+
+	snprintf(text, sizeof(text), "%s", member_text(object, key));
+	if (strlen(text) < strlen(EPOCH) ||
+	    !parse_zone(fraction + strspn(fraction, ".0123456789"), &east_s))
+		return -1;
+	if (text[DATE_LENGTH] == ' ')
+		text[DATE_LENGTH] = 'T';
+	int64_t ns = calendar_parse_rfc3339(text);
+	/* That is how a start that is not known is written, in whatever zone it is now. */
+	if (ns == 0)
+		return after_prefix(text, EPOCH) || after_prefix(text, "1969-12-31T") ? 0 : -1;
+	return MAX(ns - east_s * SECOND, 0);
 }
 
 /* The byte above ASCII whose escape starts `text`, or 0. */

@@ -60,6 +60,9 @@ static inline const char *member_text(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
+/* RFC 3339, as nanoseconds since 1970; -1 if it is anything else. */
+int64_t member_date(const json_t *object, const char *key);
+
 /* With the bytes that are not UTF-8 back in place of their \xNN. It lasts as long as the JSON. */
 const char *text_bytes(const char *text);
 

@@ -4,8 +4,9 @@
 
 #include "read/read.h"
 
-/* A job of 100,000 ranks has 100 MiB and 5 million values; jansson needs 130 bytes for each. */
+/* A job of 100,000 ranks has 100 MiB and 5 million values; jansson needs 170 bytes for each. */
 #define LONGEST_RECORD_MIB 512
+#define LONGEST_RECORD (LONGEST_RECORD_MIB * MIB)
 #define MOST_MILLIONS_OF_VALUES 16
 #define DEEPEST_NESTING 64
 
@@ -72,6 +73,18 @@ static void advance(struct splitter *s)
 	}
 }
 
+/* The same for bytes that are loaded, and end in one that is not white space. */
+static void advance_over(struct splitter *s, size_t len)
+{
+	const char *next = s->text.data + s->at, *end = next + len;
+
+	for (; (next = memchr(next, '\n', end - next)); next++)
+		s->line_ends++;
+	s->at += len;
+	s->previous = (unsigned char)end[-1];
+	s->line_has_text = true;
+}
+
 /* Files that have been joined have marks in the middle. */
 static bool skip_mark(struct splitter *s)
 {
@@ -99,15 +112,32 @@ static void skip_between(struct splitter *s)
 }
 
 /*
- * After a fault, a record starts where a line does, indented no further than the last. One that was
- * appended to a cut line is known by its first member, which the runs of a series have too, but
- * they are in a list.
+ * After a fault, a record or a list starts where a line does, indented no further than the last.
+ * One that was appended to a cut line is known by its first member, which the runs of a series have
+ * too, but they are in a list.
  */
 static bool starts_record(struct splitter *s, size_t indent)
 {
-	return peek(s, 0) == '{' && ((!s->line_has_text && s->column <= indent) ||
-				     (s->previous != '[' && s->previous != ',' &&
-				      comes_next(s, second_token(s), "\"format\"")));
+	bool starts_line = !s->line_has_text && s->column <= indent;
+
+	if (peek(s, 0) == '[')
+		return starts_line && peek(s, second_token(s)) == '{';
+	return peek(s, 0) == '{' && (starts_line || (s->previous != '[' && s->previous != ',' &&
+						     comes_next(s, second_token(s), "\"format\"")));
+}
+
+/* The rest of a line that has begun can be passed over up to anything that matters. */
+static size_t skip_some(struct splitter *s)
+{
+	size_t len = s->line_has_text ? strcspn(s->text.data + s->at, "{ \t\r\n\xef") : 0;
+
+	if (len > 0)
+		advance_over(s, len);
+	else
+		advance(s);
+	while (skip_mark(s))
+		;
+	return MAX(len, 1);
 }
 
 static void skip_to_record(struct splitter *s, struct error *err)
@@ -116,10 +146,7 @@ static void skip_to_record(struct splitter *s, struct error *err)
 
 	s->has_skipped = true;
 	do {
-		advance(s);
-		while (skip_mark(s))
-			;
-		s->has_ended = ++skipped > LONGEST_RECORD_MIB * MIB;
+		s->has_ended = (skipped += skip_some(s)) > LONGEST_RECORD;
 	} while (!s->has_ended && peek(s, 0) != END && !starts_record(s, indent));
 	if (s->has_ended) {
 		struct error first = *err;
@@ -127,13 +154,15 @@ static void skip_to_record(struct splitter *s, struct error *err)
 	}
 }
 
-/* The offset of the closing quote; or of the end of the line, the file or the patience. */
+/* The offset of the closing quote; or of the end of the line or the file; or past the limit. */
 static size_t string_end(struct splitter *s, size_t offset)
 {
-	for (int byte; (byte = peek(s, ++offset)) != '"' && byte >= ' ';) {
-		offset += byte == '\\' && peek(s, offset + 1) >= ' ';
-		if (offset > LONGEST_RECORD_MIB * MIB)
-			break;
+	for (int byte;
+	     (byte = peek(s, ++offset)) != '"' && byte >= ' ' && offset <= LONGEST_RECORD;) {
+		if (byte == '\\')
+			offset += peek(s, offset + 1) >= ' ';
+		else
+			offset += strcspn(s->text.data + s->at + offset, "\"\\\n\r") - 1;
 	}
 	return offset;
 }
@@ -144,7 +173,7 @@ static int measure_object(struct splitter *s, size_t *len, struct error *err)
 	size_t depth = 0, values = 0;
 	bool value_is_due = true;
 
-	for (size_t offset = 0; offset <= LONGEST_RECORD_MIB * MIB; offset++) {
+	for (size_t offset = 0; offset <= LONGEST_RECORD; offset++) {
 		int byte = peek(s, offset);
 		bool opens = byte == '{' || byte == '[';
 		if (is_space(byte))
@@ -208,10 +237,8 @@ int splitter_next(struct splitter *s, struct piece *piece, struct error *err)
 	if (peek(s, 0) != '{') {
 		describe_foreign(s, err);
 	} else if (measure_object(s, &piece->len, err) == 0) {
-		/* All of it is loaded, and it ends in a brace, so nothing moves any more. */
 		piece->text = s->text.data + s->at;
-		for (size_t i = 0; i < piece->len; i++)
-			advance(s);
+		advance_over(s, piece->len);
 		return 1;
 	}
 	skip_to_record(s, err);

@@ -121,7 +121,8 @@ static void fill_metrics(double *metrics)
 {
 	for (int id = 0; id < METRIC_COUNT; id++)
 		metrics[id] = figure(metric_info[id].unit);
-	metrics[METRIC_WALL] = amount(1e5);
+	metrics[METRIC_WALL] = 1e-3 + amount(1e5);
+	metrics[METRIC_CPU] = metrics[METRIC_USER] + metrics[METRIC_SYS];
 }
 
 static struct limits random_limits(void)
