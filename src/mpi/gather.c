@@ -239,6 +239,12 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 		return job->ranks.count > 0;
 	if (gather->is_urgent && gather->identity->size > 1)
 		tell_how_to_merge(gather, recovery);
+	/* With all of the job at hand, its report does not depend on reading the directory back. */
+	if (is_whole_job(gather) && !has_spilled && job->ranks.count >= (size_t)job->ranks.size &&
+	    job->ranks.count > 0) {
+		depot_mark(&gather->shared, MARK_CLAIMED);
+		return true;
+	}
 	if (!is_last_node(gather))
 		return false;
 	merge_shared(gather, job);
