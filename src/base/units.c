@@ -59,7 +59,7 @@ struct quantity units_seconds(double seconds)
 {
 	if (seconds < 0.99995)
 		return quantity("%.*f ms", seconds < 0.009995 ? 2 : 1, seconds * 1000);
-	if (seconds < 10 * MINUTE_S || seconds > LONGEST_S * 1000)
+	if (!(seconds >= 10 * MINUTE_S && seconds <= LONGEST_S * 1000))
 		return quantity("%.2f s", seconds);
 
 	long long tenths = (long long)(seconds * 10), whole = tenths / 10;

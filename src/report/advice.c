@@ -11,7 +11,8 @@
 
 static double round_up(double value, double step)
 {
-	double whole = (double)(uint64_t)(value / step) * step;
+	/* Beyond that a double has no fraction, and may not fit the integer. */
+	double whole = value / step < 1e16 ? (double)(uint64_t)(value / step) * step : value;
 	return whole < value ? whole + step : whole;
 }
 

@@ -52,8 +52,10 @@ static void add_cpu(struct lines *lines, const struct record *record)
 	if (!measured(metrics[METRIC_CPU]))
 		return;
 	line_begin(lines, "cpu", units_seconds(metrics[METRIC_CPU]).text);
-	line_detail(lines, "", "user %s, system %s", units_seconds(metrics[METRIC_USER]).text,
-		    units_seconds(metrics[METRIC_SYS]).text);
+	if (measured(metrics[METRIC_USER] + metrics[METRIC_SYS]))
+		line_detail(lines, "", "user %s, system %s",
+			    units_seconds(metrics[METRIC_USER]).text,
+			    units_seconds(metrics[METRIC_SYS]).text);
 	if (measured(busy) && measured(cpus))
 		line_detail(lines, "; ", "%.1f of %s %s busy", busy, units_plain(cpus, 2).text,
 			    cpus == 1 ? "core" : "cores");
