@@ -14,6 +14,7 @@ struct io_state {
 	int fd;
 	struct proc_io before;
 	bool failed;
+	bool is_unaccounted; /* such a kernel gives zeros for storage in rusage */
 };
 
 /* Returns the size of the read, which is itself I/O that the next look will include. */
@@ -34,6 +35,9 @@ static enum source_opening io_open(void *state, struct job *job, struct error *e
 	io->fd = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
 	if (io->fd < 0) {
 		error_set(err, errno, "cannot open /proc/self/io");
+		io->is_unaccounted = err->cause == ENOENT && job_has_proc(job);
+		if (io->is_unaccounted)
+			return SOURCE_READY;
 		record_explain(job->record, NEED_IO, err->text);
 		return SOURCE_IDLE;
 	}
@@ -60,6 +64,8 @@ static void io_after_reap(void *state, struct job *job, pid_t pid, const struct 
 	(void)pid;
 	(void)usage;
 	look(io, &after);
+	if (io->failed)
+		return;
 	record_observe(job->record, METRIC_READ, excess(after.read, io->before.read));
 	record_observe(job->record, METRIC_WRITTEN, excess(after.written, io->before.written));
 }
@@ -68,6 +74,11 @@ static void io_finish(void *state, struct job *job)
 {
 	const struct io_state *io = state;
 
+	for (enum metric id = METRIC_READ; io->is_unaccounted && id <= METRIC_DISK_WRITTEN; id++) {
+		job->record->metrics[id] = UNMEASURED;
+		record_note(job->record, metric_info[id].name,
+			    "this kernel does not account for I/O");
+	}
 	if (io->failed) {
 		job->record->metrics[METRIC_READ] = job->record->metrics[METRIC_WRITTEN] =
 			UNMEASURED;
@@ -80,7 +91,8 @@ static void io_close(void *state, struct job *job)
 	const struct io_state *io = state;
 
 	(void)job;
-	close(io->fd);
+	if (io->fd >= 0)
+		close(io->fd);
 }
 
 const struct source io_source = {

@@ -231,6 +231,13 @@ static bool read_smaps(struct memory *memory, struct buf *text, struct process *
 	return result == 0 && proc_parse_smaps(text->data, &process->holding.recount);
 }
 
+/* False if the maps could not be read only because the process has ended. */
+static bool is_refusal(int cause)
+{
+	return cause == ENOENT ? access("/proc/self/smaps", F_OK) < 0
+			       : cause != 0 && cause != ESRCH;
+}
+
 /* Returns the doubt that remains. */
 static uint64_t take_recount(struct holding *holding)
 {
@@ -262,7 +269,7 @@ bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(vo
 			return false;
 		errno = 0;
 		holding->recounted = read_smaps(memory, &tree->family.text, process);
-		if (!holding->recounted && errno == EACCES)
+		if (!holding->recounted && is_refusal(errno))
 			memory->refused = true;
 	}
 	/* All at once: new shares beside old ones could count a page twice. */
