@@ -123,18 +123,24 @@ void json_whole(struct json *j, const char *key, int64_t value)
 	buf_printf(j->out, "%" PRId64, value);
 }
 
+/* Readers such as jansson refuse a text with a whole number that does not fit in 64 bits. */
+static bool is_plain(double value)
+{
+	return value > -1e18 && value < 1e18;
+}
+
 void json_number(struct json *j, const char *key, double value, int decimals)
 {
-	if (isfinite(value))
+	if (is_plain(value))
 		add_literal(j, key, units_plain(value, decimals).text);
 	else
-		json_nothing(j, key);
+		json_double(j, key, value);
 }
 
 void json_pointed(struct json *j, const char *key, double value, int decimals)
 {
 	json_number(j, key, value, decimals);
-	if (isfinite(value) && !strchr(units_plain(value, decimals).text, '.'))
+	if (is_plain(value) && !strchr(units_plain(value, decimals).text, '.'))
 		buf_puts(j->out, ".0");
 }
 
@@ -145,7 +151,8 @@ void json_double(struct json *j, const char *key, double value)
 		return;
 	}
 	begin_element(j, key);
-	buf_printf(j->out, "%.15g", value);
+	/* The very largest would be rounded up to more than a double holds. */
+	buf_printf(j->out, "%.*g", value > -1e308 && value < 1e308 ? 15 : 17, value);
 }
 
 void json_text(struct json *j, const char *key, const char *value)
