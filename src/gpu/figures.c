@@ -14,6 +14,7 @@
 #define NOTABLE_MISS 0.02
 /* A last reading as late as this, in seconds, was held up by another call. */
 #define NOTABLE_DELAY 0.25
+#define ABSOLUTE_ZERO_C (-273.15)
 
 /* What may be said of a GPU: something about each figure, and then these. */
 enum topic {
@@ -205,6 +206,20 @@ static void set_figures(struct draft *draft)
 		   "");
 }
 
+static void check_figure(struct draft *draft, enum gpu_figure figure)
+{
+	double value = draft->figure[figure];
+
+	if (measured(value) &&
+	    !tally_is_plausible(figure == FIGURE_PEAK_TEMPERATURE ? value - ABSOLUTE_ZERO_C
+								  : value)) {
+		draft->figure[figure] = UNMEASURED;
+		say(draft, figure, "the readings make no sense");
+	} else if (!measured(value) && !draft->remarks->on[figure].text[0]) {
+		say(draft, figure, "not read");
+	}
+}
+
 static void draft_gpu(struct gpu *gpu, struct remarks *remarks, const struct gpu_device *device,
 		      int64_t start, int64_t end)
 {
@@ -215,8 +230,7 @@ static void draft_gpu(struct gpu *gpu, struct remarks *remarks, const struct gpu
 	snprintf(gpu->pci, sizeof(gpu->pci), "%.*s", GPU_PCI_SIZE - 1, identity->pci);
 	set_figures(&draft);
 	for (int figure = 0; figure < FIGURE_COUNT; figure++)
-		if (!measured(gpu->figure[figure]) && !remarks->on[figure].text[0])
-			say(&draft, figure, "not read");
+		check_figure(&draft, figure);
 	for (int quantity = 0; quantity < GPU_QUANTITY_COUNT; quantity++) {
 		if (device->trouble[quantity].crashes == 0)
 			continue;

@@ -17,6 +17,12 @@ struct gpu_reading tally_blank_reading(void);
 
 void tally_add(struct gpu_tally *tally, const struct gpu_reading *reading);
 
+/* False for what only a stray write can have left on the board, and for what is unmeasured. */
+static inline bool tally_is_plausible(double value)
+{
+	return value >= 0 && value < 1e18;
+}
+
 /* Each is UNMEASURED without a reading. The mean is over time, not over readings. */
 double tally_peak(const struct gpu_level *level);
 double tally_mean(const struct gpu_level *level);

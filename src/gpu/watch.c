@@ -256,6 +256,10 @@ struct gpu_moment gpu_watch_moment(const struct gpu_watch *watch)
 					fold(FOLD_SUM, moment.memory_bytes, memory->last);
 		}
 	}
+	if (!tally_is_plausible(moment.energy_j))
+		moment.energy_j = UNMEASURED;
+	if (!tally_is_plausible(moment.memory_bytes))
+		moment.memory_bytes = UNMEASURED;
 	return moment;
 }
 
