@@ -13,8 +13,8 @@ struct variables {
 static double positive(const struct variables *variables, const char *name)
 {
 	uint64_t value;
-	bool ok =
-		scan_whole_number(variables->lookup(variables->context, name), &value) && value > 0;
+	bool ok = scan_whole_number(variables->lookup(variables->context, name), &value) &&
+		  value > 0 && value <= INT64_MAX;
 
 	return ok ? (double)value : UNMEASURED;
 }
@@ -63,6 +63,9 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	grant.memory_bytes = first_of(positive(&variables, "SLURM_MEM_PER_NODE"),
 				      positive(&variables, "SLURM_MEM_PER_CPU") * grant.cpus) *
 			     MIB;
+	/* No node has an exbibyte, and reports turn sizes into integers. */
+	if (grant.memory_bytes >= (double)(GIB * GIB))
+		grant.memory_bytes = UNMEASURED;
 	grant.sole_task = lookup(context, "SLURM_JOB_ID") && tasks == 1 &&
 			  !(positive(&variables, "SLURM_JOB_NUM_NODES") > 1);
 	return grant;

@@ -29,7 +29,9 @@ static bool read_place(struct identity *identity, const char *rank, const char *
 		       const char *local_rank)
 {
 	return read_variable(rank, &identity->rank) && read_variable(size, &identity->size) &&
-	       identity->rank < identity->size && read_variable(local_rank, &identity->local_rank);
+	       identity->rank < identity->size &&
+	       read_variable(local_rank, &identity->local_rank) &&
+	       identity->local_rank < identity->size;
 }
 
 static void add_variables(struct buf *key, const char *const *names)
