@@ -36,6 +36,12 @@ static const void *part(const struct symbols *symbols, uint64_t offset, uint64_t
 	return (const char *)symbols->file + offset;
 }
 
+/* The same for a table, which must be aligned as well. */
+static const void *table_at(const struct symbols *symbols, uint64_t offset, uint64_t size)
+{
+	return offset % _Alignof(ElfW(Shdr)) == 0 ? part(symbols, offset, size) : NULL;
+}
+
 /* Where `start` is, or would go. */
 static struct symbol *slot_for(const struct symbols *symbols, uintptr_t start)
 {
@@ -51,14 +57,14 @@ static size_t entries_in(const struct symbols *symbols, const ElfW(Shdr) * secti
 {
 	bool is_table = section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM;
 
-	return is_table && part(symbols, section->sh_offset, section->sh_size)
+	return is_table && table_at(symbols, section->sh_offset, section->sh_size)
 		       ? section->sh_size / sizeof(ElfW(Sym))
 		       : 0;
 }
 
 static void add_table(struct symbols *symbols, const ElfW(Shdr) * table, const ElfW(Shdr) * strings)
 {
-	const ElfW(Sym) *entries = part(symbols, table->sh_offset, table->sh_size);
+	const ElfW(Sym) *entries = table_at(symbols, table->sh_offset, table->sh_size);
 	const char *names = part(symbols, strings->sh_offset, strings->sh_size);
 
 	if (!entries || !names || strings->sh_size == 0 || names[strings->sh_size - 1] != '\0')
@@ -87,7 +93,7 @@ void symbols_read(struct symbols *symbols, const char *path)
 	    header->e_shentsize != sizeof(ElfW(Shdr)))
 		return;
 	const ElfW(Shdr) *sections =
-		part(symbols, header->e_shoff, header->e_shnum * sizeof(*sections));
+		table_at(symbols, header->e_shoff, header->e_shnum * sizeof(*sections));
 	if (!sections)
 		return;
 	for (size_t i = 0; i < header->e_shnum; i++)
