@@ -56,6 +56,10 @@ def render(option, *records):
     return path
 
 
+def series(*runs):
+    return runs[0] | {"runs": list(runs), "repeat": {"planned": len(runs), "warmup": 1, "counted": len(runs), "typical": 1}}
+
+
 def damaged(record, seed):
     """A copy in which some figures of the lists and limits are absurd, and some members are gone."""
     noise = random.Random(seed)

@@ -11,7 +11,7 @@ from devices import Nvidia
 from harness import MIB, SANITIZED, measure, measure_until, timem, work
 from markup import Page
 from ranks import by_hand, needs_timem_mpi
-from sketches import GIB, damaged, job, needs_timem_report, process, render, rich, sketch, steady
+from sketches import GIB, damaged, job, needs_timem_report, process, render, rich, series, sketch, steady
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "</title></svg></style>&amp;<!--", "<u>'\"%s%n"]
 
@@ -225,7 +225,8 @@ class TestSavedRecords:
 
     def test_damaged_records(self):
         for seed in range(25):
-            page = page_of(damaged(rich() | {"nodes": []}, seed))
+            whole = rich() | {"nodes": []}
+            page = page_of(damaged(series(whole, whole) if seed % 3 == 0 else whole, seed))
             assert "Wall time" in page.tiles and len(page.source) < 150_000, seed
 
     def test_a_roster(self):
@@ -237,6 +238,13 @@ class TestSavedRecords:
             "a": ("0.00%", "50.00%", "0.0"), "b": ("25.00%", "75.00%", "18.0"), "c": ("62.50%", "25.00%", "0.0")}
         load = page.values("Load", "runs at a time")
         assert (load[0], load[200], load[280], load[-1]) == ("1", "2", "1", "1")
+
+    def test_a_roster_names_the_file_of_a_compilers_call(self):
+        commands = [["cc", *["-Wall"] * 30, "-c", f"src/{name}.c", "-O2"] for name in "ab"]
+        page = page_of(*[sketch(command=command) for command in commands])
+        assert sorted(text for bar in page.all(".span") for text in bar.texts("text")) == ["a.c", "b.c"]
+        name = page.all("tbody")[0].all("th")[0]
+        assert "src/a.c" in name.text and len(name.text) < 100 and name["title"] == " ".join(commands[0])
 
     def test_a_long_roster_has_the_highest_of_each_column(self):
         records = [sketch(1 + n / 1000, n, command=[f"job{n}"]) for n in range(2500)]

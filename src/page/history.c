@@ -10,14 +10,17 @@
 
 #define MOST_TICKS 10
 #define NOTABLE_STORAGE MIB
+/* A peak within this factor of the mean, and this much more, is the noise of ticks. */
+#define BURST 1.25
+#define BURST_CORES 0.25
 
 /* Rows that were merged can have a peak well above their mean. */
 static bool hides_bursts(const struct course *course)
 {
 	for (size_t i = 0; i < course->count; i++) {
 		const struct stretch *stretch = &course->stretches[i];
-		if (i + 1 < course->count &&
-		    stretch->value[COLUMN_CPU_PERCENT] > 110 * stretch->cores + 10)
+		if (i + 1 < course->count && stretch->value[COLUMN_CPU_PERCENT] >
+						     100 * (BURST * stretch->cores + BURST_CORES))
 			return true;
 	}
 	return false;
@@ -195,7 +198,7 @@ void part_history(struct buf *out, const struct record *record)
 	if (has_curves || has_spans) {
 		stack_begin(&stack, "Charts over time");
 		if (has_curves)
-			add_curves(&stack, &course, record);
+			add_curves(&stack, &course, run);
 		if (has_spans)
 			add_processes(&stack, record);
 		stack_end(&stack);

@@ -18,6 +18,7 @@ libtimem_a_SOURCES += \
 	src/report/lanes.c src/report/lanes.h \
 	src/report/shorten.c src/report/shorten.h
 nodist_libtimem_a_SOURCES = src/page/embedded.c
+dist_doc_DATA += docs/pages.md docs/report.png
 CLEANFILES += src/page/embedded.c
 EXTRA_DIST += src/page/embed.awk src/page/page.css src/page/page.js
 

@@ -123,15 +123,14 @@ static void add_load(const struct stack *stack, const struct view *view)
 /* A bar has room for one word of a long command. The last that a label keeps is mostly a file. */
 static void add_bar_label(struct buf *out, const char *label)
 {
-	buf_puts(out, label);
-	if (out->len <= LONGEST_BAR_LABEL)
-		return;
-	buf_truncate(out, out->len - (has_suffix(label, " ...") ? strlen(" ...") : 0));
-	const char *space = strrchr(out->data, ' '),
-		   *word = base_name(space ? space + 1 : out->data);
-	size_t len = strlen(word);
-	memmove(out->data, word, len);
-	buf_truncate(out, len);
+	size_t end = strlen(label), start = 0;
+
+	if (end > LONGEST_BAR_LABEL) {
+		end -= has_suffix(label, " ...") ? strlen(" ...") : 0;
+		for (start = end; start > 0 && !strchr(" /", label[start - 1]);)
+			start--;
+	}
+	buf_add(out, label + start, end - start);
 }
 
 static void add_spans(const struct stack *stack, const struct view *view)
