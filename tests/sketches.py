@@ -67,7 +67,7 @@ def damaged(record, seed):
     def spoil(value, key):
         if isinstance(value, dict) and key not in ("metrics", "counters", "exit"):
             return {name: spoil(member, name) for name, member in value.items()
-                    if key is None or noise.random() > 0.05}
+                    if key in (None, "runs") or noise.random() > 0.05}
         if isinstance(value, list) and key != "command":
             return [spoil(member, key) for member in value]
         if isinstance(value, (int, float)) and key != "format" and noise.random() < 0.2:

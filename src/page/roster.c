@@ -125,7 +125,7 @@ static void add_bar_label(struct buf *out, const char *label)
 {
 	size_t end = strlen(label), start = 0;
 
-	if (end > LONGEST_BAR_LABEL) {
+	if (end > LONGEST_BAR_LABEL || strstr(label, " ...")) {
 		end -= has_suffix(label, " ...") ? strlen(" ...") : 0;
 		for (start = end; start > 0 && !strchr(" /", label[start - 1]);)
 			start--;
