@@ -18,7 +18,8 @@ MIB = 1 << 20
 def report(build: Path, title: str, status: int, *arguments: str | Path) -> bool:
     """Prints what timem-report took, as timem measures it. True if it ended with `status`."""
     with tempfile.NamedTemporaryFile("r") as cost:
-        command = [build / "timem", "-q", "-o", cost.name, "-f", "%e %{cpu} %M", build / "timem-report", *arguments]
+        timem = [str(build / "timem"), "-q", "-o", cost.name, "-f", "%e %{cpu} %M"]
+        command = [*timem, str(build / "timem-report"), *map(str, arguments)]
         result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         wall, cpu, kib = cost.read().split()
     print(f"{title:16} {wall:>6} s, {float(cpu):6.2f} s of CPU, {int(kib) / 1024:6.0f} MiB", flush=True)
