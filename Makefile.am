@@ -10,7 +10,10 @@ CLEANFILES =
 CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
-dist_doc_DATA = $(sort $(wildcard $(srcdir)/docs/*.md)) examples/faults.c
+dist_doc_DATA = examples/faults.c
+# Every page of docs/, but for any that a local.mk has named: install refuses a file given twice.
+pagesdir = $(docdir)
+dist_pages_DATA = $(filter-out $(addprefix $(srcdir)/,$(dist_doc_DATA)),$(wildcard $(srcdir)/docs/*.md))
 
 include src/local.mk
 include src/probe/local.mk
