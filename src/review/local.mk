@@ -34,6 +34,10 @@ EXTRA_DIST += bench/records.py man/timem-report.1.in
 man/timem-report.1: man/timem-report.1.in man/list-metrics.awk Makefile
 	$(AM_V_GEN)$(MAKE_PAGE)
 
+.PHONY: bench-records
+bench-records: all
+	$(srcdir)/bench/records.py .
+
 tests_unit_round_trip_LDADD = libtimem-read.a $(UNIT_LIBS) $(JANSSON_LIBS)
 tests_unit_round_trip_DEPENDENCIES = libtimem-read.a libtimem.a
 tests_unit_round_trip_SOURCES = tests/unit/round_trip.c \

@@ -138,9 +138,10 @@ static struct limits random_limits(void)
 	return limits;
 }
 
+/* From 1e18 on, the JSON has 15 digits only. */
 static struct count random_count(void)
 {
-	return below(5) ? (struct count){ amount(1.8e19), below(100001) / 1e5 }
+	return below(5) ? (struct count){ amount(1e18), below(100001) / 1e5 }
 			: (struct count){ UNMEASURED, 0 };
 }
 
