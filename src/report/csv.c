@@ -81,7 +81,8 @@ bool csv_has_column(const char *header, const char *name)
 
 	while (header) {
 		header = take_name(header, column);
-		if (strcasecmp(column, name) == 0)
+		/* As add_cell finds them: only events match in any letter case. */
+		if ((metric_find(name) >= 0 ? strcmp : strcasecmp)(column, name) == 0)
 			return true;
 	}
 	return false;
