@@ -35,11 +35,6 @@ def test_the_first_format_opens_whole(path):
     assert known_of(json.loads(text_of("--json", "-", path)), sample) == sample
 
 
-def assert_same_report(live, saved):
-    """The last digit of a figure can differ, since the saved one has been rounded twice."""
-    assert re.sub(r"[\d. ]+", " ", live) == re.sub(r"[\d. ]+", " ", saved)
-
-
 @pytest.mark.parametrize("shown, measured, command", [
     ([], [], ["sh", "-c", "kill -TERM $$", b"\xff\033[2J"]),
     ([], [], ["/nowhere"]),
@@ -50,13 +45,13 @@ def assert_same_report(live, saved):
 ], ids=["killed", "not-found", "inside", "series", "format", "verbose"])
 def test_the_report_is_the_live_one(shown, measured, command):
     timem("-o", "live", "--json", "saved.json", *shown, *measured, *command)
-    assert_same_report(Path("live").read_text(), text_of(*shown, "saved.json"))
+    assert text_of(*shown, "saved.json") == Path("live").read_text()
 
 
 def test_every_output_is_the_live_one():
-    kinds = ["json", "csv"]
+    kinds = ["json", "csv", "html", "trace"]
     timem("-q", *(f"--{kind}=live.{kind}" for kind in kinds), "sleep", "0.02")
-    assert text_of("-q", *(f"--{kind}=saved.{kind}" for kind in [*kinds, "html", "trace", "timeline"]), "live.json") == ""
+    assert text_of("-q", *(f"--{kind}=saved.{kind}" for kind in [*kinds, "timeline"]), "live.json") == ""
     assert [Path(f"saved.{kind}").read_text() for kind in kinds] == [Path(f"live.{kind}").read_text() for kind in kinds]
     assert "sleep 0.02" in Path("saved.html").read_text() and json.loads(Path("saved.trace").read_text())["traceEvents"]
     times = [float(row["time_s"]) for row in csv.DictReader(Path("saved.timeline").open())]
@@ -68,7 +63,7 @@ def test_a_job_keeps_its_nodes_its_culprit_and_its_notes():
     max(Path("kept").glob("*/*.json")).unlink()
     run(TIMEM_MPI, "--merge", "kept", "-i", "-o", "live", "--json", "job.json")
     saved = text_of("-i", "job.json")
-    assert_same_report(Path("live").read_text(), saved)
+    assert saved == Path("live").read_text()
     assert "rank 1 on node1" in saved and "on 2 nodes" in saved and saved.count("never reported") == 1
     assert text_of("-i", "kept") == text_of("-i", *Path("kept").glob("*/*.json")) == saved
 

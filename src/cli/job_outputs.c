@@ -2,13 +2,9 @@
 
 #include "cli/job_outputs.h"
 
-#include "base/cpuset.h"
 #include "cli/message.h"
 #include "cli/names.h"
-#include "merge/merge.h"
-#include "mpi/binding.h"
-
-#define LONGEST_LIST_OF_RANKS 200
+#include "mpi/job.h"
 
 static const char *keep_if(const char *pattern, bool of_rank)
 {
@@ -89,35 +85,11 @@ int job_outputs_check(const struct output_set *set, struct error *err)
 	return result;
 }
 
-static void note_missing(struct record *job, const char *cause)
-{
-	struct buf list = { 0 };
-	size_t cursor = 0;
-	int missing = 0;
-
-	for (int first = 0, count; (count = ranks_next_gap(&job->ranks, &cursor, &first)) > 0;
-	     first += count) {
-		missing += count;
-		if (list.len < LONGEST_LIST_OF_RANKS)
-			list_add_range(&list, first, first + count - 1);
-		else if (!has_suffix(list.data, "..."))
-			buf_puts(&list, ",...");
-	}
-	if (missing > 0)
-		record_warn(job, "missing_ranks", "%d of %d never reported (%s): %s", missing,
-			    job->ranks.size, buf_text(&list), cause);
-	buf_free(&list);
-}
-
 bool job_outputs_write(struct output_set *set, struct record *job, const char *cause)
 {
 	struct outputs outputs;
 
-	merge_conclude(job);
-	if (job->series.count > 0)
-		merge_conclude_series(job);
-	note_missing(job, cause);
-	binding_judge(job);
+	job_conclude(job, cause);
 	budgets_judge(&set->options.budgets, job);
 	/* Totals of part of a job must not pass for the whole, in any layout. */
 	const struct note *missing = record_find_note(job, "missing_ranks");

@@ -4,6 +4,7 @@
 
 #include "cli/outputs.h"
 #include "cli/program.h"
+#include "metric/round.h"
 
 /*
  * bash goes on with a loop after a command that exits with 130, and stops after one that dies of
@@ -38,6 +39,7 @@ static int run_and_report(struct outputs *outputs, struct run_editor editor, int
 	if (repeat_run(&repeat, &record, &err) < 0) {
 		status = program_refuse(options, &err, false);
 	} else {
+		record_round(&record);
 		budgets_judge(&options->budgets, &record);
 		outputs_finish(outputs, &record);
 		status = record.ending.status;

@@ -6,6 +6,7 @@
 #include "cli/rank.h"
 #include "cli/relaunch.h"
 #include "mpi/depot.h"
+#include "mpi/job.h"
 #include "run/spawn.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static int merge_afterwards(const struct options *options, const struct request 
 	output_set_of_job(&set, options, request);
 	if (job_outputs_check(&set, &err) < 0 || read_job(&job, options->merge_directory, &err) < 0)
 		status = program_refuse(options, &err, false);
-	else if (job_outputs_write(&set, &job, "they had written nothing when the job ended"))
+	else if (job_outputs_write(&set, &job, JOB_WROTE_NOTHING))
 		status = STATUS_OVER_BUDGET;
 	record_free(&job);
 	return status;

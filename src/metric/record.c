@@ -59,8 +59,8 @@ void record_derive(struct record *record)
 
 uint64_t record_whole(const struct record *record, enum metric metric, double scale)
 {
-	double value = record->metrics[metric];
-	return value > 0 ? (uint64_t)(value * scale + 0.5) : 0;
+	double value = record->metrics[metric] * scale + 0.5;
+	return value >= 0x1p64 ? UINT64_MAX : value > 0 ? (uint64_t)value : 0;
 }
 
 struct row record_totals(const struct record *record)
