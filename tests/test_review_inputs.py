@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import FIXTURES, Process, timem
-from saved import TIMEM_REPORT, line, log, needs_timem_report, record, report, text_of
+from saved import TIMEM_REPORT, counters, line, log, needs_timem_report, record, report, text_of
 
 pytestmark = needs_timem_report
 
@@ -67,8 +67,10 @@ def test_standard_input_that_comes_a_byte_at_a_time():
         assert process.finish("").out == NAMES[2] + "\n"
 
 
-def test_sorting_members_leaves_the_notes_in_order():
-    made = record(members={"notes": {"z": "first", "m": "unseen", "a": "second"}, "warnings": ["z", "a"]})
+def test_sorting_members_changes_no_order():
+    made = record(members={
+        "notes": {"z": "first", "m": "unseen", "a": "second"}, "warnings": ["z", "a"], **counters(z=1, a=2), "events": ["z", "a"],
+        "mpi": {"MPI_Wait": {"wall_s": 2}, "MPI_Send": {"wall_s": 1}}})
     Path("sorted").write_text(pretty(made, sort_keys=True))
     assert text_of("sorted") == text_of(log("plain", made)) and "z: first\n  note      a: second" in text_of("plain")
 

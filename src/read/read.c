@@ -95,12 +95,18 @@ static struct limits read_limits(const json_t *limits)
 	};
 }
 
-static bool read_counters(struct record *record, json_t *counters)
+static bool read_counters(struct record *record, const json_t *top)
 {
+	json_t *counters = json_object_get(top, "counters"), *ordered = json_object(), *item;
 	const char *name;
-	const json_t *item;
+	size_t i;
 
-	json_object_foreach(counters, name, item) {
+	json_array_foreach(json_object_get(top, "events"), i, item)
+		if ((name = json_string_value(item)) && json_object_get(counters, name))
+			json_object_set(ordered, name, json_object_get(counters, name));
+	if (json_is_object(counters) && json_object_update_missing(ordered, counters) < 0)
+		return false;
+	json_object_foreach(ordered, name, item) {
 		struct counter *counter = NEW_ELEMENT(record->counters, record->counter_count);
 		if (!counter)
 			return false;
@@ -279,8 +285,7 @@ int read_top(struct record *record, const json_t *top, struct error *err)
 	record->ranks.size = MIN(member_int(top, "size", 0), MOST_RANKS);
 	read_metrics(record->metrics, top);
 	read_notes(record, top);
-	if (!read_command(record, top) ||
-	    !read_counters(record, json_object_get(top, "counters")) || !read_lists(record, top) ||
+	if (!read_command(record, top) || !read_counters(record, top) || !read_lists(record, top) ||
 	    !read_inside(record, top) || !read_series(record, top))
 		return error_set(err, ENOMEM, "cannot hold the record");
 	return 0;

@@ -7,6 +7,7 @@
 #include "report/table.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* The costliest are shown; the record has all. */
 #define MOST_REGIONS 60
@@ -156,17 +157,30 @@ void inside_thread_table(struct table *table, const struct record *record, size_
 	}
 }
 
+static int by_time(const void *left, const void *right)
+{
+	const struct call_sum *a = left, *b = right;
+	return a->wall_s != b->wall_s ? (a->wall_s < b->wall_s ? 1 : -1) : strcmp(a->name, b->name);
+}
+
 void inside_call_table(struct table *table, const struct inside *inside)
 {
+	struct call_sum *sums =
+		inside->call_count ? calloc(inside->call_count, sizeof(*sums)) : NULL;
 	struct buf *name;
 
+	if (!sums)
+		return;
+	memcpy(sums, inside->calls, inside->call_count * sizeof(*sums));
+	qsort(sums, inside->call_count, sizeof(*sums), by_time);
 	for (size_t i = 0; i < inside->call_count && (name = table_row(table)); i++) {
-		const struct call_sum *sum = &inside->calls[i];
+		const struct call_sum *sum = &sums[i];
 		quote_visible(name, sum->name);
 		table_cell(table, "calls", sum->calls, table_whole);
 		table_cell(table, "wall", sum->wall_s, units_seconds);
 		table_cell(table, "bytes", if_positive(sum->bytes), units_bytes);
 	}
+	free(sums);
 }
 
 void inside_tables(struct lines *lines, const struct record *record)

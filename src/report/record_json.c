@@ -68,6 +68,17 @@ void metrics_json(struct json *j, const double *metrics)
 	json_end_object(j);
 }
 
+/* The order of the counters, which a tool that sorts members would otherwise lose. */
+static void add_events(struct json *j, const struct record *record)
+{
+	if (record->counter_count < 2)
+		return;
+	json_begin_array(j, "events");
+	for (size_t i = 0; i < record->counter_count; i++)
+		json_text(j, NULL, record->counters[i].name);
+	json_end_array(j);
+}
+
 static void add_limits(struct json *j, const struct limits *limits)
 {
 	json_begin_object(j, "limits");
@@ -150,6 +161,7 @@ void run_json(struct json *j, const struct record *record, enum json_layout layo
 	ending_json(j, &record->ending);
 	metrics_json(j, record->metrics);
 	counters_json(j, record, NULL);
+	add_events(j, record);
 	gpus_json(j, record);
 	add_limits(j, &record->limits);
 	add_notes(j, record);
