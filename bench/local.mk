@@ -22,6 +22,6 @@ bench-regions: all bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
 bench: all tests/workloads/work
-	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-ranks bench-regions
+	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-records bench-ranks bench-regions
 	$(srcdir)/bench/accuracy.py .
 	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)
