@@ -45,6 +45,12 @@ def test_summary_is_that_of_the_runs():
     assert "median" in result.err.split("of each run")[0].splitlines()[-1] and "to go" not in result.err
 
 
+def test_medians_are_those_of_the_runs_as_saved():
+    for _ in range(20):
+        record = measure("--repeat", 2, "true").record
+        assert record["metrics"] == {name: record["summary"][name] and record["summary"][name]["median"] for name in record["metrics"]}
+
+
 def test_each_run_keeps_all_of_its_record():
     record = measure("--repeat", 3, "--preload=threads", *work("push outer push inner sleep 5 pop inner pop outer")).record
     for each in [record, *record["runs"]]:

@@ -4,6 +4,7 @@
 
 #include "metric/figure.h"
 #include "metric/pack.h"
+#include "metric/round.h"
 
 #include <stdlib.h>
 
@@ -96,6 +97,8 @@ void series_conclude(struct record *record)
 
 	if (series.count == 0)
 		return;
+	/* The medians must be those that a reader would work out from the saved runs. */
+	record_round(record);
 	series.typical = find_typical(record);
 	if (copy_run(&result, &series.runs[series.typical])) {
 		keep_warnings(&result, record);
