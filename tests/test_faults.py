@@ -55,8 +55,8 @@ class Scene:
         for path in Path().glob("out.*"):
             path.unlink()
         began = time.monotonic()
-        result = run(*self.under, "strace", "-o", "trace", *tampering, self.program, *self.options, *job(plateau_ms, self.status),
-                     env={**self.env, **NO_LEAK_CHECK})
+        result = run(*self.under, "strace", "-o", "trace", *tampering, self.program, *self.options,
+                     *job(plateau_ms, self.status), env={**self.env, **NO_LEAK_CHECK})
         result.elapsed_s = time.monotonic() - began
         result.trace = [line for line in Path("trace").read_text().splitlines() if re.match(r"\w+\(", line)]
         return result
@@ -86,7 +86,8 @@ def one_rank(*options):
 SCENES = {
     "gnu": lambda: Scene(["-f", "%e %M"]),
     "record": lambda: Scene(["--json", "-", "--network-stats", "-e", "page-faults,PAPI_L2_DCM", "--preload=threads"]),
-    "files": lambda: Scene(["--json", "out.json", "--timeline", "out.rows", "--processes", "--live", "--timeout", "1h"]),
+    "files": lambda: Scene(["--json", "out.json", "--timeline", "out.rows", "--csv", "out.csv", "--html", "out.html",
+                            "--processes", "--live", "--timeout", "1h", "--budget", "wall=1h"]),
     "rank": one_rank,
 }
 if EXHAUSTIVE:
