@@ -39,7 +39,7 @@ SPUN_S = 0.004
 def job(plateau_ms, status):
     """Two children and an orphan, whose costs are known."""
     return work(f"say ran push all fork 1 [ fork 1 [ spin 4 ] ] fork 2 [ hold 12 meet 2 sleep {plateau_ms} ] "
-                f"spin 4 read 1 write 1 wait outlive pop all exit {status}")
+                f"spin 4 wait outlive pop all read 1 write 1 exit {status}")
 
 
 @dataclass
