@@ -71,6 +71,7 @@ def test_series_is_judged_by_its_median():
     ("peak_memory=1,5G", "is not a size"), ("peak_memory=1m30s", "is not a size"), ("wall", "is not METRIC=MAX"),
     ("=1", "is not METRIC=MAX"), ("wal=1s", "did you mean wall_s?"), ("memory=1G", "did you mean peak_memory_bytes?"),
     ("happiness=3", "'happiness' is no metric"), ("page-faults=3", "nor an event of -e"),
+    ("task-clock=1s", "an event takes a number"),
 ])
 def test_refused_before_the_run(typed, said):
     result = timem("--budget", typed, "touch", "ran")

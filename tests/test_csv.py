@@ -1,6 +1,7 @@
 """--csv."""
 
 import csv
+import fcntl
 import io
 import json
 import subprocess
@@ -8,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import TIMEM, Process, measure, run, timem
+from harness import NO_LEAK_CHECK, TIMEM, Process, measure, need_to_work, run, timem, wait_until
 
 
 def rows_of(path="runs.csv"):
@@ -42,7 +43,21 @@ def test_parallel_runs_give_one_header_and_whole_rows():
         for process in processes:
             process.stdin.close()
         assert [process.wait() for process in processes] == [0] * 50
+    assert Path("runs.csv").read_text().count("\n") == 51
     assert sorted(row["command"].split()[-1] for row in rows_of()) == sorted(str(i) * 3000 for i in range(50))
+
+
+def test_row_that_another_is_writing_is_waited_for():
+    need_to_work("strace", "-o", "trace", "true")
+    with open("runs.csv", "ab", buffering=0) as log:
+        fcntl.lockf(log, fcntl.LOCK_EX)
+        log.write(b"command,wall_s\nhalf")
+        with Process(["strace", "-o", "trace", "-e", "fcntl", TIMEM, "-a", "--csv", "runs.csv", "true"], NO_LEAK_CHECK) as process:
+            wait_until(lambda: "F_SETLK" in Path("trace").read_text() or process.poll() is not None)
+            log.write(b",1\n")
+            log.close()
+            assert process.finish().status == 0
+    assert [line.split(",")[0] for line in Path("runs.csv").read_text().splitlines()] == ["command", "half", "true"]
 
 
 @pytest.mark.parametrize("name", ["=cmd()", "+1", "-1", "@SUM(A1)", 'a,"b', "a;=b", "a\nb\x1b[2J", "\t=1", " =1", b"\xff"])

@@ -7,7 +7,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from harness import MIB, assert_mib, need, run, shell_words, work
+from harness import MIB, assert_mib, load_record, need, run, shell_words, work
 from ranks import OPEN_MPI, RANK, TIMEM_MPI, by_hand, compile_hold, mpirun, needs_timem_mpi, numbers, with_record
 
 pytestmark = needs_timem_mpi
@@ -59,7 +59,7 @@ def test_budget_on_kept_records_of_part_of_a_job():
 
 def test_mpi_program_runs_once_in_a_launch():
     result = mpirun("mpich", "-n", 2, TIMEM_MPI, "--json", "record.json", "--warmup", 1, "--repeat", 3, compile_hold("mpich"))
-    assert result.status == 0 and len(result.record["runs"]) == 1 and "repeat the launch instead" in result.err
+    assert result.status == 0 and len(result.record["runs"]) == 1 and result.err.count("repeat the launch instead") == 1
     assert "repeat the launch" in run(TIMEM_MPI, "--gather=mpi", "--repeat", 2, "true").err
 
 
@@ -74,6 +74,46 @@ def test_launches_are_repeated_from_outside(mpi):
     assert result.metrics["peak_memory_bytes"] > 100 * MIB
 
 
-def test_launch_that_leaves_no_record_is_not_taken_for_a_job():
-    result = run(TIMEM_MPI, "--repeat", 3, "echo", TIMEM_MPI)
-    assert result.status == 125 and result.out.count("\n") == 1 and "these figures are the launcher's" in result.err
+@pytest.mark.parametrize("layout", [[], ["-f", "%e"]])
+def test_launch_that_leaves_no_record_is_not_taken_for_a_job(layout):
+    result = run(TIMEM_MPI, *layout, "--repeat", 3, "echo", TIMEM_MPI)
+    assert result.status == 125 and result.out.count("\n") == 1 and result.err.count("figures are the launcher's") == 1
+
+
+def test_launch_over_its_own_budget_fails_the_series():
+    result = run(TIMEM_MPI, "--repeat", 3, "env", TIMEM_MPI, "--budget", "wall=1us", "echo")
+    assert result.status == 123 and result.out == "\n"
+
+
+def test_each_program_of_a_launch_is_told_where_the_record_goes():
+    last = ["sh", "-c", 'echo "$0"', TIMEM_MPI]
+    result = with_record(run(TIMEM_MPI, "--repeat", 2, "--json", "record.json", "-e", "page-faults", need("mpirun.mpich"),
+                             "-n", 1, TIMEM_MPI, "true", ":", "-n", 1, TIMEM_MPI, *last))
+    assert result.status == 0 and result.err.count("timem: ") == 1 and result.out == f"{TIMEM_MPI}\n" * 2
+    assert [numbers(each) for each in result.record["runs"]] == [[0, 1]] * 2 and "counted on only" not in result.err
+
+
+@pytest.mark.parametrize("outer, inner, place", [("--disable-papi", "-q", "after"), ("--gather=mpi", "-q", "after"),
+                                                 ("-q", "--json=mine", "before")])
+def test_option_on_the_wrong_side_of_the_launcher(outer, inner, place):
+    result = run(TIMEM_MPI, "--repeat", 2, outer, "env", TIMEM_MPI, inner, "touch", "ran")
+    assert result.status == 125 and f"the timem-mpi {place} the launcher" in result.err and not Path("ran").exists()
+
+
+def test_series_of_one_rank_is_no_job_that_lacks_the_others():
+    by_hand([["true"]] * 2, "--repeat", 2, "--json", "rank%r.json")
+    runs = load_record("rank1.json")["runs"]
+    assert len(runs) == 2 and not any("missing_ranks" in each or "size" in each for each in runs)
+
+
+@pytest.mark.parametrize("repeat", [[], ["--repeat=2"]])
+def test_sum_over_only_some_ranks_meets_no_budget(repeat):
+    result = by_hand([["true"], ["--disable-sampling", "true"]], *repeat, "--budget", "peak_memory=1T", "--budget", "wall=1h")
+    assert [budget["met"] for budget in result.record["budgets"]] == [False, True]
+    assert result.record["exit"]["status"] == 123 and "only some ranks could measure it" in result.err
+
+
+def test_foreign_log_is_refused_before_the_job():
+    Path("runs.csv").write_text("name,age\n")
+    result = run(TIMEM_MPI, "-a", "--csv", "runs.csv", "touch", "ran")
+    assert result.status == 125 and "is not a header" in result.err and not Path("ran").exists()

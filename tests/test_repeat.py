@@ -93,6 +93,33 @@ def test_command_that_is_not_there():
     assert result.status == 127 and result.err.count("cannot run") == 1
 
 
+def test_command_that_is_gone_before_a_later_run():
+    Path("script").write_text(f'#!/bin/sh\n{COUNTED} [ $n = 1 ] || rm "$0"')
+    Path("script").chmod(0o755)
+    result = timem("--repeat", 3, "./script")
+    assert result.status == 127 and "run 3 failed" in result.err and "  memory  " in result.err and "stddev" in result.err
+
+
+def test_advice_fits_the_largest_run():
+    script = COUNTED + f"[ $n != 2 ] || exec {shell_words(work('hold 200'))}"
+    slurm = {"SLURM_JOB_ID": 7, "SLURM_MEM_PER_NODE": 4096}
+    advice = timem("--repeat", 3, "sh", "-c", script, env=slurm).err.split("--mem=")[1]
+    assert int(advice.partition("M")[0]) >= 250
+
+
+def test_live_line_starts_anew_with_each_run():
+    with Terminal([TIMEM, "--live", "--sample-freq=100", "--timeline", "rows.csv", "--repeat", 2, "head", "-1"]) as terminal:
+        terminal.expect(r"(?s)timem: \d.*timem: \d")
+        terminal.type("\n")
+        terminal.expect("run 1 of 2 took")
+        number, unit = terminal.expect(r"timem: ([\d.]+) (m?s) ").groups()
+        terminal.type("\n")
+        assert terminal.finish() == 0
+    times = [float(row["time_s"]) for row in csv.DictReader(open("rows.csv"))]
+    due = next(time for time in times[times.index(0, 1):] if time > 0.2)
+    assert float(number) / (1000 if unit == "ms" else 1) <= 1.01 * due
+
+
 def test_timeout_is_for_each_run():
     result = measure("--repeat", 3, "--timeout", "100ms", "sleep", "60")
     assert result.status == 124 and len(result.record["runs"]) == 1
@@ -139,9 +166,15 @@ def test_each_run_reads_a_file_on_stdin_from_the_same_place():
         assert timem("--repeat", 3, "cat", stdin=file).out == "kept" * 3
 
 
-def test_pipe_that_the_first_run_empties():
-    result = run("sh", "-c", f"seq 10000 | {TIMEM} --repeat 2 wc -l")
-    assert result.out.split() == ["10000", "0"] and "stdin is a pipe" in result.err
+@pytest.mark.parametrize("layout", ["", "-f %e", "-q --csv runs.csv", "-o report"])
+def test_pipe_that_the_first_run_empties(layout):
+    result = run("sh", "-c", f"{{ until [ -e begun ]; do :; done; seq 10000; }} | {TIMEM} {layout} --repeat 2 -s ':>begun; wc -l'",
+                 env={"SHELL": "/bin/sh"})
+    assert result.out.split() == ["10000", "0"] and result.err.count("stdin is a pipe") == 1
+
+
+def test_pipe_that_holds_little():
+    assert "stdin is a pipe" in run("sh", "-c", f"echo two words | {{ head -c 1; {TIMEM} --repeat 2 cat; }}").err
     assert "pipe" not in timem("--repeat", 2, "true", input="unread").err
 
 

@@ -17,6 +17,7 @@
 #define LOCK_RETRY_US 1000
 
 struct log {
+	int reader; /* or -1 */
 	struct buf start;
 	bool lacks_newline; /* at its end, as after a full disk or an editor */
 };
@@ -31,33 +32,45 @@ static off_t size_of(const struct sink *sink)
 	return is_log ? file.st_size : -1;
 }
 
-static int read_log(const struct sink *sink, off_t size, struct log *log, struct error *err)
+static int open_to_read(const struct sink *sink)
 {
-	char by_descriptor[32], last = '\n';
+	char by_descriptor[32];
 
 	snprintf(by_descriptor, sizeof(by_descriptor), "/proc/self/fd/%d", sink->fd);
 	int fd = open(by_descriptor, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		fd = open(buf_text(&sink->path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	ssize_t len = fd >= 0 && buf_reserve(&log->start, LONGEST_HEADER)
-			      ? read(fd, log->start.data, LONGEST_HEADER)
+	return fd >= 0 ? fd : open(buf_text(&sink->path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* Leaves `reader` open, since closing any descriptor of a file gives up its lock. */
+static int read_log(const struct sink *sink, off_t size, struct log *log, struct error *err)
+{
+	char last;
+
+	log->reader = open_to_read(sink);
+	ssize_t len = log->reader >= 0 && buf_reserve(&log->start, LONGEST_HEADER)
+			      ? read(log->reader, log->start.data, LONGEST_HEADER)
 			      : -1;
-	int cause = errno;
-	if (len >= 0) {
-		log->start.data[log->start.len = len] = '\0';
-		log->lacks_newline = pread(fd, &last, 1, size - 1) == 1 && last != '\n';
-	}
-	if (fd >= 0)
-		close(fd);
 	if (len < 0)
-		return error_set(err, cause, "%s: cannot read its header", buf_text(&sink->path));
+		return error_set(err, errno, "%s: cannot read its header", buf_text(&sink->path));
+	log->start.data[log->start.len = len] = '\0';
+	log->lacks_newline = pread(log->reader, &last, 1, size - 1) == 1 && last != '\n';
 	if (!csv_is_header(log->start.data))
 		return error_set(err, 0, "%s: its first line is not a header of --csv, with commas",
 				 buf_text(&sink->path));
 	return 0;
 }
 
-/* fcntl's locks reach across NFS. Where there are none, the worst is a second header. */
+static void log_free(struct log *log)
+{
+	if (log->reader >= 0)
+		close(log->reader);
+	buf_free(&log->start);
+}
+
+/*
+ * A file grows a page at a time, so another's row may be seen half written. fcntl's locks reach
+ * across NFS. Where there are none, the worst is a second header or an empty line.
+ */
 static void lock(int fd)
 {
 	struct flock whole = { .l_type = F_WRLCK };
@@ -70,38 +83,60 @@ static void lock(int fd)
 
 int csv_log_check(const struct sink *sink, struct error *err)
 {
-	struct log log = { 0 };
+	struct log log = { .reader = -1 };
 	off_t size = size_of(sink);
 	int result = size > 0 ? read_log(sink, size, &log, err) : 0;
 
-	buf_free(&log.start);
+	log_free(&log);
 	return result;
 }
 
-int csv_log_prepare(const struct sink *sink, const struct record *record, struct buf *out,
-		    struct buf *left_out, struct error *err)
+int csv_log_check_path(const char *path, struct error *err)
 {
-	struct log log = { 0 };
+	struct sink sink = { .mode = SINK_APPEND };
+	struct stat file;
+
+	if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
+		return 0;
+	buf_puts(&sink.path, path);
+	int result = sink_open(&sink, err) < 0 ? -1 : csv_log_check(&sink, err);
+	sink_close(&sink);
+	return result;
+}
+
+static void list_left_out(struct buf *names, const char *header, const struct record *record)
+{
+	for (size_t i = 0; i < record->counter_count; i++) {
+		const struct counter *counter = &record->counters[i];
+		if (measured(counter->value) && !csv_has_column(header, counter->name))
+			buf_printf(names, "%s%s", names->len ? ", " : "", counter->name);
+	}
+}
+
+int csv_log_write(struct sink *sink, const struct record *record, struct buf *left_out,
+		  struct error *err)
+{
+	struct log log = { .reader = -1 };
+	struct buf text = { 0 };
 	int result = 0;
 
-	if (size_of(sink) == 0)
+	if (size_of(sink) >= 0)
 		lock(sink->fd);
 	off_t size = size_of(sink);
 	if (size > 0) {
 		result = read_log(sink, size, &log, err);
-		buf_puts(out, log.lacks_newline ? "\n" : "");
+		buf_puts(&text, log.lacks_newline ? "\n" : "");
 	} else {
 		csv_header(&log.start, record->counters, record->counter_count);
-		buf_puts(out, buf_text(&log.start));
+		buf_puts(&text, buf_text(&log.start));
 	}
-	const char *header = buf_text(&log.start);
-	csv_rows(out, header, record);
-	for (size_t i = 0; result == 0 && i < record->counter_count; i++) {
-		const struct counter *counter = &record->counters[i];
-		if (measured(counter->value) && !csv_has_column(header, counter->name))
-			buf_printf(left_out, "%s%s", left_out->len ? ", " : "", counter->name);
+	if (result == 0) {
+		csv_rows(&text, buf_text(&log.start), record);
+		list_left_out(left_out, buf_text(&log.start), record);
+		text.failed |= log.start.failed;
+		result = sink_write(sink, &text, true, err);
 	}
-	out->failed |= log.start.failed;
-	buf_free(&log.start);
+	buf_free(&text);
+	log_free(&log);
 	return result;
 }

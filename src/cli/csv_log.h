@@ -7,13 +7,14 @@
 
 /* Fails if the sink is a log of something else. */
 int csv_log_check(const struct sink *sink, struct error *err);
+/* The same for a file that is to be opened later, and may not exist yet. */
+int csv_log_check_path(const char *path, struct error *err);
 
 /*
- * Gives what is to be written to the sink: the rows, in the columns that the file has, after a
- * header if it has none. In that case others wait for the sink to be closed. `left_out` gets the
- * names of the counters that have no column.
+ * Writes the rows, in the columns that the file has, after a header if it has none. It is the
+ * sink's last write. `left_out` gets the names of the counters that have no column.
  */
-int csv_log_prepare(const struct sink *sink, const struct record *record, struct buf *out,
-		    struct buf *left_out, struct error *err);
+int csv_log_write(struct sink *sink, const struct record *record, struct buf *left_out,
+		  struct error *err);
 
 #endif

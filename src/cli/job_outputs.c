@@ -2,6 +2,7 @@
 
 #include "cli/job_outputs.h"
 
+#include "cli/csv_log.h"
 #include "cli/message.h"
 #include "cli/names.h"
 #include "mpi/job.h"
@@ -28,6 +29,8 @@ void output_set_of_rank(struct output_set *set, const struct options *options,
 	set->request.layout = LAYOUT_NONE;
 	set->request.text_file = NULL;
 	set->options.given[OPTION_LIVE] &= rank == 0;
+	/* What there is to say about the run or the series is said once, for the job. */
+	set->options.repeats = set->options.warmups = 0;
 	set->options.timemory.debug = false;
 	set->options.timemory.verbose = 0;
 }
@@ -80,6 +83,8 @@ int job_outputs_check(const struct output_set *set, struct error *err)
 			continue;
 		names_expand(&path, patterns[i], set->request.command, 0);
 		result = sink_check(buf_text(&path), err);
+		if (result == 0 && i == OUTPUT_CSV && set->options.given[OPTION_APPEND])
+			result = csv_log_check_path(buf_text(&path), err);
 		buf_free(&path);
 	}
 	return result;

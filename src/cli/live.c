@@ -24,12 +24,12 @@ bool terminal_takes_escapes(int fd)
 
 void live_init(struct live *live)
 {
-	bool on_terminal = terminal_takes_escapes(STDERR_FILENO);
+	*live = (struct live){ .on_terminal = terminal_takes_escapes(STDERR_FILENO) };
+}
 
-	*live = (struct live){
-		.on_terminal = on_terminal,
-		.due_s = on_terminal ? TERMINAL_PERIOD_S : FIRST_LOG_LINE_S,
-	};
+void live_begin_run(struct live *live)
+{
+	live->due_s = live->on_terminal ? TERMINAL_PERIOD_S : FIRST_LOG_LINE_S;
 }
 
 /* A line is dropped if it would hold up the loop, or get a background job stopped. */

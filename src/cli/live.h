@@ -12,6 +12,8 @@ struct live {
 };
 
 void live_init(struct live *live);
+/* Before the first row of each run, whose time starts at 0. */
+void live_begin_run(struct live *live);
 /* Shows a line, which it changes. On a terminal the next may take its place. */
 void live_say(struct live *live, struct buf *line, bool in_place);
 void live_update(struct live *live, const struct record *record, const struct row *row);

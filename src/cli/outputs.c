@@ -140,6 +140,7 @@ static void on_started(void *context, const struct record *record)
 	struct output *timeline = &outputs->files[OUTPUT_TIMELINE];
 	struct stat file;
 
+	live_begin_run(&outputs->live);
 	if (outputs->has_started)
 		return;
 	outputs->has_started = true;
@@ -207,12 +208,10 @@ static void write_file(struct outputs *outputs, enum output_kind kind, const str
 	struct output *file = &outputs->files[kind];
 	struct buf contents = { 0 }, left_out = { 0 };
 
-	if (kind != OUTPUT_CSV)
-		render(&contents, outputs, kind, record);
-	else if (!file->failed)
-		file->failed = csv_log_prepare(&file->sink, record, &contents, &left_out,
-					       &file->failure) < 0;
-	if (!file->failed && (kind != OUTPUT_TIMELINE || file->sink.owns_fd))
+	render(&contents, outputs, kind, record);
+	if (!file->failed && kind == OUTPUT_CSV)
+		file->failed = csv_log_write(&file->sink, record, &left_out, &file->failure) < 0;
+	else if (!file->failed && (kind != OUTPUT_TIMELINE || file->sink.owns_fd))
 		file->failed = sink_write(&file->sink, &contents, true, &file->failure) < 0;
 	if (file->failed)
 		message_add(messages, outputs->options, "cannot write %s", file->failure.text);
@@ -247,7 +246,7 @@ void outputs_finish(struct outputs *outputs, const struct record *record)
 		summary_report(&text, options, layout, record,
 			       layout != LAYOUT_GNU && wants_colour(STDERR_FILENO));
 	if (!shows_report || layout != LAYOUT_OWN)
-		summary_overruns(&text, options, record);
+		summary_alarms(&text, options, record);
 	if (lost_record)
 		record_json(&text, record, JSON_LINE);
 	summary_notes(&text, options, record);

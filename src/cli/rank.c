@@ -78,7 +78,7 @@ static bool after_run_of_series(void *context, struct record *record)
 	run->looks_for_mpi = false;
 	become_rank(run, record);
 	if (run->uses_mpi)
-		record_warn(record, "repeat", RELAUNCH_ADVICE);
+		record_warn(record, SERIES_NOTE, RELAUNCH_ADVICE);
 	return !run->uses_mpi;
 }
 
@@ -163,6 +163,24 @@ static void gather_by_files(struct rank_run *run)
 	gather_clear_away(&run->gather, &run->job);
 }
 
+/* A rank's own files are what timem would write, so neither they nor their runs are a job's. */
+static void finish_own_outputs(struct rank_run *run)
+{
+	const struct series *series = &run->own.series;
+	struct record alone = run->own, *runs = calloc(series->count + 1, sizeof(*runs));
+
+	alone.ranks = (struct ranks){ 0 };
+	alone.ending.exec_error = 0;
+	for (size_t i = 0; runs && i < series->count; i++) {
+		runs[i] = series->runs[i];
+		runs[i].ranks = alone.ranks;
+	}
+	if (runs)
+		alone.series.runs = runs;
+	outputs_finish(&run->own_outputs, &alone);
+	free(runs);
+}
+
 static void hand_in(struct rank_run *run)
 {
 	struct record *own = &run->own;
@@ -175,11 +193,7 @@ static void hand_in(struct rank_run *run)
 	if (failed && !run->signals.asked_to_stop && (run->identity->size > 1 || run->is_gathered))
 		report_failure(run);
 	run->gather.is_urgent = failed || run->signals.asked_to_stop;
-
-	struct record alone = *own;
-	alone.ranks = (struct ranks){ 0 };
-	alone.ending.exec_error = 0;
-	outputs_finish(&run->own_outputs, &alone);
+	finish_own_outputs(run);
 	if (run->is_gathered)
 		gather_withdraw(&run->gather);
 	else

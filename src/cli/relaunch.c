@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "cli/arguments.h"
 #include "cli/measure.h"
 #include "cli/program.h"
 #include "merge/merge.h"
@@ -11,19 +12,26 @@
 #include "read/read.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define RECORD_NAME "job.json"
 
-/* The inner timem-mpi among the command's words; NULL if there is none. */
-static char *const *find_inner(char *const *command)
+/* The first timem-mpi after this word; NULL if there is none. */
+static char **find_inner(char **word)
 {
-	while (*command && *++command)
-		if (same(base_name(*command), "timem-mpi"))
-			return command;
+	while (*word && *++word)
+		if (same(base_name(*word), "timem-mpi"))
+			return word;
 	return NULL;
+}
+
+/* In "mpirun -n 1 timem-mpi a : -n 7 timem-mpi b", either may be the one that reports. */
+static char **next_inner(char **word)
+{
+	while (*word && !same(*word, ":"))
+		word++;
+	return find_inner(word);
 }
 
 bool relaunch_is_meant(const struct options *options, const struct identity *identity)
@@ -32,15 +40,39 @@ bool relaunch_is_meant(const struct options *options, const struct identity *ide
 	       find_inner(options->command);
 }
 
+static bool has_own_json(char **inner)
+{
+	struct options options;
+	struct error its_to_tell;
+
+	options_init(&options, *inner);
+	options.for_mpi = true;
+	arguments_parse(&options, inner + 1, &its_to_tell);
+	bool has_json = options.given[OPTION_JSON];
+	options_free(&options);
+	return has_json;
+}
+
 static int check_options(const struct options *options, struct error *err)
 {
-	static const enum option_id of_ranks[] = { OPTION_PRELOAD, OPTION_GPU, OPTION_NETWORK,
-						   OPTION_TIMELINE, OPTION_LIVE };
+	/* Not those that a variable can give, since the ranks inherit it. */
+	static const enum option_id of_ranks[] = {
+		OPTION_PRELOAD,        OPTION_GPU,
+		OPTION_DISABLE_GPU,    OPTION_DISABLE_PAPI,
+		OPTION_DISABLE_SAMPLE, OPTION_DISABLE_SAMPLING,
+		OPTION_BUFFER_SIZE,    OPTION_NETWORK,
+		OPTION_TIMELINE,       OPTION_LIVE,
+		OPTION_GATHER,
+	};
 
 	for (size_t i = 0; i < COUNT_OF(of_ranks); i++)
 		if (options->given[of_ranks[i]])
 			return error_set(err, 0, "--%s belongs to the timem-mpi after the launcher",
 					 option_info[of_ranks[i]].name);
+	for (char **inner = find_inner(options->command); inner; inner = next_inner(inner))
+		if (has_own_json(inner))
+			return error_set(err, 0,
+					 "--json belongs to the timem-mpi before the launcher");
 	return 0;
 }
 
@@ -51,13 +83,14 @@ static void add_word(struct buf *words, const char *word)
 
 static char **with_inner_options(const struct options *options, const struct depot *depot)
 {
-	char *const *inner = find_inner(options->command);
+	char **inner = find_inner(options->command);
 	struct buf words = { 0 };
 
-	for (char *const *word = options->command; *word; word++) {
+	for (char **word = options->command; *word; word++) {
 		add_word(&words, *word);
 		if (word != inner)
 			continue;
+		inner = next_inner(inner);
 		for (size_t i = 0; i < options->plan.event_count; i++) {
 			buf_puts(&words, "--events=");
 			add_word(&words, options->plan.events[i]);
@@ -95,7 +128,8 @@ static bool replace_by_job(void *depot, struct record *run)
 	record_init(&job);
 	if (take_job(depot, &job, &err) < 0) {
 		record_free(&job);
-		record_warn(run, "repeat", "these figures are the launcher's: %s", err.text);
+		record_warn(run, SERIES_NOTE, "the last run's figures are the launcher's: %s",
+			    err.text);
 		/* They must not be mixed with those of jobs, or pass a budget for one. */
 		run->ending.status = launcher.status ? launcher.status : STATUS_OWN_FAILURE;
 		return true;

@@ -134,10 +134,10 @@ static void conclude(struct progress *progress, struct record *record)
 	record->series = *series;
 	series_conclude(record);
 	if (progress->input_was_taken)
-		record_warn(record, "repeat",
+		record_warn(record, SERIES_NOTE,
 			    "stdin is a pipe, and later runs found it empty; give a file with <");
 	if (progress->trouble.text[0])
-		record_warn(record, "repeat", "%s", progress->trouble.text);
+		record_warn(record, SERIES_NOTE, "%s", progress->trouble.text);
 	if (progress->trouble.text[0] && record->ending.status == 0)
 		record->ending.status = STATUS_OWN_FAILURE;
 }

@@ -144,6 +144,9 @@ static int choose_needs(const struct request *request, struct options *options, 
 		plan->needs |= NEED_REPORT;
 	if (options->files[OUTPUT_TIMELINE] || options->given[OPTION_LIVE])
 		plan->needs |= NEED_PROGRESS;
+	/* What each run reads shows whether the first has emptied a pipe. */
+	if (options_repeat(options))
+		plan->needs |= NEED_USAGE | NEED_IO;
 	if (options->given[OPTION_PROCESSES])
 		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES;
 	/* The job's timeline is written from the ranks' records, at the end. */

@@ -66,7 +66,7 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 	}
 	if (options->given[OPTION_BSD_LONG])
 		bsd_usage(out, record);
-	if (layout == LAYOUT_NONE || record->ending.exec_error)
+	if (layout == LAYOUT_NONE || !record_has_run(record))
 		return;
 	if (layout != LAYOUT_OWN)
 		inside_lines(&lines, record);
@@ -81,8 +81,12 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 		programs_text(&lines, record);
 }
 
-void summary_overruns(struct buf *out, const struct options *options, const struct record *record)
+void summary_alarms(struct buf *out, const struct options *options, const struct record *record)
 {
+	const struct note *trouble = record_find_note(record, SERIES_NOTE);
+
+	if (trouble && options_repeat(options))
+		message_add(out, options, "%s", trouble->text);
 	for (size_t i = 0; i < record->budgets.count; i++) {
 		struct buf text = { 0 };
 		if (budget_is_met(&record->budgets.list[i]))

@@ -12,7 +12,7 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 /* --debug: every note of the record. */
 void summary_notes(struct buf *out, const struct options *options, const struct record *record);
 
-/* A message for each budget that is not met, where no report on stderr says so. */
-void summary_overruns(struct buf *out, const struct options *options, const struct record *record);
+/* Budgets that are not met, and trouble with a series, where no report on stderr tells of them. */
+void summary_alarms(struct buf *out, const struct options *options, const struct record *record);
 
 #endif

@@ -81,7 +81,8 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 		return error_set(err, 0, "--budget %s: '%s' is not %s", budget.name, equals + 1,
 				 expected);
 	if (expected)
-		return budget_refuse_name(budget.name, "", err);
+		return budget_refuse_name(budget.name, ", and an event takes a number such as 3G",
+					  err);
 
 	struct budget *list = array_grow(budgets->list, budgets->count, sizeof(*list));
 	if (!list)
@@ -94,22 +95,23 @@ bool budgets_judge(const struct budgets *budgets, struct record *record)
 {
 	struct budgets *own = &record->budgets;
 	struct ending *ending = &record->ending;
-	/* The totals of part of a job prove nothing, unless they are too much already. */
-	bool is_partial = record->ranks.count < (size_t)record->ranks.size, all_met = true;
+	bool all_met = true;
 
+	/* The verdict goes with the budgets that are replaced. Any other 123 stays. */
+	if (own->count > 0 && ending->status == STATUS_OVER_BUDGET && ending->code <= 0)
+		ending->status = 0;
 	own->count = 0;
 	for (size_t i = 0; i < budgets->count; i++) {
 		struct budget budget = budgets->list[i];
 		budget.value = figure_value(record, budget.name);
-		if (is_partial && budget_is_met(&budget))
+		/* The totals of part of a job prove nothing, unless they are too much already. */
+		if (budget_is_met(&budget) && figure_why_partial(record, budget.name))
 			budget.value = UNMEASURED;
 		all_met &= budget_is_met(&budget);
 		struct budget *list = array_grow(own->list, own->count, sizeof(*list));
 		if (list)
 			(own->list = list)[own->count++] = budget;
 	}
-	if (ending->status == STATUS_OVER_BUDGET && ending->code <= 0)
-		ending->status = 0;
 	if (!all_met && ending->status == 0)
 		ending->status = STATUS_OVER_BUDGET;
 	return all_met;

@@ -26,3 +26,36 @@ double figure_value(const struct record *record, const char *name)
 	int number = figure_find(record, name);
 	return number < 0 ? UNMEASURED : figure_at(record, number).value;
 }
+
+static bool is_from_only_some_ranks(const struct record *run, const char *name)
+{
+	const struct ranks *ranks = &run->ranks;
+	int number = figure_find(run, name);
+	size_t count = 0;
+
+	/* One rank of a node is enough for what they all share. */
+	if (number < 0 ||
+	    (number < METRIC_COUNT && metric_info[number].over_ranks == FOLD_NODE_SUM))
+		return false;
+	for (size_t i = 0; i < ranks->count; i++) {
+		const struct rank *rank = &ranks->list[i];
+		count += number < METRIC_COUNT
+				 ? measured(rank->metrics[number])
+				 : rank->counts && measured(rank->counts[number - METRIC_COUNT]);
+	}
+	return count > 0 && count < ranks->count;
+}
+
+const char *figure_why_partial(const struct record *record, const char *name)
+{
+	const char *why = NULL;
+
+	for (size_t i = 0; i <= record->series.counted; i++) {
+		const struct record *run = i > 0 ? &record->series.runs[i - 1] : record;
+		if (run->ranks.count < (size_t)run->ranks.size)
+			return "some ranks are missing";
+		if (is_from_only_some_ranks(run, name))
+			why = "only some ranks could measure it";
+	}
+	return why;
+}

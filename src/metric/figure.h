@@ -26,4 +26,7 @@ int figure_find(const struct record *record, const char *name);
 /* Unmeasured if the record has no such figure. */
 double figure_value(const struct record *record, const char *name);
 
+/* Why the figure covers only part of a job's ranks, in any counted run; NULL if it covers all. */
+const char *figure_why_partial(const struct record *record, const char *name);
+
 #endif

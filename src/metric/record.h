@@ -50,6 +50,12 @@ struct record {
 	size_t note_count;
 };
 
+/* In a series, the runs before one that could not be started still have their figures. */
+static inline bool record_has_run(const struct record *record)
+{
+	return !record->ending.exec_error || record->series.counted > 0;
+}
+
 void record_init(struct record *record);
 void record_free(struct record *record);
 

@@ -7,6 +7,9 @@
 
 #include "metric/statistics.h"
 
+/* The name of the warning that a series is not what was asked for. */
+#define SERIES_NOTE "repeat"
+
 struct record;
 
 /* Zeroed in the record of a single run. */

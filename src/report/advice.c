@@ -62,10 +62,20 @@ static double fitting_cpus(const struct record *record)
 											    : 0;
 }
 
+/* A request has to fit every run of a series, not the median. */
+static double highest(const struct record *record, enum metric metric)
+{
+	double most = record->metrics[metric];
+
+	for (size_t i = 0; i < record->series.count; i++)
+		most = fold(FOLD_MAX, most, record->series.runs[i].metrics[metric]);
+	return most;
+}
+
 void advice_for_slurm(struct buf *text, const struct record *record)
 {
 	double asked = record->limits.slurm_memory_bytes;
-	double used = record->metrics[METRIC_PEAK_MEMORY];
+	double used = highest(record, METRIC_PEAK_MEMORY);
 
 	if (!measured(used) || launches_steps(record))
 		return;
@@ -80,7 +90,7 @@ void advice_for_slurm(struct buf *text, const struct record *record)
 		return;
 
 	double fitting =
-		tidy_size(fold(FOLD_MAX, used, record->metrics[METRIC_CGROUP_PEAK]) * HEADROOM);
+		tidy_size(fold(FOLD_MAX, used, highest(record, METRIC_CGROUP_PEAK)) * HEADROOM);
 	double cpus = fitting_cpus(record);
 	if (cpus == 0 && !(fitting * FAR <= asked && asked - fitting >= LEAST_SAVING))
 		return;

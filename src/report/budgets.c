@@ -2,6 +2,7 @@
 
 #include "report/budgets.h"
 
+#include "metric/figure.h"
 #include "report/table.h"
 
 static enum unit unit_of(const struct budget *budget)
@@ -13,9 +14,10 @@ static enum unit unit_of(const struct budget *budget)
 static const char *why_unmeasured(const struct budget *budget, const struct record *record)
 {
 	const struct note *note = record_find_note(record, budget->name);
+	const char *partial = figure_why_partial(record, budget->name);
 
-	if (record->ranks.count < (size_t)record->ranks.size)
-		return "some ranks are missing";
+	if (partial)
+		return partial;
 	return note ? note->text : "the record has no such figure";
 }
 

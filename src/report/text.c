@@ -250,7 +250,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_end
 	add_ranks(lines, &record->ranks);
 	line_begin(lines, "wall", units_seconds(record->metrics[METRIC_WALL]).text);
 	line_end(lines);
-	if (!record->ending.exec_error) {
+	if (record_has_run(record)) {
 		add_cpu(lines, record);
 		add_memory(lines, record);
 		add_io(lines, record);
