@@ -99,3 +99,11 @@ def test_gpus_without_shared_memory():
 def test_timeout_without_proc_still_ends_the_command():
     result = measure("--timeout", "0.1", *work("sleep 60000"), under=without_mount("/proc"))
     assert result.returncode == 124 and result.record["exit"]["signal"] == 15
+
+
+def test_child_that_is_forked_just_after_a_census():
+    """Without `children`, timem lists all processes. Here it is held up before it looks at the parent."""
+    delay = ["-e", "inject=clock_getres:delay_enter=300000:when=1"]
+    result = measure_until(lambda row: row["processes"] == 2, *work("sleep 150 fork 1 [ await ] wait"),
+                           under=[*failing("?access,faccessat", "ENOENT", watch="clock_getres"), *delay], env=NO_LEAK_CHECK)
+    assert result.metrics["peak_processes"] == 2

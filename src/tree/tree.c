@@ -152,8 +152,12 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		parent->has_had_children = true;
 		process->parents_child_faults = parent->stat.children.minor_faults;
 	}
-	/* Without running, a process gains a child only from its descendants, as an orphan. */
-	if ((process->presence == PROCESS_IDLE && !process->has_had_children) ||
+	/*
+	 * Without running, a process gains a child only from its descendants, as an orphan. But a
+	 * census comes before the look, and so may have missed a fork that the process has made.
+	 */
+	if ((process->presence == PROCESS_IDLE && !process->has_had_children &&
+	     tree->family.method == FAMILY_BY_FILES) ||
 	    !is_roll_call_due(tree, process, now))
 		return;
 	family_threads(pid, process->stat.threads, &tree->threads);
