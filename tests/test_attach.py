@@ -37,6 +37,14 @@ def nudge(process):
     os.write(process.stdin.fileno(), b"x")
 
 
+@pytest.mark.parametrize("call", ["ppoll", "rt_sigprocmask"])
+def test_end_is_seen_where_a_call_fails(call):
+    with server(work("say ready await")) as target, \
+            watching(target.pid, under=failing(call, "EPERM"), env=NO_LEAK_CHECK) as watcher:
+        nudge(target)
+        assert watcher.finish().returncode == 0
+
+
 @pytest.mark.parametrize("pidfd", [True, False], ids=["pidfd", "old kernel"])
 def test_counts_from_now_until_the_end(pidfd):
     past = "hold 300 free spin 200 write 9 fork 1 [ spin 100 ] wait hold 50 say ready await"

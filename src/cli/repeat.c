@@ -127,6 +127,9 @@ static void conclude(struct progress *progress, struct record *record)
 {
 	struct series *series = &progress->series;
 
+	/* Once all the runs are made their status stands, whatever becomes of their figures. */
+	bool is_cut_short = progress->trouble.text[0] != '\0';
+
 	if (series->count < progress->shelf.count)
 		error_set(&progress->trouble, 0, "%zu of %zu runs could not be kept",
 			  progress->shelf.count - series->count, progress->shelf.count);
@@ -138,7 +141,7 @@ static void conclude(struct progress *progress, struct record *record)
 			    "stdin is a pipe, and later runs found it empty; give a file with <");
 	if (progress->trouble.text[0])
 		record_warn(record, SERIES_NOTE, "%s", progress->trouble.text);
-	if (progress->trouble.text[0] && record->ending.status == 0)
+	if (is_cut_short && record->ending.status == 0)
 		record->ending.status = STATUS_OWN_FAILURE;
 }
 

@@ -16,8 +16,10 @@ static int check_process(struct attachment *attachment, struct error *err)
 
 	if (!proc_is_ours())
 		return error_set(err, 0, "--pid needs the /proc of this pid namespace");
+	errno = ESRCH;
 	if (pid == getpid() || !family_stat(family, pid, &stat))
-		return error_set(err, ESRCH, "cannot watch process %d", pid);
+		return error_set(err, errno == ENOENT ? ESRCH : errno, "cannot watch process %d",
+				 pid);
 	if (!proc_is_alive(&stat))
 		return error_set(err, 0, "cannot watch process %d: it has already ended", pid);
 	if (file_read_kernel(&family->text, "/proc/%d/status", pid) == 0 &&

@@ -105,12 +105,12 @@ static void watch(struct job *job, struct sampler *sampler, struct attachment *a
 {
 	struct ending *ending = &job->record->ending;
 	int64_t limit = job->plan->timeout ? job->start + job->plan->timeout : NEVER;
-	bool polls = attachment->pidfd < 0 || job->signals->fd < 0;
 	siginfo_t info;
 
 	for (;;) {
 		if (clock_now() >= sampler->due)
 			sampler_step(sampler, job);
+		bool polls = attachment->pidfd < 0 || job->signals->fd < 0;
 		int64_t due =
 			MIN(MIN(limit, sampler->due), polls ? clock_now() + ATTACHED_POLL : NEVER);
 		enum wakeup wakeup = signals_wait(job->signals, attachment->pidfd, due, &info);

@@ -56,7 +56,8 @@ void signals_take(struct signals *signals)
 	/* If it stayed ignored the kernel would reap the command, and its status would be lost. */
 	signals->child_ignored = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
 	signals->are_blocked = sigprocmask(SIG_BLOCK, &signals->taken, &signals->entry_mask) == 0;
-	signals->fd = signalfd(-1, &signals->taken, SFD_CLOEXEC);
+	if (signals->are_blocked)
+		signals->fd = signalfd(-1, &signals->taken, SFD_CLOEXEC);
 }
 
 void signals_restore(const struct signals *signals)
@@ -109,6 +110,12 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 	/* The signalfd only wakes us. Without it, or without poll, sigtimedwait does the waiting.
 	 */
 	int ready = signals->fd < 0 ? -1 : ppoll(watched, COUNT_OF(watched), limit, NULL);
+	/* So that the caller learns that its descriptor is not watched. */
+	if (ready < 0 && signals->fd >= 0) {
+		close(signals->fd);
+		signals->fd = -1;
+		return WAKEUP_DEADLINE;
+	}
 	if (ready == 0)
 		return WAKEUP_DEADLINE;
 	if (ready > 0 && !watched[0].revents)
