@@ -54,6 +54,11 @@ def test_plain_program_cannot_gather_by_mpi(mpi):
     assert numbers(result.record) == [0, 1] and "by files instead of MPI" in result.err
 
 
+def test_hydra_that_does_not_count_a_nodes_ranks():
+    result = mpirun("mpich", "-n", "3", "env", "-u", "MPI_LOCALNRANKS", "-u", "MPI_LOCALRANKID", *WRAPPER, "true")
+    assert numbers(result.record) == [0, 1, 2] and result.err.count("timem: ") == 1 and os.listdir() == []
+
+
 @each_mpi
 def test_many_launches(mpi):
     for _ in range(15):

@@ -86,7 +86,7 @@ void gather_name_directory(struct buf *path, const char *directory, const char *
 void gather_begin(struct gather *gather)
 {
 	gather_name_directory(&gather->shared.path, gather->directory, gather->identity->launch);
-	if (gather->identity->size > 1)
+	if (gather->identity->size > 1 && !gather->identity->keeps_apart)
 		meeting_join(&gather->meeting, gather->identity);
 	bool speaks_for_node = !has_meeting(gather) || gather->meeting.is_first;
 	if (speaks_for_node && !is_whole_job(gather) && open_shared(gather))

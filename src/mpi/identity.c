@@ -30,8 +30,8 @@ static bool read_place(struct identity *identity, const char *rank, const char *
 {
 	return read_variable(rank, &identity->rank) && read_variable(size, &identity->size) &&
 	       identity->rank < identity->size &&
-	       read_variable(local_rank, &identity->local_rank) &&
-	       identity->local_rank < identity->size;
+	       (!local_rank || (read_variable(local_rank, &identity->local_rank) &&
+				identity->local_rank < identity->size));
 }
 
 static void add_variables(struct buf *key, const char *const *names)
@@ -75,8 +75,9 @@ static bool add_launchers_address(struct buf *key, pid_t proxy)
  * Nothing in the environment names the launch, and Hydra must not be asked over PMI_FD: it would
  * take the rank for an MPI program, and kill the job when that ends without MPI_Finalize. But the
  * other end of that socket is the node's proxy, whose command line has the launcher's address.
+ * False if the name holds for this node only.
  */
-static void name_hydra_launch(const struct identity *identity, struct buf *key)
+static bool name_hydra_launch(const struct identity *identity, struct buf *key)
 {
 	static const char *const batch_jobs[] = { "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL };
 	struct ucred proxy = { .pid = getppid() };
@@ -86,12 +87,15 @@ static void name_hydra_launch(const struct identity *identity, struct buf *key)
 
 	if (read_variable("PMI_FD", &fd))
 		getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &proxy, &len);
-	if (identity->local_size == identity->size || !add_launchers_address(key, proxy.pid)) {
+	bool has_address =
+		identity->local_size != identity->size && add_launchers_address(key, proxy.pid);
+	if (!has_address) {
 		family_stat_once(proxy.pid, &stat);
 		buf_printf(key, "%s %d %llu\n", identity->host, proxy.pid,
 			   (unsigned long long)stat.start_ticks);
 	}
 	add_variables(key, batch_jobs);
+	return has_address;
 }
 
 /* srun --mpi=pmi2 sets the PMI_ variables too, but only Hydra sets the others. */
@@ -102,6 +106,18 @@ static bool from_hydra(struct identity *identity, struct buf *key)
 		return false;
 	name_hydra_launch(identity, key);
 	return true;
+}
+
+/* MPICH 3.2 and earlier do not say how many ranks a node has. Only the proxy shows that it is
+ * Hydra. */
+static bool from_old_hydra(struct identity *identity, struct buf *key)
+{
+	identity->local_rank = identity->local_size = 0;
+	identity->keeps_apart = read_place(identity, "PMI_RANK", "PMI_SIZE", NULL) &&
+				name_hydra_launch(identity, key);
+	if (!identity->keeps_apart)
+		buf_truncate(key, 0);
+	return identity->keeps_apart;
 }
 
 /* A batch script has SLURM_PROCID too, but no step: it is one process, and not a rank. */
@@ -135,7 +151,7 @@ void identity_find(struct identity *identity)
 		*c = isalnum((unsigned char)*c) || strchr("-.", *c) ? *c : '_';
 	/* In this order, since mpirun passes a batch job's variables on to its ranks. */
 	if (!from_open_mpi(identity, &key) && !from_hydra(identity, &key) &&
-	    !from_srun(identity, &key)) {
+	    !from_old_hydra(identity, &key) && !from_srun(identity, &key)) {
 		identity->rank = identity->local_rank = 0;
 		identity->size = 1;
 	}

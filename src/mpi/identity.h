@@ -7,6 +7,7 @@
 struct identity {
 	int rank, size;
 	int local_rank, local_size; /* on this node */
+	bool keeps_apart;           /* its neighbours are not known, so it is a node to itself */
 	char launch[17];            /* the same on all ranks, and new for each launch */
 	char host[HOST_SIZE];       /* fit for a file's name */
 };
