@@ -87,6 +87,13 @@ def test_rows_follow_the_header_that_is_there(start, newline):
     assert ("has no column for page-faults" in result.err) == bool(result.record["counters"]["page-faults"])
 
 
+def test_header_that_was_typed():
+    Path("runs.csv").write_text("Command, user, Wall_s , STATUS\n")
+    record = measure("-a", "--csv", "runs.csv", "false").record
+    command, user, wall, status = rows_of()[0].values()
+    assert (command, user, float(wall), status) == ("false", "", record["metrics"]["wall_s"], "1")
+
+
 @pytest.mark.parametrize("text", ["name,age\n", "command;wall_s\n", '{"format": 1}\n'])
 def test_foreign_log_is_refused_and_left_alone(text):
     Path("runs.csv").write_text(text)

@@ -57,7 +57,7 @@ void csv_header(struct buf *out, const struct counter *events, size_t event_coun
 	buf_putc(out, '\n');
 }
 
-/* Takes the next name from a header. Returns the rest, or NULL after the last. */
+/* Takes the next name, without blanks around it. Returns the rest, or NULL after the last. */
 static const char *take_name(const char *header, char name[COUNTER_NAME_SIZE])
 {
 	bool is_quoted = false;
@@ -65,12 +65,15 @@ static const char *take_name(const char *header, char name[COUNTER_NAME_SIZE])
 
 	if (after_prefix(header, BYTE_ORDER_MARK))
 		header += strlen(BYTE_ORDER_MARK);
+	header += strspn(header, " ");
 	for (; *header && !strchr("\r\n", *header) && (is_quoted || *header != ','); header++) {
 		if (*header == '"' && !(is_quoted && header[1] == '"'))
 			is_quoted = !is_quoted;
 		else if (len < COUNTER_NAME_SIZE - 1)
 			name[len++] = *(header += *header == '"');
 	}
+	while (len > 0 && name[len - 1] == ' ')
+		len--;
 	name[len] = '\0';
 	return *header == ',' ? header + 1 : NULL;
 }
@@ -81,8 +84,7 @@ bool csv_has_column(const char *header, const char *name)
 
 	while (header) {
 		header = take_name(header, column);
-		/* As add_cell finds them: only events match in any letter case. */
-		if ((metric_find(name) >= 0 ? strcmp : strcasecmp)(column, name) == 0)
+		if (strcasecmp(column, name) == 0)
 			return true;
 	}
 	return false;
@@ -111,11 +113,23 @@ static void add_command(struct buf *out, char *const *command)
 	buf_free(&line);
 }
 
+/* Only by its whole name: a column "user" that someone has added is not for user_s. */
+static void add_figure(struct buf *out, const char *column, const struct record *run)
+{
+	for (size_t i = 0; i < figure_count(run); i++) {
+		struct figure figure = figure_at(run, i);
+		if (strcasecmp(column, figure.name) == 0) {
+			add_number(out, figure.value, unit_decimals(figure.unit));
+			return;
+		}
+	}
+}
+
 static void add_cell(struct buf *out, const char *column, const struct record *run)
 {
-	int field = 0, figure;
+	int field = 0;
 
-	while (field < FIELD_COUNT && !same(column, field_names[field]))
+	while (field < FIELD_COUNT && strcasecmp(column, field_names[field]) != 0)
 		field++;
 	switch (field) {
 	case FIELD_COMMAND:
@@ -140,9 +154,7 @@ static void add_cell(struct buf *out, const char *column, const struct record *r
 		add_number(out, run->ranks.size ? run->ranks.size : UNMEASURED, 0);
 		break;
 	default:
-		if ((figure = figure_find(run, column)) >= 0)
-			add_number(out, figure_at(run, figure).value,
-				   unit_decimals(figure_at(run, figure).unit));
+		add_figure(out, column, run);
 	}
 }
 
