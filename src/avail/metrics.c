@@ -7,8 +7,15 @@
 #include "avail/unit.h"
 #include "gpu/figures.h"
 
-/* The GPUs have been read already. */
-#define TRIAL_NEEDS (NEED_USAGE | NEED_IO | NEED_TREE | NEED_LIMITS | NEED_ENERGY | NEED_NETWORK)
+/* All that any metric needs, but for the GPUs, which have been read already. */
+static unsigned trial_needs(void)
+{
+	unsigned needs = NEED_NOTHING;
+
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		needs |= metric_info[metric].needs;
+	return needs & ~(unsigned)NEED_GPU;
+}
 
 static const char *why_unmeasured(const struct record *record, const struct metric_info *info)
 {
@@ -43,7 +50,7 @@ static void gather(struct listing *listing, const struct record *gpus)
 	struct record trial;
 
 	record_init(&trial);
-	if (trial_run(TRIAL_NEEDS, &trial, listing, metrics_section.key))
+	if (trial_run(trial_needs(), &trial, listing, metrics_section.key))
 		for (int metric = 0; metric < METRIC_COUNT; metric++)
 			add_metric(listing, metric_info[metric].needs & NEED_GPU ? gpus : &trial,
 				   metric);
