@@ -16,6 +16,7 @@ libtimem_a_SOURCES = \
 	src/base/json.c src/base/json.h \
 	src/base/locate.c src/base/locate.h \
 	src/base/md5.c src/base/md5.h \
+	src/base/perf.h \
 	src/base/proc.c src/base/proc.h \
 	src/base/quote.c src/base/quote.h \
 	src/base/scan.c src/base/scan.h \
@@ -40,6 +41,7 @@ libtimem_a_SOURCES = \
 	src/cli/request.c src/cli/request.h \
 	src/cli/sink.c src/cli/sink.h \
 	src/cli/summary.c src/cli/summary.h \
+	src/cli/variables.c \
 	src/helper/counts.c src/helper/counts.h \
 	src/helper/follow.c src/helper/follow.h \
 	src/helper/gpu_share.c src/helper/gpu_share.h \

@@ -11,8 +11,7 @@ bool names_has(const char *pattern, const char *letters);
 
 #define NAMES_ALL "pjrsmh"
 
-/* "%%" is a percent sign, and so is a "%" before anything that is no placeholder. The pid 0 leaves
- * "%p". */
+/* "%%" is a percent sign, and so is a "%" that starts no placeholder. The pid 0 leaves "%p". */
 void names_expand(struct buf *out, const char *pattern, char *const *command, pid_t pid);
 
 #endif

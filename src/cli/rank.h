@@ -1,5 +1,4 @@
-/* timem-mpi as one rank: run the command, hand in the record, and report if it falls to this rank.
- */
+/* timem-mpi as one rank: run the command, hand in the record, and report if that falls to it. */
 #ifndef TIMEM_CLI_RANK_H
 #define TIMEM_CLI_RANK_H
 

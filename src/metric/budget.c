@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Returns NULL, or what such a value looks like. */
 static const char *parse_most(const char *text, enum unit unit, double *most)

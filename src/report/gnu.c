@@ -4,6 +4,7 @@
 
 #include "base/signame.h"
 #include "base/units.h"
+#include "metric/figure.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -230,14 +231,12 @@ static void add_ending(struct buf *out, char letter, const struct ending *ending
 
 static void add_named(struct buf *out, const char *name, const struct record *record)
 {
-	const struct counter *counter = record_find_counter(record, name);
-	int metric = metric_find(name);
-	double value = metric >= 0 ? record->metrics[metric]
-		       : counter   ? counter->value
-				   : UNMEASURED;
-	int decimals = metric >= 0 ? unit_decimals(metric_info[metric].unit) : 0;
+	int number = figure_find(record, name);
+	struct figure figure =
+		number >= 0 ? figure_at(record, number) : (struct figure){ .value = UNMEASURED };
+	int decimals = unit_decimals(figure.unit);
 
-	buf_puts(out, measured(value) ? units_plain(value, decimals).text : "null");
+	buf_puts(out, measured(figure.value) ? units_plain(figure.value, decimals).text : "null");
 }
 
 void gnu_report(struct buf *out, const char *format, const struct record *record)

@@ -16,8 +16,7 @@ struct ratio {
 	const struct counter *whole; /* the divisor, unless that is the wall time */
 };
 
-/* The ratio that has this counter on top, if the record holds a divisor counted in the same mode.
- */
+/* The ratio with this counter on top, if the record has a divisor counted in the same mode. */
 struct ratio ratio_of(const struct record *record, const struct counter *counter);
 
 /* The generic event that a counter's name stands for, in any of its spellings. */

@@ -165,8 +165,7 @@ static void add_entry(struct writer *w, const struct record *record)
 	struct row totals = record_totals(record);
 
 	totals.value[COLUMN_MEMORY] = metrics[METRIC_PEAK_MEMORY];
-	/* Readers need it even of a command that no sample saw, whose resident peak is a lower
-	 * bound. */
+	/* Readers need it even if no sample saw the command; the resident peak is a floor. */
 	totals.value[COLUMN_VIRTUAL] =
 		fold(FOLD_LAST, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_PEAK_VIRTUAL]);
 	json_begin_object(&w->json, NULL);

@@ -26,8 +26,7 @@ static int peek(const struct job *job, idtype_t type, siginfo_t *info)
 		return 0;
 	if (errno == ECHILD)
 		return -1;
-	/* Without waitid only the command is reaped. The other zombies count as the scans see them.
-	 */
+	/* Without waitid only the command is reaped. Other zombies count as scans see them. */
 	if (!job->ended && family_stat_once(job->command, &stat) && !proc_is_alive(&stat))
 		info->si_pid = job->command;
 	return 0;

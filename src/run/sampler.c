@@ -100,8 +100,7 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
 	if (sample->close_up || (plan->by_process && sample->several))
 		longest = LONGEST_INTERVAL_CLOSE_UP;
-	/* What an attached process uses after its last sample is lost, so that must be a small
-	 * part. */
+	/* What an attached process uses after its last sample is lost, so keep that small. */
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
 	int64_t calm = now - sampler->last_stirred;

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/signalfd.h>
-#include <unistd.h>
 
 /* How often to look for ended children where no signal tells of them. */
 #define NAP (2 * MILLISECOND)
@@ -107,8 +106,7 @@ enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadli
 
 	if (!signals->are_blocked)
 		return nap(deadline, info);
-	/* The signalfd only wakes us. Without it, or without poll, sigtimedwait does the waiting.
-	 */
+	/* The signalfd only wakes us. Without it, or without poll, sigtimedwait waits. */
 	int ready = signals->fd < 0 ? -1 : ppoll(watched, COUNT_OF(watched), limit, NULL);
 	/* So that the caller learns that its descriptor is not watched. */
 	if (ready < 0 && signals->fd >= 0) {

@@ -2,7 +2,7 @@
 
 #include "run/spawn.h"
 
-#include "metric/record.h"
+#include "metric/ending.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -113,8 +113,7 @@ void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 	int number = now >= timeout->kill_at ? SIGKILL : 0;
 
 	if (timeout->kill_at == 0) {
-		/* TERM is sent once, so that what a handler starts in order to clean up may finish.
-		 */
+		/* TERM is sent once, so that what a handler starts to clean up may finish. */
 		number = SIGTERM;
 		timeout->kill_at = now + job->plan->kill_after;
 		job->record->ending.timed_out = true;

@@ -1,5 +1,4 @@
-/* What the job was given, by Slurm, cgroups and the affinity mask, and how it fared against that.
- */
+/* What Slurm, cgroups and the affinity mask gave the job, and how it fared against that. */
 #include "config.h"
 
 #include "base/cpuset.h"
@@ -90,8 +89,7 @@ static enum source_opening limits_open(void *watch, struct job *job, struct erro
 	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), "cgroup");
 	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(attached), "affinity");
 	if (grant.sole_task && !attached) {
-		/* An srun outside a batch job exports no request for memory, but Slurm's cgroup has
-		 * it. */
+		/* An srun outside a batch job has its request for memory only in the cgroup. */
 		bool in_slurms_group = strstr(buf_text(&memory.directory), "/job_") != NULL;
 		limits->slurm_memory_bytes = !measured(grant.memory_bytes) && in_slurms_group
 						     ? limits->memory_bytes

@@ -7,14 +7,13 @@
 #include "source/rapl.h"
 
 #include "base/file.h"
+#include "base/perf.h"
 #include "base/scan.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define POWERCAP "/sys/class/powercap"
@@ -44,8 +43,7 @@ static bool is_package(unsigned zone)
 	return is;
 }
 
-/* Subzones (intel-rapl:0:1) and the second view of a package (intel-rapl-mmio:0) are passed over.
- */
+/* Passes over subzones (intel-rapl:0:1) and a package's second view (intel-rapl-mmio:0). */
 static int open_zones(struct rapl *rapl, struct error *err)
 {
 	DIR *zones = opendir(POWERCAP);
@@ -99,8 +97,7 @@ static int open_on_each(struct rapl *rapl, struct perf_event_attr *attr, const c
 			scan_number(&cpus, &last);
 		}
 		for (; cpu <= last && rapl->count < RAPL_SOCKETS_MOST; cpu++) {
-			int event = (int)syscall(SYS_perf_event_open, attr, -1, (int)cpu, -1,
-						 PERF_FLAG_FD_CLOEXEC);
+			int event = perf_open(attr, PERF_ANY, (int)cpu);
 			if (event < 0)
 				return error_set(err, errno, "cannot count power/energy-pkg");
 			rapl->sockets[rapl->count++] = (struct rapl_socket){ .event = event };

@@ -7,8 +7,8 @@
 /*
  * In the order of opening, which is the reverse of finishing. Counters open last, because every
  * process that timem starts after that is counted, and so they are read first. The tree adds to
- * what rusage and io have summed, and limits judges the result. The helper
- * shares out what the GPUs and the counters have found.
+ * what rusage and io have summed, and limits judges the result. The helper shares out what the
+ * GPUs and the counters have found.
  */
 static const struct source *const all[] = {
 	&network_source, &limits_source, &rusage_source, &io_source,       &tree_source,

@@ -134,8 +134,7 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 	if (!process)
 		return;
 	state->survey.several |= pid != job->command;
-	/* The kernel's figure covers its children too, so it is the process's own only without any.
-	 */
+	/* The kernel's figure covers its children, so it is its own only if it had none. */
 	if (process->stat.children.minor_faults == 0 && !process->has_changed_program)
 		process->holding.largest =
 			MAX(process->holding.largest, (uint64_t)usage->ru_maxrss * KIB);

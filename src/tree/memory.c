@@ -82,8 +82,7 @@ static struct holding read_holding(const struct process *process)
 	};
 }
 
-/* What a process that is seen for the first time in its address space is taken to have started
- * from. */
+/* What a process is taken to have started from, when first seen in its address space. */
 static struct holding starting_point(struct tree *tree, const struct process *process,
 				     const struct holding *now)
 {
@@ -96,8 +95,7 @@ static struct holding starting_point(struct tree *tree, const struct process *pr
 	if (parent && parent->status.has_memory)
 		inherited = MAX(MIN(parent->status.anonymous, now->anonymous),
 				excess(now->anonymous, now->faults * getpagesize()));
-	/* Huge pages take few faults, but it cannot have inherited more than its parent ever had.
-	 */
+	/* Huge pages take few faults, but it inherited no more than its parent ever had. */
 	if (parent && parent->status.has_memory && parent->holding.largest > 0)
 		inherited =
 			MIN(inherited, MAX(parent->holding.largest, parent->status.resident_peak));
@@ -203,8 +201,7 @@ void memory_update(struct memory *memory, struct tree *tree)
 	}
 	memory->estimate = total_bytes(&latest);
 	memory->steady = total_bytes(&steady);
-	/* One spike at a time, since two need not have met; and its pages may be others' mapped
-	 * ones. */
+	/* One spike at a time, since two need not have met; and others may map its pages. */
 	memory->spike = steady.anonymous + spike_above_steady;
 	memory->doubt =
 		MIN(memory->doubt + memory->fresh_doubt, excess(memory->ceiling, memory->estimate));

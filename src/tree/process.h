@@ -58,8 +58,7 @@ struct process {
 	struct proc_status status;
 	struct proc_io io;
 
-	/* Whether its figures went to its parent shows in the parent's count of children's faults.
-	 */
+	/* The parent's count of its children's faults shows whether it got these figures. */
 	uint64_t parents_child_faults;
 	bool discards_children;
 	bool uncollected;

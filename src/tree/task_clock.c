@@ -4,11 +4,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/perf.h"
 #include "base/scan.h"
 #include "metric/metric.h"
 
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 void task_clock_open(struct task_clock *clock)
@@ -25,7 +24,7 @@ void task_clock_open(struct task_clock *clock)
 		.exclude_hv = 1,
 	};
 
-	clock->fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	clock->fd = perf_open(&attr, 0, PERF_ANY);
 }
 
 static double stolen_since_boot(void)

@@ -17,8 +17,7 @@ struct tree {
 	uint32_t *slots; /* a hash of pids; each slot holds an index plus one */
 	size_t slot_count;
 	size_t next_refresh;
-	pid_t last_pids[2];   /* of the namespace, at the last look for newcomers and the one before
-			       */
+	pid_t last_pids[2];   /* of the namespace, at the last two looks for newcomers */
 	bool has_crowd;       /* some process has too many threads to ask each for its children */
 	bool knows_newcomers; /* so this scan has gone by the pids given out since the last */
 
