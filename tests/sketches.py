@@ -5,11 +5,10 @@ import random
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-import pytest
-from harness import BUILD, MIB, built_with, run
+from harness import MIB
+from saved import report
 
 GIB = 1024 * MIB
-needs_timem_report = pytest.mark.skipif(not built_with("JANSSON"), reason="timem was built without jansson")
 START = datetime(2024, 5, 6, 7, 8, 9, tzinfo=timezone.utc)
 
 
@@ -51,7 +50,7 @@ def render(option, *records):
     """Has timem-report write one output of these records, and gives its path."""
     Path("records.json").write_text("".join(json.dumps(record) + "\n" for record in records))
     path = Path(f"report.{option.lstrip('-')}").resolve()
-    result = run(BUILD / "timem-report", "-q", option, path, "records.json")
+    result = report("-q", option, path, "records.json")
     assert result.returncode == 0, result.err
     return path
 

@@ -11,7 +11,8 @@ from devices import Nvidia
 from harness import MIB, SANITIZED, measure, measure_until, timem, work
 from markup import Page
 from ranks import by_hand, needs_timem_mpi
-from sketches import GIB, damaged, job, needs_timem_report, process, render, rich, series, sketch, steady
+from saved import needs_timem_report
+from sketches import GIB, damaged, job, process, render, rich, series, sketch, steady
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "</title></svg></style>&amp;<!--", "<u>'\"%s%n"]
 
@@ -112,6 +113,14 @@ def test_a_series_that_fails():
     page = Page("p.html")
     assert page.notices[0] == "Failed exit status 1" and "Counted: 2 of 5. Run 3 failed." in page.texts(".remark")
     assert page.values("Wall time, run by run", "failed") == ["", "", "1"]
+
+
+def test_a_series_keeps_the_runs_before_one_that_cannot_start():
+    Path("once").write_text('#!/bin/sh\nrm "$0"\n')
+    Path("once").chmod(0o755)
+    assert timem("--html", "p.html", "--repeat", 3, "./once").status == 127
+    page = Page("p.html")
+    assert "Wall time" in page.tiles and "Counted: 1 of 3. Run 2 failed." in page.texts(".remark")
 
 
 @needs_timem_mpi
@@ -238,6 +247,24 @@ class TestSavedRecords:
             "a": ("0.00%", "50.00%", "0.0"), "b": ("25.00%", "75.00%", "18.0"), "c": ("62.50%", "25.00%", "0.0")}
         load = page.values("Load", "runs at a time")
         assert (load[0], load[200], load[280], load[-1]) == ("1", "2", "1", "1")
+
+    def test_a_roster_says_what_its_totals_lack(self):
+        page = page_of(job(4, missing={1}) | {"nodes": [], "command": ["job"]}, sketch(metrics={"cpu_s": None}, started=None))
+        assert page.notices == ["Incomplete 1 of 2", "Note ranks: some never reported, so the figures are too low in 1 of 2 records",
+                                "Note cpu: not measured in 1 of 2 records"]
+        assert [row["missing ranks"] for row in page.table("command").values()] == ["1", "", ""] and "Elapsed" not in page.tiles
+
+    def test_a_roster_draws_a_series_at_its_whole_length(self):
+        page = page_of(series(sketch(2, 0), sketch(2, 3), sketch(4, 6)), sketch(1, 1))
+        assert page.tiles["Elapsed"][0] == "10.00 s" and [bar["width"] for bar in page.all(".span")] == ["100.00%", "10.00%"]
+
+    def test_a_roster_of_unsampled_runs_has_their_largest_processes(self):
+        page = page_of(*[sketch(metrics={"peak_memory_bytes": None, "max_rss_bytes": n * MIB}) for n in (1, 2)])
+        assert page.tiles["Peak memory"] == ["2.0 MiB", "of the largest process"]
+        assert page.table("command")["total, or the highest peak"]["largest process"] == "2.0 MiB"
+
+    def test_part_of_a_job_is_not_called_the_whole(self):
+        assert page_of(job(3, missing={1, 2})).tiles["Peak memory"][1] == "of only 1 of 3 ranks"
 
     def test_a_roster_names_the_file_of_a_compilers_call(self):
         commands = [["cc", *["-Wall"] * 30, "-c", f"src/{name}.c", "-O2"] for name in "ab"]

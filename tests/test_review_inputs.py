@@ -73,6 +73,7 @@ def test_sorting_members_changes_no_order():
         "mpi": {"MPI_Wait": {"wall_s": 2}, "MPI_Send": {"wall_s": 1}}})
     Path("sorted").write_text(pretty(made, sort_keys=True))
     assert text_of("sorted") == text_of(log("plain", made)) and "z: first\n  note      a: second" in text_of("plain")
+    assert text_of("--html", "-", "sorted") == text_of("--html", "-", "plain")
 
 
 @pytest.mark.parametrize("form", [line, pretty], ids=["line", "document"])

@@ -9,6 +9,7 @@ import pytest
 from harness import BUILD, FIXTURES, SOURCE, run, timem, work
 from ranks import TIMEM_MPI, by_hand, on_host
 from saved import SAMPLE, counters, line, log, needs_timem_report, record, report, rows, text_of
+from sketches import job, series, sketch
 from test_manual import options_in, section
 
 pytestmark = needs_timem_report
@@ -71,8 +72,8 @@ def test_a_job_keeps_its_nodes_its_culprit_and_its_notes():
 def test_each_job_of_a_gather_directory_is_a_record():
     by_hand([["true"]] * 2, "--gather-dir", "kept", "--repeat", "2")
     by_hand([["false"]] * 3, "--gather-dir", "kept")
-    jobs = [json.loads(job) for job in text_of("--json", "-", "kept").splitlines()]
-    found = sorted((job["command"], len(job["ranks"]), job["missing_ranks"], len(job.get("runs", []))) for job in jobs)
+    jobs = [json.loads(made) for made in text_of("--json", "-", "kept").splitlines()]
+    found = sorted((made["command"], len(made["ranks"]), made["missing_ranks"], len(made.get("runs", []))) for made in jobs)
     assert found == [(["false"], 3, [], 0), (["true"], 2, [], 2)]
 
 
@@ -93,6 +94,19 @@ def test_the_table(three):
         ["1.00 s", "10.0%", "4.00 s", "2.0 MiB", "a"],
         ["10.00 s", "100.0%", "5.00 s", "4.0 MiB", "total (of peaks, the highest)"],
     ]
+
+
+def test_the_table_names_a_job_that_lacks_ranks():
+    text = text_of(log("log", job(4, missing={1, 2, 3}) | {"nodes": []}, record()))
+    assert "some never reported, so the figures are too low in 1 of 2 records" in text
+    headings, partial, whole, _ = rows(text)
+    assert (headings[-2], partial[-2], whole[-2][-1]) == ("missing ranks", "3", "B")
+
+
+def test_a_series_lasts_until_its_last_run_ends():
+    text = text_of(log("log", series(sketch(2, 0), sketch(2, 3), sketch(4, 6)), sketch(1, 1)))
+    assert text.startswith("timem: 2 records; 10.00 s from the first start") and "of its medians, in 1 of 2 records" in text
+    assert rows(text)[-1][0] == "3.00 s"
 
 
 @pytest.mark.parametrize("figure, order", [("cpu", "abc"), ("peak_memory_bytes", "cab"), ("CYCLES", "bac"), ("started", "abc")])

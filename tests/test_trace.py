@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harness import MIB, measure, measure_until, timem, work
 from ranks import by_hand, needs_timem_mpi
-from sketches import GIB, START, damaged, job, needs_timem_report, process, render, rich, sketch, steady
+from saved import needs_timem_report
+from sketches import GIB, START, damaged, job, process, render, rich, sketch, steady
 
 ORIGIN = int(START.timestamp()) * 10**6
 

@@ -21,7 +21,7 @@ struct tour {
 	struct review *review;
 	size_t count;
 	struct record first; /* held back until it is known whether it is the only one */
-	struct roster roster;
+	struct ranking ranking;
 	bool knows_sort; /* some record has had that figure */
 	struct trace trace;
 	struct buf csv_header;
@@ -109,10 +109,15 @@ static void write_one(struct tour *tour, const struct record *record)
 	}
 }
 
-static bool needs_roster(struct review *review)
+static bool needs_table(struct review *review)
 {
 	return review_output(review, OUTPUT_HTML) ||
 	       (review_output(review, OUTPUT_TEXT) && !review->options->each);
+}
+
+static void give_up_table(struct review *review)
+{
+	review_say(review, STATUS_OWN_FAILURE, "cannot hold the table: %s", strerror(ENOMEM));
 }
 
 static double key_of(const struct record *record, const char *sort)
@@ -137,10 +142,9 @@ static void add_one_of_many(struct tour *tour, const struct record *record)
 		record_json(out, record, JSON_LINE);
 	if (tour->trace.json.out)
 		trace_add(&tour->trace, record);
-	if (needs_roster(review) &&
-	    !roster_add(&tour->roster, record, key_of(record, options->sort)))
-		review_say(review, STATUS_OWN_FAILURE, "cannot hold the table: %s",
-			   strerror(ENOMEM));
+	if (needs_table(review) &&
+	    !ranking_add(&tour->ranking, record, key_of(record, options->sort)))
+		give_up_table(review);
 }
 
 static void begin_many(struct tour *tour)
@@ -160,18 +164,21 @@ static void finish_many(struct tour *tour)
 	const struct review_options *options = tour->review->options;
 	struct lines lines = review_lines(tour->review);
 	struct buf *page = review_output(tour->review, OUTPUT_HTML);
-	struct ranking ranking = { .top = options->top };
+	struct ranking *ranking = &tour->ranking;
 	int metric = metric_find(options->sort);
 
 	if (metric >= 0)
-		tour->roster.sorted_by = metric;
+		ranking->roster.sorted_by = metric;
 	else if (!same(options->sort, SORT_BY_START))
-		ranking.event = options->sort;
-	roster_sort(&tour->roster);
+		ranking->event = options->sort;
+	if (!ranking_conclude(ranking)) {
+		give_up_table(tour->review);
+		return;
+	}
 	if (page)
-		page_of_roster(page, &tour->roster);
+		ranking_page(page, ranking);
 	if (lines.out && !options->each)
-		ranking_text(&lines, &tour->roster, &ranking);
+		ranking_text(&lines, ranking, options->top);
 }
 
 static bool check_budget_names(struct review *review, const struct record *record)
@@ -238,7 +245,7 @@ void review_records(struct review *review)
 	struct tour tour = { .review = review, .knows_sort = same(options->sort, SORT_BY_START) };
 
 	record_init(&tour.first);
-	roster_init(&tour.roster);
+	ranking_init(&tour.ranking);
 	if (review_read(review, options->paths, options->path_count, take, &tour)) {
 		if (!tour.knows_sort)
 			review_refuse_sort(review);
@@ -250,6 +257,6 @@ void review_records(struct review *review)
 	if (tour.trace.json.out)
 		trace_end(&tour.trace);
 	record_free(&tour.first);
-	roster_free(&tour.roster);
+	ranking_free(&tour.ranking);
 	buf_free(&tour.csv_header);
 }

@@ -16,8 +16,7 @@ void merge_records(struct record *job, struct record *part);
 /* Works out the nodes, the job's totals and its ending from the ranks. */
 void merge_conclude(struct record *job);
 
-/* After merge_conclude, for ranks that have each run a series: the same for each run, and the
- * medians. */
+/* After that, for ranks that have each run a series: the same for each run, then the medians. */
 void merge_conclude_series(struct record *job);
 
 /* For a concluded record that has been read back: works out its nodes and its culprit again. */

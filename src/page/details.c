@@ -164,26 +164,34 @@ static void add_metrics(struct buf *out, const struct record *record)
 	grid_end(out);
 }
 
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(((const struct note *)left)->name, ((const struct note *)right)->name);
+}
+
+/* By their names, since a tool that rewrites a record need not keep their order. */
 static void add_other_notes(struct buf *out, const struct record *record)
 {
-	bool begun = false;
+	struct note *notes = calloc(record->note_count + 1, sizeof(*notes));
+	size_t count = 0;
 
-	for (size_t i = 0; i < record->note_count; i++) {
-		const struct note *note = &record->notes[i];
-		if (figure_find(record, note->name) >= 0)
-			continue;
-		if (!begun) {
-			html_heading(out, "Notes");
-			grid_begin(out, "subject", "<th class=\"words\">note</th>");
+	out->failed |= !notes;
+	for (size_t i = 0; notes && i < record->note_count; i++)
+		if (figure_find(record, record->notes[i].name) < 0)
+			notes[count++] = record->notes[i];
+	if (count > 0) {
+		qsort(notes, count, sizeof(*notes), by_name);
+		html_heading(out, "Notes");
+		grid_begin(out, "subject", "<th class=\"words\">note</th>");
+		for (size_t i = 0; i < count; i++) {
+			grid_row(out, notes[i].name);
+			buf_puts(out, "<td class=\"words\">");
+			html_text(out, notes[i].text);
+			buf_puts(out, "</td></tr>\n");
 		}
-		begun = true;
-		grid_row(out, note->name);
-		buf_puts(out, "<td class=\"words\">");
-		html_text(out, note->text);
-		buf_puts(out, "</td></tr>\n");
-	}
-	if (begun)
 		grid_end(out);
+	}
+	free(notes);
 }
 
 void part_details(struct buf *out, const struct record *record)

@@ -121,7 +121,6 @@ static struct quantity metric_text(const struct record *record, enum metric metr
 
 static void add_wall(struct buf *out, const struct record *record)
 {
-
 	struct quantity wall = metric_text(record, METRIC_WALL);
 
 	if (record->series.counted > 1)
@@ -172,6 +171,9 @@ static void add_memory(struct buf *out, const struct record *record)
 
 	if (!measured(peak) && measured(record->metrics[METRIC_MAX_RSS]))
 		html_tile(out, label, largest.text, UNMEASURED, "of the largest process alone");
+	else if (peak >= 0 && record->ranks.count < (size_t)record->ranks.size)
+		html_tile(out, label, figure.text, UNMEASURED, "of only %zu of %d ranks",
+			  record->ranks.count, record->ranks.size);
 	else if (peak >= 0 && limit >= 1)
 		html_tile(out, label, figure.text, peak / limit, "%.0f%% of the %s limit",
 			  100 * peak / limit, units_bytes(limit).text);
@@ -224,7 +226,7 @@ void part_headline(struct buf *out, const struct record *record)
 	add_header(out, record);
 	add_ending(out, record);
 	add_notices(out, record);
-	if (record->ending.exec_error)
+	if (!record_has_run(record))
 		return;
 	buf_puts(out, "<dl class=\"tiles\">\n");
 	add_wall(out, record);

@@ -44,7 +44,7 @@ static void add_cpu(const struct stack *stack, const struct course *course,
 	struct chart chart = {
 		.title = "CPU, in cores",
 		.fractions = true,
-.zero_matters = true,
+		.zero_matters = true,
 		.limit = record->limits.cpus,
 		.limit_label = "given",
 		.curves = {
@@ -186,8 +186,7 @@ void part_history(struct buf *out, const struct record *record)
 			    record->timeline.count > 0
 				    ? "The command ended before it could be sampled."
 				    : "The record has no timeline. One that was saved with -a has "
-				      "none, "
-				      "nor has a run that was not sampled.");
+				      "none, nor has a run that was not sampled.");
 	else if (series->count > 1)
 		html_remark(out, "Of run %zu, a typical one.", series->typical + 1);
 	else if (record->ranks.count > 1)

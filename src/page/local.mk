@@ -8,10 +8,10 @@ libtimem_a_SOURCES += \
 	src/page/headline.c \
 	src/page/history.c \
 	src/page/html.c src/page/html.h \
+	src/page/nodes.c \
 	src/page/page.c src/page/page.h \
 	src/page/parts.h \
 	src/page/ranks.c \
-	src/page/roster.c \
 	src/page/runs.c \
 	src/page/spans.c src/page/spans.h \
 	src/report/course.c src/report/course.h \

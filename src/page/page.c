@@ -16,11 +16,12 @@ void page_of_record(struct buf *out, const struct record *record)
 	html_begin(out, buf_text(&title));
 	buf_free(&title);
 	part_headline(out, record);
-	if (!record->ending.exec_error) {
+	if (record_has_run(record)) {
 		part_runs(out, record);
 		part_history(out, record);
 	}
 	part_ranks(out, record);
+	part_nodes(out, record);
 	part_details(out, record);
 	html_end(out);
 }

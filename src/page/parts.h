@@ -9,6 +9,7 @@ void part_headline(struct buf *out, const struct record *record);
 void part_runs(struct buf *out, const struct record *record);
 void part_history(struct buf *out, const struct record *record);
 void part_ranks(struct buf *out, const struct record *record);
+void part_nodes(struct buf *out, const struct record *record);
 void part_details(struct buf *out, const struct record *record);
 
 #endif

@@ -119,8 +119,7 @@ static bool read_counters(struct record *record, const json_t *top)
 	return true;
 }
 
-/* Warnings take their turns from their own list, since tools that sort members leave lists alone.
- */
+/* Warnings go by the order of their list, since tools that sort members leave lists alone. */
 static void read_notes(struct record *record, const json_t *top)
 {
 	const json_t *warnings = json_object_get(top, "warnings"), *text, *item;

@@ -313,7 +313,6 @@ static void begin_document(struct trace *trace, struct buf *out)
 {
 	*trace = (struct trace){ .json = { .out = out, .spread = 2, .terse = true }, .next_id = 1 };
 	json_begin_object(&trace->json, NULL);
-
 	json_begin_array(&trace->json, "traceEvents");
 }
 

@@ -81,8 +81,7 @@ static void add_changes(struct lines *lines, const struct comparison *comparison
 	if (is_tested)
 		buf_printf(lines->out,
 			   "\n  Figures are means. The noise is the margin of the change at "
-			   "%.0f%%, by "
-			   "Welch's t-test.\n",
+			   "%.0f%%, by Welch's t-test.\n",
 			   100 * WELCH_CONFIDENCE);
 	else if (comparison->of_totals)
 		buf_puts(lines->out, "\n  One total a side cannot tell a change from noise.\n");

@@ -24,6 +24,7 @@ timem_report_SOURCES = \
 	src/review/inputs.c src/review/inputs.h \
 	src/review/label.c src/review/label.h \
 	src/review/ranking.c src/review/ranking.h \
+	src/review/ranking_page.c src/review/ranking_text.c \
 	src/review/side.c src/review/side.h \
 	src/review/splitter.c src/review/splitter.h \
 	src/review/stream.c src/review/stream.h \

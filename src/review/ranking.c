@@ -3,172 +3,132 @@
 #include "review/ranking.h"
 
 #include "base/clock.h"
-#include "review/formats.h"
-#include "review/label.h"
+#include "metric/record.h"
 
 #include <stdlib.h>
 
-/* The figure of a column that shows the entries' keys. */
-#define FIGURE_EVENT METRIC_COUNT
-#define MOST_COLUMNS 4
-
-struct view {
-	const struct roster *roster;
-	struct shown {
-		size_t figure;
-		const char *heading;
-		table_formatter *format;
-		double total;
-		bool has_share;
-	} columns[MOST_COLUMNS];
-	size_t column_count;
-	int64_t first_start_ns; /* if the table goes by the start; else 0 */
-};
-
-static double value_of(const struct roster_entry *entry, size_t figure)
+void ranking_init(struct ranking *ranking)
 {
-	return figure == FIGURE_EVENT ? entry->key : entry->metrics[figure];
+	*ranking = (struct ranking){ .origin_ns = INT64_MAX };
+	roster_init(&ranking->roster);
 }
 
-static double total_from(const struct roster *roster, size_t first, size_t figure)
+static int count_missing(const struct ranks *ranks)
 {
-	double total = UNMEASURED;
-
-	for (size_t i = first; i < roster->count; i++)
-		total = roster_fold(figure, total, value_of(&roster->entries[i], figure));
-	return total;
+	return (int)excess(ranks->size, ranks->count);
 }
 
-static void show_metric(struct view *view, enum metric metric)
+static struct extent extent_of(const struct record *record)
 {
-	const struct metric_info *info = &metric_info[metric];
+	const struct record *last = series_last_run(record);
+	struct extent extent = { last->metrics[METRIC_WALL], count_missing(&record->ranks) };
 
-	for (size_t i = 0; i < view->column_count; i++)
-		if (view->columns[i].figure == metric)
-			return;
-	view->columns[view->column_count++] =
-		(struct shown){ metric, info->label, table_format(info->unit),
-				view->roster->totals[metric],
-				metric == view->roster->sorted_by && info->over_time != FOLD_MAX };
+	if (last->started_ns > record->started_ns)
+		extent.length_s += to_seconds(last->started_ns - record->started_ns);
+	for (size_t i = 0; i < record->series.counted; i++)
+		extent.missing_ranks =
+			MAX(extent.missing_ranks, count_missing(&record->series.runs[i].ranks));
+	return extent;
 }
 
-/* What the table is sorted by comes first. */
-static void choose_columns(struct view *view, const struct ranking *ranking)
+bool ranking_add(struct ranking *ranking, const struct record *record, double key)
 {
-	const struct roster *roster = view->roster;
+	size_t number = ranking->roster.count;
+	struct extent *extents = array_grow(ranking->extents, number, sizeof(*extents));
 
-	if (roster->sorted_by != METRIC_COUNT) {
-		show_metric(view, roster->sorted_by);
-	} else if (ranking->event) {
-		view->columns[view->column_count++] =
-			(struct shown){ FIGURE_EVENT, ranking->event, format_of(ranking->event),
-					total_from(roster, 0, FIGURE_EVENT), true };
-	} else {
-		view->first_start_ns = roster->entries[0].started_ns;
-	}
-	show_metric(view, METRIC_WALL);
-	show_metric(view, METRIC_CPU);
-	show_metric(view, measured(roster->totals[METRIC_PEAK_MEMORY]) ? METRIC_PEAK_MEMORY
-								       : METRIC_MAX_RSS);
+	if (!extents)
+		return false;
+	(ranking->extents = extents)[number] = extent_of(record);
+	ranking->series += record->series.count > 1;
+	ranking->incomplete_jobs += extents[number].missing_ranks > 0;
+	if (record->started_ns > 0)
+		ranking->origin_ns = MIN(ranking->origin_ns, record->started_ns);
+	return roster_add(&ranking->roster, record, key);
 }
 
-/* The row of one entry; or without one, of all from `first` on. Returns its name, or NULL. */
-static struct buf *add_row(struct table *table, const struct view *view,
-			   const struct roster_entry *entry, size_t first)
+bool ranking_conclude(struct ranking *ranking)
 {
-	struct buf *name = table_row(table);
+	struct roster *roster = &ranking->roster;
 
-	if (!name)
-		return NULL;
-	table_cell(table, "start",
-		   entry && entry->started_ns && view->first_start_ns
-			   ? to_seconds(entry->started_ns - view->first_start_ns)
-			   : UNMEASURED,
-		   units_seconds);
-	for (const struct shown *column = view->columns;
-	     column < view->columns + view->column_count; column++) {
-		double value = entry ? value_of(entry, column->figure)
-				     : total_from(view->roster, first, column->figure);
-		table_cell(table, column->heading, value, column->format);
-		if (column->has_share)
-			table_cell(table, "share",
-				   column->total > 0 ? 100 * value / column->total : UNMEASURED,
-				   format_share);
-	}
-	table_cell(table, "status", entry && entry->status ? entry->status : UNMEASURED,
-		   table_whole);
-	return name;
+	roster_sort(roster);
+	ranking->commands = calloc(roster->count + 1, sizeof(*ranking->commands));
+	for (size_t i = 0; ranking->commands && i < roster->count; i++)
+		ranking->commands[i] = roster->entries[i].command;
+	return ranking->commands != NULL;
 }
 
-/* From the first start to the last end; unmeasured if a start is not known. */
-static double span_of(const struct roster *roster)
+void ranking_free(struct ranking *ranking)
 {
-	double first = UNMEASURED, last = UNMEASURED;
+	roster_free(&ranking->roster);
+	free(ranking->extents);
+	free(ranking->commands);
+}
 
-	for (size_t i = 0; i < roster->count; i++) {
-		const struct roster_entry *entry = &roster->entries[i];
-		double start = to_seconds(entry->started_ns - roster->entries[0].started_ns);
-		if (entry->started_ns == 0)
+double ranking_start_s(const struct ranking *ranking, const struct roster_entry *entry)
+{
+	return entry->started_ns > 0 ? to_seconds(entry->started_ns - ranking->origin_ns)
+				     : UNMEASURED;
+}
+
+double ranking_end_s(const struct ranking *ranking, const struct roster_entry *entry)
+{
+	return ranking_start_s(ranking, entry) + ranking->extents[entry->number].length_s;
+}
+
+double ranking_elapsed_s(const struct ranking *ranking)
+{
+	double last = 0;
+
+	for (size_t i = 0; i < ranking->roster.count; i++) {
+		double end = ranking_end_s(ranking, &ranking->roster.entries[i]);
+		if (!measured(end))
 			return UNMEASURED;
-		first = fold(FOLD_MIN, first, start);
-		last = fold(FOLD_MAX, last, start + entry->metrics[METRIC_WALL]);
+		last = MAX(last, end);
 	}
-	return last - first;
+	return last;
 }
 
-static void add_heading(struct lines *lines, const struct roster *roster)
+double ranking_missing_ranks(const struct ranking *ranking, const struct roster_entry *entry)
 {
-	double span = span_of(roster);
+	int missing = entry ? ranking->extents[entry->number].missing_ranks : 0;
 
-	lines_styled(lines, EMPHASIS_STRONG, "timem:");
-	buf_printf(lines->out, " %zu records", roster->count);
-	if (roster->failures > 0)
-		buf_printf(lines->out, ", of which %zu failed", roster->failures);
-	if (measured(span))
-		buf_printf(lines->out, "; %s from the first start to the last end",
-			   units_seconds(span).text);
-	line_end(lines);
+	return missing > 0 ? missing : UNMEASURED;
 }
 
-static void add_gaps(struct lines *lines, const struct view *view)
+enum metric ranking_memory(const struct ranking *ranking)
 {
-	const struct roster *roster = view->roster;
-
-	for (size_t column = 0; column < view->column_count; column++) {
-		size_t lacking = 0;
-		for (size_t i = 0; i < roster->count; i++)
-			lacking += !measured(
-				value_of(&roster->entries[i], view->columns[column].figure));
-		if (lacking == 0)
-			continue;
-		line_begin(lines, "note", NULL);
-		line_detail(lines, "", "%s: not measured in %zu of %zu records",
-			    view->columns[column].heading, lacking, roster->count);
-		line_end(lines);
-	}
+	return measured(ranking->roster.totals[METRIC_PEAK_MEMORY]) ? METRIC_PEAK_MEMORY
+								    : METRIC_MAX_RSS;
 }
 
-void ranking_text(struct lines *lines, const struct roster *roster, const struct ranking *ranking)
+static void note_count(const struct ranking *ranking, const char *subject, const char *what,
+		       size_t count, ranking_noter *note, void *context)
 {
-	size_t rows = ranking->top ? MIN(ranking->top, roster->count) : roster->count;
-	const char **commands = calloc(roster->count + 1, sizeof(*commands));
-	struct view view = { .roster = roster };
-	struct table table = { 0 };
-	struct buf *name;
+	struct buf text = { 0 };
 
-	choose_columns(&view, ranking);
-	add_heading(lines, roster);
-	add_gaps(lines, &view);
-	lines->out->failed |= !commands;
-	for (size_t i = 0; commands && i < roster->count; i++)
-		commands[i] = roster->entries[i].command;
-	for (size_t i = 0;
-	     commands && i < rows && (name = add_row(&table, &view, &roster->entries[i], 0)); i++)
-		label_add(name, commands, roster->count, i);
-	if (rows < roster->count && (name = add_row(&table, &view, NULL, rows)))
-		buf_printf(name, "(%zu more; --top 0 lists all)", roster->count - rows);
-	if ((name = add_row(&table, &view, NULL, 0)))
-		buf_puts(name, "total (of peaks, the highest)");
-	table_finish(&table, lines, "command");
-	free(commands);
+	if (count == 0)
+		return;
+	buf_printf(&text, "%s: %s in %zu of %zu records", subject, what, count,
+		   ranking->roster.count);
+	note(context, buf_text(&text));
+	buf_free(&text);
+}
+
+void ranking_note_extents(const struct ranking *ranking, ranking_noter *note, void *context)
+{
+	note_count(ranking, "ranks", "some never reported, so the figures are too low",
+		   ranking->incomplete_jobs, note, context);
+	note_count(ranking, "repeat", "a series counts as one run, of its medians,",
+		   ranking->series, note, context);
+}
+
+void ranking_note_gaps(const struct ranking *ranking, size_t figure, ranking_noter *note,
+		       void *context)
+{
+	size_t lacking = 0;
+
+	for (size_t i = 0; i < ranking->roster.count; i++)
+		lacking += !measured(ranking_value(&ranking->roster.entries[i], figure));
+	note_count(ranking, figure == FIGURE_EVENT ? ranking->event : metric_info[figure].label,
+		   "not measured", lacking, note, context);
 }

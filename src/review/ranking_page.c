@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "page/page.h"
+#include "review/ranking.h"
 
 #include "page/grid.h"
 #include "page/html.h"
@@ -17,40 +17,36 @@
 #define LONGEST_TIP 600
 #define LONGEST_BAR_LABEL 24
 #define MOST_TICKS 10
+#define SHORTEST_AXIS_S 1e-5
 
 struct view {
+	const struct ranking *ranking;
 	const struct roster *roster;
-	const char **commands;
 	enum metric columns[METRIC_COUNT];
 	size_t column_count;
-	int64_t origin_ns;
 	double end_s; /* of the last run, from the start of the first */
 };
 
 static double start_of(const struct view *view, const struct roster_entry *entry)
 {
-	return entry->started_ns > 0
-		       ? plausible_seconds((double)(entry->started_ns - view->origin_ns) / 1e9)
-		       : UNMEASURED;
+	return plausible_seconds(ranking_start_s(view->ranking, entry));
 }
 
 static double end_of(const struct view *view, const struct roster_entry *entry)
 {
-	return start_of(view, entry) + plausible_seconds(entry->metrics[METRIC_WALL]);
+	return plausible_seconds(ranking_end_s(view->ranking, entry));
 }
 
-static struct view view_of(const struct roster *roster)
+static struct view view_of(const struct ranking *ranking)
 {
-	struct view view = { .roster = roster, .origin_ns = INT64_MAX };
+	const struct roster *roster = &ranking->roster;
+	struct view view = { .ranking = ranking, .roster = roster };
 
 	for (int id = 0; id < METRIC_COUNT; id++)
-		if (id == METRIC_WALL || id == METRIC_CPU || id == METRIC_PEAK_MEMORY ||
+		if (id == METRIC_WALL || id == METRIC_CPU || id == (int)ranking_memory(ranking) ||
 		    id == METRIC_READ || id == METRIC_WRITTEN || id == METRIC_GPU_ENERGY ||
 		    id == (int)roster->sorted_by)
 			view.columns[view.column_count++] = id;
-	for (size_t i = 0; i < roster->count; i++)
-		if (roster->entries[i].started_ns > 0)
-			view.origin_ns = MIN(view.origin_ns, roster->entries[i].started_ns);
 	for (size_t i = 0; i < roster->count; i++)
 		view.end_s = fold(FOLD_MAX, view.end_s, end_of(&view, &roster->entries[i]));
 	return view;
@@ -65,28 +61,57 @@ static void add_total(struct buf *out, const struct roster *roster, enum metric 
 			  UNMEASURED, "%s", meaning);
 }
 
+static void add_note(void *out, const char *text)
+{
+	html_notice(out, TONE_WARNING, "Note", text);
+}
+
+static void add_notices(struct buf *out, const struct view *view)
+{
+	const struct roster *roster = view->roster;
+	size_t incomplete = view->ranking->incomplete_jobs;
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%zu of %zu",
+		   roster->failures ? roster->failures
+		   : incomplete     ? incomplete
+				    : roster->count,
+		   roster->count);
+	if (roster->failures > 0)
+		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
+	else if (incomplete > 0)
+		html_notice(out, TONE_WARNING, "Incomplete", buf_text(&text));
+	else
+		html_notice(out, TONE_GOOD, "Succeeded", buf_text(&text));
+	buf_free(&text);
+
+	ranking_note_extents(view->ranking, add_note, out);
+	for (size_t i = 0; i < view->column_count; i++)
+		if (measured(roster->totals[view->columns[i]]))
+			ranking_note_gaps(view->ranking, view->columns[i], add_note, out);
+}
+
 static void add_headline(struct buf *out, const struct view *view)
 {
 	const struct roster *roster = view->roster;
+	double elapsed_s = ranking_elapsed_s(view->ranking);
+	enum metric memory = ranking_memory(view->ranking);
 	struct buf text = { 0 };
 
 	buf_printf(&text, "%zu %s", roster->count, roster->count == 1 ? "run" : "runs");
 	html_begin(out, buf_text(&text));
 	buf_printf(out, "<header><p><b>timem</b></p>\n<h1>%s</h1></header>\n", buf_text(&text));
-	buf_truncate(&text, 0);
-	buf_printf(&text, "%zu of %zu", roster->failures ? roster->failures : roster->count,
-		   roster->count);
-	html_notice(out, roster->failures ? TONE_BAD : TONE_GOOD,
-		    roster->failures ? "Failed" : "Succeeded", buf_text(&text));
 	buf_free(&text);
+	add_notices(out, view);
 
 	buf_puts(out, "<dl class=\"tiles\">\n");
-	if (view->end_s > 0)
-		html_tile(out, "Elapsed", html_figure(view->end_s, UNIT_SECONDS).text, UNMEASURED,
+	if (elapsed_s > 0)
+		html_tile(out, "Elapsed", html_figure(elapsed_s, UNIT_SECONDS).text, UNMEASURED,
 			  "first start to last end");
 	add_total(out, roster, METRIC_WALL, "Wall time", "of all runs together");
 	add_total(out, roster, METRIC_CPU, "CPU time", "of all runs together");
-	add_total(out, roster, METRIC_PEAK_MEMORY, "Peak memory", "of the largest run");
+	add_total(out, roster, memory, "Peak memory",
+		  memory == METRIC_MAX_RSS ? "of the largest process" : "of the largest run");
 	add_total(out, roster, METRIC_WRITTEN, "Written", "by all runs together");
 	buf_puts(out, "</dl>\n");
 }
@@ -143,10 +168,11 @@ static void add_spans(const struct stack *stack, const struct view *view)
 		if (!bar)
 			continue;
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
-		label_add(&bar->tip, view->commands, view->roster->count, i);
+		label_add(&bar->tip, view->ranking->commands, view->roster->count, i);
 		add_bar_label(&bar->label, buf_text(&bar->tip));
 		buf_printf(&bar->tip, ": %s; exit status %d",
-			   units_seconds(entry->metrics[METRIC_WALL]).text, entry->status);
+			   units_seconds(view->ranking->extents[entry->number].length_s).text,
+			   entry->status);
 	}
 	chart_begin(stack, "Runs");
 	if (view->roster->failures > 0) {
@@ -158,8 +184,9 @@ static void add_spans(const struct stack *stack, const struct view *view)
 
 static void add_history(struct buf *out, const struct view *view)
 {
-	struct stack stack = { .out = out,
-			       .axis = axis_to(view->end_s, UNIT_SECONDS, MOST_TICKS, 1e-5) };
+	struct stack stack = {
+		.out = out, .axis = axis_to(view->end_s, UNIT_SECONDS, MOST_TICKS, SHORTEST_AXIS_S)
+	};
 
 	html_heading(out, "Over time");
 	for (int slot = 1; slot <= CHART_SLOTS; slot++) {
@@ -187,11 +214,17 @@ static void choose(bool *chosen, const struct view *view)
 				    sizeof(*roster->entries), roster->count, MOST_OF_COLUMN);
 }
 
-static void add_cells(struct table *table, const struct view *view, double start_s, double status,
-		      const double *metrics)
+/* Of one entry; or without one, of the totals. */
+static void add_cells(struct table *table, const struct view *view,
+		      const struct roster_entry *entry)
 {
-	table_cell(table, "start", start_s, units_seconds);
-	table_cell(table, "status", view->roster->failures ? status : UNMEASURED, table_whole);
+	const double *metrics = entry ? entry->metrics : view->roster->totals;
+
+	table_cell(table, "start", entry ? start_of(view, entry) : UNMEASURED, units_seconds);
+	table_cell(table, "status", entry && view->roster->failures ? entry->status : UNMEASURED,
+		   table_whole);
+	table_cell(table, "missing ranks", ranking_missing_ranks(view->ranking, entry),
+		   table_whole);
 	for (size_t i = 0; i < view->column_count; i++) {
 		const struct metric_info *info = &metric_info[view->columns[i]];
 		table_cell(table, info->label, plausible(metrics[view->columns[i]]),
@@ -217,22 +250,21 @@ static void add_table(struct buf *out, const struct view *view)
 		const struct roster_entry *entry = &roster->entries[i];
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
-		label_add(name, view->commands, roster->count, i);
+		label_add(name, view->ranking->commands, roster->count, i);
 		if (!same(buf_text(name), entry->command))
 			shorten(&tips[table.row_count - 1], entry->command, LONGEST_TIP);
-		add_cells(&table, view, start_of(view, entry), entry->status, entry->metrics);
+		add_cells(&table, view, entry);
 	}
 
 	html_heading(out, "Runs");
 	if (table.row_count < roster->count)
 		html_remark(out,
 			    "The table has %zu of the %zu runs: the %d highest of each figure, and "
-			    "up to "
-			    "%d that failed. The totals cover all of them.",
+			    "up to %d that failed. The totals cover all of them.",
 			    table.row_count, roster->count, MOST_OF_COLUMN, MOST_OF_COLUMN);
 	if ((name = table_row(&table))) {
 		buf_puts(name, "total, or the highest peak");
-		add_cells(&table, view, UNMEASURED, UNMEASURED, roster->totals);
+		add_cells(&table, view, NULL);
 	}
 	grid_of_table(out, &table,
 		      &(struct grid){ .names = "command",
@@ -247,21 +279,13 @@ done:
 	free(chosen);
 }
 
-void page_of_roster(struct buf *out, const struct roster *roster)
+void ranking_page(struct buf *out, const struct ranking *ranking)
 {
-	struct view view = view_of(roster);
+	struct view view = view_of(ranking);
 
-	view.commands = calloc(roster->count + 1, sizeof(*view.commands));
-	if (!view.commands) {
-		out->failed = true;
-		return;
-	}
-	for (size_t i = 0; i < roster->count; i++)
-		view.commands[i] = roster->entries[i].command;
 	add_headline(out, &view);
-	if (view.end_s >= 1e-5)
+	if (view.end_s >= SHORTEST_AXIS_S)
 		add_history(out, &view);
 	add_table(out, &view);
 	html_end(out);
-	free(view.commands);
 }

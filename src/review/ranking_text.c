@@ -1,0 +1,136 @@
+#include "config.h"
+
+#include "review/ranking.h"
+
+#include "review/formats.h"
+#include "review/label.h"
+
+#define MOST_COLUMNS 4
+
+struct view {
+	const struct ranking *ranking;
+	const struct roster *roster;
+	struct shown {
+		size_t figure;
+		const char *heading;
+		table_formatter *format;
+		double total;
+		bool has_share;
+	} columns[MOST_COLUMNS];
+	size_t column_count;
+	bool is_by_start;
+};
+
+static double total_from(const struct roster *roster, size_t first, size_t figure)
+{
+	double total = UNMEASURED;
+
+	for (size_t i = first; i < roster->count; i++)
+		total = roster_fold(figure, total, ranking_value(&roster->entries[i], figure));
+	return total;
+}
+
+static void show_metric(struct view *view, enum metric metric)
+{
+	const struct metric_info *info = &metric_info[metric];
+
+	for (size_t i = 0; i < view->column_count; i++)
+		if (view->columns[i].figure == metric)
+			return;
+	view->columns[view->column_count++] =
+		(struct shown){ metric, info->label, table_format(info->unit),
+				view->roster->totals[metric],
+				metric == view->roster->sorted_by && info->over_time != FOLD_MAX };
+}
+
+/* What the table is sorted by comes first. */
+static void choose_columns(struct view *view)
+{
+	const struct ranking *ranking = view->ranking;
+	const struct roster *roster = view->roster;
+
+	if (roster->sorted_by != METRIC_COUNT) {
+		show_metric(view, roster->sorted_by);
+	} else if (ranking->event) {
+		view->columns[view->column_count++] =
+			(struct shown){ FIGURE_EVENT, ranking->event, format_of(ranking->event),
+					total_from(roster, 0, FIGURE_EVENT), true };
+	} else {
+		view->is_by_start = true;
+	}
+	show_metric(view, METRIC_WALL);
+	show_metric(view, METRIC_CPU);
+	show_metric(view, ranking_memory(ranking));
+}
+
+/* The row of one entry; or without one, of all from `first` on. Returns its name, or NULL. */
+static struct buf *add_row(struct table *table, const struct view *view,
+			   const struct roster_entry *entry, size_t first)
+{
+	struct buf *name = table_row(table);
+
+	if (!name)
+		return NULL;
+	table_cell(table, "start",
+		   entry && view->is_by_start ? ranking_start_s(view->ranking, entry) : UNMEASURED,
+		   units_seconds);
+	for (const struct shown *column = view->columns;
+	     column < view->columns + view->column_count; column++) {
+		double value = entry ? ranking_value(entry, column->figure)
+				     : total_from(view->roster, first, column->figure);
+		table_cell(table, column->heading, value, column->format);
+		if (column->has_share)
+			table_cell(table, "share",
+				   column->total > 0 ? 100 * value / column->total : UNMEASURED,
+				   format_share);
+	}
+	table_cell(table, "status", entry && entry->status ? entry->status : UNMEASURED,
+		   table_whole);
+	table_cell(table, "missing ranks", ranking_missing_ranks(view->ranking, entry),
+		   table_whole);
+	return name;
+}
+
+static void add_heading(struct lines *lines, const struct ranking *ranking)
+{
+	const struct roster *roster = &ranking->roster;
+	double span = ranking_elapsed_s(ranking);
+
+	lines_styled(lines, EMPHASIS_STRONG, "timem:");
+	buf_printf(lines->out, " %zu records", roster->count);
+	if (roster->failures > 0)
+		buf_printf(lines->out, ", of which %zu failed", roster->failures);
+	if (measured(span))
+		buf_printf(lines->out, "; %s from the first start to the last end",
+			   units_seconds(span).text);
+	line_end(lines);
+}
+
+static void add_note(void *lines, const char *text)
+{
+	line_begin(lines, "note", NULL);
+	line_detail(lines, "", "%s", text);
+	line_end(lines);
+}
+
+void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top)
+{
+	const struct roster *roster = &ranking->roster;
+	size_t rows = top ? MIN(top, roster->count) : roster->count;
+	struct view view = { .ranking = ranking, .roster = roster };
+	struct table table = { 0 };
+	struct buf *name;
+
+	choose_columns(&view);
+	add_heading(lines, ranking);
+	ranking_note_extents(ranking, add_note, lines);
+	for (size_t i = 0; i < view.column_count; i++)
+		ranking_note_gaps(ranking, view.columns[i].figure, add_note, lines);
+	for (size_t i = 0; i < rows && (name = add_row(&table, &view, &roster->entries[i], 0)); i++)
+		label_add(name, ranking->commands, roster->count, i);
+	if (rows < roster->count && (name = add_row(&table, &view, NULL, rows)))
+		buf_printf(name, "(%zu more; --top 0 lists all)", roster->count - rows);
+	if ((name = add_row(&table, &view, NULL, 0)))
+		buf_puts(name, "total (of peaks, the highest)");
+	table_finish(&table, lines, "command");
+}
