@@ -3,11 +3,12 @@
 import csv
 import json
 import os
+import signal
 import statistics
 from pathlib import Path
 
 import pytest
-from harness import MIB, assert_mib, load_record, need, run, shell_words, work
+from harness import MIB, Process, assert_mib, load_record, need, run, shell_words, work
 from ranks import OPEN_MPI, RANK, TIMEM_MPI, by_hand, compile_hold, mpirun, needs_timem_mpi, numbers, with_record
 
 pytestmark = needs_timem_mpi
@@ -117,3 +118,12 @@ def test_foreign_log_is_refused_before_the_job():
     Path("runs.csv").write_text("name,age\n")
     result = run(TIMEM_MPI, "-a", "--csv", "runs.csv", "touch", "ran")
     assert result.status == 125 and "is not a header" in result.err and not Path("ran").exists()
+
+
+def test_interrupted_series_dies_of_the_interrupt():
+    with Process([TIMEM_MPI, "--repeat", 3, "sh", "-c", "trap 'exit 0' INT; echo; while :; do :; done"],
+                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        process.read_line()
+        process.send_signal(signal.SIGINT)
+        result = process.finish()
+    assert result.returncode == -signal.SIGINT and "run 1 was interrupted" in result.err

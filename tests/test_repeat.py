@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from devices import Nvidia
 from harness import (MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, Process, assert_mib, failing, load_record, measure, need, run,
                      shell_words, timem, work)
 from pseudo_terminal import Terminal
@@ -210,3 +211,11 @@ def test_bad_count(options):
 def test_running_process_cannot_be_repeated():
     result = timem("--repeat", 2, "--pid", 1)
     assert result.status == 125 and "need a command" in result.err
+
+
+def test_gpus_are_measured_anew_for_each_run():
+    nvidia = Nvidia()
+    result = measure("--gpu", "--repeat", 3, "true", under=nvidia.under, env=nvidia.env)
+    assert [[gpu["name"] for gpu in each["gpus"]] for each in result.record["runs"]] == [["Fake NVIDIA GPU 0"]] * 3
+    assert result.status == 0 and "survivors" not in result.notes
+    assert {each["metrics"]["peak_processes"] for each in result.record["runs"]} == {1}

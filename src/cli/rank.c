@@ -226,6 +226,9 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 	struct ending ending = rank->own.ending;
 	hand_in(rank);
 	*fatal_signal = ending.timed_out ? 0 : ending.signal;
+	/* As timem does, so that Ctrl-C ends a shell's loop even if it came between two runs. */
+	if (rank->own.series.stopped_by == SIGINT)
+		*fatal_signal = SIGINT;
 	return ending.status == 0 && rank->is_over_budget ? STATUS_OVER_BUDGET : ending.status;
 }
 
