@@ -70,9 +70,14 @@ FUNCTION void leap(void)
 /* Its frame is larger than those that the jump left. */
 FUNCTION void roomy(void)
 {
-	volatile char room[1000];
+	void *volatile room[250];
 
-	room[0] = 0;
+	room[0] = NULL;
+#ifdef __x86_64__
+	/* The next call finds these in its frame, and they must not pass for its return address. */
+	for (size_t i = 0; i < sizeof(room) / sizeof(*room); i++)
+		room[i] = __builtin_return_address(0);
+#endif
 	room[1] = room[0];
 }
 

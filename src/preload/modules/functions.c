@@ -14,6 +14,7 @@
 struct call {
 	const void *function, *return_address;
 	const uintptr_t *stack; /* the function's stack pointer, once it had made its frame */
+	const uintptr_t *link;  /* the word that holds the return address, where that is sure */
 	const char *name;
 	uint32_t region;
 	uint64_t recursions; /* open calls of itself, which share the region */
@@ -102,10 +103,48 @@ static bool supplants(const struct call *call, const struct call *open)
 	return !inlined && frame_reaches(call, open->stack) && !on_signal_stack();
 }
 
+/* Near enough to be on the same stack. That of a coroutine may be gone, and must not be read. */
+static bool is_close_above(const uintptr_t *word, const struct call *call)
+{
+	return ((uintptr_t)word - (uintptr_t)call->stack) / sizeof(*word) < SEARCHED_WORDS;
+}
+
+static const uintptr_t *find_link(const struct call *call, const struct call *caller)
+{
+#ifdef __x86_64__
+	const uintptr_t *pushed = caller ? caller->stack - 1 : NULL;
+
+	if (pushed && is_close_above(pushed, call) && *pushed == (uintptr_t)call->return_address)
+		return pushed;
+#else
+	(void)call, (void)caller;
+#endif
+	return NULL;
+}
+
+/*
+ * frame_reaches is misled by an old copy of the return address in a new frame, such as the loader
+ * leaves when it binds a hook. But a call whose own return address is overwritten has been left.
+ */
+static void end_overwritten(const struct call *call)
+{
+	size_t depth = calls->depth;
+
+	for (size_t i = depth; i-- > 0 && is_close_above(calls->open[i].stack, call);) {
+		const struct call *open = &calls->open[i];
+		if (open->link && is_close_above(open->link, call) &&
+		    *open->link != (uintptr_t)open->return_address)
+			depth = i;
+	}
+	while (calls->depth > depth)
+		end_innermost();
+}
+
 static void enter(struct call call)
 {
 	struct call *caller;
 
+	end_overwritten(&call);
 	while ((caller = innermost()) && supplants(&call, caller))
 		end_innermost();
 	uint32_t region = timem_helper_api.current();
@@ -127,6 +166,7 @@ static void enter(struct call call)
 		calls->too_deep++;
 		return;
 	}
+	call.link = find_link(&call, caller);
 	call.region = timem_helper_api.current();
 	calls->open[calls->depth++] = call;
 }
