@@ -132,6 +132,14 @@ def test_library_opened_locally(mpi):
     assert result.out == "1\n" and figures(records[0]) == RING
 
 
+def test_library_opened_locally_under_two_installations(mpi):
+    shutil.copy(TIMEM, "timem")
+    shutil.copytree(BUILD / "preload", "preload", symlinks=True)
+    script = f"import ctypes; ctypes.CDLL('{mpi.build('ring.c', '-shared', '-fPIC')}', ctypes.RTLD_LOCAL).main(0, None)"
+    result, records = mpi.measure(1, sys.executable, "-S", "-c", script, timem=["./timem", "-q", "--preload=mpi", TIMEM])
+    assert result.out == "1\n" and figures(records[0]) == RING
+
+
 def test_no_matching_back_end(mpi):
     shutil.copy(TIMEM, "timem")
     shutil.copytree(BUILD / "preload", "preload", symlinks=True, ignore=shutil.ignore_patterns(f"*{mpi.soname}*"))

@@ -52,8 +52,33 @@ static void end_setting(struct buf *settings, const char *variable)
 	buf_putc(settings, '\0');
 }
 
-/* Ours come first, so that a hook goes on to the user's own allocator and not the other way round.
- */
+static bool is_among_ours(const char *path, unsigned modules)
+{
+	const char *rest = after_prefix(base_name(path), "timem-");
+
+	for (int module = 0; rest && module < MODULE_COUNT; module++) {
+		const char *suffix = after_prefix(rest, module_names[module]);
+		if (modules >> module & 1 && suffix && same(suffix, ".so"))
+			return true;
+	}
+	return same(base_name(path), HELPER_NAME);
+}
+
+/* Less an outer timem's copies of ours: from another installation, they would count all twice. */
+static void add_inherited_libraries(struct buf *settings, unsigned modules)
+{
+	char path[PATH_MAX];
+
+	for (const char *next = getenv("LD_PRELOAD"); next && *(next += strspn(next, " :"));) {
+		int len = (int)strcspn(next, " :");
+		snprintf(path, sizeof(path), "%.*s", len, next);
+		if (!is_among_ours(path, modules))
+			buf_printf(settings, ":%.*s", len, next);
+		next += len;
+	}
+}
+
+/* Ours come first, so that a hook goes on to the user's own allocator. */
 static int set_libraries(struct launch *launch, const char *directory, unsigned modules,
 			 struct error *err)
 {
@@ -69,7 +94,8 @@ static int set_libraries(struct launch *launch, const char *directory, unsigned 
 			return error_set(err, errno, "cannot read %s", path);
 		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));
 	}
-	end_setting(settings, "LD_PRELOAD");
+	add_inherited_libraries(settings, modules);
+	end_setting(settings, NULL);
 	return 0;
 }
 

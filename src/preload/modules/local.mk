@@ -1,6 +1,6 @@
 # One library for each row of wire/modules.def.
 helper_PROGRAMS += preload/timem-threads.so
-preload_timem_threads_so_SOURCES = src/preload/modules/threads.c
+preload_timem_threads_so_SOURCES = src/preload/modules/threads.c src/preload/modules/pages.h
 preload_timem_threads_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_timem_threads_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_threads_so_LDADD = $(DL_LIBS)
@@ -10,7 +10,9 @@ EXTRA_DIST += tests/modules
 MODULE_SUPPORT = \
 	src/preload/modules/address_map.c src/preload/modules/address_map.h \
 	src/preload/modules/object.h src/preload/modules/pages.h src/preload/sanitizers.h
-MODULE_VENDOR = $(MODULE_SUPPORT) src/preload/modules/vendor.c src/preload/modules/vendor.h
+MODULE_LOOKUP = src/preload/modules/lookup.c src/preload/modules/lookup.h
+MODULE_VENDOR = $(MODULE_SUPPORT) $(MODULE_LOOKUP) \
+	src/preload/modules/vendor.c src/preload/modules/vendor.h
 MODULE_NAMES = $(MODULE_SUPPORT) \
 	src/preload/modules/image.c src/preload/modules/image.h \
 	src/preload/modules/names.c src/preload/modules/names.h \

@@ -1,22 +1,20 @@
 #include "config.h"
 
-#include "preload/mpi/lookup.h"
+#include "preload/modules/lookup.h"
 
 #include "base/util.h"
+#include "preload/modules/object.h"
 
-#include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
-#include <stdio.h>
 
 static const char landmark;
 
-static const struct link_map *object_at(const void *address)
+/* Of this module, or of another copy of it, whose hooks would lead back here. */
+static bool is_a_hook(const void *address)
 {
-	Dl_info info;
-	void *object;
+	const struct link_map *object = object_at(address);
 
-	return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) ? object : NULL;
+	return object && same(base_name(object->l_name), base_name(lookup_own_path()));
 }
 
 /* Searches a loaded library and those that it needs. The program itself has an empty path. */
@@ -28,7 +26,7 @@ static void *search_scope(const char *path, const char *symbol)
 		return NULL;
 	void *address = dlsym(handle, symbol);
 	dlclose(handle);
-	return address && object_at(address) != object_at(&landmark) ? address : NULL;
+	return address && !is_a_hook(address) ? address : NULL;
 }
 
 struct pick {
@@ -43,19 +41,18 @@ static int pick_object(struct dl_phdr_info *object, size_t size, void *data)
 	(void)size;
 	if (pick->skip-- > 0)
 		return 0;
-	snprintf(pick->path, sizeof(pick->path), "%s", object->dlpi_name);
+	memcpy(pick->path, object->dlpi_name, strnlen(object->dlpi_name, PATH_MAX - 1));
 	return 1;
 }
 
 /* One object a pass, since dlopen inside dl_iterate_phdr takes the loader's locks out of order. */
 static void *search_every_scope(const char *symbol)
 {
-	struct pick pick;
 	void *address = NULL;
 	bool past_self = false;
 
 	for (size_t i = 0; !address; i++) {
-		pick.skip = i;
+		struct pick pick = { .skip = i };
 		if (!dl_iterate_phdr(pick_object, &pick))
 			break;
 		/* A tool that was preloaded before this module has had its turn. */
@@ -73,34 +70,15 @@ void *lookup_definition(const char *symbol, const void *caller)
 
 	if (!address && object)
 		address = search_scope(object->l_name, symbol);
+	/* After a tail call, or one through a pointer, the caller's library tells nothing. */
 	if (!address)
 		address = search_every_scope(symbol);
+	/* The address is remembered, so a dlclose must not unload it. */
 	if (address && (object = object_at(address)))
 		dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
 	/* The program must not find these failures there. */
 	dlerror();
 	return address;
-}
-
-const char *lookup_soname(const void *address)
-{
-	const struct link_map *object = object_at(address);
-	uintptr_t strings = 0, offset = 0;
-
-	if (!object)
-		return "an unknown library";
-	for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == DT_STRTAB)
-			strings = entry->d_un.d_ptr;
-		else if (entry->d_tag == DT_SONAME)
-			offset = entry->d_un.d_val;
-	}
-	if (strings == 0 || offset == 0)
-		return base_name(object->l_name);
-	/* The loader relocates the section only where it is writable, which on RISC-V it is not. */
-	if (strings < object->l_addr)
-		strings += object->l_addr;
-	return (const char *)(strings + offset); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 const char *lookup_own_path(void)

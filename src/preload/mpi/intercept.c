@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "preload/module.h"
-#include "preload/mpi/lookup.h"
+#include "preload/modules/lookup.h"
 #include "preload/mpi/match.h"
 #include "wire/finalize.h"
 

@@ -3,13 +3,12 @@ helper_PROGRAMS += preload/timem-mpi.so
 preload_timem_mpi_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_timem_mpi_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload_timem_mpi_so_LDADD = $(DL_LIBS)
-preload_timem_mpi_so_SOURCES = \
+preload_timem_mpi_so_SOURCES = $(MODULE_LOOKUP) \
 	src/preload/mpi/backend.h \
 	src/preload/mpi/function.h \
 	src/preload/mpi/functions.def \
 	src/preload/mpi/hooks.c \
 	src/preload/mpi/intercept.c src/preload/mpi/intercept.h \
-	src/preload/mpi/lookup.c src/preload/mpi/lookup.h \
 	src/preload/mpi/match.c src/preload/mpi/match.h
 
 MPI_BACKEND_FILES = \
@@ -20,7 +19,7 @@ MPI_BACKEND_FILES = \
 	src/preload/mpi/backend/persistent.c src/preload/mpi/backend/persistent.h
 MPI_BACKEND_INCLUDES = src/base/clock.h src/base/util.h src/preload/module.h \
 	src/preload/mpi/backend.h src/preload/mpi/function.h \
-	src/wire/finalize.h src/wire/modules.def src/wire/preload.h
+	src/wire/events.h src/wire/finalize.h src/wire/modules.def src/wire/preload.h
 
 # Only configure knows the back ends' names and compilers, so to automake they are data.
 mpibackenddir = $(pkglibdir)

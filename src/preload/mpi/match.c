@@ -3,10 +3,33 @@
 #include "preload/mpi/match.h"
 
 #include "preload/module.h"
-#include "preload/mpi/lookup.h"
+#include "preload/modules/lookup.h"
+#include "preload/modules/object.h"
 
 #include <limits.h>
 #include <stdio.h>
+
+/* The soname of the library that holds `address`, or else the name of its file. */
+static const char *soname_at(const void *address)
+{
+	const struct link_map *object = object_at(address);
+	uintptr_t strings = 0, offset = 0;
+
+	if (!object)
+		return "an unknown library";
+	for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == DT_STRTAB)
+			strings = entry->d_un.d_ptr;
+		else if (entry->d_tag == DT_SONAME)
+			offset = entry->d_un.d_val;
+	}
+	if (strings == 0 || offset == 0)
+		return base_name(object->l_name);
+	/* The loader relocates the section only where it is writable, which on RISC-V it is not. */
+	if (strings < object->l_addr)
+		strings += object->l_addr;
+	return (const char *)(strings + offset); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 static const struct backend *open_backend(const char *soname)
 {
@@ -29,7 +52,7 @@ const struct backend *match_backend(const void *real_init, bool for_gather)
 {
 	/* Not PMPI_Init itself: tools such as Darshan define that too. */
 	const void *inside_mpi = lookup_definition("PMPI_Initialized", real_init);
-	const char *soname = lookup_soname(inside_mpi ? inside_mpi : real_init);
+	const char *soname = soname_at(inside_mpi ? inside_mpi : real_init);
 	const struct backend *backend = open_backend(soname);
 	char text[BOARD_NOTE_SIZE];
 
