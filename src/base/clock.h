@@ -22,7 +22,7 @@ static inline int64_t clock_now(void)
 	return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The CPU time that this process has used. */
+/* The CPU time that the calling thread has used. */
 static inline int64_t clock_own_cpu(void)
 {
 	return clock_read(CLOCK_THREAD_CPUTIME_ID);

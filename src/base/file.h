@@ -1,4 +1,4 @@
-/* Whole reads and writes. Each returns 0, or -1 with errno set. */
+/* Whole reads and writes. Unless it says otherwise, each returns 0, or -1 with errno set. */
 #ifndef TIMEM_BASE_FILE_H
 #define TIMEM_BASE_FILE_H
 
@@ -22,8 +22,7 @@ int file_read_number(uint64_t *value, const char *format, ...) PRINTF_LIKE(2, 3)
 /* One write where the kernel allows it; waits if someone has made `fd` non-blocking. */
 int file_write(int fd, const void *bytes, size_t len);
 
-/* Unlike the others, this returns an errno value, or 0. A close can be when NFS finds the disk
- * full. */
+/* Returns an errno value, or 0. NFS may find the disk full only at the close. */
 int file_write_and_close(int fd, const struct buf *text);
 
 /* Makes the directories above `path`, as far as it can. */

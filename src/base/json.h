@@ -9,8 +9,7 @@
 
 struct json {
 	struct buf *out;
-	int spread; /* containers this deep or less get a line for each element; 0: one line in all
-		     */
+	int spread; /* down to this depth each element gets a line; 0: one line in all */
 	bool terse; /* members that are null or false are left out */
 	int depth;
 	bool empty; /* the innermost open container has no element yet */

@@ -1,5 +1,4 @@
-/* Finding programs, and timem's own files from the running program, so that its tree can be moved.
- */
+/* Finding programs, and timem's own files even in a tree that has been moved. */
 #ifndef TIMEM_BASE_LOCATE_H
 #define TIMEM_BASE_LOCATE_H
 

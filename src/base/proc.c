@@ -5,7 +5,6 @@
 #include "base/scan.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */

@@ -7,8 +7,7 @@
 
 #include <stddef.h>
 
-/* Zeroed, and attached until shmdt. It goes when its last user does. NULL, with errno, on failure.
- */
+/* Zeroed, and attached until shmdt; it goes with its last user. NULL, with errno, on failure. */
 void *segment_create(size_t size, int *id);
 
 #endif

@@ -13,7 +13,7 @@ struct quantity {
 struct quantity units_bytes(double bytes);
 /* "5.12 ms", "12.41 s", "12m34.2s", "3h02m05s", "2d03h12m" */
 struct quantity units_seconds(double seconds);
-/* "152.3 G" with an empty unit, "2.6 kJ" with "J"; under 1000, the number as it is. */
+/* "152.3 G" with an empty unit, "2.63 kJ" with "J"; under 1000, the number as it is. */
 struct quantity units_si(double value, const char *unit);
 /* For machines: no exponent, at most `decimals` decimals, no trailing zeros. */
 struct quantity units_plain(double value, int decimals);

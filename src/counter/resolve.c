@@ -59,8 +59,7 @@ static void find_common_preset(const struct resolver *resolver, const char *name
 		 generic);
 }
 
-/* For a name that the dictionary cannot count: the kernel knows CPUs that are newer than libpfm4.
- */
+/* For a name that the dictionary cannot count: the kernel knows CPUs newer than libpfm4. */
 static bool find_in_kernel(const char *name, struct event *event)
 {
 	struct nearest nearest = { .typed = name };

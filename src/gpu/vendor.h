@@ -16,8 +16,7 @@ struct vendor_info {
 
 extern const struct vendor_info vendor_info[VENDOR_COUNT];
 
-/* True if LD_LIBRARY_PATH has NVML. A user who put it there knows of a GPU that has no device node.
- */
+/* True if LD_LIBRARY_PATH has NVML: whoever put it there knows of a GPU with no device node. */
 bool vendor_nvml_is_on_path(void);
 
 #endif

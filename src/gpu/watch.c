@@ -11,6 +11,8 @@
 #include "wire/probe.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -21,17 +23,15 @@
 /* Longer than the probe's own, so that it can say which call hung. */
 #define END_PATIENCE (GPU_LAST_READING_PATIENCE + 500 * MILLISECOND)
 
-static void tell(struct gpu_watch *watch, bool warning, const char *text)
+PRINTF_LIKE(3, 4) static void tell(struct gpu_watch *watch, bool warning, const char *format, ...)
 {
+	char text[sizeof(struct error)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
 	(warning ? record_warn : record_note)(watch->record, GPUS_NOTE, "%s", text);
-}
-
-static int make_board(struct gpu_watch *watch, struct error *err)
-{
-	int id;
-
-	watch->board = segment_create(sizeof(*watch->board), &id);
-	return watch->board ? id : error_set(err, errno, "cannot share memory with %s", PROBE_NAME);
 }
 
 static void describe_scope(const struct gpu_watch *watch, struct gpu_scope *scope)
@@ -46,10 +46,11 @@ static void describe_scope(const struct gpu_watch *watch, struct gpu_scope *scop
 
 static int start_probe(struct gpu_watch *watch, const bool *wanted, struct error *err)
 {
-	int id = make_board(watch, err);
+	int id;
 
-	if (id < 0)
-		return -1;
+	watch->board = segment_create(sizeof(*watch->board), &id);
+	if (!watch->board)
+		return error_set(err, errno, "cannot share memory with %s", PROBE_NAME);
 	if (sidecar_start(&watch->probe, watch->outsiders, "gpus", err) < 0) {
 		shmdt(watch->board);
 		return -1;
@@ -107,12 +108,10 @@ static bool choose_vendors(struct gpu_watch *watch, bool *wanted)
 		wanted[vendor] = present && info->supported;
 		any_present |= present;
 		any_wanted |= wanted[vendor];
-		if (present && !info->supported) {
-			struct error err;
-			error_set(&err, 0, "timem was built without %s; configure it --with-%s",
-				  info->library, info->library);
-			tell(watch, watch->insistent, err.text);
-		}
+		if (present && !info->supported)
+			tell(watch, watch->insistent,
+			     "timem was built without %s; configure it --with-%s", info->library,
+			     info->library);
 	}
 	if (!any_present)
 		tell(watch, watch->insistent, "no AMD or NVIDIA GPU was found");
@@ -129,7 +128,7 @@ bool gpu_watch_open(struct gpu_watch *watch)
 	if (!choose_vendors(watch, wanted))
 		return false;
 	if (start_probe(watch, wanted, &err) < 0) {
-		tell(watch, true, err.text);
+		tell(watch, true, "%s", err.text);
 		return false;
 	}
 	/* The run will act on a request to stop, which only must not wait for the probe. */
@@ -198,22 +197,15 @@ static int stop_probe(struct gpu_watch *watch, struct error *err)
 static void tell_of_vendor(struct gpu_watch *watch, enum gpu_vendor vendor, bool probe_failed)
 {
 	const struct gpu_panel *panel = &watch->board->panels[vendor];
-	struct error err;
 
-	if (panel->remark[0]) {
-		error_set(&err, 0, "%.*s", GPU_REMARK_SIZE, panel->remark);
-		tell(watch, watch->insistent || panel->phase != PHASE_REFUSED, err.text);
-	}
-	if (panel->incident[0]) {
-		error_set(&err, 0, "%.*s", GPU_REMARK_SIZE, panel->incident);
-		tell(watch, true, err.text);
-	}
-	if (panel->wanted && panel->phase == PHASE_LOADING && !probe_failed) {
-		error_set(&err, 0, "%s was not ready before the command ended%s",
-			  vendor_info[vendor].library,
-			  watch->insistent ? "" : " (--gpu waits for it)");
-		tell(watch, watch->insistent, err.text);
-	}
+	if (panel->remark[0])
+		tell(watch, watch->insistent || panel->phase != PHASE_REFUSED, "%.*s",
+		     GPU_REMARK_SIZE, panel->remark);
+	if (panel->incident[0])
+		tell(watch, true, "%.*s", GPU_REMARK_SIZE, panel->incident);
+	if (panel->wanted && panel->phase == PHASE_LOADING && !probe_failed)
+		tell(watch, watch->insistent, "%s was not ready before the command ended%s",
+		     vendor_info[vendor].library, watch->insistent ? "" : " (--gpu waits for it)");
 }
 
 static bool is_unfinished(const struct gpu_board *board)
@@ -278,7 +270,7 @@ void gpu_watch_finish(struct gpu_watch *watch, int64_t start, int64_t end)
 		return;
 	}
 	if (failed)
-		record_warn(watch->record, GPUS_NOTE, "%s %s", PROBE_NAME, err.text);
+		tell(watch, true, "%s %s", PROBE_NAME, err.text);
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
 		tell_of_vendor(watch, vendor, failed);
 	figures_record(watch->record, watch->board, start, end);

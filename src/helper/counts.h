@@ -1,5 +1,4 @@
-/* The job's counters, for threads and regions: what each thread is to open, and what it comes to.
- */
+/* Counters for threads and regions: what each thread is to open, and what that comes to. */
 #ifndef TIMEM_HELPER_COUNTS_H
 #define TIMEM_HELPER_COUNTS_H
 

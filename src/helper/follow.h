@@ -23,8 +23,7 @@ struct follow {
 	struct buf text;
 };
 
-/* Looks at the running threads; with `ended`, only at those of that zombie. True if there were any.
- */
+/* Looks at the running threads, or only at those of the zombie `ended`. False if it saw none. */
 bool follow_look(struct follow *follow, const struct board *board, pid_t ended);
 
 /* The latest that is known of a thread, from any side. */

@@ -2,6 +2,7 @@
 
 #include "helper/gpu_share.h"
 
+/* A region that was open for this share of the time between two readings owns the second. */
 #define THROUGHOUT 0.9
 
 static void add_nodes(struct gpu_share *share, size_t count)

@@ -24,8 +24,7 @@ struct gpu_share {
 		uint32_t present;                         /* threads, at the last look */
 		double occupied_seconds, present_seconds; /* of the looks that found any */
 		bool has_energy;
-		/* Of readings that came while it was open throughout, and of any that it was near.
-		 */
+		/* Of the readings through which it was open, and of those that it was near. */
 		double memory_bytes, nearby_memory_bytes;
 	} * nodes;
 	size_t count;

@@ -1,5 +1,4 @@
-/* From the board to the record. Survivors may still be writing, and a wild pointer may have been.
- */
+/* From the board to the record. Survivors may still be writing, and anything may be there. */
 #ifndef TIMEM_HELPER_HARVEST_H
 #define TIMEM_HELPER_HARVEST_H
 

@@ -4,10 +4,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define STRINGIFY(number) #number
 #define TEXT_OF(number) STRINGIFY(number)
+#define MOST_NODES TEXT_OF(BOARD_NODES)
+#define MOST_DEPTH TEXT_OF(BOARD_DEPTH)
+#define MOST_THREADS TEXT_OF(BOARD_THREADS)
 
 static void add_thread(const struct harvest *harvest, size_t index)
 {
@@ -87,12 +89,11 @@ static void note_mishaps(struct record *record, const struct board *board)
 	static const struct {
 		const char *name, *text;
 	} mishaps[MISHAP_COUNT] = {
-		[MISHAP_NO_NODE] = { "regions", "calls dropped beyond " TEXT_OF(
-							BOARD_NODES) " regions or 4 MiB of names" },
-		[MISHAP_TOO_DEEP] = { "regions",
-				      "calls dropped below a depth of " TEXT_OF(BOARD_DEPTH) },
-		[MISHAP_NO_THREAD_SLOT] = { "threads", "dropped from the list beyond " TEXT_OF(
-							       BOARD_THREADS) },
+		[MISHAP_NO_NODE] = { "regions", "calls dropped beyond " MOST_NODES
+						" regions or 4 MiB of names" },
+		[MISHAP_TOO_DEEP] = { "regions", "calls dropped below a depth of " MOST_DEPTH },
+		[MISHAP_NO_THREAD_SLOT] = { "threads",
+					    "dropped from the list beyond " MOST_THREADS },
 		[MISHAP_STRAY_POP] = { "regions", "unbalanced pops of a region that was not open" },
 		[MISHAP_MISSING_POP] = { "regions",
 					 "unbalanced pushes, ended with the region around them" },

@@ -8,8 +8,7 @@
 struct cgroup {
 	int version; /* 0 if the controller is not mounted */
 	struct buf directory;
-	size_t mount_len; /* the directory's first bytes that name the mount, above which is nothing
-			   */
+	size_t mount_len; /* of the directory's first part, which names the mount */
 };
 
 /* From the texts of /proc/PID/cgroup and /proc/self/mountinfo. */

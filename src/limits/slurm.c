@@ -50,8 +50,7 @@ struct slurm_grant slurm_grant(const char *(*lookup)(void *context, const char *
 	struct slurm_grant grant = { .cpus = first_of(on_node, per_task),
 				     .asked_cpus = first_of(on_node, per_task) };
 
-	/* A batch script has all of the job's share of its node. A task of srun has its own part.
-	 */
+	/* A batch script has all that the job has on its node; a task of srun, its own part. */
 	if (lookup(context, "SLURM_STEP_ID")) {
 		double here = slurm_entry_for_node(
 			lookup(context, "SLURM_STEP_TASKS_PER_NODE"),

@@ -94,8 +94,7 @@ void memory_watch_look(struct memory_watch *watch, struct job *job)
 /*
  * The count does not name the victim, and the kernel's log is root's. So the command is taken for
  * it only if it died of KILL just as the count rose, and a descendant only if it cannot have been
- * a neighbour. A neighbour that has ended meanwhile is the likelier victim, unless the job was
- * large.
+ * a neighbour. One that has ended meanwhile is the likelier victim, unless the job was large.
  */
 static void judge_kills(const struct memory_watch *watch, struct job *job, bool alone)
 {
@@ -139,8 +138,7 @@ static void judge_peak(const struct memory_watch *watch, struct record *record, 
 		record_note(record, name, "the job has no memory cgroup to itself");
 	} else if (cgroup_memory_peak(&watch->cgroup, &bytes) &&
 		   (double)bytes > watch->peak_before) {
-		/* The kernel's peak is of the group's whole life, so it is this run's only if it
-		 * rose. */
+		/* The kernel's peak is of the group's whole life, and this run's if it rose. */
 		record_observe(record, METRIC_CGROUP_PEAK, (double)bytes);
 	} else if (cgroup_memory_now(&watch->cgroup, &bytes)) {
 		record_observe(record, METRIC_CGROUP_PEAK,

@@ -118,8 +118,7 @@ static void freed(enum heap_kind heap, uint64_t held)
 	atomic_fetch_sub_explicit(&heap_in_use[heap], held, memory_order_relaxed);
 }
 
-/* A ThreadSanitizer that is linked into the executable has yet to meet the thread, and would crash.
- */
+/* Not INSIDE: a ThreadSanitizer in the executable has yet to meet the thread, and would crash. */
 static void thread_begins(void)
 {
 	ENTERED(has_self());

@@ -25,8 +25,7 @@ struct helper_api {
 	 * calling thread is not inside the helper.
 	 */
 	bool (*wants)(enum module module);
-	/* Says that the module has seen what it looks for; modules.def has the note if none does.
-	 */
+	/* The module has seen what it looks for. Otherwise its note in modules.def is given. */
 	void (*found)(enum module module);
 	/* A warning for the report, under the module's name. Repeats are dropped. */
 	void (*note)(enum module module, const char *text);

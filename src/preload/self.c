@@ -102,8 +102,7 @@ void self_begin(void)
 	entry->ending = ended;
 	entry->node = entry->depth = entry->pauses = 0;
 	entry->unrecorded = entry->inherited = 0;
-	/* Not straight into the entry, where ThreadSanitizer would see a race with its last owner.
-	 */
+	/* Not straight into the entry: ThreadSanitizer would see a race with its last owner. */
 	clockid_t clock;
 	pthread_getcpuclockid(pthread_self(), &clock);
 	entry->clock = clock;

@@ -33,8 +33,7 @@ static int move_aside(int fd)
 	return moved;
 }
 
-/* The host may have closed the descriptor and reused its number; a read would then take its data.
- */
+/* If the host has closed the descriptor and reused its number, a read would take its data. */
 static bool is_ours(const struct taps *taps, unsigned index)
 {
 	uint64_t id = 0;

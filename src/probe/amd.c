@@ -219,10 +219,10 @@ static int read_energy(const struct amd_gpu *gpu, struct gpu_reading *reading, s
 {
 	uint64_t ticks = 0, timestamp;
 	float microjoules = 0;
+	rsmi_status_t status =
+		CALL(dev_energy_count_get, gpu->card_index, &ticks, &microjoules, &timestamp);
 
-	if (rocm_check(
-		    CALL(dev_energy_count_get, gpu->card_index, &ticks, &microjoules, &timestamp),
-		    err) < 0)
+	if (rocm_check(status, err) < 0)
 		return -1;
 	reading->energy_ticks = ticks;
 	reading->joules_per_tick = microjoules / 1e6;

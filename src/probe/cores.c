@@ -13,8 +13,7 @@ static void find_cores(struct cores_answer *answer)
 {
 	hwloc_topology_t topology;
 
-	/* Its plugins load GPU libraries, and its x86 back end visits every CPU. Neither is needed.
-	 */
+	/* Its plugins would load GPU libraries, and its x86 back end would visit every CPU. */
 	setenv("HWLOC_PLUGINS_PATH", "/dev/null", 1);
 	setenv("HWLOC_COMPONENTS", "-x86", 0);
 	if (hwloc_topology_init(&topology) < 0)

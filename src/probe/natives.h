@@ -5,8 +5,7 @@
 #include "counter/event.h"
 #include "counter/nearest.h"
 
-/* Returns why there is no dictionary, or NULL. It must come before PAPI, which starts libpfm4 too.
- */
+/* Returns why there is no dictionary, or NULL. Call it before PAPI, which starts libpfm4 too. */
 const char *natives_start(void);
 
 /* libpfm4's description of this CPU, or NULL if it has no table for it. */

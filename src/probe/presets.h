@@ -1,5 +1,4 @@
-/* PAPI, as the dictionary of presets; it counts nothing. All of this works in a build without it.
- */
+/* PAPI as the dictionary of presets; it counts nothing. This works in a build without it. */
 #ifndef TIMEM_PROBE_PRESETS_H
 #define TIMEM_PROBE_PRESETS_H
 

@@ -111,8 +111,7 @@ static struct gpu_reading update_gpu(struct reader *reader, size_t gpu)
 	struct gpu_tally tally = gpu_device_tally(device);
 	struct gpu_reading reading = read_gpu(reader, gpu, &tally);
 
-	/* Asked after the reading, so that a tally begins with one that the command has no part in.
-	 */
+	/* Asked after the reading, so that a tally begins with one from before the command. */
 	if (reader->board->start == 0)
 		tally = (struct gpu_tally){ 0 };
 	tally_add(&tally, &reading);

@@ -15,7 +15,7 @@
 
 #define FINALIZE_VARIABLE "TIMEM_GATHER_SOCKET"
 
-/* Neither side waits longer than this for the other's next bytes. */
+/* timem-mpi waits no longer for the module's next bytes. The module has its own, shorter limit. */
 #define FINALIZE_PATIENCE_S 60
 #define FINALIZE_LONGEST_MESSAGE (256 << 20)
 

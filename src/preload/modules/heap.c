@@ -81,8 +81,7 @@ static inline bool knows_next(void)
 	return counting != UNKNOWN || look_up();
 }
 
-/* Left until the program's first call, dlsym might clear the error that dlerror is about to give.
- */
+/* At the program's first call, dlsym might clear an error that dlerror is about to give. */
 __attribute__((constructor)) static void look_up_early(void)
 {
 	knows_next();

@@ -7,9 +7,10 @@
 
 #include "preload/modules/heap.h"
 
-__attribute__((weak)) int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const void *,
-										      size_t),
-								    void (*on_free)(const void *));
+typedef void malloc_hook(const void *block, size_t size);
+typedef void free_hook(const void *block);
+
+__attribute__((weak)) int __sanitizer_install_malloc_and_free_hooks(malloc_hook *, free_hook *);
 /* UBSan has the above, but no allocator, and so not this. */
 __attribute__((weak)) size_t __sanitizer_get_allocated_size(const void *block);
 

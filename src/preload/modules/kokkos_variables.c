@@ -34,8 +34,7 @@ static int search_constants(struct dl_phdr_info *object, size_t size, void *name
 		uintptr_t offset = (uintptr_t)name - (object->dlpi_addr + segment->p_vaddr);
 		if (segment->p_type != PT_LOAD || offset >= segment->p_filesz)
 			continue;
-		/* Not memmem: ASan takes a call that spans several of its globals for an overflow.
-		 */
+		/* Not memmem: ASan takes a call that spans its globals for an overflow. */
 		const char *at = (const char *)name - offset, *end = at + segment->p_filesz;
 		for (; end - at >= (ptrdiff_t)sizeof(KOKKOS_NEW_VARIABLE); at++) {
 			size_t matched = 0;

@@ -71,8 +71,7 @@ static void add_table(struct symbols *symbols, const ElfW(Shdr) * table, const E
 		return;
 	for (size_t i = 0, count = entries_in(symbols, table); i < count; i++) {
 		const ElfW(Sym) *entry = &entries[i];
-		/* An undefined one with a value is a library's, as a non-PIE program points to it.
-		 */
+		/* An undefined one with a value stands for a library's, in a non-PIE program. */
 		if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || entry->st_value == 0 ||
 		    entry->st_name >= strings->sh_size)
 			continue;

@@ -1,5 +1,4 @@
-/* The functions of a loaded object, from the symbol tables in its file. Nothing here uses malloc.
- */
+/* The functions of a loaded object, from its file's symbol tables. Nothing here uses malloc. */
 #ifndef TIMEM_PRELOAD_MODULES_SYMBOLS_H
 #define TIMEM_PRELOAD_MODULES_SYMBOLS_H
 

@@ -2,10 +2,10 @@
 #include "config.h"
 
 #include "preload/module.h"
+#include "preload/modules/pages.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* What a new thread is to run. Not from malloc, which would show in the heap's figures. */
@@ -17,16 +17,11 @@ struct errand {
 
 static struct errand *new_errand(struct errand contents)
 {
-	int saved_errno = errno;
-	struct errand *errand = MAP_FAILED;
+	struct errand *errand =
+		timem_helper_api.wants(MODULE_THREADS) ? pages_new(sizeof(*errand)) : NULL;
 
-	if (timem_helper_api.wants(MODULE_THREADS))
-		errand = mmap(NULL, sizeof(*errand), PROT_READ | PROT_WRITE,
-			      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	errno = saved_errno;
-	if (errand == MAP_FAILED)
-		return NULL;
-	*errand = contents;
+	if (errand)
+		*errand = contents;
 	return errand;
 }
 
@@ -84,8 +79,7 @@ HOOK int thrd_create(pthread_t *thread, int (*routine)(void *), void *argument)
 	return result;
 }
 
-/* Looked up early: _exit is called from signal handlers and after vfork, where dlsym is not safe.
- */
+/* Looked up early: _exit is called in signal handlers and after vfork, where dlsym is unsafe. */
 static void (*real_exit)(int);
 
 __attribute__((constructor)) static void find_real_exit(void)
