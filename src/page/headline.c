@@ -86,7 +86,7 @@ static void add_ending(struct buf *out, const struct record *record)
 static void add_notices(struct buf *out, const struct record *record)
 {
 	struct buf text = { 0 };
-	size_t warnings = 0;
+	size_t cursor = 0;
 
 	for (size_t i = 0; i < record->budgets.count; i++) {
 		const struct budget *budget = &record->budgets.list[i];
@@ -96,18 +96,9 @@ static void add_notices(struct buf *out, const struct record *record)
 			    buf_text(&text));
 		buf_truncate(&text, 0);
 	}
-	for (size_t i = 0; i < record->note_count && warnings < MOST_WARNINGS; i++) {
-		const struct note *note = &record->notes[i];
-		if (!note->warning)
-			continue;
-		buf_printf(&text, "%s%s", text.len > 0 ? ", " : "", note->name);
-		if (i + 1 < record->note_count && note[1].warning && same(note[1].text, note->text))
-			continue;
-		buf_printf(&text, ": %s", note->text);
+	for (int i = 0; i < MOST_WARNINGS && text_next_warning(&text, record, &cursor); i++)
 		html_notice(out, TONE_WARNING, "Note", buf_text(&text));
-		buf_truncate(&text, 0);
-		warnings++;
-	}
+	buf_truncate(&text, 0);
 	advice_for_slurm(&text, record);
 	if (text.len > 0)
 		html_notice(out, TONE_HINT, "Advice", text.data);

@@ -152,22 +152,34 @@ static void add_energy(struct lines *lines, const struct record *record)
 	line_end(lines);
 }
 
-/* Neighbouring notes that say the same thing share a line. */
+bool text_next_warning(struct buf *text, const struct record *record, size_t *cursor)
+{
+	const struct note *notes = record->notes;
+
+	while (*cursor < record->note_count && !notes[*cursor].warning)
+		++*cursor;
+	if (*cursor == record->note_count)
+		return false;
+	const struct note *first = &notes[(*cursor)++];
+	buf_truncate(text, 0);
+	buf_puts(text, first->name);
+	while (*cursor < record->note_count && notes[*cursor].warning &&
+	       same(notes[*cursor].text, first->text))
+		buf_printf(text, ", %s", notes[(*cursor)++].name);
+	buf_printf(text, ": %s", first->text);
+	return true;
+}
+
 static void add_warnings(struct lines *lines, const struct record *record)
 {
-	for (size_t i = 0; i < record->note_count; i++) {
-		const struct note *note = &record->notes[i];
-		if (!note->warning)
-			continue;
+	struct buf text = { 0 };
+
+	for (size_t cursor = 0; text_next_warning(&text, record, &cursor);) {
 		line_begin(lines, "note", NULL);
-		line_detail(lines, "", "%s", note->name);
-		for (; i + 1 < record->note_count && note[1].warning &&
-		       same(note[1].text, note->text);
-		     i++)
-			line_detail(lines, ", ", "%s", (++note)->name);
-		line_detail(lines, ": ", "%s", note->text);
+		line_detail(lines, "", "%s", buf_text(&text));
 		line_end(lines);
 	}
+	buf_free(&text);
 }
 
 static void describe_memory_kill(struct buf *text, const struct record *record)
