@@ -9,6 +9,7 @@
 #include "page/page.h"
 #include "report/budgets.h"
 #include "report/csv.h"
+#include "report/gnu.h"
 #include "report/progress.h"
 #include "report/record_json.h"
 #include "report/trace.h"
@@ -25,7 +26,7 @@ struct tour {
 	bool knows_sort; /* some record has had that figure */
 	struct trace trace;
 	struct buf csv_header;
-	bool csv_is_short;
+	bool csv_is_short, format_is_odd;
 };
 
 /* %C prints the words as they are, and these come from a file. */
@@ -197,6 +198,25 @@ static bool check_budget_names(struct review *review, const struct record *recor
 	return true;
 }
 
+struct format_check {
+	struct tour *tour;
+	const struct record *record;
+	const char *place;
+};
+
+/* The format gives null for it, which must not hide a misspelling. */
+static void check_format_name(void *context, const char *name)
+{
+	struct format_check *check = context;
+
+	if (check->tour->format_is_odd || figure_find(check->record, name) >= 0)
+		return;
+	check->tour->format_is_odd = true;
+	review_say(check->tour->review, STATUS_PASSED_OVER,
+		   "%s: the format's '%s' is no metric, nor an event of this record", check->place,
+		   name);
+}
+
 static void judge(struct review *review, struct record *record, const char *place)
 {
 	bool all_met = budgets_judge(&review->options->shared.budgets, record);
@@ -227,6 +247,9 @@ static bool take(void *context, struct record *record, const char *place)
 		return false;
 	if (options->shared.budgets.count > 0)
 		judge(tour->review, record, place);
+	if (options->shared.format)
+		gnu_format_needs(options->shared.format, check_format_name,
+				 &(struct format_check){ tour, record, place });
 	tour->knows_sort |= figure_find(record, options->sort) >= 0;
 	if (++tour->count == 1) {
 		tour->first = *record;
