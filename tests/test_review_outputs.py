@@ -135,6 +135,18 @@ def test_a_long_command_shows_what_it_is_about(command, label):
     assert rows(text_of("log"))[1][-1] == label
 
 
+def test_a_long_script_is_cut_and_not_dropped():
+    log("log", record(["sh", "-c", f"make {FLAGS} install"], wall_s=2), record())
+    assert re.fullmatch(r"sh -c 'make -DSOME.* \.\.\. .*install'", rows(text_of("log"))[1][-1])
+
+
+def test_a_name_that_a_record_lacks_is_said_once(three):
+    result = report("-q", "-f", "%{wall} %{wal}", three)
+    assert (result.status, result.out.count(" null\n")) == (1, 3)
+    assert result.err == "timem-report: log:1: the format's 'wal' is no metric, nor an event of this record\n"
+    assert text_of("-f", "%{CYCLES}", log("one", record(members=counters(cycles=5)))) == "5\n"
+
+
 def test_outputs_of_many(three):
     text_of("-q", "--json", "out.json", "--csv", "out.csv", "--html", "out.html", "--trace", "out.trace", three)
     assert [(row["command"], row["wall_s"], row["cycles"]) for row in csv.DictReader(open("out.csv"))] == [

@@ -15,8 +15,7 @@ struct block {
 	_Alignas(max_align_t) char bytes[];
 };
 
-/* jansson's allocator takes no context. Emptied blocks are kept, since the next record needs them.
- */
+/* jansson's allocator takes no context. Emptied blocks are kept for the next record. */
 static struct block *in_use, *spare;
 
 static bool add_block(size_t size)

@@ -137,7 +137,7 @@ static bool has_option(const struct word *word)
 	       !memchr(option->text, '=', option->len);
 }
 
-/* The best word is kept whatever its length, and is cut to fit. */
+/* The best word, and any that comes while most of the room is free, is kept and cut to fit. */
 static void choose(struct word *words, size_t count, enum worth least)
 {
 	size_t used = words[0].len + strlen(GAP), kept = 0;
@@ -149,7 +149,7 @@ static void choose(struct word *words, size_t count, enum worth least)
 			struct word *first = word - has_option(word);
 			size_t more = word->text + word->len - first->text + 1 +
 				      (first[-1].worth == WORTH_KEPT ? 0 : strlen(GAP));
-			if (kept > 0 && used + more > ROOM)
+			if (kept > 0 && used > ROOM / 3 && used + more > ROOM)
 				break;
 			first->worth = word->worth = WORTH_KEPT;
 			used += more;

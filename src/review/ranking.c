@@ -90,7 +90,7 @@ double ranking_elapsed_s(const struct ranking *ranking)
 
 double ranking_missing_ranks(const struct ranking *ranking, const struct roster_entry *entry)
 {
-	int missing = entry ? ranking->extents[entry->number].missing_ranks : 0;
+	int missing = ranking->extents[entry->number].missing_ranks;
 
 	return missing > 0 ? missing : UNMEASURED;
 }

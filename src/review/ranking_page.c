@@ -223,8 +223,8 @@ static void add_cells(struct table *table, const struct view *view,
 	table_cell(table, "start", entry ? start_of(view, entry) : UNMEASURED, units_seconds);
 	table_cell(table, "status", entry && view->roster->failures ? entry->status : UNMEASURED,
 		   table_whole);
-	table_cell(table, "missing ranks", ranking_missing_ranks(view->ranking, entry),
-		   table_whole);
+	table_cell(table, "missing ranks",
+		   entry ? ranking_missing_ranks(view->ranking, entry) : UNMEASURED, table_whole);
 	for (size_t i = 0; i < view->column_count; i++) {
 		const struct metric_info *info = &metric_info[view->columns[i]];
 		table_cell(table, info->label, plausible(metrics[view->columns[i]]),

@@ -63,30 +63,33 @@ static void choose_columns(struct view *view)
 	show_metric(view, ranking_memory(ranking));
 }
 
-/* The row of one entry; or without one, of all from `first` on. Returns its name, or NULL. */
-static struct buf *add_row(struct table *table, const struct view *view,
-			   const struct roster_entry *entry, size_t first)
+/* The row of the entry at `first`, or of all from there on. Returns its name, or NULL. */
+static struct buf *add_row(struct table *table, const struct view *view, size_t first,
+			   bool is_total)
 {
+	const struct roster_entry *entry = &view->roster->entries[first];
 	struct buf *name = table_row(table);
 
 	if (!name)
 		return NULL;
 	table_cell(table, "start",
-		   entry && view->is_by_start ? ranking_start_s(view->ranking, entry) : UNMEASURED,
+		   !is_total && view->is_by_start ? ranking_start_s(view->ranking, entry)
+						  : UNMEASURED,
 		   units_seconds);
 	for (const struct shown *column = view->columns;
 	     column < view->columns + view->column_count; column++) {
-		double value = entry ? ranking_value(entry, column->figure)
-				     : total_from(view->roster, first, column->figure);
+		double value = is_total ? total_from(view->roster, first, column->figure)
+					: ranking_value(entry, column->figure);
 		table_cell(table, column->heading, value, column->format);
 		if (column->has_share)
 			table_cell(table, "share",
 				   column->total > 0 ? 100 * value / column->total : UNMEASURED,
 				   format_share);
 	}
-	table_cell(table, "status", entry && entry->status ? entry->status : UNMEASURED,
+	table_cell(table, "status", !is_total && entry->status ? entry->status : UNMEASURED,
 		   table_whole);
-	table_cell(table, "missing ranks", ranking_missing_ranks(view->ranking, entry),
+	table_cell(table, "missing ranks",
+		   is_total ? UNMEASURED : ranking_missing_ranks(view->ranking, entry),
 		   table_whole);
 	return name;
 }
@@ -126,11 +129,11 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 	ranking_note_extents(ranking, add_note, lines);
 	for (size_t i = 0; i < view.column_count; i++)
 		ranking_note_gaps(ranking, view.columns[i].figure, add_note, lines);
-	for (size_t i = 0; i < rows && (name = add_row(&table, &view, &roster->entries[i], 0)); i++)
+	for (size_t i = 0; i < rows && (name = add_row(&table, &view, i, false)); i++)
 		label_add(name, ranking->commands, roster->count, i);
-	if (rows < roster->count && (name = add_row(&table, &view, NULL, rows)))
+	if (rows < roster->count && (name = add_row(&table, &view, rows, true)))
 		buf_printf(name, "(%zu more; --top 0 lists all)", roster->count - rows);
-	if ((name = add_row(&table, &view, NULL, 0)))
+	if ((name = add_row(&table, &view, 0, true)))
 		buf_puts(name, "total (of peaks, the highest)");
 	table_finish(&table, lines, "command");
 }
