@@ -64,7 +64,6 @@ libtimem_a_SOURCES = \
 	src/metric/pack.c src/metric/pack.h \
 	src/metric/ranks.c src/metric/ranks.h \
 	src/metric/record.c src/metric/record.h \
-	src/metric/roster.h \
 	src/metric/series.c src/metric/series.h \
 	src/metric/statistics.c src/metric/statistics.h \
 	src/metric/timeline.c src/metric/timeline.h \

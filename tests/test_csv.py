@@ -25,7 +25,7 @@ def test_columns_are_the_records():
     assert (row.pop("command"), row.pop("host"), row.pop("started")) == ("sh -c 'kill $$'", record["host"], record["started"])
     count = record["counters"]["page-faults"]
     assert {name: json.loads(cell or "null") for name, cell in row.items()} == {
-        "pid": record["pid"], "status": 143, "signal": 15, "size": None, **record["metrics"],
+        "pid": record["pid"], "status": 143, "signal": 15, "size": None, "missing_ranks": None, **record["metrics"],
         "page-faults": count and count["value"]}
 
 

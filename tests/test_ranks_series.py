@@ -54,7 +54,8 @@ def test_budget_on_kept_records_of_part_of_a_job():
     assert run(TIMEM_MPI, "--budget", "wall=1h", "--merge", "kept").status == 0
     path, = Path("kept").glob("*/*.json")
     path.write_text(json.dumps({**json.loads(path.read_text()), "size": 3}))
-    result = run(TIMEM_MPI, "--budget", "wall=1h", "--merge", "kept")
+    result = run(TIMEM_MPI, "--budget", "wall=1h", "--csv", "job.csv", "--merge", "kept")
+    assert [(row["size"], row["missing_ranks"]) for row in csv.DictReader(open("job.csv"))] == [("3", "1")]
     assert result.status == 123 and "some ranks are missing" in result.err
 
 

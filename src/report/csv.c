@@ -19,11 +19,13 @@ enum field {
 	FIELD_STATUS,
 	FIELD_SIGNAL,
 	FIELD_SIZE,
+	FIELD_MISSING_RANKS,
 	FIELD_COUNT
 };
 
-static const char *const field_names[FIELD_COUNT] = { "command", "host",   "started", "pid",
-						      "status",  "signal", "size" };
+static const char *const field_names[FIELD_COUNT] = { "command", "host",         "started",
+						      "pid",     "status",       "signal",
+						      "size",    "missing_ranks" };
 
 void csv_text(struct buf *out, const char *text)
 {
@@ -152,6 +154,12 @@ static void add_cell(struct buf *out, const char *column, const struct record *r
 		break;
 	case FIELD_SIZE:
 		add_number(out, run->ranks.size ? run->ranks.size : UNMEASURED, 0);
+		break;
+	case FIELD_MISSING_RANKS:
+		add_number(out,
+			   run->ranks.size ? (double)excess(run->ranks.size, run->ranks.count)
+					   : UNMEASURED,
+			   0);
 		break;
 	default:
 		add_figure(out, column, run);

@@ -17,7 +17,6 @@ timem_report_SOURCES = \
 	src/cli/review_options.c src/cli/review_options.h \
 	src/cli/review_records.c src/cli/review_records.h \
 	src/cli/timem_report.c \
-	src/metric/roster.c \
 	src/review/comparison.c src/review/comparison.h \
 	src/review/comparison_data.c src/review/comparison_text.c \
 	src/review/formats.c src/review/formats.h \
@@ -25,6 +24,7 @@ timem_report_SOURCES = \
 	src/review/label.c src/review/label.h \
 	src/review/ranking.c src/review/ranking.h \
 	src/review/ranking_page.c src/review/ranking_text.c \
+	src/review/roster.c src/review/roster.h \
 	src/review/side.c src/review/side.h \
 	src/review/splitter.c src/review/splitter.h \
 	src/review/stream.c src/review/stream.h \

@@ -2,8 +2,8 @@
 #ifndef TIMEM_REVIEW_RANKING_H
 #define TIMEM_REVIEW_RANKING_H
 
-#include "metric/roster.h"
 #include "report/lines.h"
+#include "review/roster.h"
 
 /* What the figures of a record cover. */
 struct extent {

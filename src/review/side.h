@@ -3,7 +3,7 @@
 #define TIMEM_REVIEW_SIDE_H
 
 #include "metric/record.h"
-#include "metric/roster.h"
+#include "review/roster.h"
 #include "review/welch.h"
 
 enum outcome {

@@ -1,6 +1,6 @@
 /* Many records, each cut down to what a table of them shows. */
-#ifndef TIMEM_METRIC_ROSTER_H
-#define TIMEM_METRIC_ROSTER_H
+#ifndef TIMEM_REVIEW_ROSTER_H
+#define TIMEM_REVIEW_ROSTER_H
 
 #include "metric/metric.h"
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "metric/roster.h"
+#include "review/roster.h"
 
 #include "base/quote.h"
 #include "metric/record.h"
