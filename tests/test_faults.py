@@ -65,6 +65,8 @@ class Scene:
         """How many are libc's own. Its start is the same in any run, and ends by tidying its mappings."""
         run("strace", "-o", "trace", self.program, "--version", env={**self.env, **NO_LEAK_CHECK})
         common = os.path.commonprefix([names_in(trace), names_in(Path("trace").read_text().splitlines())])
+        if SANITIZED:
+            return len(common)
         return max(place + 1 for place, name in enumerate(common) if name in ("execve", "mprotect", "munmap"))
 
 
