@@ -3,6 +3,7 @@
 #include "counter/nearest.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 static bool alike(char a, char b)
 {
@@ -31,13 +32,28 @@ static size_t distance_between(const char *a, size_t a_len, const char *b, size_
 	return rows[a_len % 3][b_len];
 }
 
+/* A lower bound of that, in far less time: the letters of the longer that the other lacks. */
+static size_t least_distance(const char *a, size_t a_len, const char *b, size_t b_len)
+{
+	size_t unmatched[UCHAR_MAX + 1] = { 0 }, common = 0;
+
+	for (size_t i = 0; i < a_len; i++)
+		unmatched[tolower((unsigned char)a[i])]++;
+	for (size_t j = 0; j < b_len; j++) {
+		size_t *left = &unmatched[tolower((unsigned char)b[j])];
+		common += *left > 0;
+		*left -= *left > 0;
+	}
+	return MAX(a_len, b_len) - common;
+}
+
 void nearest_offer(struct nearest *nearest, const char *candidate)
 {
 	size_t typed_len = strlen(nearest->typed), len = strlen(candidate);
 	size_t to_beat = *nearest->name ? nearest->distance : SIZE_MAX;
 
 	if (len == 0 || len >= sizeof(nearest->name) ||
-	    MAX(len, typed_len) - MIN(len, typed_len) >= to_beat)
+	    least_distance(nearest->typed, typed_len, candidate, len) >= to_beat)
 		return;
 	size_t distance = distance_between(nearest->typed, typed_len, candidate, len);
 	if (distance < to_beat) {
