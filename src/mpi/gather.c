@@ -200,11 +200,17 @@ static bool close_account(struct gather *gather, struct record *node)
 	return true;
 }
 
-static void merge_shared(struct gather *gather, struct record *job)
+/* Replaces `job` with what the directory holds, unless that has fewer ranks than `fewest`. */
+static void merge_shared(struct gather *gather, struct record *job, size_t fewest)
 {
-	record_free(job);
-	record_init(job);
-	depot_merge(&gather->shared, job);
+	struct record merged;
+
+	record_init(&merged);
+	depot_merge(&gather->shared, &merged);
+	bool is_enough = merged.ranks.count >= fewest;
+	record_free(is_enough ? job : &merged);
+	if (is_enough)
+		*job = merged;
 }
 
 bool gather_end(struct gather *gather, struct record *own, struct record *job, struct buf *recovery)
@@ -239,15 +245,16 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 		return job->ranks.count > 0;
 	if (gather->is_urgent && gather->identity->size > 1)
 		tell_how_to_merge(gather, recovery);
-	/* With all of the job at hand, its report does not depend on reading the directory back. */
+	/* The report is the one that --merge would give, but does not depend on the directory. */
 	if (is_whole_job(gather) && !has_spilled && job->ranks.count >= (size_t)job->ranks.size &&
 	    job->ranks.count > 0) {
 		depot_mark(&gather->shared, MARK_CLAIMED);
+		merge_shared(gather, job, job->ranks.count);
 		return true;
 	}
 	if (!is_last_node(gather))
 		return false;
-	merge_shared(gather, job);
+	merge_shared(gather, job, 0);
 	/* Another node has reported, and is removing the directory. */
 	if (job->ranks.count == 0)
 		gather_clear_away(gather, job);
