@@ -2,13 +2,13 @@
 
 #include "counter/gauge.h"
 
+#include "base/perf.h"
 #include "counter/generic.h"
 #include "metric/metric.h"
 #include "wire/event_attr.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /*
@@ -21,7 +21,7 @@ static int open_event(const struct event_code *code, pid_t thread)
 
 	attr.inherit = 1;
 	attr.disabled = attr.enable_on_exec = thread == 0;
-	return (int)syscall(SYS_perf_event_open, &attr, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return perf_open(&attr, thread, PERF_ANY);
 }
 
 static bool is_denial(int cause)

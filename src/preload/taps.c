@@ -3,6 +3,7 @@
 
 #include "preload/taps.h"
 
+#include "base/perf.h"
 #include "wire/event_attr.h"
 
 #include <fcntl.h>
@@ -45,7 +46,7 @@ static bool is_ours(const struct taps *taps, unsigned index)
 static bool open_one(struct taps *taps)
 {
 	struct perf_event_attr attr = event_attr(&board->taps[taps->count]);
-	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = perf_open(&attr, 0, PERF_ANY);
 
 	if (fd < 0 || (fd = move_aside(fd)) < 0)
 		return false;
