@@ -58,3 +58,9 @@ def test_members_of_the_record():
     groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0],
               record["helper"], record["regions"][0], record["threads"][0]]
     assert [name for group in groups for name in group if f"`{name}`" not in page] == []
+
+
+def test_modules():
+    modules = re.findall(r'^MODULE\(\w+, +"(\w+)"', (SOURCE / "src/wire/modules.def").read_text(), re.M)
+    listed = re.findall(r"^ {14}([a-z]+)  +\w", section("OPTIONS"), re.M)
+    assert len(modules) > 1 and sorted(listed) == sorted(modules)
