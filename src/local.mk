@@ -110,6 +110,7 @@ libtimem_a_SOURCES = \
 	src/source/sources.c src/source/sources.h \
 	src/source/tree.c \
 	src/tree/family.c src/tree/family.h \
+	src/tree/kept.c src/tree/kept.h \
 	src/tree/ledger.c src/tree/ledger.h \
 	src/tree/look.c src/tree/look.h \
 	src/tree/memory.c src/tree/memory.h \

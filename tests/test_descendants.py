@@ -235,3 +235,9 @@ def test_children_of_a_process_with_many_threads():
     steps = "thread 200 [ await ] sleep 500 thread 1 [ fork 2 [ hold 50 await ] await ] join wait"
     result = measure_until(lambda row: row["memory_bytes"] > 100 * MIB, *work(steps))
     assert (result.metrics["peak_processes"], result.metrics["peak_threads"]) == (3, 204)
+
+
+def test_files_kept_open_leave_descriptors_for_the_rest():
+    limited = ["sh", "-c", 'ulimit -n 24; exec "$@"', "sh"]
+    result = measure_until(lambda row: row["processes"] == 13, *work("fork 12 [ await ] wait"), under=limited)
+    assert result.metrics["peak_processes"] == 13 and "processes" not in result.notes

@@ -14,7 +14,7 @@
 
 #define READ_SIZE 4000
 
-static int read_to_end(int fd, struct buf *out, bool one_piece)
+static int read_to_end(int fd, struct buf *out, bool one_piece, bool from_start)
 {
 	for (;;) {
 		if (!buf_reserve(out, READ_SIZE)) {
@@ -22,7 +22,8 @@ static int read_to_end(int fd, struct buf *out, bool one_piece)
 			return -1;
 		}
 		size_t room = out->capacity - out->len - 1;
-		ssize_t got = read(fd, out->data + out->len, room);
+		ssize_t got = from_start ? pread(fd, out->data + out->len, room, (off_t)out->len)
+					 : read(fd, out->data + out->len, room);
 		if (got < 0 && errno == EINTR)
 			continue;
 		if (got < 0)
@@ -48,7 +49,7 @@ static int read_named(struct buf *out, bool one_piece, const char *format, va_li
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	if (fd < 0)
 		return -1;
-	int result = read_to_end(fd, out, one_piece);
+	int result = read_to_end(fd, out, one_piece, false);
 	int cause = errno;
 	close(fd);
 	errno = cause;
@@ -68,7 +69,14 @@ int file_read(struct buf *out, const char *format, ...)
 int file_read_from(struct buf *out, int fd)
 {
 	buf_truncate(out, 0);
-	return read_to_end(fd, out, false);
+	return read_to_end(fd, out, false, false);
+}
+
+int file_read_again(struct buf *out, int fd, bool one_piece)
+{
+	buf_truncate(out, 0);
+	out->failed = false;
+	return read_to_end(fd, out, one_piece, true);
 }
 
 int file_read_kernel(struct buf *out, const char *format, ...)

@@ -16,6 +16,9 @@ int file_read_from(struct buf *out, int fd);
  */
 int file_read_kernel(struct buf *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Reads an open file from its start; with `one_piece`, in that way. */
+int file_read_again(struct buf *out, int fd, bool one_piece);
+
 /* Reads a file of /proc or /sys that starts with a decimal number; EINVAL if it does not. */
 int file_read_number(uint64_t *value, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -44,7 +44,7 @@ static void list_numbers(const char *path, struct pid_list *out)
 
 bool family_stat(struct family *family, pid_t pid, struct proc_stat *stat)
 {
-	return file_read_kernel(&family->text, "/proc/%d/stat", pid) == 0 &&
+	return kept_read(&family->kept, &family->text, KEPT_STAT, pid, 0) == 0 &&
 	       proc_parse_stat(family->text.data, stat);
 }
 
@@ -107,6 +107,7 @@ void family_free(struct family *family)
 {
 	free(family->census);
 	buf_free(&family->text);
+	kept_free(&family->kept);
 }
 
 void family_threads(pid_t pid, uint64_t threads, struct pid_list *out)
@@ -144,7 +145,7 @@ void family_children(struct family *family, pid_t pid, const struct pid_list *th
 		return;
 	}
 	for (size_t i = 0; i < threads->count; i++) {
-		if (file_read(&family->text, "/proc/%d/task/%d/children", pid, threads->pids[i]) <
+		if (kept_read(&family->kept, &family->text, KEPT_CHILDREN, pid, threads->pids[i]) <
 		    0)
 			continue;
 		const char *cursor = family->text.data;

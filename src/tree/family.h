@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/proc.h"
+#include "tree/kept.h"
 
 struct pid_list {
 	pid_t *pids;
@@ -26,6 +27,7 @@ struct family {
 	} * census;
 	size_t census_count;
 	struct buf text;
+	struct kept kept;
 };
 
 /* Call before each round of questions. */

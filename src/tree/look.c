@@ -31,9 +31,11 @@ static void read_statm(struct buf *text, struct process *process)
 			MIN(excess(resident, mapped) * getpagesize(), process->status.resident);
 }
 
-static bool read_status_of(struct buf *text, struct process *process, pid_t thread)
+static bool read_status_of(struct family *family, struct process *process, pid_t thread)
 {
-	if (file_read_kernel(text, "/proc/%d/status", thread) < 0) {
+	struct buf *text = &family->text;
+
+	if (kept_read(&family->kept, text, KEPT_STATUS, thread, 0) < 0) {
 		process->status.has_memory = false;
 		return false;
 	}
@@ -46,11 +48,11 @@ static bool read_status_of(struct buf *text, struct process *process, pid_t thre
 
 static void read_status(struct tree *tree, struct process *process)
 {
-	if (read_status_of(&tree->family.text, process, process->pid) || process->stat.threads <= 1)
+	if (read_status_of(&tree->family, process, process->pid) || process->stat.threads <= 1)
 		return;
 	family_threads(process->pid, process->stat.threads, &tree->threads);
 	for (size_t i = 0; i < tree->threads.count; i++)
-		if (read_status_of(&tree->family.text, process, tree->threads.pids[i]))
+		if (read_status_of(&tree->family, process, tree->threads.pids[i]))
 			return;
 }
 
@@ -59,7 +61,7 @@ static void read_io(struct tree *tree, struct process *process)
 	struct buf *text = &tree->family.text;
 	struct proc_io io;
 
-	process->hides_io = file_read_kernel(text, "/proc/%d/io", process->speaker) < 0 ||
+	process->hides_io = kept_read(&tree->family.kept, text, KEPT_IO, process->speaker, 0) < 0 ||
 			    !proc_parse_io(text->data, &io);
 	if (!process->hides_io)
 		process->io = io;
@@ -166,8 +168,8 @@ void look_at_threads(struct tree *tree, struct process *process)
 		struct thread_times *thread = &threads[i];
 		thread->tid = tree->threads.pids[i];
 		struct proc_schedstat before = last_times(process, thread);
-		if (file_read_kernel(text, "/proc/%d/task/%d/schedstat", process->pid,
-				     thread->tid) < 0 ||
+		if (kept_read(&tree->family.kept, text, KEPT_SCHEDSTAT, process->pid, thread->tid) <
+			    0 ||
 		    !proc_parse_schedstat(text->data, &thread->sched))
 			thread->sched = before;
 		tree->sched.run_ns += excess(thread->sched.run_ns, before.run_ns);

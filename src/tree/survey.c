@@ -185,6 +185,7 @@ uint64_t survey_sample(struct survey *survey, struct job *job)
 	const struct memory *memory = &survey->memory;
 	uint64_t before = memory->estimate;
 
+	kept_allow(&survey->tree.family.kept);
 	survey->stirred = false;
 	bool quick = survey_scan(survey, job);
 	uint64_t level = memory->estimate, spike = memory->spike;

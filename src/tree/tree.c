@@ -190,6 +190,7 @@ void tree_scan(struct tree *tree, int64_t now)
 	}
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
+	kept_sweep(&tree->family.kept);
 }
 
 bool tree_glance(struct tree *tree)

@@ -25,7 +25,7 @@ FUZZ_SHARED = $(libtimem_a_SOURCES) $(libtimem_read_a_SOURCES) $(timem_report_SO
 FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN) src/cli/timem_report.c,$(FUZZ_SHARED)) \
 	src/mpi/identity.c src/preload/modules/symbols.c src/probe/kfd.c src/probe/members.c \
 	src/probe/visible.c src/run/attach.c src/source/limits.c src/source/rapl.c \
-	src/tree/family.c src/tree/task_clock.c
+	src/tree/family.c src/tree/kept.c src/tree/task_clock.c
 FUZZ_OBJECTS = $(patsubst %.c,fuzzer/%.o,$(filter %.c,$(FUZZ_FILES)))
 
 $(FUZZ_OBJECTS): fuzzer/%.o: %.c config.h $(filter %.h %.def,$(FUZZ_OWN) $(FUZZ_SHARED))
