@@ -24,9 +24,10 @@ def seconds(command: list[str]) -> float:
 
 
 def prepare(build: Path) -> dict[str, Job]:
+    """Short jobs, many times over, since a shared machine's speed changes from one second to the next."""
     words = b"".join(path.read_bytes() for path in sorted(SOURCE.rglob("*.[ch]"))).split()
-    Path("text").write_bytes(b" ".join(random.Random(1).choices(words, k=600_000)))
-    sources = [path for part in ("base", "run", "tree") for path in sorted((SOURCE / part).glob("*.c"))]
+    Path("text").write_bytes(b" ".join(random.Random(1).choices(words, k=120_000)))
+    sources = sorted((SOURCE / "base").glob("*.c"))
     Path("Makefile").write_text(f"all: {' '.join(f'{path}.job' for path in sources)}\n"
                                 f"%.job: %\n\t$(CC) -O2 -I{build} -I{SOURCE} -c -o $(@F).o $<\n")
     make = ["make", f"-j{len(os.sched_getaffinity(0))}"]
@@ -53,11 +54,11 @@ def measure(name: str, job: Job, wrappers: dict[str, list[str]], rounds: int) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=40)
     arguments = parser.parse_args()
     build = arguments.build.resolve()
     timem = str(build / "timem")
-    wrappers: dict[str, list[str]] = {"bare": [], "timem": [timem], "timem -qa --json": [timem, "-qa", "--json=log"]}
+    wrappers: dict[str, list[str]] = {"bare": [], "timem": [timem], "timem, unsampled": [timem, "--disable-sampling"]}
     if gnu_time := shutil.which("time"):
         wrappers["GNU time"] = [gnu_time]
     with tempfile.TemporaryDirectory() as scratch:
