@@ -122,3 +122,9 @@ def test_virtual_size():
 def test_peak_that_no_sample_saw_is_owned_up_to():
     result = measure("--sample-delay", "1h", *work("fork 2 [ hold 100 meet 2 ] wait"))
     assert "may be low: processes that ended between two samples touched 20" in result.err
+
+
+def test_forks_that_rewrite_are_still_recounted_without_kcmp():
+    result = peak_while_held(work("hold 100 fork 2 [ rewrite 100 await ] wait"), 300, under=failing("kcmp", "EPERM"),
+                             env=NO_LEAK_CHECK)
+    assert_mib(result.metrics["peak_memory_bytes"], 300)

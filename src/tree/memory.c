@@ -15,14 +15,31 @@
 #define KCMP_ADDRESS_SPACE 1
 #define NEAR_ENTRIES 8
 
+static bool mirrors(const struct process *child, const struct process *parent)
+{
+	return child->status.virtual_size == parent->status.virtual_size &&
+	       excess(child->status.resident, child->status.anonymous) ==
+		       excess(parent->status.resident, parent->status.anonymous);
+}
+
 /* Containers often forbid kcmp. Then only a vfork shows: a blocked parent of the very same size. */
 static bool looks_like_vfork(const struct process *child, const struct process *parent)
 {
 	return child->stat.parent == parent->pid &&
-	       (parent->stat.state == 'D' || parent->stat.threads > 1) &&
-	       child->status.virtual_size == parent->status.virtual_size &&
-	       excess(child->status.resident, child->status.anonymous) ==
-		       excess(parent->status.resident, parent->status.anonymous);
+	       (parent->stat.state == 'D' || parent->stat.threads > 1) && mirrors(child, parent);
+}
+
+/*
+ * A recount would take a vfork child's memory twice. Its parent may have been read before the
+ * vfork, or before the child touched another page, or may not have blocked yet.
+ */
+static bool may_be_vfork(const struct tree *tree, const struct process *process)
+{
+	const struct process *parent = tree_find(tree, process->stat.parent);
+
+	return process->space_is_guessed && process->stat.forked_only && parent &&
+	       (process->presence == PROCESS_NEW || parent->stat.state == 'D' ||
+		(parent->stat.state == 'R' && mirrors(process, parent)));
 }
 
 /* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
@@ -265,14 +282,18 @@ bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(vo
 		if (give_up(context))
 			return false;
 		errno = 0;
-		holding->recounted = read_smaps(memory, &tree->family.text, process);
+		holding->recounted = !may_be_vfork(tree, process) &&
+				     read_smaps(memory, &tree->family.text, process);
 		if (!holding->recounted && is_refusal(errno))
 			memory->refused = true;
 	}
 	/* All at once: new shares beside old ones could count a page twice. */
 	memory->doubt = 0;
-	tree_for_each(tree, process)
+	tree_for_each(tree, process) {
 		if (process->holding.recounted)
 			memory->doubt += take_recount(&process->holding);
+		else if (may_be_vfork(tree, process))
+			memory->doubt += process->holding.anonymous + process->holding.mapped;
+	}
 	return true;
 }
