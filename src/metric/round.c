@@ -11,10 +11,14 @@
 #define COVERAGE_DECIMALS 4
 #define CPUS_DECIMALS 3
 
+double round_as_saved(double value, int decimals)
+{
+	return isfinite(value) ? strtod(units_plain(value, decimals).text, NULL) : value;
+}
+
 static void keep(double *value, int decimals)
 {
-	if (isfinite(*value))
-		*value = strtod(units_plain(*value, decimals).text, NULL);
+	*value = round_as_saved(*value, decimals);
 }
 
 static void round_metrics(double *metrics)

@@ -10,4 +10,6 @@
  */
 void record_round(struct record *record);
 
+double round_as_saved(double value, int decimals);
+
 #endif

@@ -19,6 +19,11 @@ struct statistics series_statistics(const struct record *record, const char *nam
 		values[i] = figure_value(&runs[i], name);
 	struct statistics result = statistics_of(values, values ? count : 0);
 	free(values);
+	/* The record's own figure is this median, and the two must not be shown differently. */
+	int number = figure_find(record, name);
+	if (number >= 0)
+		result.median = round_as_saved(result.median,
+					       unit_decimals(figure_at(record, number).unit));
 	return result;
 }
 
