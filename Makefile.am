@@ -10,24 +10,13 @@ CLEANFILES =
 CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
-dist_doc_DATA = examples/faults.c
-# Every page of docs/, but for any that a local.mk has named: install refuses a file given twice.
-pagesdir = $(docdir)
-dist_pages_DATA = $(filter-out $(addprefix $(srcdir)/,$(dist_doc_DATA)),$(wildcard $(srcdir)/docs/*.md))
+dist_doc_DATA = examples/faults.c docs/report.png $(wildcard $(srcdir)/docs/*.md)
 
-include src/local.mk
-include src/probe/local.mk
-include src/avail/local.mk
-include src/preload/local.mk
 include man/local.mk
+include src/local.mk
 include share/local.mk
-include src/mpi/local.mk
-include src/page/local.mk
-include src/review/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
-include src/counter/local.mk
-include src/gpu/local.mk
 include bench/local.mk
 include mk/lint.mk
 

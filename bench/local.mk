@@ -1,12 +1,12 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
-EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py bench/slowdown.py
+EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py bench/records.py bench/slowdown.py
 
 EXTRA_PROGRAMS = bench/regions bench/start
-bench_start_LDADD = libtimem.a
+bench_start_LDADD = libbase.a
 bench_regions_CFLAGS = $(WARN_CFLAGS)
 CLEANFILES += $(EXTRA_PROGRAMS) prmon.json
 
-.PHONY: bench bench-ranks bench-regions bench-slowdown bench-start
+.PHONY: bench bench-ranks bench-records bench-regions bench-slowdown bench-start
 bench-start: all bench/start
 	bench/start ./timem
 
@@ -15,6 +15,9 @@ bench-slowdown: all
 
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
+
+bench-records: all
+	$(srcdir)/bench/records.py .
 
 bench-regions: all bench/regions
 	bench/regions

@@ -4,9 +4,9 @@
  */
 #include "config.h"
 
+#include "abi/event_attr.h"
 #include "base/clock.h"
-#include "preload/timem.h"
-#include "wire/event_attr.h"
+#include "libpreload/timem.h"
 
 #include <stdio.h>
 #include <stdlib.h>

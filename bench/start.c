@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/locate.h"
-#include "metric/statistics.h"
+#include "record/statistics.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -6,14 +6,18 @@ LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print -o -name '*.
 # shellcheck does not know zsh.  A tarball has no .ci.
 LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
-TIDY_FLAGS = $(DEFS) -I. $(PROBE_CPPFLAGS) -I$(srcdir)/src/preload -I$(srcdir)/tests $(MPI_LINT_FLAGS) \
-	$(CPPFLAGS) -std=gnu11
+TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
+	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python format
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-script format
 lint: lint-format lint-shell lint-python lint-script lint-tidy
 
 lint-python:
 	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench
+
+lint-script:
+	tsc --allowJs --checkJs --strict --noEmit --target es2020 --skipLibCheck \
+		$(srcdir)/src/output/html/page.js
 
 lint-format:
 	files="$(LINT_C) $(LINT_H)" && cd $(srcdir) && clang-format --dry-run --Werror $$files
@@ -36,4 +40,5 @@ lint/%.ok: $(srcdir)/% lint/headers
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
+EXTRA_DIST += mk/layers.awk
 CLEAN_DIRECTORIES += lint

@@ -17,11 +17,11 @@ CLEANFILES += $(modulefile_DATA) $(bashcompletion_DATA) $(zshcompletion_DATA)
 EXTRA_DIST += share/completion.bash.in share/completion.zsh.in
 
 # The completions take the options from --help, and these names from the tables.
-COMPLETION_TABLES = src/metric/metrics.def src/wire/modules.def
+COMPLETION_TABLES = src/record/metrics.def src/base/modules.def
 TABLE_NAMES = $(AWK) -F '"' '/^(METRIC|MODULE)\(/ { printf "%s%s", count++ ? " " : "", $$2 }'
 MAKE_COMPLETION = $(MKDIR_P) $(@D) && $(SED) -e 's|[@]PROGRAMS@|$(strip $(bin_PROGRAMS))|' \
-	-e "s|[@]METRICS@|$$($(TABLE_NAMES) $(srcdir)/src/metric/metrics.def)|" \
-	-e "s|[@]MODULES@|$$($(TABLE_NAMES) $(srcdir)/src/wire/modules.def)|" $< >$@.tmp && \
+	-e "s|[@]METRICS@|$$($(TABLE_NAMES) $(srcdir)/src/record/metrics.def)|" \
+	-e "s|[@]MODULES@|$$($(TABLE_NAMES) $(srcdir)/src/base/modules.def)|" $< >$@.tmp && \
 	mv $@.tmp $@
 
 share/bash/%: share/completion.bash.in $(COMPLETION_TABLES) Makefile

@@ -1,10 +1,12 @@
 import shutil
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+sys.path.insert(0, str(Path(__file__).parent / "support"))
 pytest.register_assert_rewrite("harness")
 import harness
 

@@ -1,7 +1,7 @@
 # `make check` builds the unit tests and the workloads, and has pytest run everything.
 # PYTEST_FLAGS chooses tests, as in: make check PYTEST_FLAGS='-k memory'
-EXTRA_DIST += tests/fixtures tests/programs tests/tools tests/pytest.ini tests/unit/unit.h \
-	$(wildcard $(srcdir)/tests/*.py)
+EXTRA_DIST += tests/fixtures tests/tools tests/pytest.ini tests/unit/unit.h tests/workloads/loop.S \
+	$(wildcard $(addprefix $(srcdir)/tests/,*.py */*.py programs/*/*))
 
 # The build for the emulated machine.
 CLEAN_DIRECTORIES += arm64
@@ -13,35 +13,64 @@ check_PROGRAMS += tests/workloads/work tests/workloads/witness
 tests_workloads_witness_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_work_CFLAGS = $(WORKLOAD_CFLAGS)
 
+# Simulated libraries, which the tests link under a vendor's name.  Without libtool, a shared
+# object is a program with other flags.  Like the real ones, they are never sanitized.
+check_PROGRAMS += tests/libs/nvml.so tests/libs/nvml_old.so tests/libs/rocm.so
+tests_libs_nvml_so_SOURCES = tests/programs/libs/nvml.c
+tests_libs_nvml_so_CFLAGS = $(WARN_CFLAGS) -fPIC
+tests_libs_nvml_so_LDFLAGS = -shared
+tests_libs_nvml_old_so_SOURCES = tests/programs/libs/nvml.c
+tests_libs_nvml_old_so_CFLAGS = $(WARN_CFLAGS) -fPIC -DOLD_DRIVER
+tests_libs_nvml_old_so_LDFLAGS = -shared
+tests_libs_rocm_so_SOURCES = tests/programs/libs/rocm.c
+tests_libs_rocm_so_CFLAGS = $(WARN_CFLAGS) -fPIC
+tests_libs_rocm_so_LDFLAGS = -shared
+
+check_PROGRAMS += tests/unit/gpu_list
+tests_unit_gpu_list_LDADD = $(MEASURING_LIBS)
+
 # Every program named tests/unit/test_* is run as a test.
-UNIT_LIBS = libtimem.a -lcmocka
+UNIT_LIBS = $(MEASURING_LIBS) $(MEASURING_LIBS) -lcmocka
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/test_units
-tests_unit_test_units_LDADD = $(UNIT_LIBS)
-tests_unit_test_units_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_text
-tests_unit_test_text_LDADD = $(UNIT_LIBS)
-tests_unit_test_text_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_proc
-tests_unit_test_proc_LDADD = $(UNIT_LIBS)
-tests_unit_test_proc_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_timeline
-tests_unit_test_timeline_LDADD = $(UNIT_LIBS)
-tests_unit_test_timeline_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_gnu
-tests_unit_test_gnu_LDADD = $(UNIT_LIBS)
-tests_unit_test_gnu_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_cgroup
-tests_unit_test_cgroup_LDADD = $(UNIT_LIBS)
-tests_unit_test_cgroup_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_slurm
-tests_unit_test_slurm_LDADD = $(UNIT_LIBS)
-tests_unit_test_slurm_DEPENDENCIES = libtimem.a
-check_PROGRAMS += tests/unit/test_tree
-tests_unit_test_tree_LDADD = $(UNIT_LIBS)
-tests_unit_test_tree_DEPENDENCIES = libtimem.a
+check_PROGRAMS += \
+	tests/unit/test_cgroup \
+	tests/unit/test_counter_names \
+	tests/unit/test_counter_values \
+	tests/unit/test_gnu \
+	tests/unit/test_gpu_figures \
+	tests/unit/test_gpu_stats \
+	tests/unit/test_gpu_visible \
+	tests/unit/test_proc \
+	tests/unit/test_slurm \
+	tests/unit/test_text \
+	tests/unit/test_timeline \
+	tests/unit/test_tree \
+	tests/unit/test_units \
+	tests/unit/test_welch
+if HAVE_JANSSON
+check_PROGRAMS += tests/unit/round_trip
 endif
+endif
+tests_unit_test_cgroup_LDADD = $(UNIT_LIBS)
+tests_unit_test_counter_names_LDADD = $(UNIT_LIBS)
+tests_unit_test_counter_values_LDADD = libhwinfo.a $(UNIT_LIBS) $(HWINFO_LIBS)
+tests_unit_test_gnu_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_figures_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_stats_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_visible_LDADD = $(UNIT_LIBS)
+tests_unit_test_proc_LDADD = $(UNIT_LIBS)
+tests_unit_test_slurm_LDADD = $(UNIT_LIBS)
+tests_unit_test_text_LDADD = $(UNIT_LIBS)
+tests_unit_test_timeline_LDADD = $(UNIT_LIBS)
+tests_unit_test_tree_LDADD = $(UNIT_LIBS)
+tests_unit_test_units_LDADD = $(UNIT_LIBS)
+tests_unit_test_welch_LDADD = $(UNIT_LIBS) -lm
+tests_unit_round_trip_LDADD = libread.a $(UNIT_LIBS) $(JANSSON_LIBS)
+tests_unit_round_trip_SOURCES = tests/unit/round_trip.c \
+	tests/unit/random_record.c tests/unit/random_record.h
+tests_unit_test_gpu_visible_SOURCES = tests/unit/test_gpu_visible.c src/programs/probe/visible.c
+tests_unit_test_welch_SOURCES = tests/unit/test_welch.c src/programs/report/welch.c
 
 .PHONY: test-programs
 test-programs: all

@@ -4,6 +4,14 @@
 
 #include "base/util.h"
 
+enum reason {
+	REASON_NONE, /* in a record from before there were codes */
+#define REASON(id, code, meaning) REASON_##id,
+#include "base/reasons.def"
+#undef REASON
+	REASONS
+};
+
 struct error {
 	int cause; /* an errno value, or 0 */
 	char text[1024];

@@ -3,12 +3,15 @@
 #include "base/file.h"
 
 #include "base/scan.h"
+#include "base/words.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -140,4 +143,43 @@ void file_make_directories(const char *path)
 		*slash = '\0';
 		mkdir(prefix, 0777);
 	}
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char **file_list_directory(int at, const char *path)
+{
+	/* Opened anew, which makes NFS and Lustre check a listing that they have cached. */
+	int fd = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *directory = fd >= 0 ? fdopendir(fd) : NULL;
+	struct buf names = { 0 };
+	size_t count = 0;
+
+	if (!directory) {
+		if (fd >= 0)
+			close(fd);
+		return NULL;
+	}
+	for (struct dirent *entry; (entry = readdir(directory));) {
+		if (!same(entry->d_name, ".") && !same(entry->d_name, "..")) {
+			buf_add(&names, entry->d_name, strlen(entry->d_name) + 1);
+			count++;
+		}
+	}
+	closedir(directory);
+	char **list = names.failed ? NULL : words_split(buf_text(&names), names.len);
+	buf_free(&names);
+	if (list)
+		qsort(list, count, sizeof(*list), by_name);
+	return list;
+}
+
+void file_guard_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0)
+			return;
 }

@@ -2,7 +2,7 @@
 #ifndef TIMEM_CLI_MESSAGE_H
 #define TIMEM_CLI_MESSAGE_H
 
-#include "cli/options.h"
+#include "cli/measure/options.h"
 
 /* Adds "PROGRAM: text" and a newline. */
 void message_add(struct buf *out, const struct options *options, const char *format, ...)

@@ -3,14 +3,14 @@
 #include "cli/summary.h"
 
 #include "cli/message.h"
-#include "report/bsd.h"
-#include "report/budgets.h"
-#include "report/gnu.h"
-#include "report/inside_text.h"
-#include "report/programs.h"
-#include "report/ranks_text.h"
-#include "report/series.h"
-#include "report/text.h"
+#include "output/compat/bsd.h"
+#include "output/compat/gnu.h"
+#include "output/text/preload.h"
+#include "output/text/programs.h"
+#include "output/text/ranks.h"
+#include "output/text/series.h"
+#include "output/text/text.h"
+#include "output/view/budgets.h"
 
 #include <errno.h>
 
@@ -31,7 +31,7 @@ static bool looks_like_shell_code(const char *word)
 void summary_exec_failure(struct buf *out, const struct options *options, enum layout layout,
 			  const struct record *record)
 {
-	int cause = record->ending.exec_error;
+	int cause = record->exit.exec_error;
 
 	/* A record that is merged afterwards has no plan. */
 	if (cause == 0 || !options->plan.argv || !options->plan.argv[0])
@@ -58,9 +58,9 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 		gnu_report(out, options->format, record);
 	}
 	if (layout == LAYOUT_BSD) {
-		if (!quiet && record->ending.timed_out)
+		if (!quiet && record->exit.timed_out)
 			message_add(out, options, "command timed out");
-		if (!quiet && record->ending.signal)
+		if (!quiet && record->exit.signal)
 			message_add(out, options, "command terminated abnormally");
 		bsd_times(out, record, options->given[OPTION_BSD_READABLE]);
 	}
@@ -69,14 +69,14 @@ void summary_report(struct buf *out, const struct options *options, enum layout 
 	if (layout == LAYOUT_NONE || !record_has_run(record))
 		return;
 	if (layout != LAYOUT_OWN)
-		inside_lines(&lines, record);
+		preload_lines(&lines, record);
 	if (layout == LAYOUT_OWN) {
 		series_table(&lines, record);
 		ranks_summary(&lines, &record->ranks);
 	}
 	if (options->given[OPTION_INDIV])
 		ranks_each(&lines, record);
-	inside_tables(&lines, record);
+	preload_tables(&lines, record);
 	if (options->given[OPTION_PROCESSES])
 		programs_text(&lines, record);
 }

@@ -2,7 +2,7 @@
 #ifndef TIMEM_CLI_SUMMARY_H
 #define TIMEM_CLI_SUMMARY_H
 
-#include "cli/request.h"
+#include "cli/measure/request.h"
 
 /* Says so if the command could not be started. */
 void summary_exec_failure(struct buf *out, const struct options *options, enum layout layout,

@@ -5,11 +5,11 @@
 #include "base/file.h"
 #include "base/scan.h"
 #include "base/words.h"
-#include "run/pidfd.h"
+#include "job/pidfd.h"
 
 static int check_process(struct attachment *attachment, struct error *err)
 {
-	struct family *family = &attachment->family;
+	struct proc_reader *reader = &attachment->reader;
 	pid_t pid = attachment->pid;
 	struct proc_stat stat;
 	uint64_t leader;
@@ -17,13 +17,13 @@ static int check_process(struct attachment *attachment, struct error *err)
 	if (!proc_is_ours())
 		return error_set(err, 0, "--pid needs the /proc of this pid namespace");
 	errno = ESRCH;
-	if (pid == getpid() || !family_stat(family, pid, &stat))
+	if (pid == getpid() || !proc_read_stat(reader, pid, &stat))
 		return error_set(err, errno == ENOENT ? ESRCH : errno, "cannot watch process %d",
 				 pid);
 	if (!proc_is_alive(&stat))
 		return error_set(err, 0, "cannot watch process %d: it has already ended", pid);
-	if (file_read_kernel(&family->text, "/proc/%d/status", pid) == 0 &&
-	    scan_keyed(family->text.data, "Tgid:", &leader) && leader != (uint64_t)pid)
+	if (file_read_kernel(&reader->text, "/proc/%d/status", pid) == 0 &&
+	    scan_keyed(reader->text.data, "Tgid:", &leader) && leader != (uint64_t)pid)
 		return error_set(err, 0, "cannot watch %d: it is a thread of process %d", pid,
 				 (pid_t)leader);
 	attachment->start_ticks = stat.start_ticks;
@@ -43,7 +43,7 @@ bool attach_has_ended(struct attachment *attachment)
 {
 	struct proc_stat stat;
 
-	if (!family_stat(&attachment->family, attachment->pid, &stat))
+	if (!proc_read_stat(&attachment->reader, attachment->pid, &stat))
 		return errno == ENOENT || errno == ESRCH;
 	return stat.start_ticks != attachment->start_ticks || !proc_is_alive(&stat);
 }
@@ -52,7 +52,7 @@ void attach_close(struct attachment *attachment)
 {
 	if (attachment->pidfd >= 0)
 		close(attachment->pidfd);
-	family_free(&attachment->family);
+	proc_reader_free(&attachment->reader);
 }
 
 char **attach_command_line(pid_t pid)

@@ -3,13 +3,13 @@
 #define TIMEM_RUN_ATTACH_H
 
 #include "base/error.h"
-#include "tree/family.h"
+#include "job/proc_reader.h"
 
 struct attachment {
 	pid_t pid;
 	uint64_t start_ticks;
 	int pidfd; /* readable once the process has ended; -1 on old kernels */
-	struct family family;
+	struct proc_reader reader;
 };
 
 int attach_open(struct attachment *attachment, pid_t pid, struct error *err);

@@ -2,7 +2,7 @@
 
 #include "run/forward.h"
 
-#include "tree/family.h"
+#include "job/proc_reader.h"
 
 #include <unistd.h>
 
@@ -33,8 +33,8 @@ static bool sent_from_inside(struct job *job, pid_t sender)
 {
 	if (sender == job->command)
 		return true;
-	pid_t branch = job_has_proc(job) ? family_branch(getpid(), sender) : 0;
-	return branch != 0 && !outsiders_has(&job->outsiders, branch);
+	pid_t branch = job_has_proc(job) ? proc_child_leading_to(getpid(), sender) : 0;
+	return branch != 0 && !excluded_pids_has(&job->excluded, branch);
 }
 
 static bool should_forward(struct job *job, const siginfo_t *info)

@@ -2,7 +2,7 @@
 #ifndef TIMEM_RUN_FORWARD_H
 #define TIMEM_RUN_FORWARD_H
 
-#include "run/job.h"
+#include "job/job.h"
 
 void forward_signal(struct job *job, const siginfo_t *info);
 

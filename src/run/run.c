@@ -3,12 +3,13 @@
 #include "run/run.h"
 
 #include "base/clock.h"
+#include "job/sources.h"
 #include "run/attach.h"
 #include "run/forward.h"
 #include "run/sampler.h"
 #include "run/spawn.h"
 #include "run/timeout.h"
-#include "source/sources.h"
+#include "sources/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,6 +19,19 @@
 /* How often to ask whether an attached process has ended, where there is no pidfd to say so. */
 #define ATTACHED_POLL (20 * MILLISECOND)
 
+/*
+ * In the order of opening, which is the reverse of finishing. Counters open last, because every
+ * process that timem starts after that is counted, and so they are read first. The tree adds to
+ * what rusage and io have summed, and limits judges the result. The helper shares out what the
+ * GPUs and the counters have found.
+ */
+static const struct source *const all[] = {
+	&network_source, &limits_source,  &rusage_source, &io_source,       &tree_source,
+	&energy_source,  &preload_source, &gpu_source,    &counters_source,
+};
+
+_Static_assert(COUNT_OF(all) <= SOURCES_MOST, "struct sources is too small");
+
 static int start(struct job *job, struct error *err)
 {
 	struct record *record = job->record;
@@ -26,8 +40,8 @@ static int start(struct job *job, struct error *err)
 	record->timeline.limit = job->plan->timeline_rows;
 	if (!job->plan->attach) {
 		/* Orphans now come to timem, and their figures with them. */
-		if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || job->outsiders.unknown)
-			record_note(record, "orphans",
+		if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || job->excluded.unknown)
+			record_note(record, "orphans", REASON_NOT_SUPPORTED,
 				    "processes that outlive their parent are not counted");
 		sigpending(&job->signals->early);
 	}
@@ -36,7 +50,7 @@ static int start(struct job *job, struct error *err)
 	if (!job->plan->attach)
 		job->command = spawn_command(job->plan->argv,
 					     job->environment ? job->environment : environ,
-					     job->signals, &record->ending.exec_error);
+					     job->signals, &record->exit.exec_error);
 	if (job->command < 0)
 		return error_set(err, errno, "cannot fork");
 	record->pid = job->command;
@@ -95,15 +109,15 @@ static void supervise(struct job *job, struct sampler *sampler)
 		else if (!job_reap(job) && job->ended)
 			break;
 	}
-	if (job->record->ending.timed_out) {
-		job->record->ending.status = STATUS_TIMED_OUT;
+	if (job->record->exit.timed_out) {
+		job->record->exit.status = STATUS_TIMED_OUT;
 		job->end = clock_now();
 	}
 }
 
 static void watch(struct job *job, struct sampler *sampler, struct attachment *attachment)
 {
-	struct ending *ending = &job->record->ending;
+	struct exit_info *exit_info = &job->record->exit;
 	int64_t limit = job->plan->timeout ? job->start + job->plan->timeout : NEVER;
 	siginfo_t info;
 
@@ -116,13 +130,14 @@ static void watch(struct job *job, struct sampler *sampler, struct attachment *a
 		enum wakeup wakeup = signals_wait(job->signals, attachment->pidfd, due, &info);
 		if (wakeup == WAKEUP_DESCRIPTOR || (polls && attach_has_ended(attachment)))
 			break;
-		ending->timed_out = clock_now() >= limit;
-		if (ending->timed_out ||
+		exit_info->timed_out = clock_now() >= limit;
+		if (exit_info->timed_out ||
 		    (wakeup == WAKEUP_SIGNAL && signals_ask_to_stop(info.si_signo))) {
-			ending->still_running = true;
-			ending->timeout_s = to_seconds(job->plan->timeout);
-			ending->status = ending->timed_out ? STATUS_TIMED_OUT
-							   : STATUS_SIGNAL_BASE + info.si_signo;
+			exit_info->still_running = true;
+			exit_info->timeout_s = to_seconds(job->plan->timeout);
+			exit_info->status = exit_info->timed_out
+						    ? STATUS_TIMED_OUT
+						    : STATUS_SIGNAL_BASE + info.si_signo;
 			break;
 		}
 	}
@@ -135,7 +150,7 @@ static int measure(struct job *job, const struct run_observer *observer,
 {
 	struct sampler sampler;
 
-	if (sources_open(job, err) < 0 || start(job, err) < 0)
+	if (sources_open(job, all, COUNT_OF(all), err) < 0 || start(job, err) < 0)
 		return -1;
 	if (observer->started)
 		observer->started(observer->context, job->record);
@@ -165,10 +180,10 @@ int run(const struct plan *plan, struct signals *signals, const struct run_obser
 
 	if (plan->attach && attach_open(&attachment, plan->attach, err) < 0)
 		return -1;
-	outsiders_note_inherited(&job.outsiders);
+	excluded_pids_add_inherited(&job.excluded);
 	int result = measure(&job, observer, plan->attach ? &attachment : NULL, err);
 	sources_close(&job);
-	free(job.outsiders.list);
+	free(job.excluded.list);
 	attach_close(&attachment);
 	return result;
 }

@@ -3,9 +3,9 @@
 #define TIMEM_RUN_RUN_H
 
 #include "base/error.h"
-#include "metric/record.h"
-#include "run/plan.h"
-#include "run/signals.h"
+#include "job/plan.h"
+#include "job/signals.h"
+#include "record/record.h"
 
 /* For outputs that are written while the job runs. Either hook may be NULL. */
 struct run_observer {

@@ -3,7 +3,7 @@
 #include "run/sampler.h"
 
 #include "base/clock.h"
-#include "source/sources.h"
+#include "job/sources.h"
 
 /*
  * A job is sampled densely at its start and whenever it stirs; then the interval grows with the
@@ -16,14 +16,14 @@
 #define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
 #define CALM_TIME_PER_LONG_INTERVAL 20
 #define LONGEST_EARLY_INTERVAL (250 * MILLISECOND)
-#define CALM_TIME_PER_GLANCE 40
-#define SHORTEST_GLANCE_INTERVAL (125 * MILLISECOND)
-#define LONGEST_GLANCE_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
+#define CALM_TIME_PER_CHECK 40
+#define SHORTEST_CHECK_INTERVAL (125 * MILLISECOND)
+#define LONGEST_CHECK_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
 #define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
 #define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
 
 /* What routine samples may cost: this much at once, and this share of a core in the long run. */
-#define ALLOWANCE (200 * MILLISECOND)
+#define CPU_BUDGET (200 * MILLISECOND)
 #define SHARE_OF_CORE 0.005
 #define SHARE_OF_CORE_CLOSE_UP 0.02
 
@@ -76,8 +76,8 @@ void sampler_init(struct sampler *sampler, struct job *job, const struct run_obs
 	*sampler = (struct sampler){
 		.observer = observer,
 		.due = NEVER,
-		.last_stirred = job->start,
-		.allowance = allowance_new(ALLOWANCE, share, job->start),
+		.last_changed = job->start,
+		.budget = cpu_budget_new(CPU_BUDGET, share, job->start),
 	};
 	row_clear(&sampler->pending);
 	if (!plan->sampling || !sources_sample_anything(job))
@@ -94,8 +94,8 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 
 	if (plan->sample_interval)
 		return plan->sample_interval;
-	if (sample->stirred)
-		sampler->last_stirred = now;
+	if (sample->changed)
+		sampler->last_changed = now;
 
 	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
 	if (sample->close_up || (plan->by_process && sample->several))
@@ -103,7 +103,7 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	/* What an attached process uses after its last sample is lost, so keep that small. */
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
-	int64_t calm = now - sampler->last_stirred;
+	int64_t calm = now - sampler->last_changed;
 	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
 			       calm / CALM_TIME_PER_LONG_INTERVAL);
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
@@ -112,10 +112,10 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	 * The emptier the allowance, the nearer the pace comes to the one that it can keep up. A
 	 * calm job goes at half that pace, which saves for the next time that it stirs.
 	 */
-	struct allowance *allowance = &sampler->allowance;
-	allowance->left -= cost;
-	double used = 1 - (double)allowance_left(allowance, now) / (double)allowance->most;
-	double sustainable = (double)cost / allowance->share;
+	struct cpu_budget *budget = &sampler->budget;
+	budget->left -= cost;
+	double used = 1 - (double)cpu_budget_left(budget, now) / (double)budget->most;
+	double sustainable = (double)cost / budget->share;
 	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
 	interval = MAX(interval, (int64_t)MIN(2 * sustainable, (double)calm / 2));
 	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
@@ -146,16 +146,16 @@ static void take_sample(struct sampler *sampler, struct job *job)
 
 void sampler_step(struct sampler *sampler, struct job *job)
 {
-	bool may_glance = !job->plan->sample_interval && sampler->allowance.left > 0;
+	bool may_quick_check = !job->plan->sample_interval && sampler->budget.left > 0;
 
-	if (clock_now() >= sampler->sample_due || (may_glance && sources_glance(job)))
+	if (clock_now() >= sampler->sample_due || (may_quick_check && sources_quick_check(job)))
 		take_sample(sampler, job);
 	/* Waking up is most of what a glance costs, so glances thin out too. */
 	int64_t now = clock_now();
-	int64_t interval = (now - sampler->last_stirred) / CALM_TIME_PER_GLANCE;
-	interval = MIN(MAX(interval, SHORTEST_GLANCE_INTERVAL), LONGEST_GLANCE_INTERVAL);
+	int64_t interval = (now - sampler->last_changed) / CALM_TIME_PER_CHECK;
+	interval = MIN(MAX(interval, SHORTEST_CHECK_INTERVAL), LONGEST_CHECK_INTERVAL);
 	bool is_far = sampler->sample_due > now + interval + interval / 2;
-	sampler->due = may_glance && is_far ? now + interval : sampler->sample_due;
+	sampler->due = may_quick_check && is_far ? now + interval : sampler->sample_due;
 }
 
 void sampler_finish(struct sampler *sampler, struct job *job)

@@ -2,16 +2,16 @@
 #ifndef TIMEM_RUN_SAMPLER_H
 #define TIMEM_RUN_SAMPLER_H
 
-#include "run/allowance.h"
-#include "run/job.h"
+#include "job/cpu_budget.h"
+#include "job/job.h"
 #include "run/run.h"
 
 struct sampler {
 	const struct run_observer *observer;
 	int64_t due; /* for a sample or a glance */
 	int64_t sample_due;
-	int64_t last_stirred;
-	struct allowance allowance;
+	int64_t last_changed;
+	struct cpu_budget budget;
 	struct row pending; /* the samples since the last row, merged */
 	double row_time_s;  /* of the last row */
 	double row_cpu_s;

@@ -2,18 +2,11 @@
 
 #include "run/spawn.h"
 
-#include "metric/ending.h"
+#include "record/exit_info.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-void spawn_guard_standard_descriptors(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0)
-			return;
-}
 
 /*
  * vfork, because it is the quickest, and safe in a process without handlers or threads. Not

@@ -2,15 +2,9 @@
 #ifndef TIMEM_RUN_SPAWN_H
 #define TIMEM_RUN_SPAWN_H
 
-#include "run/signals.h"
+#include "job/signals.h"
 
 #include <sys/types.h>
-
-/*
- * Occupies any of descriptors 0 to 2 that is closed, so that no file of timem's lands there. The
- * placeholders refuse reads and writes and vanish at exec: the command still finds them closed.
- */
-void spawn_guard_standard_descriptors(void);
 
 /*
  * Returns the child's pid, or -1 with errno set if there could be no child. If the exec fails,

@@ -3,8 +3,8 @@
 #include "run/timeout.h"
 
 #include "base/clock.h"
-#include "run/pidfd.h"
-#include "tree/family.h"
+#include "job/pidfd.h"
+#include "job/proc_reader.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static bool add_target(void *context, pid_t pid, const struct proc_stat *stat)
 {
 	struct targets *targets = context;
 
-	if (outsiders_has(&targets->job->outsiders, pid))
+	if (excluded_pids_has(&targets->job->excluded, pid))
 		return false;
 	if (pid == targets->job->command && !targets->job->ended)
 		return true;
@@ -53,13 +53,13 @@ static void end_process(int pidfd, pid_t pid, int number)
 		send_signal(pidfd, pid, SIGCONT);
 }
 
-static void end_target(struct family *family, const struct target *target, int number)
+static void end_target(struct proc_reader *reader, const struct target *target, int number)
 {
 	/* Checked after the pidfd is open, the start time proves whom that refers to. */
 	int pidfd = pidfd_of(target->pid);
 	struct proc_stat stat;
 
-	if (family_stat(family, target->pid, &stat) && stat.start_ticks == target->start_ticks)
+	if (proc_read_stat(reader, target->pid, &stat) && stat.start_ticks == target->start_ticks)
 		end_process(pidfd, target->pid, number);
 	if (pidfd >= 0)
 		close(pidfd);
@@ -73,15 +73,15 @@ static void end_target(struct family *family, const struct target *target, int n
 static size_t sweep(struct job *job, int number)
 {
 	struct targets targets = { .job = job };
-	struct family family = { 0 };
+	struct proc_reader reader = { 0 };
 
 	if (job_has_proc(job))
-		family_walk(getpid(), add_target, &targets);
+		proc_walk_descendants(getpid(), add_target, &targets);
 	if (number != 0 && !job->ended)
 		end_process(-1, job->command, number);
 	for (size_t i = 0; number != 0 && i < targets.count; i++)
-		end_target(&family, &targets.list[i], number);
-	family_free(&family);
+		end_target(&reader, &targets.list[i], number);
+	proc_reader_free(&reader);
 	free(targets.list);
 	return targets.count;
 }
@@ -91,8 +91,8 @@ static bool tree_is_empty(struct job *job, size_t found)
 {
 	if (!job_reap(job) || !job_has_proc(job))
 		return job->ended;
-	for (size_t i = 0; i < job->outsiders.count; i++)
-		if (!job->outsiders.list[i].reaped)
+	for (size_t i = 0; i < job->excluded.count; i++)
+		if (!job->excluded.list[i].reaped)
 			return job->ended && found == 0 && sweep(job, 0) == 0;
 	return false;
 }
@@ -116,8 +116,8 @@ void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 		/* TERM is sent once, so that what a handler starts to clean up may finish. */
 		number = SIGTERM;
 		timeout->kill_at = now + job->plan->kill_after;
-		job->record->ending.timed_out = true;
-		job->record->ending.timeout_s = to_seconds(job->plan->timeout);
+		job->record->exit.timed_out = true;
+		job->record->exit.timeout_s = to_seconds(job->plan->timeout);
 	}
 	size_t found = number != 0 || job->ended ? sweep(job, number) : 1;
 	timeout->holds_run =

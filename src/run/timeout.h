@@ -2,7 +2,7 @@
 #ifndef TIMEM_RUN_TIMEOUT_H
 #define TIMEM_RUN_TIMEOUT_H
 
-#include "run/job.h"
+#include "job/job.h"
 
 struct timeout {
 	int64_t due;     /* when timeout_step has work to do */

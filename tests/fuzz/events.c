@@ -3,10 +3,10 @@
 
 #include "fuzz.h"
 
-#include "counter/event.h"
-#include "counter/formula.h"
-#include "counter/inquiry.h"
-#include "counter/resolve.h"
+#include "sources/counters/event.h"
+#include "sources/counters/event_lookup.h"
+#include "sources/counters/formula.h"
+#include "sources/counters/resolve.h"
 
 #include <limits.h>
 #include <sys/socket.h>
@@ -53,8 +53,8 @@ void fuzz_event(struct input *input)
 void fuzz_answer(struct input *input)
 {
 	/* One that has been reaped, so that nobody is waited for or signalled. */
-	struct outsider probe = { .pid = INT_MAX, .reaped = true };
-	struct outsiders outsiders = { &probe, 1, false };
+	struct excluded_pid probe = { .pid = INT_MAX, .reaped = true };
+	struct excluded_pids excluded = { &probe, 1, false };
 	char message[sizeof(struct events_answer) + 1] = "";
 	size_t len = MIN(input->size, sizeof(message));
 	struct event event;
@@ -65,16 +65,16 @@ void fuzz_answer(struct input *input)
 	sandbox_open();
 	REQUIRE(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0);
 	REQUIRE(send(ends[1], message, len, 0) == (ssize_t)len && shutdown(ends[1], SHUT_WR) == 0);
-	struct inquiry inquiry = {
-		.outsiders = &outsiders,
-		.probe = { .pid = probe.pid, .channel = ends[0], .outsiders = &outsiders },
-		.state = INQUIRY_RUNNING,
+	struct event_lookup lookup = {
+		.excluded = &excluded,
+		.probe = { .pid = probe.pid, .channel = ends[0], .excluded = &excluded },
+		.state = LOOKUP_RUNNING,
 	};
-	inquiry_look_up(&inquiry, "PAPI_L2_DCM", &event);
-	inquiry_end(&inquiry);
+	event_lookup_find(&lookup, "PAPI_L2_DCM", &event);
+	event_lookup_end(&lookup);
 	close(ends[1]);
 	REQUIRE(event.term_count <= EVENT_TERMS_MOST && strlen(event.reason) < EVENT_REASON_SIZE);
-	REQUIRE(event.verdict == EVENT_FOUND ? event.term_count > 0 : event.term_count == 0);
-	if (event.verdict == EVENT_FOUND)
+	REQUIRE(event.status == EVENT_FOUND ? event.term_count > 0 : event.term_count == 0);
+	if (event.status == EVENT_FOUND)
 		check_value(event.formula, event.term_count, event.hertz);
 }

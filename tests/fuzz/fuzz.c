@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
 	/* Most changes of single bytes would only try jansson. */
-	bool takes_json = target == fuzz_record || target == fuzz_review;
+	bool takes_json = target == fuzz_record || target == fuzz_report;
 	size_t changed = takes_json && seed % 8 ? mutate_json(bytes, size, most, seed) : 0;
 
 	return changed ? changed : LLVMFuzzerMutate(bytes, size, most);

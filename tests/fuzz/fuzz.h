@@ -6,7 +6,7 @@
 #define TIMEM_TESTS_FUZZ_H
 
 #include "base/buf.h"
-#include "metric/record.h"
+#include "record/record.h"
 
 struct input {
 	const uint8_t *bytes;
@@ -27,8 +27,8 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 	X(options) X(format) X(quantity) X(text) X(csv) \
 	X(proc) X(limits) X(launcher) X(devices) X(energy) X(elf) \
 	X(event) X(formula) X(answer) \
-	X(gpu_board) X(helper_board) \
-	X(record) X(stream) X(review)
+	X(gpu_shm) X(preload_shm) \
+	X(record) X(stream) X(report)
 /* clang-format on */
 
 #define DECLARE_TARGET(name) void fuzz_##name(struct input *input);

@@ -3,16 +3,16 @@
 
 #include "fuzz.h"
 
-#include "helper/launch.h"
-#include "limits/cgroup.h"
-#include "mpi/identity.h"
-#include "preload/modules/symbols.h"
-#include "probe/kfd.h"
-#include "probe/visible.h"
+#include "gather/identity.h"
+#include "libpreload/modules/symbols.h"
+#include "programs/probe/kfd.h"
+#include "programs/probe/visible.h"
 #include "run/attach.h"
-#include "source/rapl.h"
-#include "source/sources.h"
-#include "tree/task_clock.h"
+#include "sources/energy/rapl.h"
+#include "sources/limits/cgroup.h"
+#include "sources/preload/launch.h"
+#include "sources/process/task_clock.h"
+#include "sources/sources.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static void check_name(const char *name)
 void fuzz_proc(struct input *input)
 {
 	const char *text = take(input);
-	struct family family = { .method = FAMILY_BY_FILES };
+	struct proc_reader reader = { .method = CHILDREN_BY_FILES };
 	struct pid_list threads = { 0 }, children = { 0 };
 	struct task_clock clock = { .is_marked = true };
 	struct proc_stat stat;
@@ -49,14 +49,14 @@ void fuzz_proc(struct input *input)
 	REQUIRE(!proc_parse_smaps(text, &smaps) || strstr(text, "Pss:"));
 	proc_parse_schedstat(text, &(struct proc_schedstat){ 0 });
 	proc_parse_traffic(text, &(struct proc_traffic){ 0 });
-	family_last_pid(&family);
-	family_threads(1, 1, &threads);
-	family_children(&family, 1, &threads, &children);
+	proc_last_pid(&reader);
+	proc_list_threads(1, 1, &threads);
+	proc_list_children(&reader, 1, &threads, &children);
 	task_clock_stolen(&clock);
 	free(attach_command_line(1));
 	pid_list_free(&children);
 	pid_list_free(&threads);
-	family_free(&family);
+	proc_reader_free(&reader);
 }
 
 static void check_cgroup(const char *memberships, const char *mounts)
@@ -91,7 +91,7 @@ void fuzz_limits(struct input *input)
 	limits_source.close(state, &job);
 	free(state);
 	record.metrics[METRIC_PEAK_MEMORY] = GIB;
-	record.ending.oom_victim = input->size % 2 ? OOM_COMMAND : OOM_NOBODY;
+	record.exit.oom_victim = input->size % 2 ? OOM_COMMAND : OOM_NOBODY;
 	require_sound_outputs(&record);
 	record_free(&record);
 	input->taken = first_file;
@@ -160,7 +160,7 @@ void fuzz_elf(struct input *input)
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	sandbox_open();
-	REQUIRE(launch_obstacle(&(struct launch){ 0 }, path, &protests) || !protests);
+	REQUIRE(launch_why_not_loadable(&(struct launch){ 0 }, path, &protests) || !protests);
 	symbols_read(&symbols, path);
 	for (uintptr_t place = 1; place < 0x40; place += 0xf) {
 		const struct symbol *symbol = symbols_find(&symbols, place);

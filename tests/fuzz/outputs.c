@@ -5,12 +5,12 @@
 
 #include "base/quote.h"
 #include "cli/summary.h"
-#include "page/page.h"
-#include "read/read.h"
-#include "report/csv.h"
-#include "report/gnu.h"
-#include "report/progress.h"
-#include "report/trace.h"
+#include "output/compat/gnu.h"
+#include "output/csv/csv.h"
+#include "output/csv/timeline.h"
+#include "output/html/page.h"
+#include "output/trace/trace.h"
+#include "record/json/read.h"
 
 #include <jansson.h>
 

@@ -3,10 +3,10 @@
 
 #include "fuzz.h"
 
-#include "mpi/job.h"
-#include "read/part.h"
-#include "read/saved.h"
-#include "review/splitter.h"
+#include "programs/report/splitter.h"
+#include "record/json/part.h"
+#include "record/json/saved.h"
+#include "record/merge/job.h"
 
 #include <stdlib.h>
 #include <unistd.h>

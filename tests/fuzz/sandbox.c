@@ -4,7 +4,7 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "counter/cores.h"
+#include "sources/counters/core_kinds.h"
 
 #include <dirent.h>
 #include <errno.h>

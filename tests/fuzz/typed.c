@@ -10,12 +10,12 @@
 #include "base/quote.h"
 #include "base/signame.h"
 #include "base/units.h"
-#include "cli/arguments.h"
+#include "cli/measure/arguments.h"
+#include "cli/measure/placeholders.h"
+#include "cli/measure/request.h"
 #include "cli/message.h"
-#include "cli/names.h"
-#include "cli/request.h"
-#include "report/csv.h"
-#include "report/gnu.h"
+#include "output/compat/gnu.h"
+#include "output/csv/csv.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -35,10 +35,10 @@ static void check_name(const char *pattern, char *const *command)
 
 	if (!pattern)
 		return;
-	names_expand(&name, pattern, command, 42);
+	placeholders_expand(&name, pattern, command, 42);
 	/* No variable and no command can lead a file into another directory. */
 	REQUIRE(count_of(buf_text(&name), '/') == count_of(pattern, '/'));
-	REQUIRE(names_has(pattern, NAMES_ALL "%") || same(buf_text(&name), pattern));
+	REQUIRE(placeholders_have(pattern, PLACEHOLDERS "%") || same(buf_text(&name), pattern));
 	buf_free(&name);
 }
 

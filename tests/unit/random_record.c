@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/words.h"
-#include "merge/merge.h"
+#include "record/merge/merge.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -98,23 +98,23 @@ static void add_command(struct record *record)
 	buf_free(&words);
 }
 
-static struct ending random_ending(void)
+static struct exit_info random_exit_info(void)
 {
-	struct ending ending = { .code = below(3) ? 0 : below(256) };
+	struct exit_info exit_info = { .code = below(3) ? 0 : below(256) };
 
-	ending.status = ending.code;
+	exit_info.status = exit_info.code;
 	if (below(3))
-		return ending;
-	ending.signal = below(32);
-	ending.code = ending.signal ? -1 : below(3) - 1;
-	ending.status = below(256);
-	ending.core_dumped = toss();
-	ending.timed_out = toss();
-	ending.timeout_s = ending.timed_out ? below(1000000) / 1000.0 : 0;
-	ending.oom_victim = below(OOM_VICTIMS);
-	ending.exec_error = below(4) ? 0 : below(40);
-	ending.still_running = !below(4);
-	return ending;
+		return exit_info;
+	exit_info.signal = below(32);
+	exit_info.code = exit_info.signal ? -1 : below(3) - 1;
+	exit_info.status = below(256);
+	exit_info.core_dumped = toss();
+	exit_info.timed_out = toss();
+	exit_info.timeout_s = exit_info.timed_out ? below(1000000) / 1000.0 : 0;
+	exit_info.oom_victim = below(OOM_VICTIMS);
+	exit_info.exec_error = below(4) ? 0 : below(40);
+	exit_info.still_running = !below(4);
+	return exit_info;
 }
 
 static void fill_metrics(double *metrics)
@@ -127,12 +127,11 @@ static void fill_metrics(double *metrics)
 
 static struct limits random_limits(void)
 {
-	static const char *const sources[] = { NULL, "slurm", "cgroup", "affinity" };
 	struct limits limits = { .memory_bytes = maybe(whole(1e12)) };
 
 	limits.cpus = maybe(amount(1e3));
-	limits.memory_source = sources[below(COUNT_OF(sources))];
-	limits.cpus_source = sources[below(COUNT_OF(sources))];
+	limits.memory_source = below(LIMIT_SOURCES);
+	limits.cpus_source = below(LIMIT_SOURCES);
 	limits.slurm_memory_bytes = maybe(whole(1e12));
 	limits.slurm_cpus = maybe(below(256));
 	return limits;
@@ -222,11 +221,11 @@ static void add_costs(struct record *record)
 }
 
 /* A kind of heap that the job as a whole did not use is null in its regions too. */
-static void fill_heaps(struct heap_use *uses, const struct inside *inside)
+static void fill_heaps(struct heap_use *uses, const struct preload_data *preload)
 {
 	for (int heap = 0; heap < HEAP_KINDS; heap++) {
-		bool is_used = uses == inside->heap ? inside_has(inside, MODULE_HEAP) && toss()
-						    : inside->heap[heap].allocations > 0;
+		bool is_used = uses == preload->heap ? preload_has(preload, MODULE_HEAP) && toss()
+						     : preload->heap[heap].allocations > 0;
 		uses[heap] = (struct heap_use){ 0, 0, UNMEASURED };
 		if (!is_used)
 			continue;
@@ -238,35 +237,35 @@ static void fill_heaps(struct heap_use *uses, const struct inside *inside)
 
 static void add_region(struct record *record)
 {
-	struct inside *inside = &record->inside;
+	struct preload_data *preload = &record->preload;
 	unsigned deepest =
-		inside->region_count ? inside->regions[inside->region_count - 1].depth + 1 : 0;
-	struct region *region = APPEND(inside->regions, inside->region_count);
+		preload->region_count ? preload->regions[preload->region_count - 1].depth + 1 : 0;
+	struct region *region = APPEND(preload->regions, preload->region_count);
 
 	region->name = new_name(-1);
-	region->kind = below(NODE_REGION_KINDS);
+	region->kind = below(FRAME_REGION_KINDS);
 	region->depth = below((int)deepest + 1);
 	region->calls = whole(1e12);
 	region->wall_s = amount(1e5);
 	region->cpu_s = amount(1e5);
-	region->barrier_wait_s = inside_has(inside, MODULE_OPENMP) ? amount(1e5) : 0;
+	region->barrier_wait_s = preload_has(preload, MODULE_OPENMP) ? amount(1e5) : 0;
 	region->ranks = some_rank(record);
 	region->longest_wall_s = record->ranks.size > 0 ? amount(1e5) : 0;
 	region->gpu_energy_j = maybe(amount(1e6));
 	region->gpu_mean_power_w = maybe(amount(1e3));
 	region->gpu_peak_memory_bytes = maybe(whole(1e11));
 	region->counts = random_counts(record);
-	fill_heaps(region->heap, inside);
-	for (int i = 0; i < BOARD_COMPONENTS; i++)
-		region->components[i] = inside->components[i].name[0]
+	fill_heaps(region->heap, preload);
+	for (int i = 0; i < COMPONENTS_MOST; i++)
+		region->components[i] = preload->components[i].name[0]
 						? maybe((below(2000001) - 1e6) / 64)
 						: UNMEASURED;
 }
 
-static void add_calls(struct inside *inside, enum module module, enum node_kind kind)
+static void add_calls(struct preload_data *preload, enum module module, enum frame_kind kind)
 {
-	for (int i = inside_has(inside, module) ? below(3) : 0; i > 0; i--) {
-		struct call_sum *sum = APPEND(inside->calls, inside->call_count);
+	for (int i = preload_has(preload, module) ? below(3) : 0; i > 0; i--) {
+		struct call_sum *sum = APPEND(preload->calls, preload->call_count);
 		sum->name = new_name(i);
 		sum->kind = kind;
 		sum->calls = whole(1e9);
@@ -275,24 +274,24 @@ static void add_calls(struct inside *inside, enum module module, enum node_kind 
 	}
 }
 
-static void add_inside(struct record *record)
+static void add_preload(struct record *record)
 {
-	struct inside *inside = &record->inside;
+	struct preload_data *preload = &record->preload;
 
-	inside->asked = toss();
-	inside->loaded = inside->asked && toss();
-	inside->modules = inside->asked ? below(1 << MODULE_COUNT) : 0;
-	fill_heaps(inside->heap, inside);
-	if (!inside->asked)
+	preload->asked = toss();
+	preload->loaded = preload->asked && toss();
+	preload->modules = preload->asked ? below(1 << MODULE_COUNT) : 0;
+	fill_heaps(preload->heap, preload);
+	if (!preload->asked)
 		return;
-	for (int i = below(BOARD_COMPONENTS + 1) - 1; i >= 0; i--) {
-		random_name(inside->components[i].name, BOARD_LABEL_SIZE, i);
-		NAME(inside->components[i].unit);
+	for (int i = below(COMPONENTS_MOST + 1) - 1; i >= 0; i--) {
+		random_name(preload->components[i].name, COMPONENT_LABEL_SIZE, i);
+		NAME(preload->components[i].unit);
 	}
 	for (int i = below(5); i > 0; i--)
 		add_region(record);
-	for (int i = inside_has(inside, MODULE_THREADS) ? below(4) : 0; i > 0; i--) {
-		struct thread_use *thread = APPEND(inside->threads, inside->thread_count);
+	for (int i = preload_has(preload, MODULE_THREADS) ? below(4) : 0; i > 0; i--) {
+		struct thread_use *thread = APPEND(preload->threads, preload->thread_count);
 		NAME(thread->name);
 		thread->rank = some_rank(record);
 		thread->pid = below(1 << 22);
@@ -300,8 +299,8 @@ static void add_inside(struct record *record)
 		thread->cpu_s = amount(1e6);
 		thread->counts = random_counts(record);
 	}
-	add_calls(inside, MODULE_NCCL, NODE_NCCL);
-	add_calls(inside, MODULE_MPI, NODE_MPI);
+	add_calls(preload, MODULE_NCCL, FRAME_NCCL);
+	add_calls(preload, MODULE_MPI, FRAME_MPI);
 }
 
 /* Some are missing, but never the first. */
@@ -317,7 +316,7 @@ static void add_ranks(struct record *record)
 			NAME(rank->host);
 		else
 			memcpy(rank->host, ranks->list->host, sizeof(rank->host));
-		rank->ending = random_ending();
+		rank->exit = random_exit_info();
 		fill_metrics(rank->metrics);
 		rank->mpi_s = maybe(amount(1e5));
 		rank->counts = present(calloc(record->counter_count + 1, sizeof(*rank->counts)));
@@ -335,7 +334,8 @@ static void add_notes(struct record *record)
 	for (int i = below(6); i > 0; i--) {
 		random_name(name, sizeof(name), i);
 		NAME(text);
-		(toss() ? record_warn : record_note)(record, name, "%s", toss() ? text : "alike");
+		(toss() ? record_warn : record_note)(record, name, REASON_NONE, "%s",
+						     toss() ? text : "alike");
 	}
 }
 
@@ -347,7 +347,7 @@ static void random_run(struct record *run, int size)
 	run->pid = below(1 << 22);
 	run->started_ns = below(INT32_MAX) * SECOND;
 	run->started_ns += below(1000) * MILLISECOND;
-	run->ending = random_ending();
+	run->exit = random_exit_info();
 	fill_metrics(run->metrics);
 	run->limits = random_limits();
 	run->ranks.size = size;
@@ -356,7 +356,7 @@ static void random_run(struct record *run, int size)
 	add_gpus(run);
 	add_timeline(&run->timeline);
 	add_costs(run);
-	add_inside(run);
+	add_preload(run);
 	add_notes(run);
 }
 

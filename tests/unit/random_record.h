@@ -2,7 +2,7 @@
 #ifndef TIMEM_TESTS_RANDOM_RECORD_H
 #define TIMEM_TESTS_RANDOM_RECORD_H
 
-#include "metric/record.h"
+#include "record/record.h"
 
 /* Any that timem or timem-mpi could hold, with finer figures than its JSON has. */
 void random_record(struct record *record, uint64_t seed);

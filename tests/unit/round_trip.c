@@ -2,11 +2,11 @@
 #include "config.h"
 
 #include "cli/summary.h"
-#include "merge/merge.h"
-#include "metric/round.h"
 #include "random_record.h"
-#include "read/saved.h"
-#include "report/record_json.h"
+#include "record/json/saved.h"
+#include "record/json/write.h"
+#include "record/merge/merge.h"
+#include "record/round.h"
 #include "unit.h"
 
 #include <inttypes.h>
@@ -52,7 +52,7 @@ static bool same_or_none(const char *a, const char *b)
 	return a && b ? same(a, b) : a == b;
 }
 
-static void compare_endings(const struct ending *a, const struct ending *b)
+static void compare_exit_info(const struct exit_info *a, const struct exit_info *b)
 {
 	EQUAL(status);
 	EQUAL(code);
@@ -69,8 +69,8 @@ static void compare_limits(const struct limits *a, const struct limits *b)
 {
 	FIGURES(memory_bytes);
 	FIGURES(cpus);
-	TEXT(memory_source);
-	TEXT(cpus_source);
+	EQUAL(memory_source);
+	EQUAL(cpus_source);
 	FIGURES(slurm_memory_bytes);
 	FIGURES(slurm_cpus);
 }
@@ -155,7 +155,7 @@ static void compare_calls(const struct call_sum *a, const struct call_sum *b)
 	FIGURES(bytes);
 }
 
-static void compare_insides(const struct inside *a, const struct inside *b)
+static void compare_preload_data(const struct preload_data *a, const struct preload_data *b)
 {
 	EQUAL(asked);
 	EQUAL(loaded);
@@ -164,7 +164,7 @@ static void compare_insides(const struct inside *a, const struct inside *b)
 	EACH(regions, region_count, compare_regions);
 	EACH(calls, call_count, compare_calls);
 	FIGURES(heap);
-	for (int i = 0; i < BOARD_COMPONENTS; i++) {
+	for (int i = 0; i < COMPONENTS_MOST; i++) {
 		TEXT(components[i].name);
 		TEXT(components[i].unit);
 	}
@@ -175,7 +175,7 @@ static void compare_ranks(const struct rank *a, const struct rank *b)
 	EQUAL(rank);
 	EQUAL(pid);
 	TEXT(host);
-	compare_endings(&a->ending, &b->ending);
+	compare_exit_info(&a->exit, &b->exit);
 	FIGURES(metrics);
 	FIGURES(mpi_s);
 	COUNTS(counts);
@@ -221,7 +221,7 @@ static void compare_runs(const struct record *a, const struct record *b)
 	EQUAL(pid);
 	TEXT(host);
 	EQUAL(started_ns);
-	compare_endings(&a->ending, &b->ending);
+	compare_exit_info(&a->exit, &b->exit);
 	FIGURES(metrics);
 	compare_limits(&a->limits, &b->limits);
 	EACH(counters, counter_count, compare_counters);
@@ -230,7 +230,7 @@ static void compare_runs(const struct record *a, const struct record *b)
 	EACH(timeline.rows, timeline.count, compare_rows);
 	EACH(costs.processes, costs.process_count, compare_processes);
 	EACH(costs.programs, costs.program_count, compare_programs);
-	compare_insides(&a->inside, &b->inside);
+	compare_preload_data(&a->preload, &b->preload);
 	compare_jobs(&a->ranks, &b->ranks);
 	EACH(notes, note_count, compare_notes);
 }

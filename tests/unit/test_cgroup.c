@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "limits/cgroup.h"
-#include "metric/metric.h"
+#include "record/metric.h"
+#include "sources/limits/cgroup.h"
 #include "unit.h"
 
 static void assert_located(const char *mounts_fixture, const char *memberships,

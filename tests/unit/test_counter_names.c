@@ -3,11 +3,11 @@
 
 #include "unit.h"
 
-#include "counter/generic.h"
-#include "counter/nearest.h"
-#include "counter/obstacle.h"
-#include "counter/resolve.h"
-#include "counter/sysfs.h"
+#include "base/generic_events.h"
+#include "base/nearest.h"
+#include "sources/counters/open_error.h"
+#include "sources/counters/resolve.h"
+#include "sources/counters/sysfs.h"
 
 #include <limits.h>
 #include <linux/perf_event.h>
@@ -25,7 +25,7 @@ static const char *pmus(const char *machine)
 
 static void assert_code(const struct event *event, uint32_t type, uint64_t config)
 {
-	assert_int_equal(event->verdict, EVENT_FOUND);
+	assert_int_equal(event->status, EVENT_FOUND);
 	assert_true(event_is_sound(event));
 	assert_int_equal(event->terms[0].type, type);
 	assert_int_equal(event->terms[0].config[0], config);
@@ -164,10 +164,10 @@ TEST(wrong_fields_are_refused)
 
 	for (size_t i = 0; i < COUNT_OF(wrong); i++) {
 		sysfs_find_spelt_out(pmus("uniform"), wrong[i], &event);
-		assert_int_equal(event.verdict, EVENT_MALFORMED);
+		assert_int_equal(event.status, EVENT_MALFORMED);
 	}
 	sysfs_find_spelt_out(pmus("uniform"), "cpu_atom/event=1/", &event);
-	assert_int_equal(event.verdict, EVENT_ABSENT);
+	assert_int_equal(event.status, EVENT_ABSENT);
 }
 
 TEST(a_bare_name_needs_one_owner)
@@ -177,7 +177,7 @@ TEST(a_bare_name_needs_one_owner)
 	assert_true(sysfs_find_alias(pmus("hybrid"), "MEM-LOADS", &event));
 	assert_code(&event, 4, 0x1cd);
 	assert_true(sysfs_find_alias(pmus("hybrid"), "topdown-retiring", &event));
-	assert_int_equal(event.verdict, EVENT_ABSENT);
+	assert_int_equal(event.status, EVENT_ABSENT);
 	assert_false(sysfs_find_alias(pmus("uniform"), "total-slots.scale", &event));
 }
 
@@ -206,18 +206,18 @@ TEST(a_hybrid_cpu_gets_generic_events_for_presets)
 
 TEST(a_trial_gives_the_reason)
 {
-	struct gauge_scope scope = { 0 };
-	struct obstacle obstacle = { 0 };
+	struct counter_scope scope = { 0 };
+	struct open_error open_error = { 0 };
 	struct event event;
 	bool user_only;
 
 	event_not_found(&event, EVENT_ABSENT, "not here");
-	assert_false(obstacle_try(&event, &scope, &user_only, &obstacle));
-	assert_string_equal(obstacle.reason, "not here");
+	assert_false(event_try_open(&event, &scope, &user_only, &open_error));
+	assert_string_equal(open_error.reason, "not here");
 	/* No kernel has such a PMU; which reason comes first depends on our permissions. */
 	event_found(&event, (struct event_code){ .type = INT32_MAX });
-	assert_false(obstacle_try(&event, &scope, &user_only, &obstacle));
-	assert_non_null(obstacle.remedy);
+	assert_false(event_try_open(&event, &scope, &user_only, &open_error));
+	assert_non_null(open_error.remedy);
 }
 
 int main(void)

@@ -3,12 +3,12 @@
 
 #include "unit.h"
 
-#include "counter/formula.h"
-#include "counter/gauge.h"
-#include "probe/events.h"
-#include "probe/natives.h"
-#include "probe/presets.h"
-#include "report/ratios.h"
+#include "hwinfo/events.h"
+#include "hwinfo/natives.h"
+#include "hwinfo/presets.h"
+#include "output/view/ratios.h"
+#include "sources/counters/formula.h"
+#include "sources/counters/perf_counter.h"
 
 #include <stdio.h>
 
@@ -16,15 +16,15 @@ TEST(a_full_count_is_left_exact)
 {
 	struct reading reading = { (UINT64_C(1) << 53) - 1, 999, 999 }, idle = { 0, 0, 0 };
 
-	assert_int_equal((uint64_t)gauge_estimate(&reading, 1, true).value, reading.value);
-	assert_close(gauge_estimate(&idle, 1, true).value, 0, 0);
+	assert_int_equal((uint64_t)perf_counter_estimate(&reading, 1, true).value, reading.value);
+	assert_close(perf_counter_estimate(&idle, 1, true).value, 0, 0);
 }
 
 TEST(scaling_does_not_overflow)
 {
 	/* A day on 128 cores at 3 GHz. */
 	struct reading reading = { 8294400000000000, 11059200000000000, 2764800000000000 };
-	struct estimate estimate = gauge_estimate(&reading, 1, true);
+	struct estimate estimate = perf_counter_estimate(&reading, 1, true);
 
 	assert_close(estimate.value, 4 * 8294400000000000.0, 8);
 	assert_close(estimate.coverage, 0.25, 0);
@@ -32,7 +32,8 @@ TEST(scaling_does_not_overflow)
 
 TEST(an_event_that_never_ran_is_not_zero)
 {
-	assert_false(measured(gauge_estimate(&(struct reading){ 0, 1000, 0 }, 1, true).value));
+	assert_false(
+		measured(perf_counter_estimate(&(struct reading){ 0, 1000, 0 }, 1, true).value));
 }
 
 TEST(kinds_of_core_add_up_before_scaling)
@@ -41,11 +42,11 @@ TEST(kinds_of_core_add_up_before_scaling)
 	struct reading shared[] = { { 450, 100, 15 }, { 350, 100, 35 } };
 	struct reading one_kind[] = { { 0, 100, 0 }, { 700, 100, 100 } };
 
-	assert_close(gauge_estimate(whole, 2, true).value, 1600, 0);
-	assert_close(gauge_estimate(whole, 2, true).coverage, 1, 0);
-	assert_close(gauge_estimate(shared, 2, true).value, 1600, 0);
-	assert_close(gauge_estimate(shared, 2, false).value, 800, 0);
-	assert_close(gauge_estimate(one_kind, 2, true).value, 700, 0);
+	assert_close(perf_counter_estimate(whole, 2, true).value, 1600, 0);
+	assert_close(perf_counter_estimate(whole, 2, true).coverage, 1, 0);
+	assert_close(perf_counter_estimate(shared, 2, true).value, 1600, 0);
+	assert_close(perf_counter_estimate(shared, 2, false).value, 800, 0);
+	assert_close(perf_counter_estimate(one_kind, 2, true).value, 700, 0);
 }
 
 static double derive(const char *derived, const char *postfix, uint64_t hertz)
@@ -147,7 +148,7 @@ static void check_preset(void *context, const char *name, const char *descriptio
 	++*(int *)context;
 	events_look_up(NULL, name, &event);
 	assert_true(event_is_sound(&event));
-	assert_in_range(event.verdict, EVENT_FOUND, EVENT_ABSENT);
+	assert_in_range(event.status, EVENT_FOUND, EVENT_ABSENT);
 }
 
 static void check_native(void *context, const char *pmu, const char *name, const char *description)
@@ -159,7 +160,7 @@ static void check_native(void *context, const char *pmu, const char *name, const
 	snprintf(qualified, sizeof(qualified), "%s::%s", pmu, name);
 	natives_find(qualified, &event);
 	assert_true(event_is_sound(&event));
-	*(int *)context += event.verdict == EVENT_FOUND;
+	*(int *)context += event.status == EVENT_FOUND;
 }
 
 TEST(the_dictionaries_know_what_they_list)

@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include "report/bsd.h"
-#include "report/gnu.h"
+#include "output/compat/bsd.h"
+#include "output/compat/gnu.h"
 #include "unit.h"
 
 static struct record timed(double wall, double user, double sys)

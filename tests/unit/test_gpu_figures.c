@@ -1,55 +1,55 @@
 #include "config.h"
 
-#include "gpu/figures.h"
-#include "gpu/tally.h"
-#include "report/gpus.h"
+#include "output/text/gpus.h"
+#include "sources/gpu/figures.h"
+#include "sources/gpu/gpu_stats.h"
 #include "unit.h"
 
-static struct gpu_board *new_board(void)
+static struct gpu_shm *new_shm(void)
 {
-	struct gpu_board *board = calloc(1, sizeof(*board));
+	struct gpu_shm *shm = calloc(1, sizeof(*shm));
 
-	assert_non_null(board);
-	return board;
+	assert_non_null(shm);
+	return shm;
 }
 
 /* A GPU that draws 100 W between these two seconds. */
-static struct gpu_device *add_device(struct gpu_board *board, int64_t from, int64_t to)
+static struct gpu_device *add_device(struct gpu_shm *shm, int64_t from, int64_t to)
 {
-	struct gpu_panel *panel = &board->panels[VENDOR_AMD];
-	struct gpu_device *device = &panel->devices[panel->count++];
-	struct gpu_reading reading = tally_blank_reading();
-	struct gpu_tally tally = { 0 };
+	struct gpu_vendor_shm *vendor_shm = &shm->vendors[VENDOR_AMD];
+	struct gpu_device *device = &vendor_shm->devices[vendor_shm->count++];
+	struct gpu_reading reading = gpu_stats_blank_reading();
+	struct gpu_stats stats = { 0 };
 
 	reading.level[GPU_POWER] = 100;
 	reading.time = from * SECOND;
-	tally_add(&tally, &reading);
+	gpu_stats_add(&stats, &reading);
 	reading.time = to * SECOND;
-	tally_add(&tally, &reading);
-	gpu_device_publish(device, &tally);
+	gpu_stats_add(&stats, &reading);
+	gpu_device_publish(device, &stats);
 	return device;
 }
 
 /* The command runs from second 10 to second 20. */
-static struct record record_of(struct gpu_board *board)
+static struct record record_of(struct gpu_shm *shm)
 {
 	struct record record;
 
 	record_init(&record);
-	figures_record(&record, board, 10 * SECOND, 20 * SECOND);
-	free(board);
+	figures_record(&record, shm, 10 * SECOND, 20 * SECOND);
+	free(shm);
 	return record;
 }
 
 TEST(what_was_missed_is_said_once_for_all)
 {
-	struct gpu_board *board = new_board();
+	struct gpu_shm *shm = new_shm();
 
-	add_device(board, 12, 20);
-	add_device(board, 10, 15);
-	add_device(board, 12, 20);
-	add_device(board, 21, 22);
-	struct record record = record_of(board);
+	add_device(shm, 12, 20);
+	add_device(shm, 10, 15);
+	add_device(shm, 12, 20);
+	add_device(shm, 21, 22);
+	struct record record = record_of(shm);
 	assert_string_equal(record_find_note(&record, "gpus")->text,
 			    "gpu 0, 2: the figures miss the first 2.00 s of the run, when the "
 			    "library was not ready (--gpu waits for it); "
@@ -61,32 +61,32 @@ TEST(what_was_missed_is_said_once_for_all)
 
 static void add_reading(struct gpu_device *device, int64_t second, double watts, uint64_t joules)
 {
-	struct gpu_tally tally = gpu_device_tally(device);
-	struct gpu_reading reading = tally_blank_reading();
+	struct gpu_stats stats = gpu_device_stats(device);
+	struct gpu_reading reading = gpu_stats_blank_reading();
 
 	reading.time = second * SECOND;
 	reading.level[GPU_POWER] = watts;
 	reading.energy_ticks = joules;
 	reading.joules_per_tick = 1;
-	tally_add(&tally, &reading);
-	gpu_device_publish(device, &tally);
+	gpu_stats_add(&stats, &reading);
+	gpu_device_publish(device, &stats);
 }
 
 TEST(power_is_integrated_over_the_run_alone)
 {
-	struct gpu_board *board = new_board();
+	struct gpu_shm *shm = new_shm();
 
-	add_device(board, 9, 23);
-	add_reading(add_device(board, 8, 9), 20, UNMEASURED, 0);
-	struct record record = record_of(board);
+	add_device(shm, 9, 23);
+	add_reading(add_device(shm, 8, 9), 20, UNMEASURED, 0);
+	struct record record = record_of(shm);
 	assert_close(record.gpus[0].figure[FIGURE_ENERGY], 1000, 1e-9);
 	assert_false(measured(record.gpus[1].figure[FIGURE_ENERGY]));
 	record_free(&record);
 }
 
-static void assert_energy(struct gpu_board *board, double joules, const char *warning)
+static void assert_energy(struct gpu_shm *shm, double joules, const char *warning)
 {
-	struct record record = record_of(board);
+	struct record record = record_of(shm);
 	const struct note *note = record_find_note(&record, "gpus.energy_j");
 
 	assert_close(record.gpus[0].figure[FIGURE_ENERGY], joules, 1e-9);
@@ -97,30 +97,30 @@ static void assert_energy(struct gpu_board *board, double joules, const char *wa
 
 TEST(a_sensor_that_fails_midway_is_warned_of)
 {
-	struct gpu_board *board = new_board();
+	struct gpu_shm *shm = new_shm();
 
-	add_reading(add_device(board, 10, 14), 20, UNMEASURED, 0);
-	assert_energy(board, 400, "which miss 6.00 s");
+	add_reading(add_device(shm, 10, 14), 20, UNMEASURED, 0);
+	assert_energy(shm, 400, "which miss 6.00 s");
 }
 
 TEST(a_late_reading_of_the_counter_is_warned_of)
 {
-	struct gpu_board *board = new_board();
-	struct gpu_device *device = &board->panels[VENDOR_AMD].devices[0];
+	struct gpu_shm *shm = new_shm();
+	struct gpu_device *device = &shm->vendors[VENDOR_AMD].devices[0];
 
-	board->panels[VENDOR_AMD].count = 1;
+	shm->vendors[VENDOR_AMD].count = 1;
 	add_reading(device, 10, 100, 5);
 	add_reading(device, 21, 100, 1105);
-	assert_energy(board, 1100, "includes 1.00 s after the run");
+	assert_energy(shm, 1100, "includes 1.00 s after the run");
 }
 
 TEST(a_half_written_tally_is_not_seen)
 {
-	struct gpu_board *board = new_board();
-	struct gpu_device *device = add_device(board, 10, 20);
+	struct gpu_shm *shm = new_shm();
+	struct gpu_device *device = add_device(shm, 10, 20);
 
-	memset(&device->tallies[(device->edition + 1) % 2], 0x55, sizeof(struct gpu_tally));
-	struct record record = record_of(board);
+	memset(&device->stats[(device->edition + 1) % 2], 0x55, sizeof(struct gpu_stats));
+	struct record record = record_of(shm);
 	assert_close(record.gpus[0].figure[FIGURE_ENERGY], 1000, 1e-9);
 	record_free(&record);
 }
@@ -128,13 +128,13 @@ TEST(a_half_written_tally_is_not_seen)
 /* The sanitizers judge this one too. */
 TEST(a_scribbled_board_is_read_within_bounds)
 {
-	struct gpu_board *board = new_board();
+	struct gpu_shm *shm = new_shm();
 	struct buf text = { 0 };
 	uint64_t seed = 1;
 
-	for (size_t i = 0; i < sizeof(*board); i++)
-		((unsigned char *)board)[i] = seeded_random(&seed) % UINT8_MAX + 1;
-	struct record record = record_of(board);
+	for (size_t i = 0; i < sizeof(*shm); i++)
+		((unsigned char *)shm)[i] = seeded_random(&seed) % UINT8_MAX + 1;
+	struct record record = record_of(shm);
 	assert_int_equal(record.gpu_count, VENDOR_COUNT * GPUS_MOST);
 	for (size_t i = 0; i < record.gpu_count; i++)
 		assert_int_equal(strlen(record.gpus[i].name), GPU_NAME_SIZE - 1);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "probe/visible.h"
+#include "programs/probe/visible.h"
 #include "unit.h"
 
 /* The keys that are left, as letters. */

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "limits/slurm.h"
+#include "sources/limits/slurm.h"
 #include "unit.h"
 
 /* `variables` is a list of NAME=VALUE without the SLURM_. */

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "metric/timeline.h"
+#include "record/timeline.h"
 #include "unit.h"
 
 #define WEEK_S (7 * 24 * 3600)

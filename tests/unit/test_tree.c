@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "tree/memory.h"
+#include "sources/process/memory.h"
 #include "unit.h"
 
 #include <unistd.h>
@@ -8,9 +8,9 @@
 /* A table that holds this very process, so that the scans read real files. */
 static struct process *watch_self(struct tree *tree)
 {
-	static const struct outsiders nobody;
+	static const struct excluded_pids nobody;
 
-	*tree = (struct tree){ .outsiders = &nobody };
+	*tree = (struct tree){ .excluded = &nobody };
 	tree_add(tree, getpid());
 	tree_scan(tree, 1);
 	return tree_find(tree, getpid());
@@ -50,11 +50,11 @@ TEST(full_smaps_agrees_with_the_rollup)
 	memory_update(&with, &tree);
 	assert_false(memory_recount(&with, &tree, give_up, self));
 	assert_true(memory_recount(&without, &tree, give_up, NULL));
-	double from_smaps = (double)(self->holding.anonymous_share + self->holding.mapped_share);
-	assert_true(self->holding.recounted && from_smaps > 0);
+	double from_smaps = (double)(self->memory.anonymous_share + self->memory.mapped_share);
+	assert_true(self->memory.recounted && from_smaps > 0);
 	assert_true(memory_recount(&with, &tree, give_up, NULL));
-	assert_close((double)(self->holding.anonymous_share + self->holding.mapped_share),
-		     from_smaps, MIB);
+	assert_close((double)(self->memory.anonymous_share + self->memory.mapped_share), from_smaps,
+		     MIB);
 	tree_free(&tree);
 }
 

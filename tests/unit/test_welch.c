@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "review/welch.h"
+#include "programs/report/welch.h"
 #include "unit.h"
 
-static struct sample sample_of(const double *values, size_t count)
+static struct welch_sample sample_of(const double *values, size_t count)
 {
-	struct sample sample = { 0 };
+	struct welch_sample sample = { 0 };
 
 	while (count-- > 0)
 		sample_add(&sample, values[count]);
@@ -35,7 +35,7 @@ TEST(tails_are_those_of_the_tables)
 /* Equal variances in samples of two give two degrees of freedom, where p = 1 - t/sqrt(2 + t^2). */
 TEST(a_case_that_has_a_closed_form)
 {
-	struct sample a = SAMPLE(1, 3, UNMEASURED), b = SAMPLE(7, 9);
+	struct welch_sample a = SAMPLE(1, 3, UNMEASURED), b = SAMPLE(7, 9);
 	struct welch result = welch_test(&a, &b);
 
 	assert_close(result.p, 1 - sqrt(18.0 / 20), 1e-9);
@@ -44,7 +44,7 @@ TEST(a_case_that_has_a_closed_form)
 
 TEST(a_steady_side_adds_no_freedom)
 {
-	struct sample a = SAMPLE(5, 5, 5, 5, 5, 5), b = SAMPLE(7, 9), c = SAMPLE(6, 6);
+	struct welch_sample a = SAMPLE(5, 5, 5, 5, 5, 5), b = SAMPLE(7, 9), c = SAMPLE(6, 6);
 
 	assert_close(welch_test(&a, &b).margin, 63.657, 1e-3);
 	assert_close(welch_test(&a, &a).p, 1, 0);
@@ -53,7 +53,7 @@ TEST(a_steady_side_adds_no_freedom)
 
 TEST(one_run_tells_nothing)
 {
-	struct sample a = SAMPLE(1), b = SAMPLE(100, 101, 102);
+	struct welch_sample a = SAMPLE(1), b = SAMPLE(100, 101, 102);
 
 	assert_false(measured(welch_test(&a, &b).p));
 	assert_false(measured(welch_test(&b, &a).margin));
@@ -75,7 +75,7 @@ TEST(chance_alone_exceeds_the_noise_once_in_a_hundred)
 	int alarms = 0;
 
 	for (int trial = 0; trial < 500; trial++) {
-		struct sample a = { 0 }, b = { 0 };
+		struct welch_sample a = { 0 }, b = { 0 };
 		for (int run = 0; run < 6; run++) {
 			sample_add(&a, noise(&seed));
 			sample_add(&b, 3 * noise(&seed));

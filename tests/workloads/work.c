@@ -7,7 +7,7 @@
  */
 #include "config.h"
 
-#include "preload/timem.h"
+#include "libpreload/timem.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,172 @@
+/*
+ * What timem and `timem-probe gpus` share. The readings live on a board in shared memory, so that
+ * they outlast whoever took them, and never wait for timem to collect them. The channel carries
+ * three things: timem's greeting, which names the board; the probe's, once every vendor has been
+ * read or has failed; and timem's hang-up, which asks for a last reading.
+ *
+ * The board is mapped beside a vendor's library, so timem trusts no count and no string on it.
+ */
+#ifndef TIMEM_ABI_GPU_SHM_H
+#define TIMEM_ABI_GPU_SHM_H
+
+#include "base/clock.h"
+#include "base/util.h"
+
+#include <stdatomic.h>
+
+#define GPU_SHM_VERSION 1
+
+#define GPUS_MOST 128 /* of one vendor */
+#define GPU_EXCLUDED_MOST 256
+#define GPU_REASON_SIZE 160
+#define GPU_REMARK_SIZE 320
+
+/* How long the probe may take over the last reading. */
+#define GPU_LAST_READING_PATIENCE (1500 * MILLISECOND)
+
+struct gpu_greeting {
+	uint32_t version;
+	uint32_t shm_size;
+	int32_t shm; /* the id of a System V segment */
+};
+
+enum gpu_vendor {
+	VENDOR_AMD,
+	VENDOR_NVIDIA,
+	VENDOR_COUNT
+};
+
+/* What one call into a library reads. All but the last are levels, in the record's units. */
+enum gpu_quantity {
+	GPU_POWER,
+	GPU_MEMORY,
+	GPU_TOTAL_MEMORY,
+	GPU_JOB_MEMORY,
+	GPU_BUSY,
+	GPU_TEMPERATURE,
+	GPU_ENERGY,
+	GPU_QUANTITY_COUNT,
+	GPU_LEVEL_COUNT = GPU_ENERGY
+};
+
+/* Times are on the monotonic clock, and 0 until there is a reading. */
+struct gpu_level {
+	int64_t first_time, last_time;
+	double last, peak;
+	double integral; /* over seconds */
+};
+
+struct gpu_energy {
+	int64_t first_time, last_time;
+	uint64_t last_ticks;
+	uint64_t ticks; /* the sum of the counter's rises */
+	double joules_per_tick;
+	/* The integral of power before the counter's first reading, and since its last. */
+	double before_j, since_j;
+	uint64_t resets;
+};
+
+/* All the readings of one GPU so far. Starts zeroed. */
+struct gpu_stats {
+	int64_t first_time, last_time;
+	struct gpu_level level[GPU_LEVEL_COUNT];
+	struct gpu_energy energy;
+};
+
+struct gpu_identity {
+	char name[96];
+	char pci[32];
+	uint32_t shares_card; /* with an earlier GPU, which has the power and energy of both */
+};
+
+struct gpu_device {
+	struct gpu_identity identity;
+	/* Its lowest bit picks the whole tally. The other may be half written, for ever. */
+	_Atomic uint32_t edition;
+	struct gpu_stats stats[2];
+	struct gpu_trouble {
+		int64_t rest_until; /* the call is not made before then */
+		uint32_t crashes;   /* and hangs */
+		char reason[GPU_REASON_SIZE];
+	} trouble[GPU_QUANTITY_COUNT];
+};
+
+/* What the timeline shows of all of a vendor's GPUs together. */
+enum gpu_column {
+	GPU_COLUMN_POWER,
+	GPU_COLUMN_MEMORY,
+	GPU_COLUMN_BUSY,
+	GPU_COLUMN_COUNT
+};
+
+/* Gauges hold thousandths plus one, which leaves 0 for "nothing". */
+#define GPU_COLUMN_SCALE 1000.0
+
+enum gpu_phase {
+	PHASE_LOADING,
+	PHASE_READING, /* the devices are listed */
+	PHASE_DONE,    /* the last reading is in */
+	PHASE_REFUSED, /* there is nothing to read; `remark` says why */
+	PHASE_BROKEN,  /* the library crashed or hung beyond repair; `incident` says how */
+};
+
+/* One vendor's part of the board. */
+struct gpu_vendor_shm {
+	uint32_t wanted;
+	_Atomic int32_t reader; /* the pid of the process that has the library loaded */
+	_Atomic uint32_t phase;
+	/* The call in progress, as 1 + device * GPU_QUANTITY_COUNT + quantity; else 0. */
+	_Atomic uint32_t call;
+	_Atomic uint32_t calls_made;
+	_Atomic uint64_t latest[GPU_COLUMN_COUNT];
+	_Atomic uint64_t highest[GPU_COLUMN_COUNT]; /* since timem last took it */
+	char remark[GPU_REMARK_SIZE];               /* about the library, or the choice of GPUs */
+	char incident[GPU_REMARK_SIZE]; /* a crash or a hang that no one call explains */
+	_Atomic uint32_t count;
+	struct gpu_device devices[GPUS_MOST];
+};
+
+/* Whose GPU memory is the job's. */
+struct gpu_scope {
+	int32_t root;      /* the descendants of this process */
+	uint32_t attached; /* and the process itself, whose environment also chooses the GPUs */
+	uint32_t excluded_count;
+	int32_t excluded[GPU_EXCLUDED_MOST];
+};
+
+struct gpu_shm {
+	_Atomic int64_t start; /* 0 until just before the command's */
+	struct gpu_scope scope;
+	struct gpu_vendor_shm vendors[VENDOR_COUNT];
+};
+
+static inline struct gpu_greeting gpu_greeting(int shm)
+{
+	return (struct gpu_greeting){ GPU_SHM_VERSION, sizeof(struct gpu_shm), shm };
+}
+
+static inline bool gpu_greeting_fits(const struct gpu_greeting *greeting, size_t len)
+{
+	return len == sizeof(*greeting) && greeting->version == GPU_SHM_VERSION &&
+	       greeting->shm_size == sizeof(struct gpu_shm);
+}
+
+static inline size_t gpu_device_count(const struct gpu_vendor_shm *vendor_shm)
+{
+	uint32_t count = vendor_shm->count;
+	return MIN(count, GPUS_MOST);
+}
+
+/* For the device's one writer, or for anyone once that has gone. */
+static inline struct gpu_stats gpu_device_stats(const struct gpu_device *device)
+{
+	return device->stats[device->edition % 2];
+}
+
+static inline void gpu_device_publish(struct gpu_device *device, const struct gpu_stats *stats)
+{
+	device->stats[(device->edition + 1) % 2] = *stats;
+	device->edition++;
+}
+
+#endif

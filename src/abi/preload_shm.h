@@ -1,0 +1,161 @@
+/*
+ * The board: the shared memory into which the preloaded helper writes, in every process of the job.
+ * It is a System V segment, because that needs no descriptor, file or /proc, and so is still to be
+ * found after a descendant has closed, changed or left any of those.
+ *
+ * Nothing waits for a region's end or a process's exit. At each push and pop, a thread adds what it
+ * has used since the last one to the region that it was in, so a KILL loses no more than the time
+ * since then. A region's node therefore holds its own share alone; the reader adds its children.
+ *
+ * No lock is ever held, since its holder might be killed. The job can write anything here, so
+ * neither side trusts an index or a length. Any change of layout or meaning takes a new version.
+ */
+#ifndef TIMEM_ABI_PRELOAD_SHM_H
+#define TIMEM_ABI_PRELOAD_SHM_H
+
+#include "abi/events.h"
+#include "base/modules.h"
+
+#include <stdatomic.h>
+
+#define SHM_VERSION 1
+/* Holds "ID:TOKEN". The token tells this board from whatever has that id on another host. */
+#define SHM_VARIABLE "TIMEM_BOARD"
+
+#define SHM_NODES 32768
+#define SHM_DEPTH 256
+#define SHM_NAME_BYTES (4 << 20)
+#define SHM_NAME_SIZE 1024
+#define SHM_THREADS 16384
+#define SHM_COUNTERS 12
+#define SHM_COMPONENTS 4
+#define SHM_PATH_SIZE 4096
+#define SHM_LABEL_SIZE 32
+#define SHM_NOTES 32
+#define SHM_NOTE_SIZE 248
+/* Threads count their allocations in different cache lines, chosen by a hash. */
+#define SHM_STRIPES 64
+
+/* Things that went wrong, and are counted. */
+enum shm_error {
+	SHM_ERROR_NO_NODE,
+	SHM_ERROR_TOO_DEEP,
+	SHM_ERROR_NO_THREAD_SLOT,
+	SHM_ERROR_STRAY_POP,
+	SHM_ERROR_MISSING_POP,
+	SHM_ERROR_STRAY_RESUME,
+	SHM_ERROR_NO_COUNTERS,
+	SHM_ERRORS
+};
+
+struct shm_count {
+	_Atomic uint64_t value, enabled_ns, running_ns;
+};
+
+struct shm_heap {
+	_Atomic uint64_t allocations, bytes, peak;
+};
+
+/* Node 0 is the root, outside all regions. A parent's index is below its children's. */
+struct shm_node {
+	uint32_t parent, kind, depth;
+	uint32_t name; /* where it starts in `names`; 0 until the node is whole */
+	_Atomic uint64_t calls, wall_ns, cpu_ns;
+	_Atomic uint64_t wait_ns;      /* of any thread, at this region's barriers */
+	_Atomic uint64_t bytes;        /* passed to a library's function */
+	_Atomic uint64_t uncounted_ns; /* CPU time for which the thread had no counters */
+	struct shm_heap heap[HEAP_KINDS];
+	struct shm_component_sum {
+		_Atomic uint64_t calls;
+		_Atomic uint64_t bits; /* of a double */
+	} components[SHM_COMPONENTS];
+	struct shm_count counts[SHM_COUNTERS];
+};
+
+/* A thread's clocks and counters at one moment. */
+struct shm_reading {
+	int64_t wall_ns; /* 0: there is no reading */
+	int64_t cpu_ns;
+	uint64_t has_counts;
+	struct shm_counter_reading {
+		uint64_t value, enabled_ns, running_ns;
+	} counts[SHM_COUNTERS];
+};
+
+enum shm_thread_status {
+	THREAD_BLANK,
+	THREAD_RUNNING,
+	THREAD_ENDED,    /* `final` is set */
+	THREAD_REPLACED, /* by an exec; a later slot goes on with the same thread */
+};
+
+struct shm_thread {
+	_Atomic uint32_t state;
+	int32_t pid, tid;
+	uint32_t foreign; /* the ids belong to another pid namespace than timem's */
+	_Atomic uint32_t node, paused;
+	char name[16];
+	struct shm_reading last; /* everything up to here has been added to nodes */
+	struct shm_reading final;
+};
+
+struct shm_component {
+	char path[SHM_PATH_SIZE];
+	char name[SHM_LABEL_SIZE], unit[SHM_LABEL_SIZE];
+	_Atomic uint32_t loaded;
+	uint32_t unused;
+};
+
+struct shm_note {
+	_Atomic uint32_t hash;  /* claims the entry */
+	_Atomic uint32_t topic; /* 1 + a module, or 1 + MODULE_COUNT for none; set last */
+	char text[SHM_NOTE_SIZE];
+};
+
+struct preload_shm {
+	/* Set by timem. */
+	uint32_t version;
+	uint32_t modules; /* a bit for each */
+	uint64_t token;
+	uint64_t pid_namespace;
+	uint32_t counter_count, component_count;
+	struct event_code counters[SHM_COUNTERS];
+	struct shm_component components[SHM_COMPONENTS];
+
+	_Atomic uint64_t loads; /* of the helper, one for each program */
+	_Atomic uint64_t error_counts[SHM_ERRORS];
+	_Atomic uint32_t active_modules;
+	/* These count on past their tables' ends. */
+	_Atomic uint32_t node_count, name_bytes, thread_count;
+	struct shm_note notes[SHM_NOTES];
+
+	_Atomic uint64_t heap_peak[HEAP_KINDS]; /* of the largest process */
+	struct shm_stripe {
+		_Alignas(64) _Atomic uint64_t allocations[HEAP_KINDS];
+		_Atomic uint64_t bytes[HEAP_KINDS];
+	} stripes[SHM_STRIPES];
+
+	/* 1 + the slot of a main thread, by a hash of its pid: how a program finds its past. */
+	_Atomic uint32_t main_threads[SHM_THREADS];
+	/* Nodes by a hash of parent, kind and name. */
+	_Atomic uint32_t node_table[2 * SHM_NODES];
+	struct shm_node nodes[SHM_NODES];
+	struct shm_thread threads[SHM_THREADS];
+	char names[SHM_NAME_BYTES + SHM_NAME_SIZE];
+};
+
+_Static_assert(sizeof(struct preload_shm) <= 32 << 20,
+	       "before Linux 3.16, that is the largest segment");
+
+/* The name is at most SHM_NAME_SIZE - 1 bytes, whether or not a NUL follows. */
+static inline const char *shm_name(const struct preload_shm *shm, const struct shm_node *node)
+{
+	return shm->names + node->name % SHM_NAME_BYTES;
+}
+
+static inline uint32_t shm_at_most(uint32_t count, uint32_t most)
+{
+	return count < most ? count : most;
+}
+
+#endif

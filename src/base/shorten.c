@@ -1,0 +1,38 @@
+#include "config.h"
+
+#include "base/shorten.h"
+
+#include "base/quote.h"
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+void shorten(struct buf *out, const char *text, size_t most)
+{
+	size_t len = strlen(text), head = most / 3;
+
+	if (len <= most) {
+		buf_puts(out, text);
+		return;
+	}
+	const char *tail = text + len - (most - head);
+	while (head > 0 && continues_character(text[head]))
+		head--;
+	while (continues_character(*tail))
+		tail++;
+	buf_printf(out, "%.*s ... %s", (int)head, text, tail);
+}
+
+void shorten_command(struct buf *out, char *const *words, size_t most)
+{
+	struct buf whole = { 0 };
+
+	for (char *const *word = words; *word; word++) {
+		buf_puts(&whole, word == words ? "" : " ");
+		quote_shell(&whole, *word);
+	}
+	shorten(out, buf_text(&whole), most);
+	buf_free(&whole);
+}

@@ -1,0 +1,36 @@
+/* What to run and what to measure: all that run/ and source/ know of the options. */
+#ifndef TIMEM_JOB_PLAN_H
+#define TIMEM_JOB_PLAN_H
+
+#include "base/util.h"
+#include "record/preload_data.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+struct plan {
+	char *const *argv; /* what to execute; NULL when `attach` is set */
+	pid_t attach;      /* a running process to watch instead, or 0 */
+	unsigned needs;    /* enum need */
+
+	bool sampling;
+	int64_t sample_delay;
+	int64_t sample_interval; /* 0: follow the job, within a budget */
+	bool watched;            /* someone follows the run, so a sample is due every second */
+	bool by_process;         /* spend more, to catch short processes */
+	size_t timeline_rows;
+
+	int64_t timeout; /* or 0 */
+	int64_t kill_after;
+	sigset_t forward; /* the signals to pass on when a process sends them */
+
+	char **events; /* as typed; none means the default counters */
+	size_t event_count;
+	bool wait_for_gpu; /* --gpu */
+
+	unsigned modules; /* of --preload, a bit for each */
+	char *components[COMPONENTS_MOST];
+	size_t component_count;
+};
+
+#endif

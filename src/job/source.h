@@ -1,0 +1,55 @@
+/* The interface of everything that measures. Sources fill in the record and never format it. */
+#ifndef TIMEM_JOB_SOURCE_H
+#define TIMEM_JOB_SOURCE_H
+
+#include "base/error.h"
+#include "job/job.h"
+
+#include <sys/resource.h>
+
+/* What the sources see at one moment. */
+struct sample {
+	struct row row;
+	bool several;          /* the job is, or has been, more than one process */
+	bool close_up;         /* a source needs samples every 10 ms */
+	bool changed;          /* processes came or went, or their memory changed */
+	int64_t own_budget_ns; /* CPU time spent under an allowance of the source's own */
+};
+
+enum source_opening {
+	SOURCE_REFUSES = -1, /* the user asked for something wrong: `err` says what; nothing runs */
+	SOURCE_IDLE,         /* nothing to measure: the reason is in the notes; no hook is called */
+	SOURCE_READY,
+};
+
+/* Any hook may be NULL. `state` is `state_size` zeroed bytes. */
+struct source {
+	const char *name;
+	unsigned serves; /* enum need: it is opened if the plan has any of these */
+	size_t state_size;
+
+	/*
+	 * Before the spawn, and before the wall clock starts. Stay small: timem's peak RSS is the
+	 * floor of the command's. With plan->attach there is no spawn, and job->command is set.
+	 */
+	enum source_opening (*open)(void *state, struct job *job, struct error *err);
+	/* After every open, when timem will start nothing more but the command. */
+	void (*before_start)(void *state, struct job *job);
+	/* Just after the spawn. */
+	void (*started)(void *state, struct job *job);
+	/* Every 2 ms to 1 s as a rule, rarer for huge trees, and never with --disable-sampling. */
+	void (*sample)(void *state, struct job *job, struct sample *sample);
+	/* Between samples that are far apart. Returns true if one is wanted at once. */
+	bool (*quick_check)(void *state, struct job *job);
+	/* Around the reaping of each of timem's children that belongs to the job. */
+	void (*before_reap)(void *state, struct job *job, pid_t pid);
+	void (*after_reap)(void *state, struct job *job, pid_t pid, const struct rusage *usage);
+	/* After the command's end, in the reverse order of opening. */
+	void (*finish)(void *state, struct job *job);
+	/* After every finish: the levels for the timeline's last row. */
+	void (*last_sample)(void *state, struct job *job, struct sample *sample);
+	/* For each source that was ready, even if the command never started. */
+	void (*close)(void *state, struct job *job);
+};
+
+#endif

@@ -1,0 +1,205 @@
+/* Every way into the helper: from programs, from modules, and from the loader. */
+#undef _FORTIFY_SOURCE /* it defines confstr as an inline function */
+#include "config.h"
+
+#include "libpreload/core/components.h"
+#include "libpreload/core/regions.h"
+#include "libpreload/sanitizers.h"
+
+#define TIMEM_HELPER_ITSELF_
+#include "libpreload/timem.h"
+
+#include <unistd.h>
+
+/* Runs `statement` as a thread that is inside the helper, unless it is inside already. */
+#define ENTERED(statement)                                 \
+	do {                                               \
+		if (busy || !(shm || shm_find()))          \
+			break;                             \
+		int saved_errno = errno;                   \
+		busy = true;                               \
+		atomic_signal_fence(memory_order_seq_cst); \
+		statement;                                 \
+		atomic_signal_fence(memory_order_seq_cst); \
+		busy = false;                              \
+		errno = saved_errno;                       \
+	} while (0)
+
+#define INSIDE(statement) ENTERED(sanitizers_look_away(); statement; sanitizers_look_again())
+
+static bool has_self(void)
+{
+	if (!self)
+		self_begin();
+	return self != NULL;
+}
+
+static bool wants(enum module module)
+{
+	return !busy && (shm || shm_find()) && shm->modules >> module & 1;
+}
+
+static void found(enum module module)
+{
+	if (shm_find() && !(shm->active_modules >> module & 1))
+		shm->active_modules |= 1U << module;
+}
+
+static void note(enum module module, const char *text)
+{
+	sanitizers_look_away();
+	if (shm_find())
+		shm_note(module, text);
+	sanitizers_look_again();
+}
+
+static void push(enum frame_kind kind, const char *name)
+{
+	INSIDE(if (has_self()) regions_push(kind, name));
+}
+
+static void pop(enum frame_kind kind, const char *name)
+{
+	INSIDE(if (has_self()) regions_pop(kind, name));
+}
+
+static uint32_t current(void)
+{
+	return self && self->pauses == 0 ? self->node : 0;
+}
+
+static void add_wait(uint32_t region, int64_t ns)
+{
+	if (shm && region != 0 && ns > 0)
+		shm_add(&shm_node(region)->wait_ns, ns);
+}
+
+static void stats(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes)
+{
+	if (!shm_find())
+		return;
+	sanitizers_look_away();
+	uint32_t index = shm_child(0, kind, name);
+	sanitizers_look_again();
+	if (index == 0) {
+		shm_count_error(SHM_ERROR_NO_NODE);
+		return;
+	}
+	shm_add(&shm_node(index)->calls, 1);
+	shm_add(&shm_node(index)->wall_ns, MAX(wall_ns, 0));
+	shm_add(&shm_node(index)->bytes, bytes);
+}
+
+/* Signed, because a process may free what it had before it found the board. */
+static _Atomic int64_t heap_in_use[HEAP_KINDS];
+
+static void allocated(enum heap_kind heap, uint64_t requested, uint64_t held)
+{
+	if (!shm)
+		return;
+	int64_t in_use = atomic_fetch_add_explicit(&heap_in_use[heap], held, memory_order_relaxed) +
+			 (int64_t)held;
+	uint64_t thread_hash = (uintptr_t)&busy * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+	struct shm_stripe *stripe = &shm->stripes[thread_hash % SHM_STRIPES];
+
+	shm_add(&stripe->allocations[heap], 1);
+	shm_add(&stripe->bytes[heap], requested);
+	shm_raise(&shm->heap_peak[heap], MAX(in_use, 0));
+	if (current() != 0) {
+		struct shm_heap *of_region = &shm_node(current())->heap[heap];
+		shm_add(&of_region->allocations, 1);
+		shm_add(&of_region->bytes, requested);
+		shm_raise(&of_region->peak, MAX(in_use, 0));
+	}
+}
+
+static void freed(enum heap_kind heap, uint64_t held)
+{
+	atomic_fetch_sub_explicit(&heap_in_use[heap], held, memory_order_relaxed);
+}
+
+/* Not INSIDE: a ThreadSanitizer in the executable has yet to meet the thread, and would crash. */
+static void thread_begins(void)
+{
+	ENTERED(has_self());
+}
+
+__attribute__((destructor)) static void process_ends(void)
+{
+	INSIDE(self_end_process());
+}
+
+__attribute__((constructor)) static void process_begins(void)
+{
+	INSIDE(self_prepare_process(); components_load());
+}
+
+const struct helper_api timem_helper_api = {
+	.wants = wants,
+	.found = found,
+	.note = note,
+	.push = push,
+	.pop = pop,
+	.current = current,
+	.add_wait = add_wait,
+	.stats = stats,
+	.allocated = allocated,
+	.freed = freed,
+	.thread_begins = thread_begins,
+	.process_ends = process_ends,
+};
+
+static void push_marked(const char *name)
+{
+	push(FRAME_MARKED, name);
+}
+
+static void pop_marked(const char *name)
+{
+	pop(FRAME_MARKED, name);
+}
+
+static unsigned enter_scope(const char *name)
+{
+	uint32_t node = 0;
+
+	INSIDE(if (has_self()) node = regions_push(FRAME_MARKED, name));
+	return node;
+}
+
+static void leave_scope(unsigned node)
+{
+	INSIDE(if (has_self()) regions_leave(node));
+}
+
+static void pause_thread(void)
+{
+	INSIDE(if (has_self()) regions_pause());
+}
+
+static void resume_thread(void)
+{
+	INSIDE(if (has_self()) regions_resume());
+}
+
+/* For languages that cannot include timem.h, and for programs that were marked for timemory. */
+HOOK void timem_push_region(const char *name) __attribute__((alias("push_marked")));
+HOOK void timem_pop_region(const char *name) __attribute__((alias("pop_marked")));
+HOOK void timem_pause(void) __attribute__((alias("pause_thread")));
+HOOK void timem_resume(void) __attribute__((alias("resume_thread")));
+HOOK void timemory_push_region(const char *name) __attribute__((alias("push_marked")));
+HOOK void timemory_pop_region(const char *name) __attribute__((alias("pop_marked")));
+
+/* The handshake of timem.h. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+HOOK size_t confstr(int name, char *answer, size_t size)
+{
+	static const struct timem_hooks_ hooks = { push_marked,   pop_marked,  pause_thread,
+						   resume_thread, enter_scope, leave_scope };
+	const void *address = &hooks;
+
+	if (name != TIMEM_HANDSHAKE_ || size != sizeof(address) || !shm_find())
+		return NEXT(confstr)(name, answer, size);
+	memcpy(answer, &address, size);
+	return size;
+}

@@ -1,0 +1,15 @@
+/* A thread's way through the tree of regions. Each needs `self`. */
+#ifndef TIMEM_LIBPRELOAD_CORE_REGIONS_H
+#define TIMEM_LIBPRELOAD_CORE_REGIONS_H
+
+#include "libpreload/core/thread_state.h"
+
+/* Returns the region's node, or 0 if there was no room for it. */
+uint32_t regions_push(enum frame_kind kind, const char *name);
+void regions_pop(enum frame_kind kind, const char *name);
+/* Pops the marked region for which regions_push returned `node`. */
+void regions_leave(uint32_t node);
+void regions_pause(void);
+void regions_resume(void);
+
+#endif

@@ -1,0 +1,50 @@
+/* The helper's side of the board: finding it, and its tables. */
+#ifndef TIMEM_LIBPRELOAD_CORE_SHM_H
+#define TIMEM_LIBPRELOAD_CORE_SHM_H
+
+#include "libpreload/module.h"
+
+/* NULL until shm_find has succeeded. */
+extern struct preload_shm *shm;
+
+/* Attaches at the first call. Keeps errno. */
+bool shm_find(void);
+
+static inline void shm_add(_Atomic uint64_t *sum, uint64_t amount)
+{
+	atomic_fetch_add_explicit(sum, amount, memory_order_relaxed);
+}
+
+static inline void shm_raise(_Atomic uint64_t *peak, uint64_t level)
+{
+	uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+
+	while (known < level && !atomic_compare_exchange_weak(peak, &known, level))
+		;
+}
+
+static inline struct shm_node *shm_node(uint32_t index)
+{
+	return &shm->nodes[index % SHM_NODES];
+}
+
+static inline void shm_count_error(enum shm_error error)
+{
+	shm_add(&shm->error_counts[error], 1);
+}
+
+/* The next of `most` places that `count` hands out, `size` at a time; false once they run out. */
+bool shm_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first);
+
+bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *name);
+
+/* Finds or makes a child of `parent`. Returns 0 if there is no room. */
+uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name);
+
+/* `topic` is a module, or MODULE_COUNT. */
+void shm_note(unsigned topic, const char *text);
+
+/* Copies as much as fits, with a NUL. */
+void copy_text(char *to, size_t size, const char *from);
+
+#endif

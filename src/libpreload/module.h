@@ -1,0 +1,76 @@
+/*
+ * What the helper offers its modules. A module is a library of hooks, preloaded after the helper
+ * when it is named. Like the helper, it links libc alone, prints nothing, starts no thread, keeps
+ * errno and results, exports only its hooks, and never ends its host.
+ *
+ * Every function here keeps errno, allocates nothing from malloc, and may be called at any time,
+ * even before constructors have run. Each does nothing if there is no board.
+ */
+#ifndef TIMEM_LIBPRELOAD_MODULE_H
+#define TIMEM_LIBPRELOAD_MODULE_H
+
+#include "abi/preload_shm.h"
+#include "base/util.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#define HOOK __attribute__((visibility("default")))
+/* Other kinds of thread-local storage call malloc at their first use. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+struct helper_api {
+	/*
+	 * True if the module was named, as opposed to left in LD_PRELOAD by an outer timem, and the
+	 * calling thread is not inside the helper.
+	 */
+	bool (*wants)(enum module module);
+	/* The module has seen what it looks for. Otherwise its note in modules.def is given. */
+	void (*found)(enum module module);
+	/* A warning for the report, under the module's name. Repeats are dropped. */
+	void (*note)(enum module module, const char *text);
+
+	void (*push)(enum frame_kind kind, const char *name);
+	/* A null name ends the innermost region of that kind. */
+	void (*pop)(enum frame_kind kind, const char *name);
+	/* The calling thread's innermost region; 0 if there is none, or if the thread is paused. */
+	uint32_t (*current)(void);
+	/* For any thread. */
+	void (*add_wait)(uint32_t region, int64_t ns);
+	/* Adds one call to the sums of a library's function. */
+	void (*stats)(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes);
+
+	/* `held` is what `freed` will be given for the block. */
+	void (*allocated)(enum heap_kind heap, uint64_t requested, uint64_t held);
+	void (*freed)(enum heap_kind heap, uint64_t held);
+
+	/* Lists the calling thread, and starts its counters. */
+	void (*thread_begins)(void);
+	/* Takes the last reading of every thread. exit does that by itself. */
+	void (*process_ends)(void);
+};
+
+extern HOOK const struct helper_api timem_helper_api;
+
+/* The definition that a hook hides, looked up once into `*known`; NULL if there is none. */
+static inline void *next_definition(_Atomic(void *) *known, const char *name)
+{
+	void *address = atomic_load_explicit(known, memory_order_relaxed);
+
+	if (!address) {
+		int saved_errno = errno;
+		address = dlsym(RTLD_NEXT, name);
+		errno = saved_errno;
+		atomic_store_explicit(known, address, memory_order_relaxed);
+	}
+	return address;
+}
+
+/* As in `NEXT(malloc)(size)`. */
+#define NEXT(function)                                                       \
+	__extension__({                                                      \
+		static _Atomic(void *) known_;                               \
+		(__typeof__(function) *)next_definition(&known_, #function); \
+	})
+
+#endif

@@ -1,0 +1,33 @@
+/* What the parts of the heap module share. */
+#ifndef TIMEM_LIBPRELOAD_MODULES_HEAP_H
+#define TIMEM_LIBPRELOAD_MODULES_HEAP_H
+
+#include "libpreload/module.h"
+
+/*
+ * Once true, it stays so, even inside the helper: a block may be freed in another place than it was
+ * allocated, and the bytes in use are right only if both are seen.
+ */
+static inline bool heap_is_wanted(void)
+{
+	static _Atomic bool wanted;
+
+	if (!atomic_load_explicit(&wanted, memory_order_relaxed)) {
+		if (!timem_helper_api.wants(MODULE_HEAP))
+			return false;
+		wanted = true;
+	}
+	return true;
+}
+
+/* Counts a block whose size the allocator will not tell later. */
+void heap_enter_block(enum heap_kind heap, const void *block, size_t requested, size_t held);
+/* Before the block is freed, as another thread may get its address at once. Gives `held`, or 0. */
+size_t heap_withdraw_block(enum heap_kind heap, const void *block);
+/* Undoes that, when the block was not freed after all. */
+void heap_restore_block(enum heap_kind heap, const void *block, size_t held);
+
+/* True if the allocator is a sanitizer's. Its blocks are then counted in heap_sanitizer.c. */
+bool heap_is_sanitized(void);
+
+#endif

@@ -1,0 +1,208 @@
+/*
+ * Other ranks may never take part, so no call here blocks. An operation that is given up cannot be
+ * cancelled, and may still go on inside MPI_Finalize: its memory is static, or is never freed.
+ */
+#include "config.h"
+
+#include "libpreload/modules/mpi/backend/gather.h"
+
+#include "base/clock.h"
+#include "libpreload/module.h"
+#include "libpreload/modules/mpi/backend/channel.h"
+
+#include <mpi.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/*
+ * Ranks send in turns of so many. That bounds what MPI must buffer at rank 0, and the end of each
+ * turn shows the waiting ranks that there is progress.
+ */
+#define TURN 64
+#define TAG 0
+/* Without progress. A rank whose socket is silent still has the time to tell the others. */
+#define PATIENCE_S (CHANNEL_PATIENCE_S + 5)
+
+enum outcome {
+	DONE,
+	DECLINED, /* not done, and nothing is pending */
+	ABANDONED,
+};
+
+static char *socket_name;
+static MPI_Comm comm;
+static struct message own, incoming;
+
+struct waiting {
+	int64_t start;
+	int patience_s;
+};
+
+/* False once patience has run out. Ranks may share cores, so it does not spin for long. */
+static bool keep_waiting(struct waiting wait)
+{
+	int64_t waited = clock_now() - wait.start;
+
+	if (waited < MILLISECOND)
+		sched_yield();
+	else
+		nanosleep(&(struct timespec){ .tv_nsec = MIN(waited / 64, MILLISECOND) }, NULL);
+	return waited < wait.patience_s * SECOND;
+}
+
+/* `result` is that of the call which made the request. */
+static bool completes(int result, MPI_Request *request, int patience_s)
+{
+	struct waiting wait = { clock_now(), patience_s };
+	int done = 0;
+
+	while (result == MPI_SUCCESS) {
+		result = PMPI_Test(request, &done, MPI_STATUS_IGNORE);
+		if (done || !keep_waiting(wait))
+			break;
+	}
+	return result == MPI_SUCCESS && done;
+}
+
+/* The length of the rank's message once it has begun to arrive, or -1. */
+static int await_length(int rank)
+{
+	struct waiting wait = { clock_now(), PATIENCE_S };
+	MPI_Status status;
+	int arrived = 0, len;
+
+	do {
+		if (PMPI_Iprobe(rank, TAG, comm, &arrived, &status) != MPI_SUCCESS)
+			return -1;
+	} while (!arrived && keep_waiting(wait));
+	return arrived && PMPI_Get_count(&status, MPI_BYTE, &len) == MPI_SUCCESS ? len : -1;
+}
+
+static bool receive_record(int rank)
+{
+	int len = await_length(rank);
+	char *data = len > 0 ? realloc(incoming.data, len) : NULL;
+	MPI_Request request;
+
+	if (!data)
+		return false;
+	incoming = (struct message){ data, len };
+	return completes(PMPI_Irecv(data, len, MPI_BYTE, rank, TAG, comm, &request), &request,
+			 PATIENCE_S);
+}
+
+/* Even if its socket has failed, rank 0 takes the records, so that no send is left pending. */
+static enum outcome lead_turn(int fd, int first, int end)
+{
+	bool streaming = true;
+
+	for (int rank = first; rank < end; rank++) {
+		if (rank > 0 && !receive_record(rank))
+			return ABANDONED;
+		streaming = streaming && channel_send(fd, rank > 0 ? incoming : own);
+	}
+	return streaming ? DONE : DECLINED;
+}
+
+/* Those who wait for rank 0 outlast its own patience, to hear how that ended. */
+static enum outcome take_turn(int fd, int rank, int first, int end)
+{
+	static int outcome;
+	int patience_s = rank == 0 ? PATIENCE_S : PATIENCE_S + 5;
+	MPI_Request request;
+
+	if (rank == 0)
+		outcome = lead_turn(fd, first, end);
+	else if (rank >= first && rank < end &&
+		 !completes(PMPI_Isend(own.data, (int)own.len, MPI_BYTE, 0, TAG, comm, &request),
+			    &request, patience_s))
+		return ABANDONED;
+	if (!completes(PMPI_Ibcast(&outcome, 1, MPI_INT, 0, comm, &request), &request, patience_s))
+		return ABANDONED;
+	return outcome;
+}
+
+/* A rank without a record still comes to say so, which spares the others their wait. */
+static enum outcome agree(void)
+{
+	static int ready, all_ready;
+	MPI_Request request;
+
+	ready = own.len > 0;
+	if (!completes(PMPI_Comm_idup(MPI_COMM_WORLD, &comm, &request), &request, PATIENCE_S) ||
+	    !completes(PMPI_Iallreduce(&ready, &all_ready, 1, MPI_INT, MPI_MIN, comm, &request),
+		       &request, PATIENCE_S))
+		return ABANDONED;
+	return all_ready ? DONE : DECLINED;
+}
+
+static enum outcome gather(int fd)
+{
+	enum outcome outcome = agree();
+	int rank = 0, size = 0;
+
+	PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	PMPI_Comm_size(MPI_COMM_WORLD, &size);
+	for (int first = 0; outcome == DONE && first < size; first += TURN)
+		outcome = take_turn(fd, rank, first, MIN(first + TURN, size));
+	if (outcome != ABANDONED) {
+		PMPI_Comm_free(&comm);
+		free(own.data);
+		free(incoming.data);
+	}
+	return outcome;
+}
+
+/* The duplicate inherits the handler. It stays if an operation is pending, which may yet fail. */
+static enum outcome gather_without_aborting(int fd)
+{
+	MPI_Errhandler programs;
+
+	if (PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &programs) != MPI_SUCCESS)
+		return DECLINED;
+	PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+	enum outcome outcome = gather(fd);
+	if (outcome != ABANDONED)
+		PMPI_Comm_set_errhandler(MPI_COMM_WORLD, programs);
+	PMPI_Errhandler_free(&programs);
+	return outcome;
+}
+
+static int at_finalize(MPI_Comm self, int key, void *value, void *state)
+{
+	int saved_errno = errno;
+	int fd = channel_open(socket_name);
+	bool answered = fd >= 0 && channel_receive(fd, &own);
+	enum outcome outcome = gather_without_aborting(fd);
+
+	(void)self, (void)key, (void)value, (void)state;
+	if (outcome == DONE)
+		channel_send(fd, (struct message){ 0 });
+	else if (!answered)
+		timem_helper_api.note(MODULE_MPI, "no gather in MPI_Finalize, as timem-mpi "
+						  "could not be reached from the program");
+	else if (outcome == ABANDONED)
+		timem_helper_api.note(MODULE_MPI, "the gather in MPI_Finalize was given up; some "
+						  "ranks are not wrapped, or came much later");
+	if (fd >= 0)
+		close(fd);
+	errno = saved_errno;
+	return MPI_SUCCESS;
+}
+
+/* Attributes are deleted in reverse, so this one goes after all of the program's. */
+void gather_at_finalize(const char *name)
+{
+	int has_world = 0, key;
+
+	/* A program that only has sessions has no MPI_COMM_WORLD. */
+	if (socket_name || PMPI_Initialized(&has_world) != MPI_SUCCESS || !has_world)
+		return;
+	socket_name = strdup(name);
+	if (socket_name && PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key,
+						   NULL) == MPI_SUCCESS) {
+		PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+		PMPI_Comm_free_keyval(&key);
+	}
+}

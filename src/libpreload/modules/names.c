@@ -1,0 +1,168 @@
+#include "config.h"
+
+#include "libpreload/modules/names.h"
+
+#include "libpreload/module.h"
+#include "libpreload/modules/address_map.h"
+#include "libpreload/modules/image.h"
+#include "libpreload/modules/pages.h"
+#include "libpreload/sanitizers.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#define STORE_SIZE (2 * (size_t)SHM_NAME_BYTES)
+#define OFFSET_SIZE sizeof("+0x0123456789abcdef")
+#define UNKNOWN "(unknown)"
+/* libstdc++'s demangler keeps about 100 bytes on the stack for each character, and recurses. */
+#define DEMANGLER_STACK (256 << 10)
+
+struct name {
+	const struct image *image;
+	char text[];
+};
+
+static struct address_map names;
+
+/* An offset of 0 is left out. NULL if there is no room. */
+static const struct name *store(const struct image *image, const char *text, uint64_t offset)
+{
+	static _Atomic(void *) pages;
+	static _Atomic size_t used;
+	size_t len = strnlen(text, SHM_NAME_SIZE - OFFSET_SIZE);
+	size_t size = ((sizeof(struct name) + len + OFFSET_SIZE) | (_Alignof(struct name) - 1)) + 1;
+	char *base = pages_once(&pages, STORE_SIZE);
+
+	if (!base || used >= STORE_SIZE)
+		return NULL;
+	size_t at = atomic_fetch_add(&used, size);
+	if (at + size > STORE_SIZE)
+		return NULL;
+	struct name *name = (struct name *)(base + at);
+	char *end = mempcpy(name->text, text, len);
+	name->image = image;
+	if (offset == 0)
+		return name;
+	end = stpcpy(end, "+0x");
+	for (int shift = 60; shift >= 0; shift -= 4)
+		if (offset >> shift)
+			*end++ = "0123456789abcdef"[offset >> shift & 15];
+	return name;
+}
+
+/* While a handler runs, its signal is blocked. */
+static bool may_be_in_handler(void)
+{
+	struct sigaction action;
+	sigset_t blocked;
+
+	sigprocmask(SIG_BLOCK, NULL, &blocked);
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+		    action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+			return true;
+	return false;
+}
+
+/* The demangler calls malloc, which must not be entered twice. */
+static bool may_allocate(const char *symbol)
+{
+	static const char *const allocator[] = { "malloc", "calloc", "realloc", "free" };
+	static _Atomic bool allocator_is_instrumented;
+
+	for (size_t i = 0; i < COUNT_OF(allocator); i++)
+		if (same(symbol, allocator[i]))
+			allocator_is_instrumented = true;
+	return !allocator_is_instrumented && after_prefix(symbol, "_Z") && !may_be_in_handler();
+}
+
+/* False on a coroutine's stack too, whose size nobody tells. May allocate. */
+static bool has_stack_to_spare(void)
+{
+	static PER_THREAD void *bottom;
+	static PER_THREAD size_t size;
+	pthread_attr_t attributes;
+
+	if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+		pthread_attr_getstack(&attributes, &bottom, &size);
+		pthread_attr_destroy(&attributes);
+	}
+	size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom;
+	return left >= DEMANGLER_STACK && left < size;
+}
+
+__attribute__((weak)) char *__cxa_demangle(const char *symbol, char *buffer, size_t *size,
+					   int *status);
+
+/* A program in C has none at its start, but may have loaded one since. */
+static __typeof__(__cxa_demangle) *find_demangler(void)
+{
+	static const char *const libraries[] = { "libstdc++.so.6", "libc++abi.so.1" };
+	static _Atomic(void *) loaded;
+
+	if (__cxa_demangle)
+		return __cxa_demangle;
+	for (size_t i = 0; !loaded && i < COUNT_OF(libraries); i++) {
+		void *handle = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
+		if (handle)
+			loaded = dlsym(handle, "__cxa_demangle");
+		dlerror();
+	}
+	return (__typeof__(__cxa_demangle) *)loaded;
+}
+
+/* To be freed; NULL if the symbol is to stay as it is. */
+static char *demangle(const char *symbol)
+{
+	__typeof__(__cxa_demangle) *demangler = may_allocate(symbol) ? find_demangler() : NULL;
+	int status;
+
+	return demangler && has_stack_to_spare() ? demangler(symbol, NULL, NULL, &status) : NULL;
+}
+
+/* `inside` is an address that is sure to be in the same function. */
+static const struct name *look_up(const char *address, const char *inside)
+{
+	const struct image *image = image_at(inside);
+
+	if (!image)
+		return NULL;
+	uintptr_t place = (uintptr_t)address - image->bias;
+	const struct symbol *symbol = symbols_find(&image->symbols, place - (address - inside));
+	if (!symbol)
+		return store(image, base_name(image->path), place);
+	char *readable = demangle(symbol->name);
+	const struct name *name =
+		store(image, readable ? readable : symbol->name, place - symbol->start);
+	if (readable)
+		free(readable);
+	return name;
+}
+
+static const char *name_of(const char *address, const char *inside)
+{
+	const struct name *name = address_map_pointer(&names, inside);
+
+	if (name && !name->image->unloaded)
+		return name->text;
+	int saved_errno = errno;
+	address_map_take(&names, inside);
+	sanitizers_look_away();
+	name = look_up(address, inside);
+	sanitizers_look_again();
+	if (name)
+		address_map_put(&names, inside, (uintptr_t)name);
+	errno = saved_errno;
+	return name ? name->text : UNKNOWN;
+}
+
+const char *name_of_function(const void *start)
+{
+	return name_of(start, start);
+}
+
+const char *name_of_call(const void *return_address)
+{
+	return return_address ? name_of(return_address, (const char *)return_address - 1) : UNKNOWN;
+}

@@ -1,0 +1,27 @@
+/* The functions of a loaded object, from its file's symbol tables. Nothing here uses malloc. */
+#ifndef TIMEM_LIBPRELOAD_MODULES_SYMBOLS_H
+#define TIMEM_LIBPRELOAD_MODULES_SYMBOLS_H
+
+#include "base/util.h"
+
+struct symbol {
+	uintptr_t start; /* as in the file */
+	size_t size;
+	const char *name;
+};
+
+/* Starts zeroed, which is empty. */
+struct symbols {
+	struct symbol *slots; /* by a hash of `start` */
+	size_t slot_count;
+	void *file;
+	size_t file_size;
+};
+
+/* Leaves `symbols` empty if the file is missing or is not well-formed. */
+void symbols_read(struct symbols *symbols, const char *path);
+void symbols_free(struct symbols *symbols);
+/* The function that starts at `place` or holds it; NULL if there is none. */
+const struct symbol *symbols_find(const struct symbols *symbols, uintptr_t place);
+
+#endif

@@ -1,0 +1,22 @@
+# Turns page.css and page.js into the C strings page_css and page_js, without their indentation
+# and without the comments that have lines to themselves.
+BEGIN { print "#include \"output/html/html.h\"" }
+
+FNR == 1 {
+	name = FILENAME
+	sub(/.*\./, "", name)
+	printf "%sconst char page_%s[] =\n", NR == 1 ? "" : ";\n", name
+}
+
+{ sub(/^[ \t]+/, "") }
+/^\/\*/ { in_comment = 1 }
+in_comment { in_comment = $0 !~ /\*\/$/; next }
+/^$/ || /^\/\// { next }
+
+{
+	# A question mark could begin a trigraph.
+	gsub(/[\\"?]/, "\\\\&")
+	printf "\t\"%s\\n\"\n", $0
+}
+
+END { print ";" }

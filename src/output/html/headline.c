@@ -1,0 +1,231 @@
+#include "config.h"
+
+#include "output/html/parts.h"
+
+#include "base/calendar.h"
+#include "base/shorten.h"
+#include "base/signame.h"
+#include "output/html/html.h"
+#include "output/text/text.h"
+#include "output/view/advice.h"
+#include "output/view/budgets.h"
+#include "output/view/resampled_timeline.h"
+#include "output/view/table.h"
+
+#define LONGEST_HEADING 240
+#define LONGEST_COMMAND (64 * KIB)
+#define MOST_WARNINGS 20
+/* Waiting for a core is a headline from this share of the CPU time. */
+#define NOTABLE_WAIT 0.25
+#define NOTABLE_WAIT_S 0.05
+
+static void add_header(struct buf *out, const struct record *record)
+{
+	const struct ranks *ranks = &record->ranks;
+	struct buf heading = { 0 }, command = { 0 };
+
+	buf_puts(out, "<header><p><b>timem</b> <span>");
+	if (ranks->node_count > 1)
+		html_printf(out, "%zu nodes", ranks->node_count);
+	else
+		html_text(out, record->host);
+	if (record->started_ns > 0) {
+		struct date_text date = calendar_rfc3339(record->started_ns);
+		buf_printf(out, "</span> <span><time datetime=\"%s\">%.10s %.8s UTC</time>",
+			   date.text, date.text, date.text + 11);
+	}
+	buf_puts(out, "</span></p>\n<h1>");
+	shorten_command(&heading, record->command, LONGEST_HEADING);
+	shorten_command(&command, record->command, LONGEST_COMMAND);
+	html_text(out, buf_text(&heading));
+	buf_puts(out, "</h1>\n");
+	if (command.len > LONGEST_HEADING) {
+		buf_puts(out, "<details><summary>The command at length</summary><code>");
+		html_text(out, buf_text(&command));
+		buf_puts(out, "</code></details>\n");
+	}
+	buf_puts(out, "</header>\n");
+	buf_free(&heading);
+	buf_free(&command);
+}
+
+static void add_exit(struct buf *out, const struct record *record)
+{
+	const struct exit_info *exit_info = &record->exit;
+	const struct ranks *ranks = &series_last_run(record)->ranks;
+	bool missing = ranks->count < (size_t)ranks->size;
+	struct buf text = { 0 };
+
+	exit_describe(&text, exit_info, record);
+	if (exit_info->still_running) {
+		html_notice(out, TONE_HINT, "Running", buf_text(&text));
+	} else if (text.len > 0) {
+		if (ranks->culprit && ranks->size > 1)
+			buf_printf(&text, ", rank %d on %s", ranks->culprit->rank,
+				   ranks->culprit->host);
+		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
+	} else if (record->series.stopped_by) {
+		buf_printf(&text, "by SIG%s", signame_of(record->series.stopped_by).text);
+		html_notice(out, TONE_WARNING, "Stopped", buf_text(&text));
+	} else if (exit_info->status == STATUS_OVER_BUDGET) {
+		html_notice(out, TONE_BAD, "Over budget",
+			    "the command succeeded, but timem's exit status is 123");
+	} else if (missing) {
+		html_notice(out, TONE_WARNING, "Incomplete", "the ranks that reported succeeded");
+	} else if (exit_info->status != 0) {
+		buf_printf(&text, "exit status %d", exit_info->status);
+		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
+	} else if (exit_info->code == 0) {
+		html_notice(out, TONE_GOOD, "Succeeded", "exit status 0");
+	} else {
+		html_notice(out, TONE_HINT, "Ended", "its exit status is not known");
+	}
+	buf_free(&text);
+}
+
+static void add_notices(struct buf *out, const struct record *record)
+{
+	struct buf text = { 0 };
+	size_t cursor = 0;
+
+	for (size_t i = 0; i < record->budgets.count; i++) {
+		const struct budget *budget = &record->budgets.list[i];
+		budget_describe(&text, budget, record);
+		html_notice(out, budget_is_met(budget) ? TONE_GOOD : TONE_BAD,
+			    budget_is_met(budget) ? "Budget met" : "Budget not met",
+			    buf_text(&text));
+		buf_truncate(&text, 0);
+	}
+	for (int i = 0; i < MOST_WARNINGS && text_next_warning(&text, record, &cursor); i++)
+		html_notice(out, TONE_WARNING, "Note", buf_text(&text));
+	buf_truncate(&text, 0);
+	advice_for_slurm(&text, record);
+	if (text.len > 0)
+		html_notice(out, TONE_HINT, "Advice", text.data);
+	buf_free(&text);
+}
+
+static struct quantity metric_text(const struct record *record, enum metric metric)
+{
+	return html_figure(record->metrics[metric], metric_info[metric].unit);
+}
+
+static void add_wall(struct buf *out, const struct record *record)
+{
+	struct quantity wall = metric_text(record, METRIC_WALL);
+
+	if (record->series.counted > 1)
+		html_tile(out, "Wall time", wall.text, UNMEASURED, "median of %zu runs",
+			  record->series.counted);
+	else if (record->ranks.count > 1)
+		html_tile(out, "Wall time", wall.text, UNMEASURED, "the longest of %zu ranks",
+			  record->ranks.count);
+	else
+		html_tile(out, "Wall time", wall.text, UNMEASURED, "%s",
+			  record->exit.still_running ? "while timem watched" : "from start to end");
+}
+
+static void add_cpu(struct buf *out, const struct record *record)
+{
+	double busy = plausible(record->metrics[METRIC_CPU_PERCENT]) / 100;
+	double cpus = plausible(record->limits.cpus);
+	struct buf text = { 0 };
+
+	if (measured(busy))
+		buf_printf(&text, "%.1f ", busy);
+	if (measured(busy) && cpus > 0)
+		buf_printf(&text, "of %s ", units_plain(cpus, 2).text);
+	if (measured(busy))
+		buf_printf(&text, "%s busy", cpus == 1 ? "core" : "cores");
+	if (measured(record->metrics[METRIC_CPU]))
+		html_tile(out, "CPU time", metric_text(record, METRIC_CPU).text,
+			  cpus > 0 ? busy / cpus : UNMEASURED, "%s", buf_text(&text));
+	buf_free(&text);
+}
+
+static void add_waiting(struct buf *out, const struct record *record)
+{
+	if (record->metrics[METRIC_CPU_WAIT] >
+	    MAX(record->metrics[METRIC_CPU] * NOTABLE_WAIT, NOTABLE_WAIT_S))
+		html_tile(out, "Waited for a core", metric_text(record, METRIC_CPU_WAIT).text,
+			  UNMEASURED, "all threads together");
+}
+
+static void add_memory(struct buf *out, const struct record *record)
+{
+	double peak = plausible(record->metrics[METRIC_PEAK_MEMORY]);
+	double limit = plausible(record->limits.memory_bytes);
+	struct quantity figure = metric_text(record, METRIC_PEAK_MEMORY);
+	struct quantity largest = metric_text(record, METRIC_MAX_RSS);
+	const char *label = "Peak memory";
+
+	if (!measured(peak) && measured(record->metrics[METRIC_MAX_RSS]))
+		html_tile(out, label, largest.text, UNMEASURED, "of the largest process alone");
+	else if (peak >= 0 && record->ranks.count < (size_t)record->ranks.size)
+		html_tile(out, label, figure.text, UNMEASURED, "of only %zu of %d ranks",
+			  record->ranks.count, record->ranks.size);
+	else if (peak >= 0 && limit >= 1)
+		html_tile(out, label, figure.text, peak / limit, "%.0f%% of the %s limit",
+			  100 * peak / limit, units_bytes(limit).text);
+	else if (peak >= 0 && record->ranks.count > 1)
+		html_tile(out, label, figure.text, UNMEASURED, "the ranks' peaks together");
+	else if (peak >= 0 && record->metrics[METRIC_PEAK_PROCESSES] > 1)
+		html_tile(out, label, figure.text, UNMEASURED, "largest process %s", largest.text);
+	else if (peak >= 0)
+		html_tile(out, label, figure.text, UNMEASURED, "of the whole job");
+}
+
+static void add_io(struct buf *out, const struct record *record)
+{
+	if (record->metrics[METRIC_READ] > 0)
+		html_tile(out, "Read", metric_text(record, METRIC_READ).text, UNMEASURED,
+			  "%s from storage", metric_text(record, METRIC_DISK_READ).text);
+	if (record->metrics[METRIC_WRITTEN] > 0)
+		html_tile(out, "Written", metric_text(record, METRIC_WRITTEN).text, UNMEASURED,
+			  "%s to storage", metric_text(record, METRIC_DISK_WRITTEN).text);
+}
+
+static void add_energy(struct buf *out, const struct record *record, enum metric metric,
+		       const char *label)
+{
+	double watts = record->metrics[metric] / record->metrics[METRIC_WALL];
+
+	if (measured(record->metrics[metric]))
+		html_tile(out, label, metric_text(record, metric).text, UNMEASURED,
+			  "%s, other jobs too", html_figure(watts, UNIT_WATTS).text);
+}
+
+static void add_gpu_use(struct buf *out, const struct record *record)
+{
+	double sum = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < record->gpu_count; i++) {
+		double busy = plausible(record->gpus[i].figure[FIGURE_MEAN_BUSY]);
+		sum = fold(FOLD_SUM, sum, busy);
+		count += measured(busy);
+	}
+	if (count > 0)
+		html_tile(out, "GPU busy", table_percent(sum / (double)count).text,
+			  sum / (double)count / 100, "mean of %zu %s", count,
+			  count == 1 ? "GPU" : "GPUs");
+}
+
+void part_headline(struct buf *out, const struct record *record)
+{
+	add_header(out, record);
+	add_exit(out, record);
+	add_notices(out, record);
+	if (!record_has_run(record))
+		return;
+	buf_puts(out, "<dl class=\"tiles\">\n");
+	add_wall(out, record);
+	add_cpu(out, record);
+	add_waiting(out, record);
+	add_memory(out, record);
+	add_io(out, record);
+	add_gpu_use(out, record);
+	add_energy(out, record, METRIC_GPU_ENERGY, "GPU energy");
+	add_energy(out, record, METRIC_CPU_ENERGY, "CPU energy");
+	buf_puts(out, "</dl>\n");
+}

@@ -1,0 +1,108 @@
+#include "config.h"
+
+#include "output/html/html.h"
+
+#include "base/quote.h"
+#include "output/view/resampled_timeline.h"
+#include "output/view/table.h"
+
+void html_text(struct buf *out, const char *text)
+{
+	struct buf visible = { 0 };
+
+	quote_visible(&visible, text);
+	for (const char *next = buf_text(&visible); *next;) {
+		size_t plain = strcspn(next, "&<>\"");
+		buf_add(out, next, plain);
+		next += plain;
+		if (*next)
+			buf_printf(out, "&#%d;", *next++);
+	}
+	out->failed |= visible.failed;
+	buf_free(&visible);
+}
+
+PRINTF_LIKE(2, 0) static void add_formatted(struct buf *out, const char *format, va_list args)
+{
+	struct buf text = { 0 };
+
+	buf_vprintf(&text, format, args);
+	html_text(out, buf_text(&text));
+	out->failed |= text.failed;
+	buf_free(&text);
+}
+
+void html_printf(struct buf *out, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_formatted(out, format, args);
+	va_end(args);
+}
+
+struct quantity html_figure(double value, enum unit unit)
+{
+	return measured(plausible(value)) ? table_format(unit)(value) : (struct quantity){ "–" };
+}
+
+void html_begin(struct buf *out, const char *title)
+{
+	buf_puts(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		      "style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; "
+		      "form-action 'none'\">\n"
+		      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		      "<meta name=\"generator\" content=\"timem " PACKAGE_VERSION "\">\n<title>");
+	html_printf(out, "timem: %s", title);
+	buf_printf(out, "</title>\n<style>\n%s</style>\n</head>\n<body>\n<main>\n", page_css);
+}
+
+void html_end(struct buf *out)
+{
+	buf_printf(out,
+		   "</main>\n<footer>Written by timem " PACKAGE_VERSION ".</footer>\n"
+		   "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
+		   page_js);
+}
+
+void html_heading(struct buf *out, const char *heading)
+{
+	buf_printf(out, "<h2>%s</h2>\n", heading);
+}
+
+void html_remark(struct buf *out, const char *format, ...)
+{
+	va_list args;
+
+	buf_puts(out, "<p class=\"remark\">");
+	va_start(args, format);
+	add_formatted(out, format, args);
+	va_end(args);
+	buf_puts(out, "</p>\n");
+}
+
+void html_tile(struct buf *out, const char *label, const char *figure, double share,
+	       const char *format, ...)
+{
+	va_list args;
+
+	buf_printf(out, "<div><dt>%s</dt><dd class=\"figure\">%s</dd>", label, figure);
+	if (share >= 0)
+		buf_printf(out, "<dd class=\"meter\" style=\"--share:%.1f%%\"></dd>",
+			   100 * MIN(share, 1));
+	buf_puts(out, "<dd>");
+	va_start(args, format);
+	add_formatted(out, format, args);
+	va_end(args);
+	buf_puts(out, "</dd></div>\n");
+}
+
+void html_notice(struct buf *out, enum tone tone, const char *label, const char *text)
+{
+	static const char classes[][8] = { "good", "bad", "warning", "hint" };
+
+	buf_printf(out, "<p class=\"notice %s\"><b>%s</b> <span>", classes[tone], label);
+	html_text(out, text);
+	buf_puts(out, "</span></p>\n");
+}

@@ -1,0 +1,37 @@
+/* Tables on a page. */
+#ifndef TIMEM_OUTPUT_HTML_HTML_TABLE_H
+#define TIMEM_OUTPUT_HTML_HTML_TABLE_H
+
+#include "output/view/table.h"
+
+struct html_table_style {
+	const char *names; /* the heading of the rows' names */
+	const char *bars;  /* the heading of a column whose figures get a bar; or NULL */
+	const char *order; /* that of the column by which the rows already descend; or NULL */
+	bool fixed;        /* the order of the rows means something, so they cannot be sorted */
+	bool has_total;    /* in the last row */
+	const struct buf *tips; /* for each row, the text to show over its name; or NULL */
+	size_t count;           /* of the things that the rows were chosen from; or 0 */
+};
+
+/* Writes and frees the table. */
+void html_table(struct buf *out, struct table *table, const struct html_table_style *style);
+
+/* For a table that holds more than figures. `headings` is markup, and the caller adds the rows. */
+void html_table_begin(struct buf *out, const char *label, const char *headings);
+/* Starts a row with its name. */
+void html_table_row(struct buf *out, const char *name);
+void html_table_end(struct buf *out);
+
+/* Sets `chosen` for the `most` greatest of the doubles that lie `stride` bytes apart. */
+void choose_greatest(bool *chosen, const double *first, size_t stride, size_t count, size_t most);
+
+static inline double stride_at(const double *first, size_t stride, size_t index)
+{
+	double value;
+
+	memcpy(&value, (const char *)first + index * stride, sizeof(value));
+	return value;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* The parts of the page of a record, in their order. One with nothing to show adds nothing. */
+#ifndef TIMEM_OUTPUT_HTML_PARTS_H
+#define TIMEM_OUTPUT_HTML_PARTS_H
+
+#include "base/buf.h"
+#include "record/record.h"
+
+void part_headline(struct buf *out, const struct record *record);
+void part_runs(struct buf *out, const struct record *record);
+void part_history(struct buf *out, const struct record *record);
+void part_ranks(struct buf *out, const struct record *record);
+void part_nodes(struct buf *out, const struct record *record);
+void part_details(struct buf *out, const struct record *record);
+
+#endif

@@ -1,0 +1,44 @@
+noinst_LIBRARIES += liboutput.a
+liboutput_a_SOURCES = \
+	src/output/compat/bsd.c \
+	src/output/compat/gnu.c \
+	src/output/compat/timemory.c \
+	src/output/csv/csv.c \
+	src/output/csv/timeline.c \
+	src/output/html/axis.c \
+	src/output/html/chart.c \
+	src/output/html/details.c \
+	src/output/html/headline.c \
+	src/output/html/history.c \
+	src/output/html/html.c \
+	src/output/html/html_table.c \
+	src/output/html/nodes.c \
+	src/output/html/page.c \
+	src/output/html/rank_chart.c \
+	src/output/html/ranks.c \
+	src/output/html/runs.c \
+	src/output/html/spans.c \
+	src/output/text/counters.c \
+	src/output/text/gpus.c \
+	src/output/text/lines.c \
+	src/output/text/preload.c \
+	src/output/text/programs.c \
+	src/output/text/ranks.c \
+	src/output/text/series.c \
+	src/output/text/text.c \
+	src/output/trace/trace.c \
+	src/output/view/advice.c \
+	src/output/view/budgets.c \
+	src/output/view/lanes.c \
+	src/output/view/ratios.c \
+	src/output/view/resampled_timeline.c \
+	src/output/view/table.c
+
+# The page's style and script.
+EMBEDDED = src/output/html/embed.awk src/output/html/page.css src/output/html/page.js
+nodist_liboutput_a_SOURCES = src/output/html/embedded.c
+CLEANFILES += src/output/html/embedded.c
+EXTRA_DIST += $(EMBEDDED)
+
+src/output/html/embedded.c: $(EMBEDDED)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(AWK) -f $(EMBEDDED:%=$(srcdir)/%) >$@.tmp && mv $@.tmp $@

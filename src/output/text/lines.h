@@ -1,0 +1,30 @@
+/* The layout of timem's own text report: a label, a headline figure, and details. */
+#ifndef TIMEM_OUTPUT_TEXT_LINES_H
+#define TIMEM_OUTPUT_TEXT_LINES_H
+
+#include "base/buf.h"
+
+struct lines {
+	struct buf *out;
+	bool colour;
+	size_t padding; /* spaces owed before the first detail */
+	bool has_detail;
+};
+
+enum emphasis {
+	EMPHASIS_NONE,
+	EMPHASIS_FAINT,
+	EMPHASIS_STRONG,
+	EMPHASIS_ALARM
+};
+
+void lines_styled(struct lines *lines, enum emphasis emphasis, const char *text);
+
+/* Starts a line. `figure` may be NULL, and then the details take its place. */
+void line_begin(struct lines *lines, const char *label, const char *figure);
+/* Adds a detail, after `separator` unless it is the first. Control characters are made visible. */
+void line_detail(struct lines *lines, const char *separator, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void line_end(struct lines *lines);
+
+#endif

@@ -1,0 +1,95 @@
+#include "config.h"
+
+#include "output/view/resampled_timeline.h"
+
+#include "base/buf.h"
+
+/* A job ends at any moment, and rates over a last stretch this much shorter would be noise. */
+#define SLIVER 0.25
+
+struct walk {
+	struct resampled_timeline resampled;
+	struct row pending;
+	double start_s;
+	/* Each total as it was last read, and when. */
+	struct row totals, read_at;
+};
+
+static double rate_of(struct walk *walk, enum column id)
+{
+	double total = walk->pending.value[id], now = walk->pending.value[COLUMN_TIME];
+	double before = walk->totals.value[id], then = walk->read_at.value[id];
+
+	if (!measured(total))
+		return UNMEASURED;
+	walk->totals.value[id] = fold(FOLD_MAX, before, total);
+	walk->read_at.value[id] = now;
+	return now > then ? plausible((walk->totals.value[id] - before) / (now - then))
+			  : UNMEASURED;
+}
+
+static void end_bucket(struct walk *walk)
+{
+	struct resampled_timeline *resampled = &walk->resampled;
+	struct bucket bucket = { walk->start_s, walk->pending.value[COLUMN_TIME], { 0 }, 0 };
+	double *value = bucket.value;
+
+	for (int id = 0; id < COLUMN_COUNT; id++)
+		value[id] = column_info[id].fold == FOLD_LAST ? rate_of(walk, id)
+							      : walk->pending.value[id];
+	bucket.cores = fold(FOLD_MIN, value[COLUMN_USER] + value[COLUMN_SYS],
+			    value[COLUMN_CPU_PERCENT] / 100);
+	walk->start_s = bucket.end_s;
+	row_clear(&walk->pending);
+
+	struct bucket *list =
+		bucket.end_s > bucket.start_s
+			? array_grow(resampled->buckets, resampled->count, sizeof(*list))
+			: NULL;
+	if (list) {
+		resampled->buckets = list;
+		list[resampled->count++] = bucket;
+	}
+}
+
+/* A last row that saw only the job's end does not tell what the job held until then. */
+static void forget_emptiness(struct row *last)
+{
+	double *value = last->value;
+
+	if (value[COLUMN_PROCESSES] == 0)
+		value[COLUMN_MEMORY] = value[COLUMN_VIRTUAL] = value[COLUMN_PROCESSES] =
+			value[COLUMN_THREADS] = UNMEASURED;
+}
+
+struct resampled_timeline timeline_resample(const struct timeline *timeline, size_t most)
+{
+	struct walk walk = { 0 };
+	double last_s = 0, time_s = 0;
+
+	row_clear(&walk.pending);
+	row_clear(&walk.totals);
+	row_clear(&walk.read_at);
+	for (size_t i = 0; i < timeline->count; i++)
+		last_s = fold(FOLD_MAX, last_s,
+			      plausible_seconds(timeline->rows[i].value[COLUMN_TIME]));
+
+	double shortest = timeline->count > most + 1 ? last_s / (double)(most - 1) : 0;
+	for (size_t i = 0; i < timeline->count; i++) {
+		struct row row = timeline->rows[i];
+		if (!(plausible_seconds(row.value[COLUMN_TIME]) >= time_s))
+			continue;
+		time_s = row.value[COLUMN_TIME];
+		for (int id = 0; id < COLUMN_COUNT; id++)
+			row.value[id] = plausible(row.value[id]);
+		row_merge(&walk.pending, &row);
+		double length = time_s - walk.start_s;
+		if (time_s == 0 || (length >= shortest && last_s - time_s > SLIVER * length))
+			end_bucket(&walk);
+	}
+	if (measured(walk.pending.value[COLUMN_TIME])) {
+		forget_emptiness(&walk.pending);
+		end_bucket(&walk);
+	}
+	return walk.resampled;
+}

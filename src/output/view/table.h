@@ -1,0 +1,63 @@
+/*
+ * A table of figures under the report, with a name at the end of each row, where its width and its
+ * bytes cannot upset the columns. A column without any figure is left out.
+ */
+#ifndef TIMEM_OUTPUT_VIEW_TABLE_H
+#define TIMEM_OUTPUT_VIEW_TABLE_H
+
+#include "base/units.h"
+#include "output/text/lines.h"
+#include "record/metric.h"
+
+/* Starts zeroed. */
+struct table {
+	struct table_cell {
+		size_t column;
+		double value;
+		struct quantity figure;
+	} * cells;
+	size_t cell_count;
+	struct table_row {
+		size_t first_cell;
+		struct buf name;
+	} * rows;
+	size_t row_count;
+	struct table_column {
+		struct buf heading;
+		size_t width;
+	} * columns;
+	size_t column_count;
+};
+
+/* Starts a row, and returns its name, to be filled with text that is safe to print; or NULL. */
+struct buf *table_row(struct table *table);
+
+/* Every row gives the same headings in the same order. An unmeasured value leaves a gap. */
+void table_cell(struct table *table, const char *heading, double value,
+		struct quantity (*format)(double));
+
+/* One past the row's last cell. */
+static inline size_t table_row_end(const struct table *table, size_t row)
+{
+	return row + 1 < table->row_count ? table->rows[row + 1].first_cell : table->cell_count;
+}
+
+void table_free(struct table *table);
+
+/* Prints and frees the table. */
+void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
+
+/* The same, for a table that shows only some of `count` things. */
+void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count);
+
+/* The least of the `most` greatest doubles that lie `stride` bytes apart; 0 if all of them fit. */
+double table_threshold(const double *first, size_t stride, size_t count, size_t most);
+
+/* Formats for table_cell, beside units_seconds and units_bytes. */
+typedef struct quantity table_formatter(double value);
+table_formatter *table_format(enum unit unit);
+struct quantity table_whole(double value);
+struct quantity table_count(double value);
+struct quantity table_percent(double value);
+
+#endif

@@ -1,0 +1,100 @@
+/* The GPUs that a job started from here would see, and which of their figures can be read. */
+#include "config.h"
+
+#include "programs/avail/remedy.h"
+#include "programs/avail/section.h"
+#include "programs/avail/unit.h"
+#include "sources/gpu/figures.h"
+
+#include <stdio.h>
+
+static void add_gpu(struct listing *listing, const struct gpu *gpu, size_t index)
+{
+	char name[32];
+	struct item item = { name, ITEM_AVAILABLE, .description = gpu->name };
+
+	snprintf(name, sizeof(name), "gpu %zu", index);
+	item_text(&item, "vendor", gpu->vendor, UNSHOWN);
+	item_text(&item, "pci", gpu->pci, SHOWN("", ""));
+	item_bytes(&item, "total_memory_bytes", gpu->figure[FIGURE_TOTAL_MEMORY], SHOWN(", ", ""));
+	listing_add(listing, &item);
+}
+
+static void gather_gpus(struct listing *listing, const struct record *gpus)
+{
+	const struct note *note = record_find_note(gpus, GPUS_NOTE);
+	struct item item = { .name = "GPUs" };
+	struct lack lack;
+
+	for (size_t i = 0; i < gpus->gpu_count; i++)
+		add_gpu(listing, &gpus->gpus[i], i);
+	if (gpus->gpu_count == 0) {
+		remedy_find(&lack, note ? note->text : "no GPU was read",
+			    "see whether rocm-smi or nvidia-smi works, and that its library is the "
+			    "driver's");
+		item_lacks(&item, lack.reason, lack.remedy);
+		listing_add(listing, &item);
+	} else if (note) {
+		remedy_find(&lack, note->text, NULL);
+		item = (struct item){ "note", .description = lack.reason, .remedy = lack.remedy };
+		listing_add(listing, &item);
+	}
+}
+
+const struct section gpus_section = {
+	.key = "gpus",
+	.title = "GPUs",
+	.needs_gpus = true,
+	.gather = gather_gpus,
+};
+
+static const char *const descriptions[FIGURE_COUNT] = {
+	[FIGURE_MEAN_POWER] = "The GPU's mean power",
+	[FIGURE_PEAK_POWER] = "The GPU's highest power",
+	[FIGURE_ENERGY] = "Energy that the GPU used",
+	[FIGURE_PEAK_MEMORY] = "The most GPU memory in use, by anyone",
+	[FIGURE_TOTAL_MEMORY] = "The size of the GPU's memory",
+	[FIGURE_JOB_PEAK_MEMORY] = "The most GPU memory that the job held",
+	[FIGURE_MEAN_BUSY] = "The share of time that the GPU was busy",
+	[FIGURE_PEAK_TEMPERATURE] = "The GPU's highest temperature",
+};
+
+static void add_figure(struct listing *listing, const struct record *gpus, enum gpu_figure figure)
+{
+	const struct gpu_figure_info *info = &gpu_figure_info[figure];
+	struct item item = { info->name, ITEM_AVAILABLE, .description = descriptions[figure] };
+	size_t readable = 0;
+	char note_name[64];
+	struct lack lack;
+
+	for (size_t i = 0; i < gpus->gpu_count; i++)
+		readable += measured(gpus->gpus[i].figure[figure]);
+	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
+	item_number(&item, "gpus", (double)readable, UNSHOWN);
+	if (readable < gpus->gpu_count) {
+		snprintf(note_name, sizeof(note_name), GPUS_NOTE ".%s", info->name);
+		const struct note *note = record_find_note(gpus, note_name);
+		remedy_find(&lack, note ? note->text : "not read",
+			    "a newer driver and library may give it, if the device has the sensor");
+		if (readable == 0) {
+			item_lacks(&item, lack.reason, lack.remedy);
+		} else {
+			item.note = lack.reason;
+			item.remedy = lack.remedy;
+		}
+	}
+	listing_add(listing, &item);
+}
+
+static void gather_figures(struct listing *listing, const struct record *gpus)
+{
+	for (int figure = 0; gpus->gpu_count > 0 && figure < FIGURE_COUNT; figure++)
+		add_figure(listing, gpus, figure);
+}
+
+const struct section gpu_figures_section = {
+	.key = "gpu_figures",
+	.title = "Figures of each GPU",
+	.needs_gpus = true,
+	.gather = gather_figures,
+};

@@ -1,0 +1,17 @@
+/*
+ * Work in a child process. PAPI and hwloc can print, abort and hang, and a trial run changes its
+ * process for good, so none of them runs in the process that writes the answer.
+ */
+#ifndef TIMEM_PROGRAMS_AVAIL_ISOLATE_H
+#define TIMEM_PROGRAMS_AVAIL_ISOLATE_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+typedef void isolated_work(void *context, struct buf *text);
+
+/* Fills an empty `text` with what the work wrote, or says what became of it ("was killed by"). */
+int isolate(isolated_work *work, void *context, int64_t patience, struct buf *text,
+	    struct error *err);
+
+#endif

@@ -1,0 +1,111 @@
+#include "config.h"
+
+#include "programs/avail/listing.h"
+
+#include "base/buf.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static bool holds(const char *text, const char *word)
+{
+	return text && strcasestr(text, word);
+}
+
+bool listing_wants(const struct listing *listing, const char *name, const char *description,
+		   const char *other)
+{
+	for (char *const *word = listing->words; word && *word; word++)
+		if (!holds(name, *word) && !holds(description, *word) && !holds(other, *word))
+			return false;
+	return true;
+}
+
+static const char *keep(struct listing *listing, const char *text)
+{
+	if (!text)
+		return NULL;
+	char **strings = array_grow(listing->strings, listing->string_count, sizeof(*strings));
+	if (strings)
+		listing->strings = strings;
+	if (!strings || !(strings[listing->string_count] = strdup(text))) {
+		listing->failed = true;
+		return "";
+	}
+	return strings[listing->string_count++];
+}
+
+void listing_add_always(struct listing *listing, const struct item *item)
+{
+	struct item *items = array_grow(listing->items, listing->count, sizeof(*items));
+
+	if (!items) {
+		listing->failed = true;
+		return;
+	}
+	listing->items = items;
+
+	struct item *copy = &items[listing->count++];
+	*copy = *item;
+	copy->name = keep(listing, item->name);
+	copy->description = keep(listing, item->description);
+	copy->note = keep(listing, item->note);
+	copy->reason = keep(listing, item->reason);
+	copy->remedy = keep(listing, item->remedy);
+	for (size_t i = 0; i < item->field_count; i++)
+		copy->fields[i].text = keep(listing, item->fields[i].text);
+}
+
+void listing_add(struct listing *listing, const struct item *item)
+{
+	struct buf values = { 0 };
+
+	for (size_t i = 0; i < item->field_count; i++)
+		if (item->fields[i].text && item->fields[i].wording.before)
+			buf_printf(&values, "%s\n", item->fields[i].text);
+	if (listing_wants(listing, item->name, item->description, values.data))
+		listing_add_always(listing, item);
+	listing->failed |= values.failed;
+	buf_free(&values);
+}
+
+void listing_free(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->string_count; i++)
+		free(listing->strings[i]);
+	free(listing->strings);
+	free(listing->items);
+}
+
+static void add_field(struct item *item, struct field field)
+{
+	assert(item->field_count < FIELDS_MOST);
+	item->fields[item->field_count++] = field;
+}
+
+void item_text(struct item *item, const char *key, const char *text, struct wording wording)
+{
+	add_field(item, (struct field){ key, FIELD_TEXT, text, 0, wording });
+}
+
+void item_number(struct item *item, const char *key, double number, struct wording wording)
+{
+	add_field(item, (struct field){ key, FIELD_NUMBER, NULL, number, wording });
+}
+
+void item_bytes(struct item *item, const char *key, double bytes, struct wording wording)
+{
+	add_field(item, (struct field){ key, FIELD_BYTES, NULL, bytes, wording });
+}
+
+void item_flag(struct item *item, const char *key, bool value, struct wording wording)
+{
+	add_field(item, (struct field){ key, FIELD_FLAG, NULL, value, wording });
+}
+
+void item_lacks(struct item *item, const char *reason, const char *remedy)
+{
+	item->standing = ITEM_MISSING;
+	item->reason = reason;
+	item->remedy = remedy;
+}

@@ -1,0 +1,65 @@
+/* The rows of metrics.def, each marked by whether a trial run measured it. */
+#include "config.h"
+
+#include "programs/avail/remedy.h"
+#include "programs/avail/section.h"
+#include "programs/avail/trial.h"
+#include "programs/avail/unit.h"
+#include "sources/gpu/figures.h"
+
+/* All that any metric needs, but for the GPUs, which have been read already. */
+static unsigned trial_needs(void)
+{
+	unsigned needs = NEED_NOTHING;
+
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		needs |= metric_info[metric].needs;
+	return needs & ~(unsigned)NEED_GPU;
+}
+
+static const char *why_unmeasured(const struct record *record, const struct metric_info *info)
+{
+	const struct note *note = record_find_note(record, info->name);
+
+	if (!note && info->needs & NEED_GPU)
+		note = record_find_note(record, GPUS_NOTE);
+	return note ? note->text : "a trial run did not measure it";
+}
+
+static void add_metric(struct listing *listing, const struct record *record, enum metric metric)
+{
+	const struct metric_info *info = &metric_info[metric];
+	struct item item = { info->name, ITEM_AVAILABLE, .description = info->description };
+	struct lack lack;
+
+	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
+	if (info->needs & NEED_NETWORK)
+		item.note = "Only with --network-stats.";
+	if (!measured(record->metrics[metric])) {
+		remedy_find(&lack, why_unmeasured(record, info),
+			    info->needs & NEED_GPU
+				    ? "see timem-avail --gpus"
+				    : "see that /proc and /sys are mounted and readable");
+		item_lacks(&item, lack.reason, lack.remedy);
+	}
+	listing_add(listing, &item);
+}
+
+static void gather(struct listing *listing, const struct record *gpus)
+{
+	struct record trial;
+
+	record_init(&trial);
+	if (trial_run(trial_needs(), &trial, listing, metrics_section.key))
+		for (int metric = 0; metric < METRIC_COUNT; metric++)
+			add_metric(listing, metric_info[metric].needs & NEED_GPU ? gpus : &trial,
+				   metric);
+	record_free(&trial);
+}
+
+const struct section metrics_section = {
+	.key = "metrics",
+	.title = "Metrics",
+	.needs_gpus = true,
+	.gather = gather,
+};

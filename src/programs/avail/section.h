@@ -1,0 +1,27 @@
+/* One part of timem-avail's answer. Sections find things out, and never format them. */
+#ifndef TIMEM_PROGRAMS_AVAIL_SECTION_H
+#define TIMEM_PROGRAMS_AVAIL_SECTION_H
+
+#include "programs/avail/listing.h"
+#include "record/record.h"
+
+struct section {
+	const char *key; /* its member in the JSON */
+	const char *title;
+	bool needs_gpus;
+	bool is_long;       /* the text may give only the names of many that lack for one reason */
+	int64_t patience;   /* if it needs more time than most */
+	const char *remedy; /* if it crashes or hangs, and there is a likely cause */
+
+	/*
+	 * Runs in a process of its own, with /dev/null for its standard streams. `gpus` has been
+	 * filled in by gpu_list if the section needs it.
+	 */
+	void (*gather)(struct listing *listing, const struct record *gpus);
+};
+
+extern const struct section metrics_section, presets_section, events_section, natives_section,
+	gpus_section, gpu_figures_section, topology_section, limits_section, settings_section,
+	build_section;
+
+#endif

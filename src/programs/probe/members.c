@@ -1,0 +1,90 @@
+#include "config.h"
+
+#include "programs/probe/members.h"
+
+#include "job/proc_reader.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* The kernel's PROC_PID_INIT_INO. */
+#define INITIAL_PID_NAMESPACE 4026531836U
+
+static const char *why_unusable(void)
+{
+	struct stat namespace;
+
+	if (stat("/proc/self/ns/pid", &namespace) < 0)
+		return "there is no /proc to tell the job's processes from others";
+	if (namespace.st_ino != INITIAL_PID_NAMESPACE)
+		return "the driver's process ids are the host's, and this is another pid namespace";
+	return NULL;
+}
+
+void members_init(struct members *members, const struct gpu_scope *scope)
+{
+	struct proc_stat stat;
+
+	*members = (struct members){
+		.unusable = why_unusable(),
+		.root = scope->root,
+		.with_root = scope->attached,
+	};
+	for (size_t i = 0; i < MIN(scope->excluded_count, GPU_EXCLUDED_MOST); i++)
+		if (proc_read_stat_once(scope->excluded[i], &stat))
+			excluded_pids_add(&members->excluded, scope->excluded[i], stat.start_ticks);
+}
+
+void members_free(struct members *members)
+{
+	free(members->excluded.list);
+	free(members->verdicts);
+}
+
+static bool trace(const struct members *members, pid_t pid)
+{
+	if (pid == members->root)
+		return members->with_root;
+	pid_t branch = proc_child_leading_to(members->root, pid);
+	return branch != 0 && !excluded_pids_has(&members->excluded, branch);
+}
+
+bool members_include(struct members *members, pid_t pid)
+{
+	if (pid <= 0)
+		return false;
+	for (size_t i = 0; i < members->verdict_count; i++) {
+		struct verdict *verdict = &members->verdicts[i];
+		if (verdict->pid != pid)
+			continue;
+		/* A driver can go on listing a process for a while after its end. */
+		if (verdict->is_member && !verdict->asked && kill(pid, 0) < 0 && errno == ESRCH)
+			verdict->is_member = false;
+		verdict->asked = true;
+		return verdict->is_member;
+	}
+
+	bool is_member = trace(members, pid);
+	struct verdict *verdicts =
+		array_grow(members->verdicts, members->verdict_count, sizeof(*verdicts));
+	if (verdicts) {
+		members->verdicts = verdicts;
+		verdicts[members->verdict_count++] = (struct verdict){ pid, is_member, true };
+	}
+	return is_member;
+}
+
+void members_sweep(struct members *members, bool thorough)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < members->verdict_count; i++) {
+		struct verdict verdict = members->verdicts[i];
+		if (verdict.asked && (verdict.is_member || !thorough))
+			members->verdicts[kept++] =
+				(struct verdict){ verdict.pid, verdict.is_member, false };
+	}
+	members->verdict_count = kept;
+}

@@ -1,0 +1,133 @@
+/* A comparison for scripts. JSON and CSV have the same figures, under the same names. */
+#include "config.h"
+
+#include "base/json.h"
+#include "base/units.h"
+#include "output/csv/csv.h"
+#include "programs/report/comparison.h"
+
+#define DECIMALS 6
+#define P_DECIMALS 9
+
+enum field {
+	FIELD_A,
+	FIELD_B,
+	FIELD_CHANGE,
+	FIELD_PERCENT,
+	FIELD_A_STDDEV,
+	FIELD_B_STDDEV,
+	FIELD_A_COUNT,
+	FIELD_B_COUNT,
+	FIELD_NOISE,
+	FIELD_P,
+	FIELDS
+};
+
+static const char *const field_names[FIELDS] = {
+	"a",        "b",       "change",  "change_percent", "a_stddev",
+	"b_stddev", "a_count", "b_count", "noise",          "p_value",
+};
+
+#define VERDICT "exceeds_noise"
+
+static double field_of(const struct change *change, enum field field)
+{
+	const struct welch_sample *a = &change->of[0], *b = &change->of[1];
+	const double values[FIELDS] = {
+		[FIELD_A] = sample_mean(a),           [FIELD_B] = sample_mean(b),
+		[FIELD_CHANGE] = change->amount,      [FIELD_PERCENT] = change->percent,
+		[FIELD_A_STDDEV] = sample_stddev(a),  [FIELD_B_STDDEV] = sample_stddev(b),
+		[FIELD_A_COUNT] = a->count,           [FIELD_B_COUNT] = b->count,
+		[FIELD_NOISE] = change->welch.margin, [FIELD_P] = change->welch.p,
+	};
+
+	return values[field];
+}
+
+static int decimals_of(enum field field)
+{
+	return field == FIELD_P ? P_DECIMALS : DECIMALS;
+}
+
+static void add_side(struct json *j, const char *key, const struct compare_set *side)
+{
+	json_begin_object(j, key);
+	json_text(j, "path", side->path);
+	json_text(j, "command", side->has_many_commands ? NULL : side->index.entries->command);
+	json_text(j, "host", side->has_many_hosts || !side->host[0] ? NULL : side->host);
+	json_whole(j, "records", (int64_t)side->index.count);
+	json_whole(j, "runs", (int64_t)(side->runs[OUTCOME_WHOLE] + side->runs[OUTCOME_BROKEN]));
+	json_whole(j, "failed_runs", (int64_t)side->runs[OUTCOME_BROKEN]);
+	json_end_object(j);
+}
+
+static void add_change(struct json *j, const struct change *change)
+{
+	json_begin_object(j, change->name);
+	for (int field = 0; field < FIELDS; field++)
+		json_number(j, field_names[field], field_of(change, field), decimals_of(field));
+	if (measured(change->welch.margin))
+		json_bool(j, VERDICT, change_exceeds_noise(change));
+	else
+		json_nothing(j, VERDICT);
+	json_end_object(j);
+}
+
+static void add_shifts(struct json *j, const struct comparison *comparison)
+{
+	json_text(j, "commands_figure", comparison->key);
+	json_begin_array(j, "commands");
+	for (size_t i = 0; i < comparison->shift_count; i++) {
+		const struct shift *shift = &comparison->shifts[i];
+		json_begin_object(j, NULL);
+		json_text(j, "command", shift->command);
+		json_number(j, "a", shift->of[0], DECIMALS);
+		json_number(j, "b", shift->of[1], DECIMALS);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+void comparison_json(struct buf *out, const struct comparison *comparison)
+{
+	struct json j = { .out = out, .spread = 2 };
+
+	json_begin_object(&j, NULL);
+	add_side(&j, "a", &comparison->sides[0]);
+	add_side(&j, "b", &comparison->sides[1]);
+	json_text(&j, "basis", comparison->of_totals ? "totals" : "means");
+	json_number(&j, "confidence", WELCH_CONFIDENCE, DECIMALS);
+	json_begin_array(&j, "warnings");
+	for (size_t i = 0; i < comparison->warning_count; i++)
+		json_text(&j, NULL, buf_text(&comparison->warnings[i]));
+	json_end_array(&j);
+	json_begin_object(&j, "figures");
+	for (size_t i = 0; i < comparison->change_count; i++)
+		add_change(&j, &comparison->changes[i]);
+	json_end_object(&j);
+	if (comparison->of_totals)
+		add_shifts(&j, comparison);
+	json_end_object(&j);
+}
+
+void comparison_csv(struct buf *out, const struct comparison *comparison)
+{
+	buf_puts(out, "figure,");
+	for (int field = 0; field < FIELDS; field++)
+		buf_printf(out, "%s,", field_names[field]);
+	buf_puts(out, VERDICT "\n");
+	for (size_t i = 0; i < comparison->change_count; i++) {
+		const struct change *change = &comparison->changes[i];
+		csv_text(out, change->name);
+		for (int field = 0; field < FIELDS; field++) {
+			double value = field_of(change, field);
+			buf_printf(out, ",%s",
+				   measured(value) ? units_plain(value, decimals_of(field)).text
+						   : "");
+		}
+		buf_printf(out, ",%s\n",
+			   !measured(change->welch.margin) ? ""
+			   : change_exceeds_noise(change)  ? "true"
+							   : "false");
+	}
+}

@@ -1,0 +1,229 @@
+#include "config.h"
+
+#include "programs/report/report.h"
+
+#include "cli/measure/live.h"
+#include "cli/message.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define WORTH_A_WRITE (64 * KIB)
+
+void report_say(struct report *report, int status, const char *format, ...)
+{
+	struct buf text = { 0 }, line = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	message_add(&line, &report->options->shared, "%s", buf_text(&text));
+	message_flush(&line);
+	buf_free(&text);
+	report->status = MAX(report->status, status);
+}
+
+void report_refuse_sort(struct report *report)
+{
+	report_say(report, STATUS_OWN_FAILURE,
+		   "--sort: '%s' is no metric, nor an event of these records; timem-avail lists "
+		   "the metrics",
+		   report->options->sort);
+}
+
+static bool has_failed(const struct report *report)
+{
+	return report->status == STATUS_OWN_FAILURE;
+}
+
+static bool find_file(const char *path, int standard_fd, struct stat *file)
+{
+	return (same(path, "-") ? fstat(standard_fd, file) : stat(path, file)) == 0 &&
+	       S_ISREG(file->st_mode);
+}
+
+/* How many of the outputs go to this file. */
+static size_t count_writers(const struct report *report, const struct stat *file)
+{
+	const char *const *paths = report->options->shared.files;
+	size_t count = 0;
+	struct stat output;
+
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		count += paths[kind] && find_file(paths[kind], STDOUT_FILENO, &output) &&
+			 output.st_dev == file->st_dev && output.st_ino == file->st_ino;
+	return count;
+}
+
+static int check_distinct(const struct report *report, struct error *err)
+{
+	const struct report_options *options = report->options;
+	const char *const *paths = options->shared.files;
+	struct stat file;
+
+	for (size_t i = 0; i < options->path_count; i++)
+		if (find_file(options->paths[i], STDIN_FILENO, &file) &&
+		    count_writers(report, &file) > 0)
+			return error_set(err, 0, "%s: it would be both read and written",
+					 options->paths[i]);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		if (!paths[kind] || after_prefix(paths[kind], "/dev/"))
+			continue;
+		bool is_shared = find_file(paths[kind], STDOUT_FILENO, &file) &&
+				 count_writers(report, &file) > 1;
+		for (int other = 0; other < kind; other++)
+			is_shared |= paths[other] && same(paths[other], paths[kind]);
+		if (is_shared)
+			return error_set(err, 0, "%s: two outputs go to this file", paths[kind]);
+	}
+	return 0;
+}
+
+/* As in `timem-report --csv *.json`, from someone who takes the option for a flag. */
+static bool holds_records(const char *path)
+{
+	char start[32] = "";
+	struct stat file;
+	int fd = find_file(path, STDOUT_FILENO, &file) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return false;
+	bool is_object = read(fd, start, sizeof(start) - 1) > 0 && start[0] == '{';
+	close(fd);
+	return is_object && after_prefix(start + 1 + strspn(start + 1, " \r\n"), "\"format\"");
+}
+
+/* A file is neither made nor emptied until there is something to put into it. */
+static int prepare(struct report *report, struct error *err)
+{
+	const char *const *paths = report->options->shared.files;
+
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		struct report_file *file = &report->files[kind];
+		if (!(file->is_wanted = paths[kind] != NULL))
+			continue;
+		if (same(paths[kind], "-"))
+			sink_borrow(&file->sink, STDOUT_FILENO, "standard output");
+		else if (kind != OUTPUT_JSON && holds_records(paths[kind]))
+			return error_set(err, 0,
+					 "%s: it holds records, which this output would destroy",
+					 paths[kind]);
+		else if (sink_check(paths[kind], err) < 0)
+			return -1;
+		else
+			buf_puts(&file->sink.path, paths[kind]);
+	}
+	return check_distinct(report, err);
+}
+
+bool report_open(struct report *report, const struct report_options *options)
+{
+	struct error err;
+
+	*report = (struct report){ .options = options };
+	if (prepare(report, &err) < 0)
+		report_say(report, STATUS_OWN_FAILURE, "%s", err.text);
+	return !has_failed(report);
+}
+
+struct buf *report_output(struct report *report, enum output_kind kind)
+{
+	return report->files[kind].is_wanted ? &report->files[kind].text : NULL;
+}
+
+struct lines report_lines(struct report *report)
+{
+	const char *path = report->options->shared.files[OUTPUT_TEXT],
+		   *refusal = getenv("NO_COLOR");
+
+	return (struct lines){ .out = report_output(report, OUTPUT_TEXT),
+			       .colour = path && same(path, "-") && !(refusal && *refusal) &&
+					 terminal_takes_escapes(STDOUT_FILENO) };
+}
+
+/* What is written in one piece appears whole or not at all. */
+static int write_out(struct report_file *file, bool last, struct error *err)
+{
+	if (!file->has_begun && !file->sink.is_open) {
+		file->sink.mode = last ? SINK_REPLACE : SINK_TRUNCATE;
+		if (sink_open(&file->sink, err) < 0 || sink_start(&file->sink, err) < 0)
+			return -1;
+	}
+	file->has_begun = true;
+	return sink_write(&file->sink, &file->text, last, err);
+}
+
+static void write_files(struct report *report, bool last)
+{
+	struct error err;
+
+	for (struct report_file *file = report->files; file < report->files + OUTPUT_KINDS;
+	     file++) {
+		bool is_due = last ? file->text.len > 0 || file->has_begun
+				   : file->text.len >= WORTH_A_WRITE;
+		if (!file->is_wanted || !(is_due || file->text.failed))
+			continue;
+		if (write_out(file, last, &err) < 0) {
+			report_say(report, STATUS_OWN_FAILURE, "cannot write %s", err.text);
+			file->is_wanted = false;
+		}
+		buf_truncate(&file->text, 0);
+	}
+}
+
+bool report_flush(struct report *report)
+{
+	write_files(report, false);
+	return !has_failed(report);
+}
+
+int report_close(struct report *report)
+{
+	if (!has_failed(report))
+		write_files(report, true);
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		buf_free(&report->files[kind].text);
+		sink_close(&report->files[kind].sink);
+	}
+	return report->status;
+}
+
+struct reading {
+	struct report *report;
+	report_taker *take;
+	void *context;
+	size_t count;
+};
+
+static bool on_record(void *context, struct record *record, const char *place)
+{
+	struct reading *reading = context;
+
+	reading->count++;
+	return reading->take(reading->context, record, place) && report_flush(reading->report);
+}
+
+static void on_trouble(void *context, const char *text)
+{
+	report_say(((struct reading *)context)->report, STATUS_PASSED_OVER, "%s", text);
+}
+
+static bool is_output(void *context, const struct stat *file)
+{
+	return count_writers(((struct reading *)context)->report, file) > 0;
+}
+
+bool report_read(struct report *report, char *const *paths, size_t count, report_taker *take,
+		 void *context)
+{
+	struct reading reading = { report, take, context, 0 };
+
+	inputs_read(paths, count,
+		    &(struct inputs_observer){ &reading, on_record, on_trouble, is_output });
+	/* Each path has said why it gave none. */
+	if (reading.count == 0)
+		report->status = STATUS_OWN_FAILURE;
+	return !has_failed(report);
+}

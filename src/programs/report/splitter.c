@@ -1,0 +1,251 @@
+#include "config.h"
+
+#include "programs/report/splitter.h"
+
+#include "record/json/read.h"
+
+/* A job of 100,000 ranks has 100 MiB and 5 million values; jansson needs 170 bytes for each. */
+#define LONGEST_RECORD_MIB 512
+#define LONGEST_RECORD (LONGEST_RECORD_MIB * MIB)
+#define MOST_MILLIONS_OF_VALUES 16
+#define DEEPEST_NESTING 64
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define LONGEST_LOOK_AHEAD (4 * KIB)
+#define END (-1)
+
+static bool load(struct splitter *s, size_t offset)
+{
+	if (s->at > 0) {
+		memmove(s->text.data, s->text.data + s->at, s->text.len - s->at);
+		buf_truncate(&s->text, s->text.len - s->at);
+		s->at = 0;
+	}
+	while (offset >= s->text.len)
+		if (!stream_more(&s->stream, &s->text))
+			return false;
+	return true;
+}
+
+static inline int peek(struct splitter *s, size_t offset)
+{
+	if (s->at + offset >= s->text.len && !load(s, offset))
+		return END;
+	return (unsigned char)s->text.data[s->at + offset];
+}
+
+static bool is_space(int byte)
+{
+	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+static bool comes_next(struct splitter *s, size_t offset, const char *text)
+{
+	for (; *text; text++)
+		if (peek(s, offset++) != (unsigned char)*text)
+			return false;
+	return true;
+}
+
+/* The offset of what follows the next byte and any white space. */
+static size_t second_token(struct splitter *s)
+{
+	size_t offset = 1;
+
+	while (offset < LONGEST_LOOK_AHEAD && is_space(peek(s, offset)))
+		offset++;
+	return offset;
+}
+
+static void advance(struct splitter *s)
+{
+	int byte = peek(s, 0);
+
+	s->at++;
+	s->column++;
+	if (!is_space(byte)) {
+		s->previous = byte;
+		s->line_has_text = true;
+	} else if (byte == '\n' || (byte == '\r' && peek(s, 0) != '\n')) {
+		s->line_ends++;
+		s->column = 0;
+		s->line_has_text = false;
+	}
+}
+
+/* The same for bytes that are loaded, and end in one that is not white space. */
+static void advance_over(struct splitter *s, size_t len)
+{
+	const char *next = s->text.data + s->at, *end = next + len;
+
+	for (; (next = memchr(next, '\n', end - next)); next++)
+		s->line_ends++;
+	s->at += len;
+	s->previous = (unsigned char)end[-1];
+	s->line_has_text = true;
+}
+
+/* Files that have been joined have marks in the middle. */
+static bool skip_mark(struct splitter *s)
+{
+	bool found = comes_next(s, 0, BYTE_ORDER_MARK);
+
+	s->at += found ? strlen(BYTE_ORDER_MARK) : 0;
+	return found;
+}
+
+/* Moves past all that may stand between objects. */
+static void skip_between(struct splitter *s)
+{
+	for (int byte; (byte = peek(s, 0)) != END;) {
+		if (skip_mark(s))
+			continue;
+		int next = byte == '[' ? peek(s, second_token(s)) : END;
+		if (next == '{' || next == ']' || (next == '[' && s->open_arrays < DEEPEST_NESTING))
+			s->open_arrays++;
+		else if (byte == ']' && s->open_arrays > 0)
+			s->open_arrays--;
+		else if (!is_space(byte) && byte != ',')
+			return;
+		advance(s);
+	}
+}
+
+/*
+ * After a fault, a record or a list starts where a line does, indented no further than the last.
+ * One that was appended to a cut line is known by its first member, which the runs of a series have
+ * too, but they are in a list.
+ */
+static bool starts_record(struct splitter *s, size_t indent)
+{
+	bool starts_line = !s->line_has_text && s->column <= indent;
+
+	if (peek(s, 0) == '[')
+		return starts_line && peek(s, second_token(s)) == '{';
+	return peek(s, 0) == '{' && (starts_line || (s->previous != '[' && s->previous != ',' &&
+						     comes_next(s, second_token(s), "\"format\"")));
+}
+
+/* The rest of a line that has begun can be passed over up to anything that matters. */
+static size_t skip_some(struct splitter *s)
+{
+	size_t len = s->line_has_text ? strcspn(s->text.data + s->at, "{ \t\r\n\xef") : 0;
+
+	if (len > 0)
+		advance_over(s, len);
+	else
+		advance(s);
+	while (skip_mark(s))
+		;
+	return MAX(len, 1);
+}
+
+static void skip_to_record(struct splitter *s, struct error *err)
+{
+	size_t indent = s->line_has_text ? 0 : s->column, skipped = 0;
+
+	s->has_skipped = true;
+	do {
+		s->has_ended = (skipped += skip_some(s)) > LONGEST_RECORD;
+	} while (!s->has_ended && peek(s, 0) != END && !starts_record(s, indent));
+	if (s->has_ended) {
+		struct error first = *err;
+		error_set(err, 0, "%s; the rest of the file is not read", first.text);
+	}
+}
+
+/* The offset of the closing quote; or of the end of the line or the file; or past the limit. */
+static size_t string_end(struct splitter *s, size_t offset)
+{
+	for (int byte;
+	     (byte = peek(s, ++offset)) != '"' && byte >= ' ' && offset <= LONGEST_RECORD;) {
+		if (byte == '\\')
+			offset += peek(s, offset + 1) >= ' ';
+		else
+			offset += strcspn(s->text.data + s->at + offset, "\"\\\n\r") - 1;
+	}
+	return offset;
+}
+
+/* Sets `len` to that of the object that comes next. What else is wrong with it, jansson finds. */
+static int measure_object(struct splitter *s, size_t *len, struct error *err)
+{
+	size_t depth = 0, values = 0;
+	bool value_is_due = true;
+
+	for (size_t offset = 0; offset <= LONGEST_RECORD; offset++) {
+		int byte = peek(s, offset);
+		bool opens = byte == '{' || byte == '[';
+		if (is_space(byte))
+			continue;
+		if (byte == END || ((opens || byte == '"') && !value_is_due))
+			return error_set(err, 0, "the record is cut short, or is not JSON");
+		if (byte == '"' && peek(s, offset = string_end(s, offset)) < ' ')
+			return error_set(err, 0, "the record is cut short, in a string");
+		if (opens && ++depth > DEEPEST_NESTING)
+			return error_set(err, 0, NOT_A_RECORD ": it is nested more than %d deep",
+					 DEEPEST_NESTING);
+		if ((byte == '}' || byte == ']') && --depth == 0) {
+			*len = offset + 1;
+			return 0;
+		}
+		if ((opens || byte == ',') && ++values > MOST_MILLIONS_OF_VALUES * 1000000)
+			return error_set(err, 0, "the record has more than %d million values",
+					 MOST_MILLIONS_OF_VALUES);
+		value_is_due = opens || byte == ',' || byte == ':';
+	}
+	return error_set(err, 0, "the record is longer than %d MiB", LONGEST_RECORD_MIB);
+}
+
+static void describe_foreign(struct splitter *s, struct error *err)
+{
+	static const struct {
+		const char *start, *what;
+	} kinds[] = {
+		{ "\x1f\x8b", "it is compressed; pipe it through zcat" },
+		{ "\xfd\x37zXZ", "it is compressed; pipe it through xzcat" },
+		{ "\x28\xb5\x2f\xfd", "it is compressed; pipe it through zstdcat" },
+		{ "timem:", "it is a report; records are what --json writes" },
+		{ "command,", "it is CSV; records are what --json writes" },
+		{ "[[", "it is nested too deep" },
+	};
+
+	error_set(err, 0, NOT_A_RECORD);
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (comes_next(s, 0, kinds[i].start))
+			error_set(err, 0, NOT_A_RECORD ": %s", kinds[i].what);
+}
+
+static int finish(struct splitter *s, struct error *err)
+{
+	s->has_ended = true;
+	if (s->stream.cause != 0)
+		return error_set(err, s->stream.cause, "cannot read it");
+	if (s->open_arrays > 0 && !s->has_skipped)
+		return error_set(err, 0, "the list of records is cut short");
+	return 0;
+}
+
+int splitter_next(struct splitter *s, struct piece *piece, struct error *err)
+{
+	if (s->has_ended)
+		return 0;
+	skip_between(s);
+	*piece = (struct piece){ .line = s->line_ends + 1 };
+	if (peek(s, 0) == END)
+		return finish(s, err);
+	if (peek(s, 0) != '{') {
+		describe_foreign(s, err);
+	} else if (measure_object(s, &piece->len, err) == 0) {
+		piece->text = s->text.data + s->at;
+		advance_over(s, piece->len);
+		return 1;
+	}
+	skip_to_record(s, err);
+	return -1;
+}
+
+void splitter_free(struct splitter *s)
+{
+	buf_free(&s->text);
+}

@@ -1,0 +1,80 @@
+#include "config.h"
+
+#include "programs/report/welch.h"
+
+/* For one degree of freedom, the least there can be, it is 63.66. */
+#define HIGHEST_CRITICAL_T 64.0
+#define BISECTIONS 30
+#define SIMPSON_STEPS 400
+
+void sample_add(struct welch_sample *sample, double value)
+{
+	double before = value - sample->mean;
+
+	if (!measured(value))
+		return;
+	sample->mean += before / ++sample->count;
+	sample->squares += before * (value - sample->mean);
+}
+
+double sample_mean(const struct welch_sample *sample)
+{
+	return sample->count > 0 ? sample->mean : UNMEASURED;
+}
+
+double sample_stddev(const struct welch_sample *sample)
+{
+	return sample->count > 1 ? sqrt(sample->squares / (sample->count - 1)) : UNMEASURED;
+}
+
+/*
+ * With t = sqrt(freedom) tan(angle), the density is in proportion to cos(angle)^(freedom - 1) on a
+ * quarter turn. This is its area from `from` on, up to where nothing is left of it.
+ */
+static double area_beyond(double from, double freedom)
+{
+	double to = MIN(from + 12 / sqrt(freedom), M_PI_2), step = (to - from) / SIMPSON_STEPS;
+	double sum = 0;
+
+	for (int i = 0; i <= SIMPSON_STEPS; i++) {
+		int weight = i == 0 || i == SIMPSON_STEPS ? 1 : 2 + 2 * (i % 2);
+		sum += weight * pow(fabs(cos(from + i * step)), freedom - 1);
+	}
+	return sum * step / 3;
+}
+
+double student_tails(double t, double freedom)
+{
+	return area_beyond(atan(fabs(t) / sqrt(freedom)), freedom) / area_beyond(0, freedom);
+}
+
+static double critical_t(double freedom)
+{
+	double low = 0, high = HIGHEST_CRITICAL_T;
+
+	for (int i = 0; i < BISECTIONS; i++) {
+		double middle = (low + high) / 2;
+		*(student_tails(middle, freedom) > 1 - WELCH_CONFIDENCE ? &low : &high) = middle;
+	}
+	return high;
+}
+
+static double variance_of_mean(const struct welch_sample *sample)
+{
+	return sample->squares / (sample->count - 1) / sample->count;
+}
+
+struct welch welch_test(const struct welch_sample *a, const struct welch_sample *b)
+{
+	if (a->count < 2 || b->count < 2)
+		return (struct welch){ UNMEASURED, UNMEASURED };
+	double variance = variance_of_mean(a) + variance_of_mean(b);
+	if (!(variance > 0))
+		return (struct welch){ a->mean == b->mean, 0 };
+
+	/* The degrees of freedom are Welch's and Satterthwaite's. */
+	double of_a = variance_of_mean(a) / variance, of_b = 1 - of_a;
+	double freedom = 1 / (of_a * of_a / (a->count - 1) + of_b * of_b / (b->count - 1));
+	return (struct welch){ student_tails((b->mean - a->mean) / sqrt(variance), freedom),
+			       critical_t(freedom) * sqrt(variance) };
+}

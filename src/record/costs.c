@@ -1,0 +1,120 @@
+#include "config.h"
+
+#include "record/costs.h"
+
+#include "base/buf.h"
+#include "record/metric.h"
+
+#include <stdlib.h>
+
+static int costlier_first(double cpu_a, double memory_a, double cpu_b, double memory_b)
+{
+	if (cpu_a != cpu_b)
+		return cpu_a > cpu_b ? -1 : 1;
+	return (memory_a < memory_b) - (memory_a > memory_b);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process_cost *a = left, *b = right;
+	return costlier_first(a->cpu_s, a->peak_memory_bytes, b->cpu_s, b->peak_memory_bytes);
+}
+
+static int compare_programs(const void *left, const void *right)
+{
+	const struct program_cost *a = left, *b = right;
+	return costlier_first(a->cpu_s, a->peak_memory_bytes, b->cpu_s, b->peak_memory_bytes);
+}
+
+/* Defines a function that removes the cheapest of `count` entries, sparing the largest. */
+#define DEFINE_DROP(function, type, compare)                                        \
+	static void function(struct type *list, size_t count)                       \
+	{                                                                           \
+		size_t largest = 0;                                                 \
+		for (size_t i = 1; i < count; i++)                                  \
+			if (list[i].peak_memory_bytes >                             \
+			    fold(FOLD_MAX, 0, list[largest].peak_memory_bytes))     \
+				largest = i;                                        \
+		size_t cheapest = largest == 0;                                     \
+		for (size_t i = 0; i < count; i++)                                  \
+			if (i != largest && compare(&list[i], &list[cheapest]) > 0) \
+				cheapest = i;                                       \
+		list[cheapest] = list[count - 1];                                   \
+	}
+
+DEFINE_DROP(drop_process, process_cost, compare_processes)
+DEFINE_DROP(drop_program, program_cost, compare_programs)
+
+static void add_process(struct costs *costs, const struct process_cost *process)
+{
+	struct process_cost *list =
+		array_grow(costs->processes, costs->process_count, sizeof(*list));
+
+	if (!list)
+		return;
+	costs->processes = list;
+	list[costs->process_count++] = *process;
+	if (costs->process_count > COSTS_MOST_PROCESSES)
+		drop_process(list, costs->process_count--);
+}
+
+static void add_to_program(struct costs *costs, const struct program_cost *more)
+{
+	size_t i = 0;
+
+	while (i < costs->program_count && !same(costs->programs[i].name, more->name))
+		i++;
+	if (i == costs->program_count) {
+		struct program_cost *list = array_grow(costs->programs, i, sizeof(*list));
+		if (!list)
+			return;
+		costs->programs = list;
+		costs->program_count++;
+		list[i].peak_memory_bytes = UNMEASURED;
+		memcpy(list[i].name, more->name, sizeof(list[i].name));
+	}
+
+	struct program_cost *program = &costs->programs[i];
+	program->processes += more->processes;
+	program->cpu_s += more->cpu_s;
+	program->peak_memory_bytes =
+		fold(FOLD_MAX, program->peak_memory_bytes, more->peak_memory_bytes);
+	if (costs->program_count > COSTS_MOST_PROGRAMS)
+		drop_program(costs->programs, costs->program_count--);
+}
+
+void costs_add(struct costs *costs, const struct process_cost *process)
+{
+	struct program_cost program = { .processes = 1,
+					.cpu_s = process->cpu_s,
+					.peak_memory_bytes = process->peak_memory_bytes };
+
+	memcpy(program.name, process->name, sizeof(program.name));
+	add_process(costs, process);
+	add_to_program(costs, &program);
+}
+
+void costs_merge(struct costs *costs, const struct costs *more)
+{
+	for (size_t i = 0; i < more->process_count; i++)
+		add_process(costs, &more->processes[i]);
+	for (size_t i = 0; i < more->program_count; i++)
+		add_to_program(costs, &more->programs[i]);
+}
+
+void costs_sort(struct costs *costs)
+{
+	if (costs->processes)
+		qsort(costs->processes, costs->process_count, sizeof(*costs->processes),
+		      compare_processes);
+	if (costs->programs)
+		qsort(costs->programs, costs->program_count, sizeof(*costs->programs),
+		      compare_programs);
+}
+
+void costs_free(struct costs *costs)
+{
+	free(costs->processes);
+	free(costs->programs);
+	*costs = (struct costs){ 0 };
+}

@@ -1,0 +1,17 @@
+/*
+ * Memory for jansson that is given back all at once. A record is thousands of small values with one
+ * lifetime, and malloc and free would take a third of the time of reading it.
+ */
+#ifndef TIMEM_RECORD_JSON_ARENA_H
+#define TIMEM_RECORD_JSON_ARENA_H
+
+#include <stddef.h>
+
+/* From here on, jansson's values need no json_decref, and last until arena_end. */
+void arena_begin(void);
+void arena_end(void);
+
+/* Memory that lasts as long; or NULL. */
+void *arena_take(size_t size);
+
+#endif

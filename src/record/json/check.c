@@ -1,0 +1,114 @@
+#include "config.h"
+
+#include "record/json/check.h"
+
+#include "record/json/read.h"
+#include "record/json/values.h"
+
+/* A record takes more memory than its text, and some of its lists are searched for each element. */
+#define MOST_NAMES 2000
+#define MOST_ELEMENTS 2000000
+#define MOST_COUNTS 32000000
+
+static bool is_given(const json_t *value)
+{
+	return value && !json_is_null(value);
+}
+
+static int check_members(const json_t *top, struct error *err)
+{
+	static const struct {
+		const char *key;
+		json_type type;
+		size_t most;
+	} members[] = {
+		{ "command", JSON_ARRAY, MOST_ELEMENTS },
+		{ "exit", JSON_OBJECT, MOST_NAMES },
+		{ "counters", JSON_OBJECT, MOST_NAMES },
+		{ "notes", JSON_OBJECT, 2 * MOST_NAMES },
+		{ "budgets", JSON_ARRAY, MOST_NAMES },
+		{ "mpi", JSON_OBJECT, MOST_NAMES },
+		{ "nccl", JSON_OBJECT, MOST_NAMES },
+		{ "gpus", JSON_ARRAY, MOST_ELEMENTS },
+		{ "processes", JSON_ARRAY, MOST_ELEMENTS },
+		{ "programs", JSON_ARRAY, MOST_ELEMENTS },
+		{ "timeline", JSON_ARRAY, MOST_ELEMENTS },
+		{ "regions", JSON_ARRAY, MOST_ELEMENTS },
+		{ "threads", JSON_ARRAY, MOST_ELEMENTS },
+		{ "ranks", JSON_ARRAY, MOST_ELEMENTS },
+		{ "runs", JSON_ARRAY, MOST_ELEMENTS },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(members); i++) {
+		const json_t *member = json_object_get(top, members[i].key);
+		if (is_given(member) && json_typeof(member) != members[i].type)
+			return error_set(err, 0, "\"%s\" is not %s", members[i].key,
+					 members[i].type == JSON_ARRAY ? "a list" : "an object");
+		if (json_array_size(member) + json_object_size(member) > members[i].most)
+			return error_set(err, 0, "\"%s\" has more than %zu elements",
+					 members[i].key, members[i].most);
+	}
+	size_t owners = json_array_size(json_object_get(top, "ranks")) +
+			json_array_size(json_object_get(top, "regions")) +
+			json_array_size(json_object_get(top, "threads"));
+	if (owners > MOST_COUNTS / (json_object_size(json_object_get(top, "counters")) + 1))
+		return error_set(err, 0, "its ranks, regions and threads have more than %d counts",
+				 MOST_COUNTS);
+	return 0;
+}
+
+/* These go into totals and past budgets, so none may drop out in silence. */
+static int check_figures(const json_t *top, struct error *err)
+{
+	const json_t *metrics = json_object_get(top, "metrics"), *item;
+	const json_t *exit = json_object_get(top, "exit");
+	const char *name;
+
+	for (int id = 0; id < METRIC_COUNT; id++) {
+		item = json_object_get(metrics, metric_info[id].name);
+		if (is_given(item) &&
+		    !measured(within_reason(value_number(item), most_of_metric(id))))
+			return error_set(err, 0, "\"%s\" is not a number from 0 to %g",
+					 metric_info[id].name, most_of_metric(id));
+	}
+	json_object_foreach(json_object_get(top, "counters"), name, item)
+		if (is_given(item) && !measured(member_count(item, "value")))
+			return error_set(err, 0, "the counter \"%s\" has no likely value", name);
+	if (is_given(json_object_get(exit, "status")) && member_int(exit, "status", -1) < 0)
+		return error_set(err, 0, "\"status\" is not an exit status");
+	if (is_given(json_object_get(top, "started")) && member_date(top, "started") < 0)
+		return error_set(err, 0, "\"started\" is not a time such as 2024-01-31T12:00:00Z");
+	return 0;
+}
+
+static int check_run(const json_t *top, struct error *err)
+{
+	double format = value_number(json_object_get(top, "format"));
+	bool has_metrics = json_is_object(json_object_get(top, "metrics"));
+	const char *version = member_text(top, "timem");
+
+	/* A newer format may have no member but these two in common with this one. */
+	if (format > RECORD_FORMAT && (has_metrics || *version))
+		return error_set(
+			err, 0, "format %g is newer than this timem, which reads up to %d%s%.40s",
+			format, RECORD_FORMAT, *version ? "; it comes from timem " : "", version);
+	if (!measured(format) && has_metrics && *version)
+		return error_set(err, 0, "\"format\" is not a number");
+	if (format != RECORD_FORMAT || !has_metrics)
+		return error_set(err, 0, NOT_A_RECORD);
+	return check_members(top, err) < 0 ? -1 : check_figures(top, err);
+}
+
+int check_record(const json_t *top, struct error *err)
+{
+	const json_t *run;
+	struct error fault;
+	size_t i;
+
+	if (check_run(top, err) < 0)
+		return -1;
+	json_array_foreach(json_object_get(top, "runs"), i, run)
+		if (check_run(run, &fault) < 0)
+			return error_set(err, 0, "run %zu of the series: %s", i + 1, fault.text);
+	return 0;
+}

@@ -1,0 +1,57 @@
+#include "config.h"
+
+#include "record/json/saved.h"
+
+#include "record/json/arena.h"
+#include "record/json/values.h"
+#include "record/merge/merge.h"
+#include "record/round.h"
+
+static bool has_wall_time(const struct record *record, bool is_part)
+{
+	is_part &= record->ranks.count > 0;
+	for (size_t i = 0; is_part && i < record->ranks.count; i++)
+		if (!measured(record->ranks.list[i].metrics[METRIC_WALL]))
+			return false;
+	return is_part || measured(record->metrics[METRIC_WALL]);
+}
+
+static int read_any(struct record *record, const json_t *top, bool *is_part, struct error *err)
+{
+	const json_t *timemory = json_object_get(top, "timemory");
+	bool is_original = timemory && !json_object_get(top, "format");
+
+	if ((is_original ? read_original(record, timemory, err) : read_top(record, top, err)) < 0)
+		return -1;
+	*is_part = !is_original && record->ranks.count > 0 && !json_object_get(top, "nodes") &&
+		   !json_object_get(top, "missing_ranks");
+	bool is_timed = has_wall_time(record, *is_part);
+	for (size_t i = 0; i < record->series.count; i++)
+		is_timed &= has_wall_time(&record->series.runs[i], *is_part);
+	if (!is_timed)
+		return error_set(err, 0, "the record has no wall time");
+	if (!*is_part && record->ranks.count > 0) {
+		merge_reopen(record);
+		record_round(record);
+	}
+	return 0;
+}
+
+int read_saved(struct record *record, const char *text, size_t len, size_t line, bool *is_part,
+	       struct error *err)
+{
+	json_error_t failure;
+	int result;
+
+	arena_begin();
+	const json_t *top = read_json(text, len, &failure);
+	if (top)
+		result = read_any(record, top, is_part, err);
+	else if (failure.line > 1)
+		result = error_set(err, 0, "not valid JSON, on line %zu: %s",
+				   line + failure.line - 1, failure.text);
+	else
+		result = error_set(err, 0, "not valid JSON: %s", failure.text);
+	arena_end();
+	return result;
+}

@@ -1,0 +1,168 @@
+#include "config.h"
+
+#include "record/merge/merge.h"
+
+#include "base/cpuset.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct rank *a = left, *b = right;
+	return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static int by_host(const void *left, const void *right)
+{
+	const struct rank *a = left, *b = right;
+	return strcmp(a->host, b->host);
+}
+
+static int compare_hosts(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+	return strcmp(a->host, b->host);
+}
+
+static void add_metrics(double *sums, const double *more, bool on_one_node)
+{
+	for (int id = 0; id < METRIC_COUNT; id++) {
+		enum fold how = metric_info[id].over_ranks;
+		sums[id] = fold(how == FOLD_NODE_SUM && on_one_node ? FOLD_MAX : how, sums[id],
+				more[id]);
+	}
+	/* Not the sum of the ranks' shares, since they need not have run at the same time. */
+	sums[METRIC_CPU_PERCENT] =
+		sums[METRIC_WALL] > 0 ? 100 * sums[METRIC_CPU] / sums[METRIC_WALL] : UNMEASURED;
+}
+
+/* Returns the CPUs to which the ranks were bound, on all nodes. */
+static double find_nodes(struct ranks *ranks)
+{
+	struct cpuset bound;
+	double cpus = 0;
+
+	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_host);
+	ranks->node_count = 0;
+	for (size_t first = 0, end; first < ranks->count; first = end) {
+		struct node *nodes = array_grow(ranks->nodes, ranks->node_count, sizeof(*nodes));
+		if (!nodes)
+			return UNMEASURED;
+		struct node *node = &(ranks->nodes = nodes)[ranks->node_count++];
+		memcpy(node->host, ranks->list[first].host, sizeof(node->host));
+		metrics_clear(node->metrics);
+		bound = (struct cpuset){ { 0 } };
+		for (end = first; end < ranks->count && same(ranks->list[end].host, node->host);
+		     end++) {
+			add_metrics(node->metrics, ranks->list[end].metrics, true);
+			cpuset_add_list(&bound, ranks->list[end].cpus);
+		}
+		node->rank_count = end - first;
+		node->metrics[METRIC_GPU_ENERGY] = UNMEASURED;
+		cpus += cpuset_count(&bound) > 0 ? (double)cpuset_count(&bound) : UNMEASURED;
+	}
+	return cpus;
+}
+
+/* From the list of devices, since ranks may see the same GPUs or different ones. */
+static void add_gpu_energy(struct record *job)
+{
+	for (size_t i = 0; i < job->gpu_count; i++) {
+		struct node key;
+		memcpy(key.host, job->gpus[i].host, sizeof(key.host));
+		struct node *node = bsearch(&key, job->ranks.nodes, job->ranks.node_count,
+					    sizeof(key), compare_hosts);
+		if (node)
+			node->metrics[METRIC_GPU_ENERGY] =
+				fold(FOLD_SUM, node->metrics[METRIC_GPU_ENERGY],
+				     job->gpus[i].figure[FIGURE_ENERGY]);
+	}
+}
+
+/* A rank that the launcher stopped is rarely the one at fault. */
+static int blame(const struct exit_info *exit_info)
+{
+	if (exit_info->status == 0 && exit_info->oom_victim == OOM_NOBODY)
+		return 0;
+	return exit_info->signal == SIGTERM && !exit_info->timed_out ? 1 : 2;
+}
+
+static void find_culprit(struct ranks *ranks)
+{
+	ranks->culprit = NULL;
+	ranks->failures = 0;
+	for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count; rank++) {
+		ranks->failures += blame(&rank->exit) > 0;
+		if (blame(&rank->exit) > (ranks->culprit ? blame(&ranks->culprit->exit) : 0))
+			ranks->culprit = rank;
+	}
+}
+
+static void note_gaps_in_sums(struct record *job)
+{
+	const struct ranks *ranks = &job->ranks;
+
+	for (size_t i = 0; i < job->counter_count; i++) {
+		size_t counted = 0;
+		for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count;
+		     rank++)
+			counted += rank->counts && measured(rank->counts[i]);
+		if (counted > 0 && counted < ranks->count)
+			record_warn(job, job->counters[i].name, REASON_SOME_RANKS_ONLY,
+				    "counted on only %zu of %zu ranks", counted, ranks->count);
+	}
+	for (size_t i = 1; i < ranks->count; i++) {
+		if (ranks->list[i].rank == ranks->list[i - 1].rank) {
+			record_warn(job, "ranks", REASON_RANK_REPEATED,
+				    "rank %d is here more than once: did one launch run timem-mpi "
+				    "twice?",
+				    ranks->list[i].rank);
+			break;
+		}
+	}
+}
+
+/* Returns the CPUs to which the ranks were bound. */
+static double arrange(struct record *job)
+{
+	struct ranks *ranks = &job->ranks;
+	double cpus = find_nodes(ranks);
+
+	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_rank);
+	if (ranks->nodes)
+		add_gpu_energy(job);
+	find_culprit(ranks);
+	return cpus;
+}
+
+void merge_reopen(struct record *job)
+{
+	if (job->ranks.count > 0)
+		arrange(job);
+	for (size_t i = 0; i < job->series.count; i++)
+		if (job->series.runs[i].ranks.count > 0)
+			arrange(&job->series.runs[i]);
+}
+
+void merge_conclude(struct record *job)
+{
+	struct ranks *ranks = &job->ranks;
+
+	if (ranks->count == 0)
+		return;
+	double cpus = arrange(job);
+	metrics_clear(job->metrics);
+	for (size_t i = 0; i < ranks->node_count; i++)
+		add_metrics(job->metrics, ranks->nodes[i].metrics, false);
+	/* A limit on memory is a rank's or a node's, and nothing to set the job's sum against. */
+	if (ranks->size > 1)
+		job->limits =
+			(struct limits){ UNMEASURED, cpus,
+					 LIMIT_NONE, measured(cpus) ? LIMIT_AFFINITY : LIMIT_NONE,
+					 UNMEASURED, UNMEASURED };
+	job->exit = (ranks->culprit ? ranks->culprit : ranks->list)->exit;
+	note_gaps_in_sums(job);
+	costs_sort(&job->costs);
+	record_explain(job, ~0U, REASON_NOT_REQUESTED, "not measured");
+}

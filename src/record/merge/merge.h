@@ -1,0 +1,33 @@
+/*
+ * One record from many ranks' records. Merging is associative, so a node can merge its own ranks
+ * and send one record.
+ */
+#ifndef TIMEM_RECORD_MERGE_MERGE_H
+#define TIMEM_RECORD_MERGE_MERGE_H
+
+#include "record/record.h"
+
+/* Makes the record of a run that of a job, of which it holds this one rank. Takes over `cpus`. */
+bool merge_become_rank(struct record *record, int rank, int size, char *cpus);
+
+/* Adds `part` to `job`, which starts as record_init leaves it. `part` is only fit to be freed. */
+void merge_records(struct record *job, struct record *part);
+
+/* Works out the nodes, the job's totals and its ending from the ranks. */
+void merge_conclude(struct record *job);
+
+/* After that, for ranks that have each run a series: the same for each run, then the medians. */
+void merge_conclude_series(struct record *job);
+
+/* For a concluded record that has been read back: works out its nodes and its culprit again. */
+void merge_reopen(struct record *job);
+
+/* Warns if the ranks of any node, or their threads, had fewer cores than they could use. */
+void warn_of_oversubscription(struct record *job);
+
+/* For merge_records. With `same_gpus`, the part's GPU figures are of devices that the job has. */
+void merge_preload(struct record *job, struct record *part, bool same_gpus);
+void merge_series(struct record *job, struct record *part);
+void merge_timelines(struct timeline *job, const struct timeline *part, bool same_gpus);
+
+#endif

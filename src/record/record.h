@@ -1,0 +1,101 @@
+/* Everything that is known about one run. Sources fill it in, and reports read it. */
+#ifndef TIMEM_RECORD_RECORD_H
+#define TIMEM_RECORD_RECORD_H
+
+#include "record/budget.h"
+#include "record/costs.h"
+#include "record/counter.h"
+#include "record/gpu.h"
+#include "record/preload_data.h"
+#include "record/ranks.h"
+#include "record/series.h"
+#include "record/timeline.h"
+
+#define RECORD_FORMAT 1
+
+enum limit_source {
+	LIMIT_NONE,
+	LIMIT_SLURM,
+	LIMIT_CGROUP,
+	LIMIT_AFFINITY,
+	LIMIT_SOURCES
+};
+
+extern const char *const limit_source_names[LIMIT_SOURCES];
+
+/* What the job was given. Each source names the tightest of the limits that apply. */
+struct limits {
+	double memory_bytes, cpus;
+	enum limit_source memory_source, cpus_source;
+	/* The request to Slurm, where the job has all of it. */
+	double slurm_memory_bytes, slurm_cpus;
+};
+
+struct note {
+	char *name; /* a metric, an event, or a member of the record */
+	char *text;
+	enum reason reason;
+	bool warning; /* the text report shows it too */
+};
+
+struct record {
+	char *const *command;
+	char **own_command; /* the same, if the record is to free it; or NULL */
+	pid_t pid;
+	char host[HOST_SIZE];
+	int64_t started_ns; /* since 1970 */
+	struct exit_info exit;
+	double metrics[METRIC_COUNT];
+	struct limits limits;
+	struct counter *counters;
+	size_t counter_count;
+	struct gpu *gpus;
+	size_t gpu_count;
+	struct timeline timeline;
+	struct costs costs;
+	struct preload_data preload;
+	struct ranks ranks;
+	struct series series;
+	struct budgets budgets;
+	struct note *notes;
+	size_t note_count;
+};
+
+/* In a series, the runs before one that could not be started still have their figures. */
+static inline bool record_has_run(const struct record *record)
+{
+	return !record->exit.exec_error || record->series.counted > 0;
+}
+
+void record_init(struct record *record);
+void record_free(struct record *record);
+
+/* Merges a reading into a metric, in the way that its row of metrics.def says. */
+void record_observe(struct record *record, enum metric metric, double value);
+
+/* Works out the metrics that follow from others. */
+void record_derive(struct record *record);
+
+/* A metric times `scale`, rounded, for the layouts that must print a number; 0 if unmeasured. */
+uint64_t record_whole(const struct record *record, enum metric metric, double scale);
+
+/* The timeline's totals as they stand in the metrics; its levels are left unmeasured. */
+struct row record_totals(const struct record *record);
+
+/*
+ * Says why something is unmeasured, or how it is limited. Notes of one name are joined, and keep
+ * the reason of the first.
+ */
+void record_note(struct record *record, const char *name, enum reason reason, const char *format,
+		 ...) PRINTF_LIKE(4, 5);
+/* A note that the reader of the text report must see as well. */
+void record_warn(struct record *record, const char *name, enum reason reason, const char *format,
+		 ...) PRINTF_LIKE(4, 5);
+/* Gives the reason to each unmeasured metric that has one of these needs and no note yet. */
+void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text);
+
+/* NULL if there is none. Counters' names match in any letter case. */
+const struct note *record_find_note(const struct record *record, const char *name);
+const struct counter *record_find_counter(const struct record *record, const char *name);
+
+#endif

@@ -1,0 +1,133 @@
+#include "config.h"
+
+#include "record/series.h"
+
+#include "record/figure.h"
+#include "record/pack.h"
+#include "record/round.h"
+
+#include <stdlib.h>
+
+struct statistics series_statistics(const struct record *record, const char *name)
+{
+	const struct series *series = &record->series;
+	const struct record *runs = series->count > 0 ? series->runs : record;
+	size_t count = series->count > 0 ? series->counted : 1;
+	double *values = calloc(count + 1, sizeof(*values));
+
+	for (size_t i = 0; values && i < count; i++)
+		values[i] = figure_value(&runs[i], name);
+	struct statistics result = statistics_of(values, values ? count : 0);
+	free(values);
+	/* The record's own figure is this median, and the two must not be shown differently. */
+	int number = figure_find(record, name);
+	if (number >= 0)
+		result.median = round_as_saved(result.median,
+					       unit_decimals(figure_at(record, number).unit));
+	return result;
+}
+
+bool series_add(struct series *series, const struct record *run)
+{
+	struct record *runs = array_grow(series->runs, series->count, sizeof(*runs));
+
+	if (runs)
+		(series->runs = runs)[series->count++] = *run;
+	return runs != NULL;
+}
+
+const struct record *series_last_run(const struct record *record)
+{
+	const struct series *series = &record->series;
+	return series->count > 0 ? &series->runs[series->count - 1] : record;
+}
+
+/* The run whose wall time is nearest the median. */
+static size_t find_typical(const struct record *record)
+{
+	const struct series *series = &record->series;
+	double median = series_statistics(record, metric_info[METRIC_WALL].name).median;
+	double nearest = INFINITY;
+	size_t typical = 0;
+
+	for (size_t i = 0; i < series->counted; i++) {
+		double distance = fabs(series->runs[i].metrics[METRIC_WALL] - median);
+		if (distance < nearest) {
+			nearest = distance;
+			typical = i;
+		}
+	}
+	return typical;
+}
+
+static bool copy_run(struct record *copy, const struct record *run)
+{
+	struct buf bytes = { 0 };
+
+	record_init(copy);
+	pack_record(&bytes, run);
+	const char *cursor = bytes.data;
+	bool is_whole = !bytes.failed && unpack_record(copy, &cursor);
+	buf_free(&bytes);
+	return is_whole;
+}
+
+static void keep_warnings(struct record *record, const struct record *from)
+{
+	for (size_t i = 0; i < from->note_count; i++) {
+		const struct note *note = &from->notes[i],
+				  *known = record_find_note(record, note->name);
+		if (note->warning && !(known && known->warning))
+			record_warn(record, note->name, note->reason, "%s", note->text);
+	}
+}
+
+static void take_medians(struct record *record)
+{
+	for (size_t i = 0; i < figure_count(record); i++) {
+		const char *name = figure_at(record, i).name;
+		struct statistics all = series_statistics(record, name);
+		*(i < METRIC_COUNT ? &record->metrics[i]
+				   : &record->counters[i - METRIC_COUNT].value) = all.median;
+		if (all.count > 0 && all.count < record->series.counted)
+			record_note(record, name, REASON_SOME_RUNS_ONLY,
+				    "measured in only %zu of %zu runs", all.count,
+				    record->series.counted);
+	}
+}
+
+void series_conclude(struct record *record)
+{
+	struct series series = record->series;
+	struct record result;
+
+	if (series.count == 0)
+		return;
+	/* The medians must be those that a reader would work out from the saved runs. */
+	record_round(record);
+	series.typical = find_typical(record);
+	if (copy_run(&result, &series.runs[series.typical])) {
+		keep_warnings(&result, record);
+		record->series = (struct series){ 0 };
+		record_free(record);
+		*record = result;
+	} else {
+		record_free(&result);
+	}
+	record->series = series;
+	for (size_t i = 0; i < series.count; i++)
+		keep_warnings(record, &series.runs[i]);
+	if (series.counted > 0)
+		take_medians(record);
+	record->started_ns = series.runs->started_ns;
+	record->exit = series_last_run(record)->exit;
+	if (series.stopped_by && record->exit.status == 0)
+		record->exit.status = STATUS_SIGNAL_BASE + series.stopped_by;
+}
+
+void series_free(struct series *series)
+{
+	for (size_t i = 0; i < series->count; i++)
+		record_free(&series->runs[i]);
+	free(series->runs);
+}

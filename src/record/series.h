@@ -1,0 +1,39 @@
+/*
+ * What --repeat adds to a record. The record's metrics and counters are then the medians of the
+ * counted runs, its ending is that of the last run, and all else is that of one typical run.
+ */
+#ifndef TIMEM_RECORD_SERIES_H
+#define TIMEM_RECORD_SERIES_H
+
+#include "record/statistics.h"
+
+/* The name of the warning that a series is not what was asked for. */
+#define SERIES_NOTE "repeat"
+
+struct record;
+
+/* Zeroed in the record of a single run. */
+struct series {
+	struct record *runs; /* without the warm-up; none has a series of its own */
+	size_t count;
+	size_t counted; /* the first runs; one that failed or was interrupted would skew the rest */
+	size_t typical; /* the run that lends the record its timeline, processes and so on */
+	int planned, warmups;
+	int stopped_by; /* the signal that asked timem to stop, or 0 */
+};
+
+/* Takes over the run, unless memory has run out. */
+bool series_add(struct series *series, const struct record *run);
+
+/* Makes all but the record's series, and its warnings, anew from the runs. */
+void series_conclude(struct record *record);
+
+/* The run that a record has its ending from; for a single run, the record itself. */
+const struct record *series_last_run(const struct record *record);
+
+/* Of one figure, by its name, over the counted runs. A single run counts as a series of one. */
+struct statistics series_statistics(const struct record *record, const char *name);
+
+void series_free(struct series *series);
+
+#endif

@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include "sources/counters/counter_set.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Left for the other sources, which read /proc all through the run. */
+#define SPARE_DESCRIPTORS 16
+/* So few gauges are not worth a look at the limit. */
+#define FEW_COUNTERS 2
+#define ATTACH_ATTEMPTS 4
+
+struct counter_entry *counter_set_find(const struct counter_set *set, const struct event_code *code)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (memcmp(&set->entries[i].counter.code, code, sizeof(*code)) == 0)
+			return &set->entries[i];
+	return NULL;
+}
+
+bool counter_set_add(struct counter_set *set, const struct event_code *code)
+{
+	struct counter_entry *entry = counter_set_find(set, code);
+
+	if (!entry) {
+		struct counter_entry *entries =
+			array_grow(set->entries, set->count, sizeof(*entries));
+		if (!entries)
+			return false;
+		set->entries = entries;
+		entry = &entries[set->count++];
+		entry->counter.code = *code;
+	}
+	entry->users++;
+	return true;
+}
+
+void counter_set_release(struct counter_set *set, const struct event_code *code)
+{
+	struct counter_entry *entry = counter_set_find(set, code);
+
+	if (entry && --entry->users == 0)
+		perf_counter_close(&entry->counter);
+}
+
+static void limit_descriptors(struct counter_set *set, bool may_raise)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return;
+	if (may_raise &&
+	    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }) == 0)
+		limit.rlim_cur = limit.rlim_max;
+	uint64_t usable = excess(MIN(limit.rlim_cur, INT_MAX), SPARE_DESCRIPTORS);
+	set->scope.descriptor_limit = (int)MAX(usable, 1);
+}
+
+static void open_all(struct counter_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		perf_counter_close(&set->entries[i].counter);
+		perf_counter_open(&set->entries[i].counter, &set->scope);
+	}
+}
+
+void counter_set_open(struct counter_set *set)
+{
+	/* The command would inherit a raised limit. */
+	if (set->count > FEW_COUNTERS)
+		limit_descriptors(set, false);
+	open_all(set);
+}
+
+struct roll_call {
+	const struct excluded_pids *excluded;
+	struct pid_list threads;
+};
+
+static bool add_threads(void *context, pid_t pid, const struct proc_stat *stat)
+{
+	struct roll_call *roll = context;
+	struct pid_list threads = { 0 };
+
+	if (pid == getpid() || excluded_pids_has(roll->excluded, pid))
+		return false;
+	proc_list_threads(pid, stat->threads, &threads);
+	for (size_t i = 0; i < threads.count; i++)
+		pid_list_add(&roll->threads, threads.pids[i]);
+	pid_list_free(&threads);
+	return true;
+}
+
+static int by_number(const void *left, const void *right)
+{
+	const pid_t *a = left, *b = right;
+	return (*a > *b) - (*a < *b);
+}
+
+/* Sorted, and never empty, for that would mean timem's own children. */
+static struct pid_list list_threads(pid_t root, const struct excluded_pids *excluded)
+{
+	struct roll_call roll = { .excluded = excluded };
+
+	proc_list_threads(root, UINT64_MAX, &roll.threads);
+	if (roll.threads.count == 0)
+		pid_list_add(&roll.threads, root);
+	proc_walk_descendants(root, add_threads, &roll);
+	if (roll.threads.count > 1)
+		qsort(roll.threads.pids, roll.threads.count, sizeof(pid_t), by_number);
+	return roll.threads;
+}
+
+static bool has_newcomer(const struct pid_list *now, const struct pid_list *before)
+{
+	for (size_t i = 0; i < now->count; i++)
+		if (!bsearch(&now->pids[i], before->pids, before->count, sizeof(pid_t), by_number))
+			return true;
+	return false;
+}
+
+static bool has_open_counter(const struct counter_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (set->entries[i].counter.fd_count > 0)
+			return true;
+	return false;
+}
+
+/*
+ * A thread that starts meanwhile has inherited the gauges or not, and nothing tells which. To open
+ * them on it could count it twice, so the only cure is to begin again.
+ */
+void counter_set_attach(struct counter_set *set, pid_t root, const struct excluded_pids *excluded)
+{
+	struct pid_list *threads = &set->scope.threads;
+
+	limit_descriptors(set, true);
+	*threads = list_threads(root, excluded);
+	for (int attempt = 0; attempt < ATTACH_ATTEMPTS; attempt++) {
+		open_all(set);
+		if (!has_open_counter(set))
+			return;
+		struct pid_list now = list_threads(root, excluded);
+		set->missed_threads = has_newcomer(&now, threads);
+		pid_list_free(threads);
+		*threads = now;
+		if (!set->missed_threads)
+			return;
+	}
+}
+
+int64_t counter_set_read(struct counter_set *set)
+{
+	int64_t followed_ns = -1;
+
+	/* All are read before any is closed, which is slow: survivors go on counting. */
+	for (size_t i = 0; i < set->count; i++) {
+		struct counter_entry *entry = &set->entries[i];
+		if (entry->counter.fd_count > 0 &&
+		    perf_counter_read(&entry->counter, &entry->estimate))
+			followed_ns = MAX(followed_ns, (int64_t)entry->estimate.enabled_ns);
+	}
+	for (size_t i = 0; i < set->count; i++)
+		perf_counter_close(&set->entries[i].counter);
+	return followed_ns;
+}
+
+void counter_set_free(struct counter_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		perf_counter_close(&set->entries[i].counter);
+	free(set->entries);
+	pid_list_free(&set->scope.threads);
+}

@@ -1,0 +1,322 @@
+/* The kernel's event counters, for the whole tree and from outside it. */
+#include "config.h"
+
+#include "sources/sources.h"
+
+#include "base/clock.h"
+#include "base/generic_events.h"
+#include "base/units.h"
+#include "sources/counters/counter_set.h"
+#include "sources/counters/event_lookup.h"
+#include "sources/counters/formula.h"
+#include "sources/counters/open_error.h"
+#include "sources/counters/privilege.h"
+#include "sources/counters/resolve.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The kernel's split of CPU time into user and system is good to a tick or so. */
+#define TICK_SLACK (10 * MILLISECOND)
+
+_Static_assert(COUNTER_NAME_SIZE <= EVENT_NAME_SIZE, "a name would be cut on the wire");
+
+static const char *const default_names[] = { COUNTER_CYCLES, COUNTER_INSTRUCTIONS };
+
+struct counters_state {
+	struct event *events; /* one for each of the record's counters */
+	struct counter_set set;
+	/* Of the processes that timem has reaped. */
+	int64_t user_ns, cpu_ns;
+	uint64_t switches;
+};
+
+/* The text report speaks of a missing counter only if it was asked for. */
+static void give_reason(struct job *job, const struct counter *counter, const char *reason)
+{
+	if (job->plan->event_count > 0)
+		record_warn(job->record, counter->name, REASON_FAILED, "%s", reason);
+	else
+		record_note(job->record, counter->name, REASON_FAILED, "%s", reason);
+}
+
+static bool make_counters(struct counters_state *state, struct job *job)
+{
+	const struct plan *plan = job->plan;
+	struct record *record = job->record;
+	size_t count = plan->event_count ? plan->event_count : COUNT_OF(default_names);
+
+	state->events = calloc(count, sizeof(*state->events));
+	record->counters = calloc(count, sizeof(*record->counters));
+	if (!state->events || !record->counters)
+		return false;
+	record->counter_count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct counter *counter = &record->counters[i];
+		snprintf(counter->name, sizeof(counter->name), "%s",
+			 plan->event_count ? plan->events[i] : default_names[i]);
+		counter->value = UNMEASURED;
+	}
+	return true;
+}
+
+static void resolve_defaults(struct counters_state *state)
+{
+	struct event_code code;
+
+	for (size_t i = 0; i < COUNT_OF(default_names); i++)
+		if (generic_find(generic_for_preset(default_names[i]), &code))
+			event_found(&state->events[i], code);
+}
+
+static int resolve_names(struct counters_state *state, struct job *job, struct error *err)
+{
+	struct event_lookup lookup = { .excluded = &job->excluded };
+	struct resolver resolver = { &state->set.scope.kinds, event_lookup_find, &lookup };
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && i < job->plan->event_count; i++)
+		result = event_resolve(&resolver, job->plan->events[i], &state->events[i], err);
+	event_lookup_end(&lookup);
+	return result;
+}
+
+/* Switches happen in the kernel, where few users may count, but wait4 tells anyone of them. */
+static bool is_known_from_usage(const struct job *job, const struct perf_counter *counter)
+{
+	return counter->cause == EACCES && !job->plan->attach &&
+	       counter->code.type == PERF_TYPE_SOFTWARE &&
+	       counter->code.config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+	       !(counter->code.flags & EVENT_NO_KERNEL);
+}
+
+/* Gives up an event if one of its terms has failed, and lets the others' counters go. */
+static void check_terms(struct counters_state *state, const struct job *job, struct event *event)
+{
+	struct open_error open_error;
+
+	for (size_t i = 0; i < event->term_count; i++) {
+		const struct perf_counter *counter =
+			&counter_set_find(&state->set, &event->terms[i])->counter;
+		if (counter->cause == 0 || is_known_from_usage(job, counter))
+			continue;
+		open_error_explain(counter, &open_error);
+		for (size_t term = 0; term < event->term_count; term++)
+			counter_set_release(&state->set, &event->terms[term]);
+		event_not_found(event, EVENT_ABSENT, "%s", open_error.reason);
+	}
+}
+
+static void open_counters(struct counters_state *state, struct job *job)
+{
+	struct event *events = state->events, *end = events + job->record->counter_count;
+
+	for (struct event *event = events; event < end; event++)
+		for (size_t i = 0; i < event->term_count; i++)
+			if (!counter_set_add(&state->set, &event->terms[i]))
+				event_not_found(event, EVENT_ABSENT, "out of memory");
+	if (job->plan->attach)
+		counter_set_attach(&state->set, job->command, &job->excluded);
+	else
+		counter_set_open(&state->set);
+	for (struct event *event = events; event < end; event++)
+		check_terms(state, job, event);
+}
+
+static void counters_close(void *context, struct job *job)
+{
+	struct counters_state *state = context;
+
+	(void)job;
+	counter_set_free(&state->set);
+	free(state->events);
+}
+
+static enum source_opening counters_open(void *context, struct job *job, struct error *err)
+{
+	struct counters_state *state = context;
+
+	if (!make_counters(state, job)) {
+		record_warn(job->record, "counters", REASON_OUT_OF_MEMORY, "out of memory");
+		counters_close(state, job);
+		return SOURCE_IDLE;
+	}
+	core_kinds_read(&state->set.scope.kinds, PMU_DIRECTORY);
+	if (job->plan->event_count == 0) {
+		resolve_defaults(state);
+	} else if (resolve_names(state, job, err) < 0) {
+		counters_close(state, job);
+		return SOURCE_REFUSES;
+	}
+	open_counters(state, job);
+	job->set = &state->set;
+	job->events = state->events;
+	return SOURCE_READY;
+}
+
+static int64_t to_ns(struct timeval time)
+{
+	return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+static void counters_after_reap(void *context, struct job *job, pid_t pid,
+				const struct rusage *usage)
+{
+	struct counters_state *state = context;
+
+	(void)job;
+	(void)pid;
+	state->user_ns += to_ns(usage->ru_utime);
+	state->cpu_ns += to_ns(usage->ru_utime) + to_ns(usage->ru_stime);
+	state->switches += usage->ru_nvcsw + usage->ru_nivcsw;
+}
+
+/* What limits a count, over all its terms. */
+struct caveats {
+	bool from_usage, confined, clock, starved, some_cores, some_threads;
+};
+
+static struct caveats work_out(const struct counters_state *state, const struct job *job,
+			       const struct event *event, struct counter *counter)
+{
+	struct caveats caveats = { 0 };
+	double terms[EVENT_TERMS_MOST];
+
+	counter->coverage = 1;
+	for (size_t i = 0; i < event->term_count; i++) {
+		const struct counter_entry *entry = counter_set_find(&state->set, &event->terms[i]);
+		const struct perf_counter *perf = &entry->counter;
+		if (is_known_from_usage(job, perf)) {
+			terms[i] = (double)state->switches;
+			caveats.from_usage = true;
+			continue;
+		}
+		terms[i] = entry->estimate.value;
+		counter->coverage = MIN(counter->coverage, entry->estimate.coverage);
+		counter->user_only |= perf->user_only;
+		caveats.confined |= perf->user_only && !(perf->code.flags & EVENT_NO_KERNEL);
+		caveats.clock |= generic_is_clock(&perf->code);
+		caveats.starved |= !measured(terms[i]);
+		caveats.some_cores |= perf->some_cores_only;
+		caveats.some_threads |= perf->some_threads_only;
+	}
+	counter->value = formula_value(event->formula, terms, event->term_count, event->hertz);
+	return caveats;
+}
+
+static const char *why_no_value(const struct caveats *caveats)
+{
+	if (!caveats->starved)
+		return "its formula divides by zero, or needs a CPU frequency that is unknown";
+	return caveats->some_cores
+		       ? "not counted: it never had a counter on the kind of core that offers it"
+		       : "not counted: other events held the PMU's counters for the whole run";
+}
+
+static void note_caveats(struct record *record, const struct counter *counter,
+			 const struct caveats *caveats)
+{
+	const char *name = counter->name;
+
+	if (caveats->from_usage)
+		record_note(record, name, REASON_ESTIMATED,
+			    "taken from the resource usage of the ended processes");
+	if (caveats->confined)
+		record_note(record, name, REASON_NOT_PERMITTED,
+			    "user mode only: perf_event_paranoid forbids more");
+	if (caveats->clock && counter->user_only)
+		record_note(record, name, REASON_NOT_JOB_ALONE,
+			    "the kernel's clocks include system time all the same");
+	if (caveats->some_cores)
+		record_warn(record, name, REASON_LOWER_BOUND,
+			    "counted on some kinds of core only, and not scaled");
+	else if (counter_is_partial(counter))
+		record_note(record, name, REASON_ESTIMATED,
+			    "scaled up from the %.1f%% of the time that it counted",
+			    100 * counter->coverage);
+	if (caveats->some_threads)
+		record_warn(record, name, REASON_NOT_PERMITTED,
+			    "processes that are privileged or another user's are left out");
+}
+
+/*
+ * At the exec of a privileged program the kernel detaches the counters, and the only sign is that
+ * they have followed little of the job's CPU time. They always miss the start of the first exec and
+ * may miss the end of each exit, which for a brief command is much, so its file must bear this out.
+ */
+static bool explain_no_counts(const struct counters_state *state, const struct job *job,
+			      int64_t followed_ns, struct error *why)
+{
+	const char *privilege = NULL;
+
+	if (job->plan->attach)
+		return false;
+	if (job->record->exit.exec_error)
+		error_set(why, 0, "not counted: the command did not start");
+	else if (followed_ns >= 0 && followed_ns < state->cpu_ns / 4 &&
+		 (privilege = privilege_of(job->plan->argv[0])))
+		error_set(why, 0,
+			  "not counted: the command %s, so the kernel detached the counters",
+			  privilege);
+	else if (followed_ns == 0)
+		error_set(why, 0, "not counted: the kernel never started the counters");
+	else
+		return false;
+	return true;
+}
+
+static void warn_of_gaps(const struct counters_state *state, struct record *record,
+			 const char *name, int64_t followed_ns)
+{
+	if (state->set.missed_threads)
+		record_warn(record, name, REASON_LOWER_BOUND,
+			    "threads that started as timem attached may be left out");
+	if (followed_ns >= 0 && followed_ns + TICK_SLACK < state->user_ns / 2)
+		record_warn(record, name, REASON_NOT_PERMITTED,
+			    "only %s of %s of CPU time was counted: the kernel leaves out "
+			    "set-user-ID and other privileged programs",
+			    units_seconds(to_seconds(followed_ns)).text,
+			    units_seconds(to_seconds(state->cpu_ns)).text);
+}
+
+static void counters_finish(void *context, struct job *job)
+{
+	struct counters_state *state = context;
+	struct record *record = job->record;
+	int64_t followed_ns = counter_set_read(&state->set);
+	struct error why;
+	bool uncounted = explain_no_counts(state, job, followed_ns, &why);
+
+	for (size_t i = 0; i < record->counter_count; i++) {
+		struct counter *counter = &record->counters[i];
+		struct event *event = &state->events[i];
+		check_terms(state, job, event);
+		if (event->status != EVENT_FOUND || uncounted) {
+			give_reason(job, counter,
+				    event->status != EVENT_FOUND ? event->reason : why.text);
+			continue;
+		}
+		struct caveats caveats = work_out(state, job, event, counter);
+		if (!measured(counter->value)) {
+			give_reason(job, counter, why_no_value(&caveats));
+			continue;
+		}
+		if (*event->reason)
+			record_note(record, counter->name, REASON_REMARK, "%s", event->reason);
+		note_caveats(record, counter, &caveats);
+		if (!caveats.from_usage)
+			warn_of_gaps(state, record, counter->name, followed_ns);
+	}
+}
+
+const struct source counters_source = {
+	.name = "counters",
+	.serves = NEED_COUNTERS,
+	.state_size = sizeof(struct counters_state),
+	.open = counters_open,
+	.after_reap = counters_after_reap,
+	.finish = counters_finish,
+	.close = counters_close,
+};

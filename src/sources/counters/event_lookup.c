@@ -1,0 +1,74 @@
+#include "config.h"
+
+#include "sources/counters/event_lookup.h"
+
+#include "abi/probe.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* An answer takes milliseconds, but the libraries may have to come from a busy file server. */
+#define ANSWER_PATIENCE (5 * SECOND)
+#define EXIT_PATIENCE SECOND
+
+static void give_up(struct event_lookup *lookup, int64_t deadline, const char *complaint)
+{
+	struct error exit_info;
+
+	if (side_process_stop(&lookup->probe, deadline, &exit_info) < 0 && !complaint)
+		complaint = exit_info.text;
+	error_set(&lookup->failure, 0, PROBE_NAME " %s",
+		  complaint ? complaint : "ended without an answer");
+	lookup->state = LOOKUP_FAILED;
+}
+
+static void ask(struct event_lookup *lookup, const char *name, struct event *event)
+{
+	struct events_question question = { .version = EVENTS_VERSION };
+	struct events_answer answer;
+	int64_t deadline = clock_now() + ANSWER_PATIENCE;
+
+	snprintf(question.name, sizeof(question.name), "%s", name);
+	/* If the probe has gone, the receipt says so as well, and how. */
+	if (!side_process_send(&lookup->probe, &question, sizeof(question)) && errno != EPIPE &&
+	    errno != ECONNRESET) {
+		give_up(lookup, clock_now() + EXIT_PATIENCE, "could not be asked");
+		return;
+	}
+	ssize_t len = side_process_receive(&lookup->probe, &answer, sizeof(answer), deadline);
+	if (len <= 0)
+		give_up(lookup, deadline, NULL);
+	else if ((size_t)len >= sizeof(answer.version) && answer.version != EVENTS_VERSION)
+		give_up(lookup, clock_now() + EXIT_PATIENCE, "is from another version of timem");
+	else if ((size_t)len != sizeof(answer) || !event_is_sound(&answer.event))
+		give_up(lookup, clock_now() + EXIT_PATIENCE, "gave an answer that makes no sense");
+	else
+		*event = answer.event;
+}
+
+void event_lookup_find(void *context, const char *name, struct event *event)
+{
+	struct event_lookup *lookup = context;
+
+	if (lookup->state == LOOKUP_UNSTARTED) {
+		int result = side_process_start(&lookup->probe, lookup->excluded, "events",
+						&lookup->failure);
+		lookup->state = result == 0 ? LOOKUP_RUNNING : LOOKUP_FAILED;
+	}
+	if (lookup->state == LOOKUP_RUNNING)
+		ask(lookup, name, event);
+	if (lookup->state == LOOKUP_FAILED)
+		event_not_found(event, EVENT_UNCHECKED, "cannot look the name up: %s",
+				lookup->failure.text);
+}
+
+void event_lookup_end(struct event_lookup *lookup)
+{
+	struct error unused;
+
+	/* The answers stand, however the probe ends. */
+	if (lookup->state == LOOKUP_RUNNING)
+		side_process_stop(&lookup->probe, clock_now() + EXIT_PATIENCE, &unused);
+	lookup->state = LOOKUP_UNSTARTED;
+}

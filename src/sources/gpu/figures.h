@@ -1,0 +1,14 @@
+/* From the board to the record: each GPU's figures, and the reason for every gap in them. */
+#ifndef TIMEM_SOURCES_GPU_FIGURES_H
+#define TIMEM_SOURCES_GPU_FIGURES_H
+
+#include "abi/gpu_shm.h"
+#include "record/record.h"
+
+/* The note about the GPUs as a whole. That about one figure is named like "gpus.energy_j". */
+#define GPUS_NOTE "gpus"
+
+/* Call once the board's writers have gone. `start` and `end` are the command's. */
+void figures_record(struct record *record, const struct gpu_shm *shm, int64_t start, int64_t end);
+
+#endif

@@ -1,0 +1,67 @@
+/* The job's GPUs. timem-probe reads them on its own clock, so only the timeline needs samples. */
+#include "config.h"
+
+#include "sources/gpu/figures.h"
+#include "sources/gpu/gpu_monitor.h"
+#include "sources/sources.h"
+
+/* With no GPU in the record, the metrics lack for the same reason. */
+static void explain_metrics(struct record *record)
+{
+	const struct note *note = record_find_note(record, GPUS_NOTE);
+
+	record_explain(record, NEED_GPU, REASON_FAILED, note ? note->text : "no GPU was read");
+}
+
+static enum source_opening gpu_open(void *state, struct job *job, struct error *err)
+{
+	struct gpu_monitor *watch = state;
+
+	(void)err;
+	watch->record = job->record;
+	watch->excluded = &job->excluded;
+	watch->attach = job->plan->attach;
+	watch->insistent = job->plan->wait_for_gpu;
+	if (gpu_monitor_open(watch)) {
+		job->gpus = watch;
+		return SOURCE_READY;
+	}
+	explain_metrics(job->record);
+	return SOURCE_IDLE;
+}
+
+static void gpu_before_start(void *state, struct job *job)
+{
+	(void)job;
+	gpu_monitor_begin(state);
+}
+
+static void gpu_sample(void *state, struct job *job, struct sample *sample)
+{
+	(void)job;
+	gpu_monitor_levels(state, &sample->row);
+}
+
+static void gpu_finish(void *state, struct job *job)
+{
+	gpu_monitor_finish(state, job->start, job->end);
+	explain_metrics(job->record);
+}
+
+static void gpu_close(void *state, struct job *job)
+{
+	(void)job;
+	gpu_monitor_close(state);
+}
+
+const struct source gpu_source = {
+	.name = GPUS_NOTE,
+	.serves = NEED_GPU,
+	.state_size = sizeof(struct gpu_monitor),
+	.open = gpu_open,
+	.before_start = gpu_before_start,
+	.sample = gpu_sample,
+	.finish = gpu_finish,
+	.last_sample = gpu_sample,
+	.close = gpu_close,
+};

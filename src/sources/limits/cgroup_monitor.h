@@ -1,0 +1,27 @@
+/* Following the job's memory cgroup through a run: its peak, and the OOM killer. */
+#ifndef TIMEM_SOURCES_LIMITS_CGROUP_MONITOR_H
+#define TIMEM_SOURCES_LIMITS_CGROUP_MONITOR_H
+
+#include "sources/limits/cgroup_members.h"
+
+struct cgroup_monitor {
+	struct cgroup cgroup;
+	int64_t next_look;
+
+	bool counts_kills;
+	bool machine_wide; /* the count is the whole machine's */
+	uint64_t kills_before, kills;
+	int64_t last_kill_seen;
+
+	double peak_before, held_before, highest;
+	bool members_tried, members_known;
+	struct pid_list neighbours; /* early in the run */
+};
+
+/* Before the command starts. The watch takes over `cgroup`. */
+void cgroup_monitor_begin(struct cgroup_monitor *watch, const struct cgroup *cgroup);
+void cgroup_monitor_sample(struct cgroup_monitor *watch, struct job *job);
+void cgroup_monitor_finish(struct cgroup_monitor *watch, struct job *job);
+void cgroup_monitor_free(struct cgroup_monitor *watch);
+
+#endif

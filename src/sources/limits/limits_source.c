@@ -1,0 +1,129 @@
+/* What Slurm, cgroups and the affinity mask gave the job, and how it fared against that. */
+#include "config.h"
+
+#include "base/cpuset.h"
+#include "base/file.h"
+#include "sources/limits/cgroup_monitor.h"
+#include "sources/limits/slurm.h"
+#include "sources/sources.h"
+
+#include <stdlib.h>
+
+static void tighten(double *limit, enum limit_source *source, double value, enum limit_source from)
+{
+	if (measured(value) && !(value >= *limit)) {
+		*limit = value;
+		*source = from;
+	}
+}
+
+static double allowed_cpus(pid_t pid)
+{
+	struct cpuset cpus;
+	return cpuset_of(pid, &cpus) ? (double)cpuset_count(&cpus) : UNMEASURED;
+}
+
+/* `environment` is the text of /proc/PID/environ, or NULL for timem's own. */
+static const char *look_up(void *environment, const char *name)
+{
+	const struct buf *text = environment;
+
+	if (!text)
+		return getenv(name);
+	for (size_t at = 0; at < text->len; at += strlen(text->data + at) + 1) {
+		const char *rest = after_prefix(text->data + at, name);
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+static struct slurm_grant read_grant(pid_t attached)
+{
+	struct buf environment = { 0 };
+
+	if (attached)
+		file_read(&environment, "/proc/%d/environ", attached);
+	struct slurm_grant grant = slurm_grant(look_up, attached ? &environment : NULL);
+	buf_free(&environment);
+	return grant;
+}
+
+static void locate_cgroup(struct cgroup *cgroup, const char *controller, const char *memberships,
+			  struct buf *mounts)
+{
+	if (cgroup_locate_as_usual(cgroup, controller, memberships))
+		return;
+	if (!mounts->data)
+		file_read(mounts, "/proc/self/mountinfo");
+	cgroup_locate(cgroup, controller, memberships, buf_text(mounts));
+}
+
+static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup *cpu)
+{
+	struct buf memberships = { 0 }, mounts = { 0 };
+
+	if (attached)
+		file_read_kernel(&memberships, "/proc/%d/cgroup", attached);
+	else
+		file_read_kernel(&memberships, "/proc/self/cgroup");
+	locate_cgroup(memory, "memory", buf_text(&memberships), &mounts);
+	locate_cgroup(cpu, "cpu", buf_text(&memberships), &mounts);
+	buf_free(&mounts);
+	buf_free(&memberships);
+}
+
+static enum source_opening limits_open(void *watch, struct job *job, struct error *err)
+{
+	struct limits *limits = &job->record->limits;
+	pid_t attached = job->plan->attach;
+	struct slurm_grant grant = read_grant(attached);
+	struct cgroup memory, cpu;
+
+	(void)err;
+	locate_cgroups(attached, &memory, &cpu);
+	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, LIMIT_SLURM);
+	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(&memory),
+		LIMIT_CGROUP);
+	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, LIMIT_SLURM);
+	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), LIMIT_CGROUP);
+	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(attached), LIMIT_AFFINITY);
+	if (grant.sole_task && !attached) {
+		/* An srun outside a batch job has its request for memory only in the cgroup. */
+		bool in_slurms_group = strstr(buf_text(&memory.directory), "/job_") != NULL;
+		limits->slurm_memory_bytes = !measured(grant.memory_bytes) && in_slurms_group
+						     ? limits->memory_bytes
+						     : grant.memory_bytes;
+		limits->slurm_cpus = grant.asked_cpus;
+	}
+	cgroup_free(&cpu);
+	cgroup_monitor_begin(watch, &memory);
+	return SOURCE_READY;
+}
+
+static void limits_sample(void *watch, struct job *job, struct sample *sample)
+{
+	(void)sample;
+	cgroup_monitor_sample(watch, job);
+}
+
+static void limits_finish(void *watch, struct job *job)
+{
+	cgroup_monitor_finish(watch, job);
+}
+
+static void limits_close(void *watch, struct job *job)
+{
+	(void)job;
+	cgroup_monitor_free(watch);
+}
+
+const struct source limits_source = {
+	.name = "limits",
+	.serves = NEED_LIMITS,
+	.state_size = sizeof(struct cgroup_monitor),
+	.open = limits_open,
+	.sample = limits_sample,
+	.finish = limits_finish,
+	.close = limits_close,
+};

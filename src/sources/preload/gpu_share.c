@@ -1,0 +1,104 @@
+#include "config.h"
+
+#include "sources/preload/gpu_share.h"
+
+/* A region that was open for this share of the time between two readings owns the second. */
+#define THROUGHOUT 0.9
+
+static void add_nodes(struct gpu_share *share, size_t count)
+{
+	while (share->count < count) {
+		struct node_share *nodes = array_grow(share->nodes, share->count, sizeof(*nodes));
+		if (!nodes)
+			return;
+		share->nodes = nodes;
+		nodes[share->count].memory_bytes = nodes[share->count].nearby_memory_bytes =
+			UNMEASURED;
+		share->count++;
+	}
+}
+
+static bool is_alive(const struct thread_monitor *monitor, const struct shm_thread *slot,
+		     size_t index)
+{
+	return slot->state == THREAD_RUNNING && !slot->foreign &&
+	       (index >= monitor->count || !monitor->samples[index].gone);
+}
+
+static void sum_threads(struct gpu_share *share, const struct preload_shm *shm,
+			const struct thread_monitor *monitor)
+{
+	for (size_t i = 0; i < share->count; i++) {
+		share->nodes[i].wall_ns = shm->nodes[i].wall_ns;
+		share->nodes[i].present = 0;
+	}
+	for (size_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
+		const struct shm_thread *slot = &shm->threads[i];
+		uint32_t node = slot->node;
+		if (node == 0 || node >= share->count || slot->paused)
+			continue;
+		share->nodes[node].wall_ns +=
+			excess(thread_monitor_latest(monitor, slot, i).wall_ns, slot->last.wall_ns);
+		share->nodes[node].present += is_alive(monitor, slot, i);
+	}
+	for (size_t i = share->count; i-- > 1;) {
+		uint32_t parent = shm->nodes[i].parent;
+		if (parent >= i)
+			continue;
+		share->nodes[parent].wall_ns += share->nodes[i].wall_ns;
+		share->nodes[parent].present += share->nodes[i].present;
+	}
+}
+
+void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
+		      const struct thread_monitor *monitor, const struct gpu_snapshot *snapshot,
+		      int64_t now)
+{
+	if (snapshot->time <= share->last.time || now <= share->last_look)
+		return;
+	double joules = snapshot->energy_j - share->last.energy_j;
+	double seconds = to_seconds(snapshot->time - share->last.time);
+
+	add_nodes(share, shm_at_most(shm->node_count, SHM_NODES));
+	sum_threads(share, shm, monitor);
+	for (size_t i = 1; i < share->count; i++) {
+		struct node_share *node = &share->nodes[i];
+		double threads = (double)excess(node->wall_ns, node->settled_wall_ns) /
+				 (double)(now - share->last_look);
+		double part = MIN(threads, 1);
+		if (part == 0)
+			continue;
+		node->settled_wall_ns = node->wall_ns;
+		if (share->last.time > 0 && joules >= 0) {
+			node->joules += part * joules;
+			node->seconds += part * seconds;
+			node->thread_seconds += threads * seconds;
+			node->occupied_seconds += node->present > 0 ? seconds : 0;
+			node->present_seconds += node->present * seconds;
+			node->has_energy = true;
+		}
+		double *memory =
+			part >= THROUGHOUT ? &node->memory_bytes : &node->nearby_memory_bytes;
+		*memory = fold(FOLD_MAX, *memory, snapshot->memory_bytes);
+	}
+	share->last = *snapshot;
+	share->last_look = now;
+}
+
+static double energy_of(const struct node_share *node)
+{
+	double crowd =
+		node->occupied_seconds > 0 ? node->present_seconds / node->occupied_seconds : 1;
+
+	return node->joules * MIN(node->thread_seconds / crowd / node->seconds, 1);
+}
+
+void gpu_share_fill(const struct gpu_share *share, size_t node, struct region *region)
+{
+	const struct node_share *own = node < share->count ? &share->nodes[node] : NULL;
+
+	region->gpu_energy_j = own && own->has_energy ? energy_of(own) : UNMEASURED;
+	region->gpu_mean_power_w = own && own->has_energy ? own->joules / own->seconds : UNMEASURED;
+	region->gpu_peak_memory_bytes =
+		own ? fold(FOLD_LAST, own->nearby_memory_bytes, own->memory_bytes) : UNMEASURED;
+}

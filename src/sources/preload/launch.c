@@ -1,0 +1,216 @@
+#include "config.h"
+
+#include "sources/preload/launch.h"
+
+#include "abi/kokkos_variables.h"
+#include "abi/preload_shm.h"
+#include "base/locate.h"
+#include "record/preload_data.h"
+#include "sources/counters/privilege.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* LD_PRELOAD and Kokkos's list are split at these with no quoting, and the loader expands a "$". */
+#define LOADER_SPECIALS " :;$"
+
+static int choose_directory(struct launch *launch, char directory[PATH_MAX], struct error *err)
+{
+	char path[PATH_MAX];
+
+	locate_library(HELPER_NAME, path, sizeof(path));
+	if (!realpath(path, directory))
+		return error_set(err, errno, "cannot find %s", path);
+	directory[base_name(directory) - directory - 1] = '\0';
+
+	if (!strpbrk(directory, LOADER_SPECIALS)) {
+		buf_puts(&launch->directory, directory);
+	} else {
+		int fd = open(directory, O_PATH | O_CLOEXEC);
+		if (fd < 0)
+			return error_set(err, errno, "cannot open %s", directory);
+		launch->directory_fd = fd;
+		buf_printf(&launch->directory, "/proc/%d/fd/%d", getpid(), fd);
+	}
+	snprintf(path, sizeof(path), "%s/platform", directory);
+	if (access(path, X_OK) == 0)
+		buf_puts(&launch->directory, "/platform/$PLATFORM");
+	return 0;
+}
+
+/* Ends the setting that is being written, with what the variable held after it. */
+static void end_setting(struct buf *settings, const char *variable)
+{
+	const char *old = variable ? getenv(variable) : NULL;
+
+	if (old && *old)
+		buf_printf(settings, ":%s", old);
+	buf_putc(settings, '\0');
+}
+
+static bool is_among_ours(const char *path, unsigned modules)
+{
+	const char *rest = after_prefix(base_name(path), "timem-");
+
+	for (int module = 0; rest && module < MODULE_COUNT; module++) {
+		const char *suffix = after_prefix(rest, module_names[module]);
+		if (modules >> module & 1 && suffix && same(suffix, ".so"))
+			return true;
+	}
+	return same(base_name(path), HELPER_NAME);
+}
+
+/* Less an outer timem's copies of ours: from another installation, they would count all twice. */
+static void add_inherited_libraries(struct buf *settings, unsigned modules)
+{
+	char path[PATH_MAX];
+
+	for (const char *next = getenv("LD_PRELOAD"); next && *(next += strspn(next, " :"));) {
+		int len = (int)strcspn(next, " :");
+		snprintf(path, sizeof(path), "%.*s", len, next);
+		if (!is_among_ours(path, modules))
+			buf_printf(settings, ":%.*s", len, next);
+		next += len;
+	}
+}
+
+/* Ours come first, so that a hook goes on to the user's own allocator. */
+static int set_libraries(struct launch *launch, const char *directory, unsigned modules,
+			 struct error *err)
+{
+	struct buf *settings = &launch->settings;
+	char path[PATH_MAX];
+
+	buf_printf(settings, "LD_PRELOAD=%s/" HELPER_NAME, buf_text(&launch->directory));
+	for (int module = 0; module < MODULE_COUNT; module++) {
+		if (!(modules >> module & 1))
+			continue;
+		snprintf(path, sizeof(path), "%s/timem-%s.so", directory, module_names[module]);
+		if (access(path, R_OK) < 0)
+			return error_set(err, errno, "cannot read %s", path);
+		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));
+	}
+	add_inherited_libraries(settings, modules);
+	end_setting(settings, NULL);
+	return 0;
+}
+
+/* Kokkos takes one tool. The user's own stays, and the module then says so. */
+static void set_kokkos_tool(struct launch *launch)
+{
+	static const char *const variables[] = { KOKKOS_OLD_VARIABLE, KOKKOS_NEW_VARIABLE };
+
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		if (kokkos_names_another_tool(getenv(variables[i])))
+			return;
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		buf_printf(&launch->settings, "%s=%s" KOKKOS_MODULE_FILE, variables[i],
+			   buf_text(&launch->directory));
+		end_setting(&launch->settings, NULL);
+	}
+}
+
+static bool is_set(const struct buf *settings, const char *entry)
+{
+	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
+		if (strncmp(settings->data + at, entry, strcspn(settings->data + at, "=") + 1) == 0)
+			return true;
+	return false;
+}
+
+static bool merge_environment(struct launch *launch)
+{
+	const struct buf *settings = &launch->settings;
+	size_t most = 1, count = 0;
+
+	for (char **entry = environ; *entry; entry++)
+		most++;
+	for (size_t at = 0; at < settings->len; at++)
+		most += settings->data[at] == '\0';
+	launch->environment = settings->failed ? NULL : calloc(most, sizeof(*launch->environment));
+	if (!launch->environment)
+		return false;
+	for (char **entry = environ; *entry; entry++)
+		if (!is_set(settings, *entry))
+			launch->environment[count++] = *entry;
+	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
+		launch->environment[count++] = settings->data + at;
+	return true;
+}
+
+int launch_prepare(struct launch *launch, unsigned modules, const char *shm_address,
+		   struct error *err)
+{
+	struct buf *settings = &launch->settings;
+	char directory[PATH_MAX];
+
+	if (choose_directory(launch, directory, err) < 0 ||
+	    set_libraries(launch, directory, modules, err) < 0)
+		return -1;
+	if (modules >> MODULE_KOKKOS & 1)
+		set_kokkos_tool(launch);
+	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
+	end_setting(settings, NULL);
+	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */
+	buf_puts(settings, "ASAN_OPTIONS=verify_asan_link_order=0");
+	end_setting(settings, "ASAN_OPTIONS");
+	if (launch->directory.failed || !merge_environment(launch))
+		return error_set(err, ENOMEM, "cannot prepare the environment");
+	return 0;
+}
+
+void launch_free(struct launch *launch)
+{
+	if (launch->directory_fd > 0)
+		close(launch->directory_fd);
+	free(launch->environment);
+	buf_free(&launch->settings);
+	buf_free(&launch->directory);
+}
+
+static const char *elf_why_not_loadable(int fd, bool *foreign)
+{
+	ElfW(Ehdr) header;
+	ElfW(Phdr) segment;
+	char loader[PATH_MAX] = "";
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+		return NULL;
+	*foreign = header.e_ident[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
+	if (*foreign)
+		return sizeof(void *) == 8 ? "is a 32-bit program" : "is a 64-bit program";
+	for (size_t i = 0; i < header.e_phnum; i++) {
+		if (pread(fd, &segment, sizeof(segment),
+			  (off_t)(header.e_phoff + i * sizeof(segment))) != sizeof(segment))
+			return NULL;
+		if (segment.p_type != PT_INTERP)
+			continue;
+		bool named = pread(fd, loader, MIN(segment.p_filesz, sizeof(loader) - 1),
+				   (off_t)segment.p_offset) > 0;
+		*foreign = named && strstr(loader, "ld-musl");
+		return *foreign ? "uses musl, and the helper glibc" : NULL;
+	}
+	return "is statically linked";
+}
+
+const char *launch_why_not_loadable(const struct launch *launch, const char *command,
+				    bool *protests)
+{
+	char path[PATH_MAX];
+	int fd = locate_program(command, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	*protests = false;
+	if (fd < 0)
+		return privilege_of(command);
+	const char *why_not_loadable = elf_why_not_loadable(fd, protests);
+	close(fd);
+	/* $PLATFORM leads another kind of loader to an empty library, or to none that it minds. */
+	*protests &= !has_suffix(buf_text(&launch->directory), "$PLATFORM");
+	return why_not_loadable ? why_not_loadable : privilege_of(command);
+}

@@ -1,0 +1,176 @@
+/* --preload: threads, regions and the heap, as the helper sees them from inside the job. */
+#include "config.h"
+
+#include "base/segment.h"
+#include "sources/preload/collect.h"
+#include "sources/preload/launch.h"
+#include "sources/sources.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct helper_state {
+	struct preload_shm *shm;
+	struct launch launch;
+	const char *why_not_loadable;
+	struct counts counts;
+	struct thread_monitor monitor;
+	struct gpu_share gpu_share;
+};
+
+static int list_components(struct preload_shm *shm, const struct plan *plan, struct error *err)
+{
+	for (size_t i = 0; i < plan->component_count; i++) {
+		const char *path = plan->components[i];
+		/* Absolute, since descendants change their directories. */
+		if (!realpath(path, shm->components[i].path) || access(path, R_OK) < 0)
+			return error_set(err, errno, "--preload: %s", path);
+	}
+	shm->component_count = plan->component_count;
+	return 0;
+}
+
+static void helper_close(void *opaque, struct job *job)
+{
+	struct helper_state *state = opaque;
+
+	job->environment = NULL;
+	if (state->shm)
+		shmdt(state->shm);
+	launch_free(&state->launch);
+	thread_monitor_free(&state->monitor);
+	free(state->gpu_share.nodes);
+}
+
+static enum source_opening prepare(struct helper_state *state, struct job *job, struct error *err)
+{
+	uint64_t token = (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+	struct stat namespace = { 0 };
+	char address[48];
+	bool protests;
+	int id;
+
+	struct preload_shm *shm = state->shm = segment_create(sizeof(*shm), &id);
+	if (!shm) {
+		error_set(err, errno, "cannot make shared memory");
+		return SOURCE_IDLE;
+	}
+	if (list_components(shm, job->plan, err) < 0)
+		return SOURCE_REFUSES;
+	if (job_has_proc(job))
+		stat("/proc/self/ns/pid", &namespace);
+	shm->version = SHM_VERSION;
+	shm->token = token;
+	shm->modules = job->plan->modules;
+	shm->pid_namespace = namespace.st_ino;
+	/* Node 0 is the root, and a name at 0 marks a node that is not whole. */
+	shm->node_count = shm->name_bytes = 1;
+
+	snprintf(address, sizeof(address), "%d:%" PRIu64, id, token);
+	if (launch_prepare(&state->launch, job->plan->modules, address, err) < 0)
+		return SOURCE_IDLE;
+	/* Descendants of a static or privileged command may still take the helper. */
+	state->why_not_loadable =
+		launch_why_not_loadable(&state->launch, job->plan->argv[0], &protests);
+	if (!protests)
+		job->environment = state->launch.environment;
+	return SOURCE_READY;
+}
+
+static enum source_opening helper_open(void *state, struct job *job, struct error *err)
+{
+	enum source_opening opening = prepare(state, job, err);
+
+	job->record->preload.asked = true;
+	job->record->preload.modules = job->plan->modules;
+	if (opening == SOURCE_IDLE)
+		record_warn(job->record, "helper", REASON_HELPER_NOT_LOADED, "never loaded: %s",
+			    err->text);
+	if (opening != SOURCE_READY)
+		helper_close(state, job);
+	return opening;
+}
+
+static void helper_before_start(void *opaque, struct job *job)
+{
+	struct helper_state *state = opaque;
+
+	counts_plan(&state->counts, job, state->shm);
+}
+
+static void share_gpus(struct helper_state *state, const struct job *job, int64_t now)
+{
+	if (!job->gpus)
+		return;
+	struct gpu_snapshot snapshot = gpu_monitor_snapshot(job->gpus);
+	gpu_share_update(&state->gpu_share, state->shm, &state->monitor, &snapshot, now);
+}
+
+static void helper_started(void *state, struct job *job)
+{
+	share_gpus(state, job, job->start);
+}
+
+static void helper_sample(void *opaque, struct job *job, struct sample *sample)
+{
+	struct helper_state *state = opaque;
+
+	sample->several |= thread_monitor_sample(&state->monitor, state->shm, 0);
+	share_gpus(state, job, clock_now());
+	sample->close_up |= job->gpus != NULL;
+}
+
+static void helper_before_reap(void *opaque, struct job *job, pid_t pid)
+{
+	struct helper_state *state = opaque;
+
+	(void)job;
+	thread_monitor_sample(&state->monitor, state->shm, pid);
+}
+
+static void helper_finish(void *opaque, struct job *job)
+{
+	struct helper_state *state = opaque;
+	struct collector collector = { job, state->shm, &state->counts, &state->monitor,
+				       &state->gpu_share };
+	struct record *record = job->record;
+
+	record->preload.loaded = state->shm->loads > 0;
+	if (state->why_not_loadable)
+		record_warn(record, "helper", REASON_HELPER_NOT_LOADED, "%s: the command %s",
+			    record->preload.loaded ? "loaded only into descendants"
+						   : "never loaded",
+			    state->why_not_loadable);
+	else if (!record->preload.loaded)
+		record_warn(record, "helper", REASON_HELPER_NOT_LOADED,
+			    "never loaded: no program of the job took it");
+	if (!record->preload.loaded)
+		return;
+	thread_monitor_sample(&state->monitor, state->shm, 0);
+	share_gpus(state, job, MAX(job->end, state->gpu_share.last_look + 1));
+	collect_regions(&collector);
+	collect_job_data(&collector);
+	if (record->preload.region_count == 0 && job->plan->modules == 0 &&
+	    !record_find_note(record, "regions"))
+		record_warn(
+			record, "regions", REASON_NOTHING_SEEN,
+			"none were marked; see timem.h, or name a module, as in --preload=threads");
+}
+
+const struct source preload_source = {
+	.name = "helper",
+	.serves = NEED_HELPER,
+	.state_size = sizeof(struct helper_state),
+	.open = helper_open,
+	.before_start = helper_before_start,
+	.started = helper_started,
+	.sample = helper_sample,
+	.before_reap = helper_before_reap,
+	.finish = helper_finish,
+	.close = helper_close,
+};

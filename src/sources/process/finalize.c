@@ -1,0 +1,173 @@
+#include "config.h"
+
+#include "sources/process/finalize.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+
+/* A figure that may be off by more than this gets a note. */
+#define TOLERANCE 0.03
+/* Waits are scaled up to the job's whole CPU time only if the samples saw this much of it. */
+#define LEAST_COVERAGE 0.5
+/* The task clock and rusage differ by a little even when both see everything. */
+#define CLOCK_AGREEMENT 0.005
+#define CLOCK_AGREEMENT_S 0.01
+/* Stolen time comes in ticks, and is not counted from the very start. */
+#define THEFT_UNSEEN_S 0.04
+/* The text report speaks of a doubt about the peak from this size. */
+#define NOTABLE_DOUBT (64 * MIB)
+
+static const char *name_of(enum metric metric)
+{
+	return metric_info[metric].name;
+}
+
+static double cpu_seconds(const struct record *record)
+{
+	return record->metrics[METRIC_USER] + record->metrics[METRIC_SYS];
+}
+
+static void judge_uncollected(const struct unreaped_usage *unreaped, struct record *record,
+			      const struct task_clock *clock)
+{
+	double *metrics = record->metrics, cpu_s = cpu_seconds(record);
+	double task_clock_s = task_clock_read(clock), shortfall_s = task_clock_s - cpu_s;
+	bool was_seen =
+		unreaped->missing_cpu_s > 0 || unreaped->uncollected.of[METRIC_MINOR_FAULTS] > 0;
+	bool clock_shows = shortfall_s > CLOCK_AGREEMENT * cpu_s + CLOCK_AGREEMENT_S;
+
+	/* With no sign of such processes, only a shortfall that theft cannot explain counts. */
+	if (!was_seen && !unreaped->saw_uncollected &&
+	    !(clock_shows &&
+	      shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + THEFT_UNSEEN_S))
+		return;
+	if (!was_seen && !clock_shows) {
+		if (!measured(task_clock_s))
+			record_note(record, name_of(METRIC_CPU), REASON_LOWER_BOUND,
+				    "a process ignored SIGCHLD: children of it that ended between "
+				    "samples are missing");
+		return;
+	}
+	if (shortfall_s > 0) {
+		double sys_share = cpu_s > 0 ? metrics[METRIC_SYS] / cpu_s : 0;
+		metrics[METRIC_SYS] += shortfall_s * sys_share;
+		metrics[METRIC_USER] += shortfall_s * (1 - sys_share);
+	}
+	record_warn(record, name_of(METRIC_CPU), REASON_ESTIMATED,
+		    "nobody waited for some processes: %s",
+		    measured(task_clock_s) ? "their CPU time is the task clock's, and their I/O "
+					     "and faults are estimated from samples"
+					   : "their CPU time, I/O and faults are estimated from "
+					     "samples, and may be low");
+	for (enum metric io = METRIC_READ; io <= METRIC_DISK_WRITTEN; io++)
+		record_note(record, name_of(io), REASON_ESTIMATED,
+			    "estimated: nobody waited for some processes");
+}
+
+static void judge_waits(const struct tree *tree, struct record *record)
+{
+	double run_s = to_seconds((int64_t)tree->sched.run_ns), cpu_s = cpu_seconds(record);
+	double wait_s = to_seconds((int64_t)tree->sched.wait_ns);
+	double coverage = run_s < cpu_s ? run_s / cpu_s : 1;
+
+	if (run_s == 0 && cpu_s > 0) {
+		record_note(record, name_of(METRIC_CPU_WAIT), REASON_NOT_SUPPORTED,
+			    "this kernel gives no schedstat");
+		return;
+	}
+	record_observe(record, METRIC_CPU_WAIT,
+		       coverage >= LEAST_COVERAGE ? wait_s / coverage : wait_s);
+	if (coverage < 1 - TOLERANCE)
+		record_note(record, name_of(METRIC_CPU_WAIT), REASON_ESTIMATED,
+			    "%s: the samples saw %.0f%% of the CPU time",
+			    coverage >= LEAST_COVERAGE ? "estimated" : "a lower bound",
+			    100 * coverage);
+}
+
+static bool may_exceed(uint64_t bound, double peak)
+{
+	return (double)bound > peak * (1 + TOLERANCE) + 4 * MIB;
+}
+
+static void judge_memory(const struct tree_monitor *monitor, struct record *record)
+{
+	const char *name = name_of(METRIC_PEAK_MEMORY);
+	double peak = record->metrics[METRIC_PEAK_MEMORY];
+
+	if (monitor->memory.refused)
+		(may_exceed(monitor->ceiling, peak) &&
+				 (double)monitor->ceiling > peak + NOTABLE_DOUBT
+			 ? record_warn
+			 : record_note)(record, name, REASON_LOWER_BOUND,
+					"estimated, and may be low: some processes do not let "
+					"their memory maps be read");
+	else if (may_exceed(monitor->upper_bound, peak))
+		record_note(record, name, REASON_ESTIMATED,
+			    "estimated: shared pages changed faster than they could be recounted");
+	if (may_exceed(monitor->unseen_bound, peak))
+		(monitor->unseen_bytes > NOTABLE_DOUBT ? record_warn : record_note)(
+			record, name, REASON_LOWER_BOUND,
+			"may be low: processes that ended between two samples touched %s",
+			units_bytes((double)monitor->unseen_bytes).text);
+	if (!monitor->saw_running) {
+		const char *reason = "the command ended before the first sample";
+		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,
+			    "a lower bound: %s", reason);
+		record_note(record, name_of(METRIC_PEAK_THREADS), REASON_LOWER_BOUND,
+			    "a lower bound: %s", reason);
+		record_note(record, name_of(METRIC_PEAK_VIRTUAL), REASON_LOWER_BOUND, "%s", reason);
+	}
+}
+
+static void judge_survivors(const struct tree_monitor *monitor, struct record *record)
+{
+	const struct process *process;
+	bool hides_io = false;
+
+	if (monitor->processes == 0)
+		return;
+	tree_for_each(&monitor->tree, process)
+		hides_io |= process_is_running(process) && process->hides_io;
+	record_warn(record, "survivors", REASON_STILL_RUNNING,
+		    "%llu %s still running; %s use so far is counted%s",
+		    (unsigned long long)monitor->processes,
+		    monitor->processes == 1 ? "process is" : "processes are",
+		    monitor->processes == 1 ? "its" : "their",
+		    hides_io ? ", but for I/O that may not be read" : "");
+}
+
+static void judge_attached(struct record *record)
+{
+	static const enum metric totals[] = { METRIC_CPU, METRIC_READ, METRIC_WRITTEN,
+					      METRIC_DISK_READ, METRIC_DISK_WRITTEN };
+
+	for (size_t i = 0; i < COUNT_OF(totals); i++)
+		if (totals[i] == METRIC_CPU || measured(record->metrics[totals[i]]))
+			record_note(record, name_of(totals[i]), REASON_LOWER_BOUND,
+				    "sampled: what follows the last sample is missing, and so is a "
+				    "descendant that was orphaned before any saw it");
+	for (enum metric id = METRIC_VOLUNTARY_SWITCHES; id <= METRIC_INVOLUNTARY_SWITCHES; id++)
+		record_note(record, name_of(id), REASON_LOWER_BOUND,
+			    "a lower bound: of main threads only");
+}
+
+void tree_finalize(const struct tree_monitor *monitor, struct job *job,
+		   const struct task_clock *clock)
+{
+	struct record *record = job->record;
+
+	if (job->plan->attach) {
+		judge_attached(record);
+	} else {
+		judge_uncollected(&monitor->unreaped, record, clock);
+		if (!job->is_concluded)
+			judge_survivors(monitor, record);
+	}
+	if (monitor->tree.hides)
+		record_warn(record, "processes", REASON_NOT_PERMITTED,
+			    "some could not be seen in /proc; their memory is missing");
+	if (job->tree_is_sampled) {
+		judge_waits(&monitor->tree, record);
+		judge_memory(monitor, record);
+	}
+}

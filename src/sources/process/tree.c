@@ -1,0 +1,231 @@
+#include "config.h"
+
+#include "sources/process/tree.h"
+
+#include "base/clock.h"
+#include "sources/process/process_read.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FEWEST_SLOTS 16
+
+/* A process with more threads has them all read only this often, for each thread. */
+#define FEW_THREADS 16
+#define ROLL_CALL_PER_THREAD (10 * MILLISECOND)
+#define MOST_PIDS_TRIED 4096
+
+static uint32_t *slot_for(const struct tree *tree, pid_t pid)
+{
+	size_t mask = tree->slot_count - 1, at = (uint32_t)pid * 2654435761U & mask;
+
+	while (tree->slots[at] && tree->processes[tree->slots[at] - 1].pid != pid)
+		at = (at + 1) & mask;
+	return &tree->slots[at];
+}
+
+struct process *tree_find(const struct tree *tree, pid_t pid)
+{
+	uint32_t slot = tree->slots ? *slot_for(tree, pid) : 0;
+	return slot ? &tree->processes[slot - 1] : NULL;
+}
+
+static void fill_slots(struct tree *tree)
+{
+	memset(tree->slots, 0, tree->slot_count * sizeof(*tree->slots));
+	for (size_t i = 0; i < tree->count; i++)
+		*slot_for(tree, tree->processes[i].pid) = i + 1;
+}
+
+static bool make_room(struct tree *tree)
+{
+	struct process *processes = array_grow(tree->processes, tree->count, sizeof(*processes));
+
+	if (!processes)
+		return false;
+	tree->processes = processes;
+	if (2 * tree->count < tree->slot_count)
+		return true;
+
+	size_t slot_count = MAX(2 * tree->slot_count, FEWEST_SLOTS);
+	uint32_t *slots = realloc(tree->slots, slot_count * sizeof(*slots));
+	if (!slots)
+		return false;
+	tree->slots = slots;
+	tree->slot_count = slot_count;
+	fill_slots(tree);
+	return true;
+}
+
+void tree_add(struct tree *tree, pid_t pid)
+{
+	if (!make_room(tree)) {
+		tree->hides = true;
+		return;
+	}
+	tree->processes[tree->count++].pid = pid;
+	*slot_for(tree, pid) = tree->count;
+}
+
+static void drop_gone(struct tree *tree)
+{
+	struct process *process;
+	size_t cache = 0;
+
+	/* Their children have a new parent, without having run. */
+	tree_for_each(tree, process) {
+		const struct process *parent = tree_find(tree, process->stat.parent);
+		process->stale |= parent && parent->presence == PROCESS_GONE;
+	}
+	tree_for_each(tree, process) {
+		if (process->presence == PROCESS_GONE)
+			free(process->threads);
+		else
+			tree->processes[cache++] = *process;
+	}
+	tree->count = cache;
+	fill_slots(tree);
+}
+
+static void add_children(struct tree *tree, pid_t parent)
+{
+	tree->children.count = 0;
+	proc_list_children(&tree->reader, parent, &tree->threads, &tree->children);
+	for (size_t i = 0; i < tree->children.count; i++) {
+		pid_t pid = tree->children.pids[i];
+		bool is_timem = !tree->adopter && pid == getpid();
+		if (!tree_find(tree, pid) && !is_timem && !excluded_pids_has(tree->excluded, pid))
+			tree_add(tree, pid);
+	}
+}
+
+/*
+ * Tries each pid given out lately, at a cost that does not depend on the job's threads. Each is
+ * tried twice, since a fork takes its pid before it shows in /proc. False if they are too many.
+ */
+static bool add_newcomers(struct tree *tree)
+{
+	pid_t first = tree->last_pids[1], last = proc_last_pid(&tree->reader);
+	struct proc_stat stat;
+	clockid_t clock;
+
+	tree->last_pids[1] = tree->last_pids[0];
+	tree->last_pids[0] = last;
+	if (first == 0 || last < first || last - first > MOST_PIDS_TRIED)
+		return false;
+	for (pid_t pid = first + 1; pid <= last; pid++) {
+		/* Only a process has such a clock, and not a thread. */
+		if (tree_find(tree, pid) || clock_getcpuclockid(pid, &clock) != 0 ||
+		    pid == getpid() || !proc_read_stat(&tree->reader, pid, &stat))
+			continue;
+		const struct process *parent = tree_find(tree, stat.parent);
+		if (parent && parent->presence != PROCESS_GONE && !parent->reaped)
+			tree_add(tree, pid);
+	}
+	return true;
+}
+
+static bool is_roll_call_due(struct tree *tree, struct process *process, int64_t now)
+{
+	if (process->stat.threads <= FEW_THREADS)
+		return true;
+	tree->has_crowd = true;
+	if (tree->knows_newcomers && now < process->next_roll_call)
+		return false;
+	process->next_roll_call = now + MIN((int64_t)process->stat.threads * ROLL_CALL_PER_THREAD,
+					    (now - process->first_seen) / 4);
+	return true;
+}
+
+static void visit(struct tree *tree, size_t index, int64_t now)
+{
+	struct process *process = &tree->processes[index];
+	pid_t pid = process->pid;
+
+	process_read(tree, process, now);
+	tree->changed |= process->presence == PROCESS_NEW || process->presence == PROCESS_GONE;
+	if (!process->known || process->presence == PROCESS_GONE)
+		return;
+
+	struct process *parent = tree_find(tree, process->stat.parent);
+	if (parent) {
+		parent->has_had_children = true;
+		process->parents_child_faults = parent->stat.children.minor_faults;
+	}
+	/*
+	 * Without running, a process gains a child only from its descendants, as an orphan. But a
+	 * census comes before the look, and so may have missed a fork that the process has made.
+	 */
+	if ((process->presence == PROCESS_IDLE && !process->has_had_children &&
+	     tree->reader.method == CHILDREN_BY_FILES) ||
+	    !is_roll_call_due(tree, process, now))
+		return;
+	proc_list_threads(pid, process->stat.threads, &tree->threads);
+	if (process->presence != PROCESS_IDLE)
+		process_read_threads(tree, process);
+	add_children(tree, pid);
+}
+
+void tree_scan(struct tree *tree, int64_t now)
+{
+	size_t index = 0;
+
+	if (tree->changed && tree->count > 0)
+		drop_gone(tree);
+	tree->changed = false;
+	if (!tree->is_extinct)
+		proc_reader_refresh(&tree->reader);
+	tree->knows_newcomers = tree->has_crowd && add_newcomers(tree);
+	tree->has_crowd = false;
+	/* The kernel may take pages from an idle process, so each is read again in its turn. */
+	if (tree->count > 1)
+		tree->processes[tree->next_refresh++ % tree->count].stale = true;
+
+	for (; index < tree->count; index++)
+		visit(tree, index, now);
+	/* Last, so as to find those that were orphaned during the scan. */
+	if (tree->adopter && !tree->is_extinct) {
+		proc_list_threads(tree->adopter, 1, &tree->threads);
+		add_children(tree, tree->adopter);
+	}
+	for (; index < tree->count; index++)
+		visit(tree, index, now);
+	fd_cache_close_unused(&tree->reader.cache);
+}
+
+bool tree_quick_check(struct tree *tree)
+{
+	size_t before = tree->count;
+
+	if (before == 1 && process_is_idle(tree->processes))
+		return false;
+	if (before == 1 && tree->processes->stat.threads == 1 &&
+	    tree->reader.method == CHILDREN_BY_FILES) {
+		proc_list_threads(tree->processes->pid, 1, &tree->threads);
+		add_children(tree, tree->processes->pid);
+	} else {
+		add_newcomers(tree);
+	}
+	return tree->count > before;
+}
+
+void tree_read_zombie(struct tree *tree, struct process *process, int64_t now)
+{
+	process_read_zombie(tree, process, now);
+	proc_list_threads(process->pid, 1, &tree->threads);
+	process_read_threads(tree, process);
+	process->reaped = true;
+}
+
+void tree_free(struct tree *tree)
+{
+	struct process *process;
+
+	tree_for_each(tree, process)
+		free(process->threads);
+	free(tree->processes);
+	free(tree->slots);
+	proc_reader_free(&tree->reader);
+	pid_list_free(&tree->threads);
+	pid_list_free(&tree->children);
+}

@@ -1,0 +1,49 @@
+/* The table of the job's processes, kept up to date by scans of /proc. */
+#ifndef TIMEM_SOURCES_PROCESS_TREE_H
+#define TIMEM_SOURCES_PROCESS_TREE_H
+
+#include "job/excluded_pids.h"
+#include "job/proc_reader.h"
+#include "sources/process/process.h"
+
+/* Starts zeroed, but for the first members. */
+struct tree {
+	pid_t adopter; /* timem, whose children but for the outsiders are the job's; 0 with --pid */
+	const struct excluded_pids *excluded;
+	bool reads_waits;
+
+	struct process *processes; /* parents before their children */
+	size_t count;
+	uint32_t *slots; /* a hash of pids; each slot holds an index plus one */
+	size_t slot_count;
+	size_t next_refresh;
+	pid_t last_pids[2];   /* of the namespace, at the last two looks for newcomers */
+	bool has_crowd;       /* some process has too many threads to ask each for its children */
+	bool knows_newcomers; /* so this scan has gone by the pids given out since the last */
+
+	bool is_extinct;             /* timem has no children left, so nobody new is to be found */
+	bool changed;                /* a process came or went in the last scan */
+	bool hides;                  /* some process's files could not be read */
+	struct proc_schedstat sched; /* summed over every thread that was ever seen */
+
+	struct proc_reader reader;
+	struct pid_list threads, children;
+};
+
+/* Loops over the table, with the pointer `process`, which the caller declares. */
+#define tree_for_each(tree, process) \
+	for (size_t i_ = 0; i_ < (tree)->count && ((process) = &(tree)->processes[i_]); i_++)
+
+/* Adds a process that the next scan will read. Pointers into the table do not survive this. */
+void tree_add(struct tree *tree, pid_t pid);
+struct process *tree_find(const struct tree *tree, pid_t pid);
+
+void tree_scan(struct tree *tree, int64_t now);
+/* Far cheaper than a scan. Adds any new processes that it finds, and returns true if it did. */
+bool tree_quick_check(struct tree *tree);
+/* Takes the last look at a zombie that timem is about to reap. It need not be in the table. */
+void tree_read_zombie(struct tree *tree, struct process *process, int64_t now);
+
+void tree_free(struct tree *tree);
+
+#endif

@@ -1,0 +1,179 @@
+/*
+ * The shared memory of the probe and of the helper. Each starts as a sound one, and the input is a
+ * list of stray writes: a part, an offset of two bytes, a length, and so many bytes.
+ */
+#include "config.h"
+
+#include "fuzz.h"
+
+#include "base/clock.h"
+#include "sources/gpu/gpu_monitor.h"
+#include "sources/gpu/gpu_stats.h"
+#include "sources/preload/collect.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#define START (100 * SECOND)
+#define END (102 * SECOND)
+
+/* The boards are too large to clear whole, and all but their first entries are alike. */
+struct part {
+	void *start;
+	size_t size;
+};
+
+static void clear(const struct part *parts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		memset(parts[i].start, 0, parts[i].size);
+}
+
+static void scribble(const struct part *parts, size_t count, const struct input *input)
+{
+	for (size_t at = 0, len; at + 4 < input->size; at += 4 + len) {
+		const uint8_t *write = input->bytes + at;
+		const struct part *part = &parts[write[0] % count];
+		size_t offset = (write[1] | write[2] << 8) % part->size;
+		len = MIN(write[3], input->size - at - 4);
+		memcpy((char *)part->start + offset, write + 4, MIN(len, part->size - offset));
+	}
+}
+
+static void add_gpu(struct gpu_vendor_shm *vendor_shm)
+{
+	struct gpu_device *device = &vendor_shm->devices[vendor_shm->count++];
+	struct gpu_stats stats = { 0 };
+
+	for (int64_t time = START; time <= END; time += SECOND)
+		gpu_stats_add(
+			&stats,
+			&(struct gpu_reading){
+				time, { 100, GIB, GIB, MIB, 50, 40 }, time / 1000, 1e-4, true });
+	gpu_device_publish(device, &stats);
+	device->identity = (struct gpu_identity){ "A GPU", "0000:10:00.0", false };
+	vendor_shm->wanted = true;
+	vendor_shm->phase = PHASE_DONE;
+}
+
+void fuzz_gpu_shm(struct input *input)
+{
+	static struct gpu_shm shm;
+	struct gpu_vendor_shm *vendor_shm = &shm.vendors[VENDOR_NVIDIA];
+	const struct part parts[] = { { vendor_shm, offsetof(struct gpu_vendor_shm, devices) },
+				      { &vendor_shm->devices[0], sizeof(struct gpu_device) },
+				      { &vendor_shm->devices[1], sizeof(struct gpu_device) } };
+	struct excluded_pids excluded = { 0 };
+	struct record record;
+	struct row row;
+	struct gpu_monitor watch = {
+		.record = &record,
+		.excluded = &excluded,
+		.shm = &shm,
+		.probe = { .pid = INT_MAX, .channel = -1, .excluded = &excluded },
+	};
+
+	/* As reaped, so that nobody is waited for or signalled. */
+	REQUIRE(excluded_pids_add(&excluded, watch.probe.pid, 0));
+	excluded.list->reaped = true;
+	input->taken = input->count;
+	clear(parts, COUNT_OF(parts));
+	add_gpu(vendor_shm);
+	add_gpu(vendor_shm);
+	scribble(parts, COUNT_OF(parts), input);
+	record_of_a_run(&record);
+	row = record_totals(&record);
+	gpu_monitor_levels(&watch, &row);
+	record.timeline.limit = 1;
+	timeline_add(&record.timeline, &row);
+	struct gpu_snapshot snapshot = gpu_monitor_snapshot(&watch);
+	REQUIRE(!isinf(snapshot.energy_j) && !(snapshot.memory_bytes < 0));
+	gpu_monitor_finish(&watch, START, END);
+	REQUIRE(record.gpu_count <= GPUS_MOST);
+	require_sound_outputs(&record);
+	record_free(&record);
+	free(excluded.list);
+}
+
+static void fill_shm(struct preload_shm *shm)
+{
+	static const char names[] = "\0outer\0inner\0MPI_Send";
+	static const struct {
+		uint32_t parent, kind, name;
+	} nodes[] = { { 0, FRAME_MARKED, 1 }, { 1, FRAME_OPENMP, 7 }, { 0, FRAME_MPI, 13 } };
+
+	memcpy(shm->names, names, sizeof(names));
+	shm->active_modules = shm->modules = (1U << MODULE_COUNT) - 1;
+	shm->node_count = 1;
+	shm->components[0].loaded = shm->components[1].loaded = true;
+	for (size_t i = 0; i < COUNT_OF(nodes); i++) {
+		struct shm_node *node = &shm->nodes[shm->node_count++];
+		node->parent = nodes[i].parent;
+		node->kind = nodes[i].kind;
+		node->name = nodes[i].name;
+		node->calls = node->heap[HEAP_HOST].allocations = node->components[0].calls = 1;
+		node->wall_ns = node->cpu_ns = node->counts[0].value = SECOND / 2;
+		struct shm_thread *thread = &shm->threads[shm->thread_count++];
+		thread->state = THREAD_RUNNING + i;
+		thread->node = i + 1;
+		thread->last = (struct shm_reading){ START, 1, true, { { 1, 1, 1 } } };
+		thread->final = (struct shm_reading){ END, SECOND, true, { { 9, 9, 9 } } };
+	}
+}
+
+static void collect_shm(const struct preload_shm *shm, struct record *record)
+{
+	struct event event = { .status = EVENT_FOUND, .term_count = 1, .formula = "N0|" };
+	struct counter_set set = { .entries = &(struct counter_entry){ 0 }, .count = 1 };
+	struct counts counts = { 1, { { set.entries, 0 } } };
+	struct job job = { .plan = &(struct plan){ .component_count = 2 },
+			   .record = record,
+			   .set = &set,
+			   .events = &event };
+	struct thread_monitor monitor = { 0 };
+	struct gpu_share share = { 0 };
+	struct collector collector = { &job, shm, &counts, &monitor, &share };
+
+	gpu_share_update(&share, shm, &monitor, &(struct gpu_snapshot){ START, 0, GIB }, START);
+	thread_monitor_sample(&monitor, shm, 0);
+	gpu_share_update(&share, shm, &monitor, &(struct gpu_snapshot){ END, 200, GIB }, END);
+	collect_regions(&collector);
+	collect_job_data(&collector);
+	thread_monitor_free(&monitor);
+	free(share.nodes);
+}
+
+void fuzz_preload_shm(struct input *input)
+{
+	static struct preload_shm shm;
+	const struct part parts[] = {
+		{ &shm.loads,
+		  offsetof(struct preload_shm, notes[2]) - offsetof(struct preload_shm, loads) },
+		{ shm.nodes, 6 * sizeof(*shm.nodes) },
+		{ shm.threads, 4 * sizeof(*shm.threads) },
+		{ shm.names, SHM_NAME_SIZE + 32 },
+		{ shm.components[0].name, 2 * SHM_LABEL_SIZE + sizeof(uint32_t) },
+		{ shm.components[1].name, 2 * SHM_LABEL_SIZE + sizeof(uint32_t) },
+		{ shm.heap_peak, sizeof(shm.heap_peak) },
+		{ shm.stripes, sizeof(*shm.stripes) },
+	};
+	struct record record;
+
+	input->taken = input->count;
+	clear(parts, COUNT_OF(parts));
+	fill_shm(&shm);
+	scribble(parts, COUNT_OF(parts), input);
+	record_of_a_run(&record);
+	record.preload =
+		(struct preload_data){ .asked = true, .loaded = true, .modules = shm.modules };
+	record.counters = calloc(1, sizeof(*record.counters));
+	REQUIRE(record.counters);
+	record.counters[record.counter_count++] = (struct counter){ "cycles", 1e9, 1, false };
+	collect_shm(&shm, &record);
+	for (size_t i = 0, deepest = 0; i < record.preload.region_count; i++) {
+		REQUIRE(record.preload.regions[i].depth <= deepest);
+		deepest = record.preload.regions[i].depth + 1;
+	}
+	require_sound_outputs(&record);
+	record_free(&record);
+}

@@ -1,0 +1,52 @@
+"""The manual, the help and the docs agree with the program."""
+
+import re
+
+import pytest
+from harness import BUILD, SOURCE, built_with, measure, run, timem, work
+from manual import manual, options_in, section
+
+
+def options_of(origins):
+    row = rf"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"([^\"]*)\"), [^,]*, (?:{origins}),"
+    table = re.findall(row, (SOURCE / "src/cli/measure/options.def").read_text(), re.M)
+    return {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
+
+
+def test_options_of_timem_mpi():
+    if not built_with("JANSSON"):
+        pytest.skip("timem was built without jansson")
+    own = options_of("MPI") | {"-i", "--indiv"}
+    assert "--gather" in options_in(run(BUILD / "timem-mpi", "--help").out) - options_in(timem("--help").out) <= own
+    assert options_in(section("OPTIONS", "timem-mpi")) == own
+
+
+def test_options():
+    accepted = options_of("GNU|OWN")
+    assert {"-a", "--json"} <= options_in(timem("--help").out) <= accepted
+    assert options_in(section("OPTIONS")) == accepted
+
+
+def test_metrics():
+    assert re.findall(r"^ {7}([a-z_]+)(?:$| +[A-Z])", section("METRICS"), re.M) == list(measure("true").metrics)
+
+
+def test_format_letters():
+    listed = set(re.findall(r"%([A-Za-z])\b", section("FORMATS")))
+    letters = [chr(code) for code in [*range(65, 91), *range(97, 123)] if chr(code) != "T"]
+    printed = timem("-f", "\n".join("%" + letter for letter in letters), "true").err.splitlines()
+    assert listed == {letter for letter, text in zip(letters, printed) if text != "?" + letter}
+
+
+def test_members_of_the_record():
+    record = measure("--preload=threads,heap,openmp,nccl", *work("push a sleep 10 pop a")).record
+    page = (SOURCE / "docs" / "record.md").read_text()
+    groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0],
+              record["helper"], record["regions"][0], record["threads"][0]]
+    assert [name for group in groups for name in group if f"`{name}`" not in page] == []
+
+
+def test_modules():
+    modules = re.findall(r'^MODULE\(\w+, +"(\w+)"', (SOURCE / "src/base/modules.def").read_text(), re.M)
+    listed = re.findall(r"^ {14}([a-z]+)  +\w", section("OPTIONS"), re.M)
+    assert len(modules) > 1 and sorted(listed) == sorted(modules)
