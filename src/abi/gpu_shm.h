@@ -18,13 +18,13 @@
 
 #define GPUS_MOST 128 /* of one vendor */
 #define GPU_EXCLUDED_MOST 256
-#define GPU_REASON_SIZE 160
-#define GPU_REMARK_SIZE 320
+#define GPU_ERROR_SIZE 160
+#define GPU_MESSAGE_SIZE 320
 
 /* How long the probe may take over the last reading. */
-#define GPU_LAST_READING_PATIENCE (1500 * MILLISECOND)
+#define GPU_LAST_READING_TIMEOUT (1500 * MILLISECOND)
 
-struct gpu_greeting {
+struct gpu_handshake {
 	uint32_t version;
 	uint32_t shm_size;
 	int32_t shm; /* the id of a System V segment */
@@ -82,13 +82,13 @@ struct gpu_identity {
 struct gpu_device {
 	struct gpu_identity identity;
 	/* Its lowest bit picks the whole tally. The other may be half written, for ever. */
-	_Atomic uint32_t edition;
+	_Atomic uint32_t sequence;
 	struct gpu_stats stats[2];
-	struct gpu_trouble {
-		int64_t rest_until; /* the call is not made before then */
-		uint32_t crashes;   /* and hangs */
-		char reason[GPU_REASON_SIZE];
-	} trouble[GPU_QUANTITY_COUNT];
+	struct gpu_call_error {
+		int64_t retry_at; /* the call is not made before then */
+		uint32_t crashes; /* and hangs */
+		char reason[GPU_ERROR_SIZE];
+	} errors[GPU_QUANTITY_COUNT];
 };
 
 /* What the timeline shows of all of a vendor's GPUs together. */
@@ -106,8 +106,8 @@ enum gpu_phase {
 	PHASE_LOADING,
 	PHASE_READING, /* the devices are listed */
 	PHASE_DONE,    /* the last reading is in */
-	PHASE_REFUSED, /* there is nothing to read; `remark` says why */
-	PHASE_BROKEN,  /* the library crashed or hung beyond repair; `incident` says how */
+	PHASE_REFUSED, /* there is nothing to read; `message` says why */
+	PHASE_BROKEN,  /* the library crashed or hung beyond repair; `crash_message` says how */
 };
 
 /* One vendor's part of the board. */
@@ -120,8 +120,8 @@ struct gpu_vendor_shm {
 	_Atomic uint32_t calls_made;
 	_Atomic uint64_t latest[GPU_COLUMN_COUNT];
 	_Atomic uint64_t highest[GPU_COLUMN_COUNT]; /* since timem last took it */
-	char remark[GPU_REMARK_SIZE];               /* about the library, or the choice of GPUs */
-	char incident[GPU_REMARK_SIZE]; /* a crash or a hang that no one call explains */
+	char message[GPU_MESSAGE_SIZE];             /* about the library, or the choice of GPUs */
+	char crash_message[GPU_MESSAGE_SIZE]; /* a crash or a hang that no one call explains */
 	_Atomic uint32_t count;
 	struct gpu_device devices[GPUS_MOST];
 };
@@ -140,15 +140,15 @@ struct gpu_shm {
 	struct gpu_vendor_shm vendors[VENDOR_COUNT];
 };
 
-static inline struct gpu_greeting gpu_greeting(int shm)
+static inline struct gpu_handshake gpu_handshake(int shm)
 {
-	return (struct gpu_greeting){ GPU_SHM_VERSION, sizeof(struct gpu_shm), shm };
+	return (struct gpu_handshake){ GPU_SHM_VERSION, sizeof(struct gpu_shm), shm };
 }
 
-static inline bool gpu_greeting_fits(const struct gpu_greeting *greeting, size_t len)
+static inline bool gpu_handshake_matches(const struct gpu_handshake *handshake, size_t len)
 {
-	return len == sizeof(*greeting) && greeting->version == GPU_SHM_VERSION &&
-	       greeting->shm_size == sizeof(struct gpu_shm);
+	return len == sizeof(*handshake) && handshake->version == GPU_SHM_VERSION &&
+	       handshake->shm_size == sizeof(struct gpu_shm);
 }
 
 static inline size_t gpu_device_count(const struct gpu_vendor_shm *vendor_shm)
@@ -160,13 +160,13 @@ static inline size_t gpu_device_count(const struct gpu_vendor_shm *vendor_shm)
 /* For the device's one writer, or for anyone once that has gone. */
 static inline struct gpu_stats gpu_device_stats(const struct gpu_device *device)
 {
-	return device->stats[device->edition % 2];
+	return device->stats[device->sequence % 2];
 }
 
 static inline void gpu_device_publish(struct gpu_device *device, const struct gpu_stats *stats)
 {
-	device->stats[(device->edition + 1) % 2] = *stats;
-	device->edition++;
+	device->stats[(device->sequence + 1) % 2] = *stats;
+	device->sequence++;
 }
 
 #endif

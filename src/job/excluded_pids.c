@@ -18,7 +18,7 @@ bool excluded_pids_add(struct excluded_pids *excluded, pid_t pid, uint64_t start
 	return true;
 }
 
-static bool note_one(void *excluded, pid_t pid, const struct proc_stat *stat)
+static bool add_one(void *excluded, pid_t pid, const struct proc_stat *stat)
 {
 	return excluded_pids_add(excluded, pid, stat->parent == getpid() ? 0 : stat->start_ticks);
 }
@@ -30,7 +30,7 @@ void excluded_pids_add_inherited(struct excluded_pids *excluded)
 	if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0)
 		return;
 	if (proc_is_ours())
-		proc_walk_descendants(getpid(), note_one, excluded);
+		proc_walk_descendants(getpid(), add_one, excluded);
 	else
 		excluded->unknown = true;
 }

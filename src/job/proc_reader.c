@@ -75,21 +75,21 @@ static int by_parent(const void *left, const void *right)
 
 static void scan_all_processes(struct proc_reader *reader)
 {
-	struct pid_list everyone = { 0 };
+	struct pid_list all = { 0 };
 	struct proc_stat stat;
 
-	list_numbers("/proc", &everyone);
+	list_numbers("/proc", &all);
 	free(reader->links);
-	reader->links = calloc(everyone.count + 1, sizeof(*reader->links));
+	reader->links = calloc(all.count + 1, sizeof(*reader->links));
 	reader->link_count = 0;
 	if (reader->links) {
-		for (size_t i = 0; i < everyone.count; i++)
-			if (proc_read_stat(reader, everyone.pids[i], &stat))
+		for (size_t i = 0; i < all.count; i++)
+			if (proc_read_stat(reader, all.pids[i], &stat))
 				reader->links[reader->link_count++] =
-					(struct parent_link){ stat.parent, everyone.pids[i] };
+					(struct parent_link){ stat.parent, all.pids[i] };
 		qsort(reader->links, reader->link_count, sizeof(*reader->links), by_parent);
 	}
-	pid_list_free(&everyone);
+	pid_list_free(&all);
 }
 
 void proc_reader_refresh(struct proc_reader *reader)

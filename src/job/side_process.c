@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 /* Without close_range, descriptors above this are left open. */
-#define HIGHEST_SWEPT_DESCRIPTOR 1023
+#define HIGHEST_CLOSED_DESCRIPTOR 1023
 
 /* A hung probe must not hold open a pipe whose reader waits for the job's end. */
 static void close_from(int first)
@@ -28,7 +28,7 @@ static void close_from(int first)
 	if (syscall(SYS_close_range, first, ~0U, 0) == 0)
 		return;
 #endif
-	for (int fd = first; fd <= HIGHEST_SWEPT_DESCRIPTOR; fd++)
+	for (int fd = first; fd <= HIGHEST_CLOSED_DESCRIPTOR; fd++)
 		close(fd);
 }
 

@@ -151,10 +151,10 @@ def test_survivors_are_neither_awaited_nor_killed():
 
 def test_inherited_children_count_for_nothing():
     """The shell that becomes timem has a child already, and has reaped a large one."""
-    outsider = shell_words(work("hold 100 say ready spin 200 write 7 fork 1 [ spin 100 ] wait"))
+    inherited = shell_words(work("hold 100 say ready spin 200 write 7 fork 1 [ spin 100 ] wait"))
     timed = shell_words([TIMEM, "--json", "record.json", "cat", "pipe"])
     run("bash", "-c", f"{shell_words(work('hold 150 spin 100'))}; mkfifo pipe; "
-                      f"exec 3< <({outsider} 4<>pipe); read -r <&3; exec {timed}")
+                      f"exec 3< <({inherited} 4<>pipe); read -r <&3; exec {timed}")
     metrics = load_record("record.json")["metrics"]
     assert metrics["cpu_s"] < 0.08 and metrics["peak_memory_bytes"] < 50 * MIB
     assert (metrics["written_bytes"], metrics["peak_processes"]) == (0, 1)

@@ -168,10 +168,10 @@ def test_a_gpu_that_the_library_misses_is_named():
 
 @needs_host_pids
 def test_job_memory_is_that_of_the_jobs_processes_at_once():
-    with Process(work("await"), stdin=subprocess.PIPE) as stranger, \
+    with Process(work("await"), stdin=subprocess.PIPE) as other, \
             AmdRun("--gpu", count=2, before="sleep 1000 >&- 2>&- & echo $! >inherited") as run:
         orphan = run.do("(sleep 1000 >&- 2>&- & echo $!)")
-        run.show(f"gpu 0 proc {stranger.pid} {32 * GIB}; gpu 0 proc $(cat inherited) {16 * GIB};"
+        run.show(f"gpu 0 proc {other.pid} {32 * GIB}; gpu 0 proc $(cat inherited) {16 * GIB};"
                  f"gpu 0 proc $$ {GIB}; gpu 0 proc {orphan} {2 * GIB}; gpu 1 proc $$ 4096")
         run.show(f"gpu 0 without proc {orphan}; gpu 0 proc $$ {2 * GIB}")
         assert [gpu["job_peak_memory_bytes"] for gpu in run.end().gpus] == [3 * GIB, 4096]

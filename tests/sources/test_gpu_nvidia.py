@@ -144,13 +144,13 @@ def test_a_mig_instance_has_its_own_memory_and_the_cards_power():
 @needs_host_pids
 @pytest.mark.parametrize("library, entry_size",
                          [("nvml.so", 24), ("nvml.so", 32), ("nvml_old.so", 16)])
-def test_job_memory_is_found_among_many_strangers(library, entry_size):
+def test_job_memory_is_found_among_many_others(library, entry_size):
     nvidia = Nvidia(library=library)
     nvidia.set(".", entry_size=entry_size)
-    strangers = f"{os.getpid()} {GIB} " * 50
+    others = f"{os.getpid()} {GIB} " * 50
     with nvidia.run("--gpu") as run:
         child = run.do("sleep 1000 >&- 2>&- & echo $!")
-        nvidia.show(0, processes=f"{run.shell} 4096 {strangers} {child} 8192")
+        nvidia.show(0, processes=f"{run.shell} 4096 {others} {child} 8192")
         assert run.end().gpus[0]["job_peak_memory_bytes"] == 12288
 
 

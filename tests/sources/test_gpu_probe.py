@@ -1,4 +1,4 @@
-"""When the side process runs, and what its misfortunes and those of its libraries cost."""
+"""When the side process runs, and what its failures and those of its libraries cost."""
 
 import os
 import shutil
@@ -203,20 +203,20 @@ def test_a_signal_ends_the_wait_for_the_library():
     assert time.monotonic() - began < 10, "the wait ran to its limit"
 
 
-def test_a_survey_lists_the_gpus_without_a_job():
+def test_the_gpus_can_be_listed_without_a_job():
     nvidia = Nvidia(2)
-    shutil.copy(BUILD / "tests" / "unit" / "gpu_list", "survey")
+    shutil.copy(BUILD / "tests" / "unit" / "gpu_list", "gpu_list")
     Path("timem-probe").symlink_to(BUILD / "timem-probe")
-    lines = run(*nvidia.under, "./survey", env=nvidia.env).out.splitlines()
+    lines = run(*nvidia.under, "./gpu_list", env=nvidia.env).out.splitlines()
     assert lines[:2] == [f"0000:2{n}:00.0 Fake NVIDIA GPU {n}" for n in range(2)]
     nvidia.set(".", init="status 18")
-    assert "different versions" in run(*nvidia.under, "./survey", env=nvidia.env).out
+    assert "different versions" in run(*nvidia.under, "./gpu_list", env=nvidia.env).out
 
 
 def test_the_command_inherits_nothing_of_the_probes():
     nvidia = Nvidia()
-    look = ["sh", "-c", "ls /proc/$$/fd; grep -c SYSV /proc/$$/maps"]
-    assert timem("--gpu", *look, under=nvidia.under, env=nvidia.env).out == run(*look).out
+    listing = ["sh", "-c", "ls /proc/$$/fd; grep -c SYSV /proc/$$/maps"]
+    assert timem("--gpu", *listing, under=nvidia.under, env=nvidia.env).out == run(*listing).out
 
 
 @pytest.mark.parametrize("script, said", [

@@ -114,19 +114,19 @@ TEST(a_late_reading_of_the_counter_is_warned_of)
 	assert_energy(shm, 1100, "includes 1.00 s after the run");
 }
 
-TEST(a_half_written_tally_is_not_seen)
+TEST(half_written_stats_are_not_seen)
 {
 	struct gpu_shm *shm = new_shm();
 	struct gpu_device *device = add_device(shm, 10, 20);
 
-	memset(&device->stats[(device->edition + 1) % 2], 0x55, sizeof(struct gpu_stats));
+	memset(&device->stats[(device->sequence + 1) % 2], 0x55, sizeof(struct gpu_stats));
 	struct record record = record_of(shm);
 	assert_close(record.gpus[0].figure[FIGURE_ENERGY], 1000, 1e-9);
 	record_free(&record);
 }
 
 /* The sanitizers judge this one too. */
-TEST(a_scribbled_board_is_read_within_bounds)
+TEST(corrupt_shared_memory_is_read_within_bounds)
 {
 	struct gpu_shm *shm = new_shm();
 	struct buf text = { 0 };
@@ -168,8 +168,8 @@ int main(void)
 		cmocka_unit_test(power_is_integrated_over_the_run_alone),
 		cmocka_unit_test(a_sensor_that_fails_midway_is_warned_of),
 		cmocka_unit_test(a_late_reading_of_the_counter_is_warned_of),
-		cmocka_unit_test(a_half_written_tally_is_not_seen),
-		cmocka_unit_test(a_scribbled_board_is_read_within_bounds),
+		cmocka_unit_test(half_written_stats_are_not_seen),
+		cmocka_unit_test(corrupt_shared_memory_is_read_within_bounds),
 		cmocka_unit_test(the_line_of_text),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,15 +79,15 @@ TEST(a_fall_is_a_wrap_only_from_the_top_of_32_bits)
 	assert_int_equal(COUNT(false, 1000, 5).energy.resets, 1);
 }
 
-TEST(fillers_are_not_counts)
+TEST(placeholders_are_not_counts)
 {
-	static const uint64_t fillers[] = { 0, UINT32_MAX, UINT64_MAX };
+	static const uint64_t placeholders[] = { 0, UINT32_MAX, UINT64_MAX };
 
-	for (size_t i = 0; i < COUNT_OF(fillers); i++) {
-		struct gpu_stats still = COUNT(true, fillers[i], fillers[i]);
+	for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
+		struct gpu_stats still = COUNT(true, placeholders[i], placeholders[i]);
 		assert_false(gpu_stats_has_counter(&still));
-		assert_joules(COUNT(true, 100, fillers[i], 130), 30);
-		assert_joules(COUNT(true, fillers[i], 9 * WRAP, 9 * WRAP + 30), 30);
+		assert_joules(COUNT(true, 100, placeholders[i], 130), 30);
+		assert_joules(COUNT(true, placeholders[i], 9 * WRAP, 9 * WRAP + 30), 30);
 	}
 	assert_joules(COUNT(true, 0, 30), 30);
 }
@@ -138,7 +138,7 @@ int main(void)
 		cmocka_unit_test(a_peak_may_be_below_zero),
 		cmocka_unit_test(large_counts_lose_no_ticks),
 		cmocka_unit_test(a_fall_is_a_wrap_only_from_the_top_of_32_bits),
-		cmocka_unit_test(fillers_are_not_counts),
+		cmocka_unit_test(placeholders_are_not_counts),
 		cmocka_unit_test(power_carries_on_where_the_counter_stops),
 		cmocka_unit_test(power_stands_in_until_the_counter_starts),
 		cmocka_unit_test(any_series_of_wraps_adds_up),

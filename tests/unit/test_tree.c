@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 /* A table that holds this very process, so that the scans read real files. */
-static struct process *watch_self(struct tree *tree)
+static struct process *scan_self(struct tree *tree)
 {
-	static const struct excluded_pids nobody;
+	static const struct excluded_pids none;
 
-	*tree = (struct tree){ .excluded = &nobody };
+	*tree = (struct tree){ .excluded = &none };
 	tree_add(tree, getpid());
 	tree_scan(tree, 1);
 	return tree_find(tree, getpid());
@@ -19,7 +19,7 @@ static struct process *watch_self(struct tree *tree)
 TEST(same_pid_with_a_new_start_time_is_a_new_process)
 {
 	struct tree tree;
-	struct process *self = watch_self(&tree);
+	struct process *self = scan_self(&tree);
 
 	assert_int_equal(self->presence, PROCESS_NEW);
 	tree_scan(&tree, 2);
@@ -45,7 +45,7 @@ TEST(full_smaps_agrees_with_the_rollup)
 {
 	struct memory with = { 0 }, without = { .lacks_rollup = true };
 	struct tree tree;
-	struct process *self = watch_self(&tree);
+	struct process *self = scan_self(&tree);
 
 	memory_update(&with, &tree);
 	assert_false(memory_recount(&with, &tree, give_up, self));

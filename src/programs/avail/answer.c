@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define AVAIL_FORMAT 1
-#define PATIENCE (10 * SECOND)
+#define SECTION_TIMEOUT (10 * SECOND)
 /* A line for each item. */
 #define JSON_SPREAD 2
 
@@ -21,11 +21,11 @@ struct answer {
 	struct record gpus;
 };
 
-static void json_field(struct json *j, const struct field *field)
+static void json_field(struct json *j, const struct item_field *field)
 {
-	if (field->kind == FIELD_TEXT)
+	if (field->kind == ITEM_TEXT)
 		json_text(j, field->key, field->text);
-	else if (field->kind == FIELD_FLAG)
+	else if (field->kind == ITEM_FLAG)
 		json_bool(j, field->key, field->number != 0);
 	else
 		json_number(j, field->key, field->number, 6);
@@ -35,10 +35,10 @@ static void json_item(struct json *j, const struct item *item)
 {
 	json_begin_object(j, NULL);
 	json_text(j, "name", item->name);
-	if (item->standing == ITEM_FACT)
+	if (item->availability == ITEM_FACT)
 		json_nothing(j, "available");
 	else
-		json_bool(j, "available", item->standing == ITEM_AVAILABLE);
+		json_bool(j, "available", item->availability == ITEM_AVAILABLE);
 	for (size_t i = 0; i < item->field_count; i++)
 		json_field(j, &item->fields[i]);
 	json_text(j, "description", item->description);
@@ -88,12 +88,12 @@ static void gather(void *context, struct buf *text)
 	listing_free(&listing);
 }
 
-static void list_failure(struct listing *listing, const struct section *section, const char *fate)
+static void list_failure(struct listing *listing, const struct section *section, const char *how)
 {
 	struct item item = { .name = section->key };
 	struct error reason;
 
-	error_set(&reason, 0, "the process that was to list them %s", fate);
+	error_set(&reason, 0, "the process that was to list them %s", how);
 	item_lacks(&item, reason.text,
 		   section->remedy ? section->remedy
 				   : "check ulimit -a and the machine's load, and try again");
@@ -105,11 +105,11 @@ static bool add_section(struct buf *out, struct answer *answer)
 	const struct section *section = answer->section;
 	struct listing failure = { 0 };
 	struct buf text = { 0 };
-	struct error fate;
+	struct error how;
 
-	if (isolate(gather, answer, MAX(section->patience, PATIENCE), &text, &fate) < 0) {
+	if (isolate(gather, answer, MAX(section->timeout, SECTION_TIMEOUT), &text, &how) < 0) {
 		buf_free(&text);
-		list_failure(&failure, section, fate.text);
+		list_failure(&failure, section, how.text);
 	}
 	bool found = text.len > 0 || failure.count > 0;
 	if (text.len == 0)
@@ -137,7 +137,7 @@ static void begin_document(struct json *j)
 bool answer_write(struct buf *out, const struct question *question)
 {
 	struct answer answer = { question, .json = { .out = out, .spread = JSON_SPREAD } };
-	bool found = false, surveyed = false;
+	bool found = false, listed_gpus = false;
 
 	record_init(&answer.gpus);
 	if (question->json)
@@ -145,9 +145,9 @@ bool answer_write(struct buf *out, const struct question *question)
 	for (size_t i = 0; i < question->section_count; i++) {
 		answer.section = question->sections[i];
 		/* Once for all sections, since a GPU's library can take seconds to start. */
-		if (answer.section->needs_gpus && !surveyed) {
+		if (answer.section->needs_gpus && !listed_gpus) {
 			gpu_list(&answer.gpus);
-			surveyed = true;
+			listed_gpus = true;
 		}
 		found |= add_section(out, &answer);
 	}

@@ -115,8 +115,8 @@ static bool counts_switches(const struct event *event)
 	       code->config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
-static void judge_refusal(struct attempts *attempts, const struct event *event,
-			  const struct open_error *open_error, struct item *item)
+static void explain_refusal(struct attempts *attempts, const struct event *event,
+			    const struct open_error *open_error, struct item *item)
 {
 	int cause = cause_of_refusal(attempts, event);
 	bool not_offered = cause == ENOENT || cause == ENODEV || cause == EOPNOTSUPP;
@@ -155,7 +155,7 @@ void attempts_add(struct attempts *attempts, const char *name, const char *alias
 		bool opened = event_try_open(&event, &attempts->scope, &user_only, &open_error);
 		user_only &= opened;
 		if (!opened)
-			judge_refusal(attempts, &event, &open_error, &item);
+			explain_refusal(attempts, &event, &open_error, &item);
 		else if (*event.reason)
 			item.note = event.reason;
 	}

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool withdraw(pid_t parent)
+static bool set_up_child(pid_t parent)
 {
 	const struct rlimit no_core = { 0, 0 };
 	int null = open("/dev/null", O_RDWR);
@@ -66,9 +66,9 @@ static enum reception receive(int channel, int64_t deadline, struct buf *text)
 	}
 }
 
-static int collect(pid_t child, int channel, int64_t patience, struct buf *text, struct error *err)
+static int collect(pid_t child, int channel, int64_t timeout, struct buf *text, struct error *err)
 {
-	enum reception reception = receive(channel, clock_now() + patience, text);
+	enum reception reception = receive(channel, clock_now() + timeout, text);
 	int status = 0;
 
 	/* This does not change the status of a child that is already dying. */
@@ -76,7 +76,7 @@ static int collect(pid_t child, int channel, int64_t patience, struct buf *text,
 		kill(child, SIGKILL);
 	/* Not waited for: stuck in a driver, it may outlive even that. */
 	if (reception == OVERDUE)
-		return error_set(err, 0, "did not finish within %.0f s", to_seconds(patience));
+		return error_set(err, 0, "did not finish within %.0f s", to_seconds(timeout));
 	waitpid(child, &status, 0);
 	if (reception == RECEIVED)
 		return text->failed ? error_set(err, ENOMEM, "was not heard") : 0;
@@ -86,7 +86,7 @@ static int collect(pid_t child, int channel, int64_t patience, struct buf *text,
 			 WEXITSTATUS(status));
 }
 
-int isolate(isolated_work *work, void *context, int64_t patience, struct buf *text,
+int isolate(isolated_work *work, void *context, int64_t timeout, struct buf *text,
 	    struct error *err)
 {
 	pid_t parent = getpid();
@@ -97,12 +97,12 @@ int isolate(isolated_work *work, void *context, int64_t patience, struct buf *te
 	pid_t child = fork();
 	if (child == 0) {
 		close(ends[0]);
-		_exit(!(withdraw(parent) && answer(work, context, ends[1])));
+		_exit(!(set_up_child(parent) && answer(work, context, ends[1])));
 	}
 	int cause = errno;
 	close(ends[1]);
 	int result = child < 0 ? error_set(err, cause, "could not start")
-			       : collect(child, ends[0], patience, text, err);
+			       : collect(child, ends[0], timeout, text, err);
 	close(ends[0]);
 	return result;
 }

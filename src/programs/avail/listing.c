@@ -21,7 +21,7 @@ bool listing_wants(const struct listing *listing, const char *name, const char *
 	return true;
 }
 
-static const char *keep(struct listing *listing, const char *text)
+static const char *copy_string(struct listing *listing, const char *text)
 {
 	if (!text)
 		return NULL;
@@ -47,13 +47,13 @@ void listing_add_always(struct listing *listing, const struct item *item)
 
 	struct item *copy = &items[listing->count++];
 	*copy = *item;
-	copy->name = keep(listing, item->name);
-	copy->description = keep(listing, item->description);
-	copy->note = keep(listing, item->note);
-	copy->reason = keep(listing, item->reason);
-	copy->remedy = keep(listing, item->remedy);
+	copy->name = copy_string(listing, item->name);
+	copy->description = copy_string(listing, item->description);
+	copy->note = copy_string(listing, item->note);
+	copy->reason = copy_string(listing, item->reason);
+	copy->remedy = copy_string(listing, item->remedy);
 	for (size_t i = 0; i < item->field_count; i++)
-		copy->fields[i].text = keep(listing, item->fields[i].text);
+		copy->fields[i].text = copy_string(listing, item->fields[i].text);
 }
 
 void listing_add(struct listing *listing, const struct item *item)
@@ -77,35 +77,35 @@ void listing_free(struct listing *listing)
 	free(listing->items);
 }
 
-static void add_field(struct item *item, struct field field)
+static void add_field(struct item *item, struct item_field field)
 {
-	assert(item->field_count < FIELDS_MOST);
+	assert(item->field_count < ITEM_FIELDS_MOST);
 	item->fields[item->field_count++] = field;
 }
 
 void item_text(struct item *item, const char *key, const char *text, struct wording wording)
 {
-	add_field(item, (struct field){ key, FIELD_TEXT, text, 0, wording });
+	add_field(item, (struct item_field){ key, ITEM_TEXT, text, 0, wording });
 }
 
 void item_number(struct item *item, const char *key, double number, struct wording wording)
 {
-	add_field(item, (struct field){ key, FIELD_NUMBER, NULL, number, wording });
+	add_field(item, (struct item_field){ key, ITEM_NUMBER, NULL, number, wording });
 }
 
 void item_bytes(struct item *item, const char *key, double bytes, struct wording wording)
 {
-	add_field(item, (struct field){ key, FIELD_BYTES, NULL, bytes, wording });
+	add_field(item, (struct item_field){ key, ITEM_BYTES, NULL, bytes, wording });
 }
 
 void item_flag(struct item *item, const char *key, bool value, struct wording wording)
 {
-	add_field(item, (struct field){ key, FIELD_FLAG, NULL, value, wording });
+	add_field(item, (struct item_field){ key, ITEM_FLAG, NULL, value, wording });
 }
 
 void item_lacks(struct item *item, const char *reason, const char *remedy)
 {
-	item->standing = ITEM_MISSING;
+	item->availability = ITEM_MISSING;
 	item->reason = reason;
 	item->remedy = remedy;
 }

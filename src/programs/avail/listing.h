@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-#define FIELDS_MOST 6
+#define ITEM_FIELDS_MOST 6
 
 /* How the text shows a field's value. A field without `before` is left to the JSON. */
 struct wording {
@@ -16,13 +16,13 @@ struct wording {
 #define SHOWN_OR(absent) ((struct wording){ "", "", absent })
 #define UNSHOWN ((struct wording){ NULL, NULL, NULL })
 
-struct field {
+struct item_field {
 	const char *key;
-	enum field_kind {
-		FIELD_TEXT,
-		FIELD_NUMBER,
-		FIELD_BYTES,
-		FIELD_FLAG /* the text has its wording if it is true */
+	enum item_field_kind {
+		ITEM_TEXT,
+		ITEM_NUMBER,
+		ITEM_BYTES,
+		ITEM_FLAG /* the text has its wording if it is true */
 	} kind;
 	const char *text; /* or NULL */
 	double number;    /* or NaN */
@@ -35,8 +35,8 @@ struct item {
 		ITEM_FACT,
 		ITEM_AVAILABLE,
 		ITEM_MISSING
-	} standing;
-	struct field fields[FIELDS_MOST];
+	} availability;
+	struct item_field fields[ITEM_FIELDS_MOST];
 	size_t field_count;
 	/* Each of these may be NULL. */
 	const char *description, *note, *reason, *remedy;

@@ -36,7 +36,7 @@ const struct section natives_section = {
 	.title = "Native events, for timem -e",
 	.is_long = true,
 	/* The kernel takes tens of milliseconds to close each tracepoint. */
-	.patience = 300 * SECOND,
+	.timeout = 300 * SECOND,
 	.remedy = "add a word, so that fewer events are tried",
 	.gather = gather,
 };

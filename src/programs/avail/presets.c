@@ -7,14 +7,14 @@
 #include "programs/avail/remedy.h"
 #include "programs/avail/section.h"
 
-struct walk {
+struct preset_walk {
 	struct attempts attempts;
 	size_t named; /* by PAPI */
 };
 
 static void add_preset(void *context, const char *name, const char *description)
 {
-	struct walk *walk = context;
+	struct preset_walk *walk = context;
 
 	walk->named++;
 	attempts_add(&walk->attempts, name, NULL, description);
@@ -33,7 +33,7 @@ static void add_stand_in(void *attempts, enum generic_kind kind, const char *nam
 
 static void gather(struct listing *listing, const struct record *gpus)
 {
-	struct walk walk = { 0 };
+	struct preset_walk walk = { 0 };
 
 	(void)gpus;
 	attempts_begin(&walk.attempts, listing);

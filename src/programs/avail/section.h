@@ -10,7 +10,7 @@ struct section {
 	const char *title;
 	bool needs_gpus;
 	bool is_long;       /* the text may give only the names of many that lack for one reason */
-	int64_t patience;   /* if it needs more time than most */
+	int64_t timeout;    /* if it needs more time than most */
 	const char *remedy; /* if it crashes or hangs, and there is a likely cause */
 
 	/*

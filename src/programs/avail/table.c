@@ -84,7 +84,7 @@ static void put_paragraph(struct listing_table *table, size_t column, const char
 	buf_free(&visible);
 }
 
-static void put_remark(struct listing_table *table, const char *label, const char *text)
+static void put_labelled(struct listing_table *table, const char *label, const char *text)
 {
 	if (!text)
 		return;
@@ -93,23 +93,23 @@ static void put_remark(struct listing_table *table, const char *label, const cha
 	end_line(table);
 }
 
-static void word_field(struct buf *out, const struct field *field)
+static void format_field(struct buf *out, const struct item_field *field)
 {
 	const struct wording *wording = &field->wording;
 
-	if (!wording->before || (field->kind == FIELD_FLAG && field->number == 0))
+	if (!wording->before || (field->kind == ITEM_FLAG && field->number == 0))
 		return;
-	if (field->kind == FIELD_TEXT ? !field->text : !measured(field->number)) {
+	if (field->kind == ITEM_TEXT ? !field->text : !measured(field->number)) {
 		buf_puts(out, wording->absent ? wording->absent : "");
 		return;
 	}
 	/* A wording's leading comma or space only separates it from the field before. */
 	buf_puts(out, wording->before + (out->len > 0 ? 0 : strspn(wording->before, ", ")));
-	if (field->kind == FIELD_TEXT)
+	if (field->kind == ITEM_TEXT)
 		quote_visible(out, *field->text ? field->text : "''");
-	else if (field->kind == FIELD_NUMBER)
+	else if (field->kind == ITEM_NUMBER)
 		buf_puts(out, units_plain(field->number, 2).text);
-	else if (field->kind == FIELD_BYTES)
+	else if (field->kind == ITEM_BYTES)
 		buf_puts(out, units_bytes(field->number).text);
 	buf_puts(out, wording->after);
 }
@@ -124,7 +124,7 @@ static struct cells cells_of(const struct item *item)
 
 	quote_visible(&cells.name, item->name);
 	for (size_t i = 0; i < item->field_count; i++)
-		word_field(&cells.value, &item->fields[i]);
+		format_field(&cells.value, &item->fields[i]);
 	return cells;
 }
 
@@ -152,7 +152,7 @@ static void choose_columns(struct listing_table *table, const struct listing *li
 		widen(&names, &cells.name, WIDEST_NAME);
 		widen(&values, &cells.value, WIDEST_VALUE);
 		cells_free(&cells);
-		if (listing->items[i].standing != ITEM_FACT)
+		if (listing->items[i].availability != ITEM_FACT)
 			table->name_at = MARGIN + MARK_WIDTH + GAP;
 	}
 	table->value_at = table->name_at + names;
@@ -163,9 +163,9 @@ static void choose_columns(struct listing_table *table, const struct listing *li
 
 static void put_mark(struct listing_table *table, const struct item *item)
 {
-	if (item->standing == ITEM_AVAILABLE)
+	if (item->availability == ITEM_AVAILABLE)
 		put_cell(table, MARGIN, EMPHASIS_NONE, "yes");
-	if (item->standing == ITEM_MISSING)
+	if (item->availability == ITEM_MISSING)
 		put_cell(table, MARGIN, EMPHASIS_ALARM, "no");
 }
 
@@ -185,9 +185,9 @@ static void put_row(struct listing_table *table, const struct item *item)
 	cells_free(&cells);
 }
 
-static bool lack_alike(const struct item *a, const struct item *b)
+static bool missing_alike(const struct item *a, const struct item *b)
 {
-	return b->standing == ITEM_MISSING && same(a->reason, b->reason) &&
+	return b->availability == ITEM_MISSING && same(a->reason, b->reason) &&
 	       same(a->remedy, b->remedy);
 }
 
@@ -199,9 +199,9 @@ static void put_group(struct listing_table *table, const struct item *first, siz
 	size_t members = 0, named = 0;
 
 	for (size_t i = 0; i < count; i++)
-		members += lack_alike(first, &first[i]);
+		members += missing_alike(first, &first[i]);
 	for (size_t i = 0; i < count; i++) {
-		if (!lack_alike(first, &first[i]))
+		if (!missing_alike(first, &first[i]))
 			continue;
 		done[i] = true;
 		if (in_full || members <= GROUP_ROWS_MOST)
@@ -216,8 +216,8 @@ static void put_group(struct listing_table *table, const struct item *first, siz
 		put_paragraph(table, table->name_at, buf_text(&names));
 		end_line(table);
 	}
-	put_remark(table, "reason", first->reason);
-	put_remark(table, "remedy", first->remedy);
+	put_labelled(table, "reason", first->reason);
+	put_labelled(table, "remedy", first->remedy);
 	buf_free(&names);
 }
 
@@ -227,7 +227,7 @@ static void put_missing(struct listing_table *table, const struct listing *listi
 
 	table->lines.out->failed |= !done;
 	for (size_t i = 0; done && i < listing->count; i++)
-		if (listing->items[i].standing == ITEM_MISSING && !done[i])
+		if (listing->items[i].availability == ITEM_MISSING && !done[i])
 			put_group(table, &listing->items[i], listing->count - i, &done[i], in_full);
 	free(done);
 }
@@ -246,10 +246,10 @@ void table_write(struct buf *out, const struct table_style *style, const struct 
 	end_line(&table);
 	for (size_t i = 0; i < listing->count; i++) {
 		const struct item *item = &listing->items[i];
-		if (item->standing == ITEM_MISSING)
+		if (item->availability == ITEM_MISSING)
 			continue;
 		put_row(&table, item);
-		put_remark(&table, "remedy", item->remedy);
+		put_labelled(&table, "remedy", item->remedy);
 		legend = item->legend ? item->legend : legend;
 	}
 	if (legend) {

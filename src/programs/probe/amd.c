@@ -109,7 +109,7 @@ static void format_address(char pci[GPU_PCI_SIZE], const struct kfd_gpu *node)
 		 (location & UINT8_MAX) >> 3, location & PCI_FUNCTION_BITS);
 }
 
-static void add_gpu(struct gpu_list *list, const struct amd_gpu *gpu)
+static void add_gpu(struct job_gpus *list, const struct amd_gpu *gpu)
 {
 	struct gpu_identity *identity = &list->gpus[list->count];
 	char name[GPU_NAME_SIZE] = "";
@@ -126,7 +126,7 @@ static void add_gpu(struct gpu_list *list, const struct amd_gpu *gpu)
 	gpus[list->count++] = *gpu;
 }
 
-static int amd_open(struct gpu_list *list, struct error *err)
+static int amd_open(struct job_gpus *list, struct error *err)
 {
 	struct kfd_gpu nodes[GPUS_MOST];
 	struct candidates chosen = { 0 };
@@ -144,10 +144,10 @@ static int amd_open(struct gpu_list *list, struct error *err)
 			buf_printf(&unlisted, "%s%s", unlisted.len > 0 ? ", " : "", pci);
 	}
 	if (unlisted.len > 0)
-		snprintf(list->remark, sizeof(list->remark),
+		snprintf(list->message, sizeof(list->message),
 			 "rocm-smi does not list the GPU at %s (a newer ROCm may)", unlisted.data);
 	buf_free(&unlisted);
-	return list->count > 0 ? 0 : error_set(err, 0, "%s", list->remark);
+	return list->count > 0 ? 0 : error_set(err, 0, "%s", list->message);
 }
 
 static int read_power(const struct amd_gpu *gpu, double *watts, struct error *err)
@@ -254,4 +254,4 @@ static int amd_read(size_t which, enum gpu_quantity quantity, struct members *me
 	return 0;
 }
 
-const struct backend amd_backend = { amd_open, amd_read };
+const struct gpu_backend amd_backend = { amd_open, amd_read };

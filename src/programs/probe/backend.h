@@ -8,20 +8,20 @@
 #include "sources/gpu/gpu_stats.h"
 
 /* The job's GPUs, in the order in which the job numbers them. */
-struct gpu_list {
+struct job_gpus {
 	struct gpu_identity gpus[GPUS_MOST];
 	size_t count;
-	char remark[GPU_REMARK_SIZE]; /* why the list may not be the job's, or "" */
+	char message[GPU_MESSAGE_SIZE]; /* why the list may not be the job's, or "" */
 };
 
-struct backend {
+struct gpu_backend {
 	/* Loads the library and fills in a zeroed list. Finding no GPU is a failure. */
-	int (*open)(struct gpu_list *list, struct error *err);
+	int (*open)(struct job_gpus *list, struct error *err);
 	/* Sets one quantity of the reading, or leaves it alone and fails. */
 	int (*read)(size_t gpu, enum gpu_quantity quantity, struct members *members,
 		    struct gpu_reading *reading, struct error *err);
 };
 
-extern const struct backend amd_backend, nvidia_backend;
+extern const struct gpu_backend amd_backend, nvidia_backend;
 
 #endif

@@ -23,16 +23,16 @@
 
 /* A hang is counted in ticks, not read off the clock, so that a suspended job has none. */
 #define TICK (250 * MILLISECOND)
-#define TICKS_OF_A_HANG 8
-#define TICKS_OF_A_HANG_AT_THE_END 3
+#define HANG_TICKS 8
+#define HANG_TICKS_AT_END 3
 
 /* A call that has crashed or hung gets one more chance, after this long. */
-#define REST (60 * SECOND)
+#define RETRY_DELAY (60 * SECOND)
 /* Deaths between calls, as by the OOM killer, after which a vendor is given up. */
 #define MOST_UNEXPLAINED_DEATHS 3
-#define REAPING_PATIENCE_MS 100
+#define REAP_TIMEOUT_MS 100
 
-struct post {
+struct reader_slot {
 	enum gpu_vendor vendor;
 	struct gpu_vendor_shm *vendor_shm;
 	struct side_process reader; /* its channel is -1 while there is none */
@@ -45,9 +45,9 @@ struct post {
 struct supervisor {
 	int channel;
 	struct gpu_shm *shm;
-	struct post posts[VENDOR_COUNT];
-	struct excluded_pids nobody;
-	bool greeted;
+	struct reader_slot slots[VENDOR_COUNT];
+	struct excluded_pids none_excluded;
+	bool sent_handshake;
 	int64_t deadline; /* NEVER until timem hangs up */
 };
 
@@ -61,9 +61,9 @@ static const char *const quantity_names[GPU_QUANTITY_COUNT] = {
 	[GPU_ENERGY] = "energy",
 };
 
-static bool is_manned(const struct post *post)
+static bool has_reader(const struct reader_slot *slot)
 {
-	return post->reader.channel >= 0;
+	return slot->reader.channel >= 0;
 }
 
 static bool is_ending(const struct supervisor *supervisor)
@@ -71,10 +71,10 @@ static bool is_ending(const struct supervisor *supervisor)
 	return supervisor->deadline != NEVER;
 }
 
-static void note_incident(struct post *post, const char *how, const char *when)
+static void note_crash(struct reader_slot *slot, const char *how, const char *when)
 {
-	snprintf(post->vendor_shm->incident, sizeof(post->vendor_shm->incident),
-		 "the reader of %s %s%s", vendor_info[post->vendor].library, how, when);
+	snprintf(slot->vendor_shm->crash_message, sizeof(slot->vendor_shm->crash_message),
+		 "the reader of %s %s%s", vendor_info[slot->vendor].library, how, when);
 }
 
 _Noreturn static void become_reader(struct supervisor *supervisor, enum gpu_vendor vendor,
@@ -84,15 +84,15 @@ _Noreturn static void become_reader(struct supervisor *supervisor, enum gpu_vend
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	close(supervisor->channel);
 	for (int other = 0; other < VENDOR_COUNT; other++)
-		if (is_manned(&supervisor->posts[other]))
-			close(supervisor->posts[other].reader.channel);
+		if (has_reader(&supervisor->slots[other]))
+			close(supervisor->slots[other].reader.channel);
 	if (getppid() == parent)
 		reader_run(supervisor->shm, vendor, channel);
 	/* The libraries' own ways of shutting down can print, block and abort, and free nothing. */
 	_exit(0);
 }
 
-static int fork_reader(struct supervisor *supervisor, struct post *post, struct error *err)
+static int fork_reader(struct supervisor *supervisor, struct reader_slot *slot, struct error *err)
 {
 	pid_t parent = getpid();
 	int ends[2];
@@ -101,178 +101,177 @@ static int fork_reader(struct supervisor *supervisor, struct post *post, struct 
 		return error_set(err, errno, "cannot be started");
 	if (is_ending(supervisor))
 		shutdown(ends[0], SHUT_WR);
-	post->reader.channel = ends[0];
-	post->reader.pid = fork();
-	if (post->reader.pid == 0)
-		become_reader(supervisor, post->vendor, parent, ends[1]);
+	slot->reader.channel = ends[0];
+	slot->reader.pid = fork();
+	if (slot->reader.pid == 0)
+		become_reader(supervisor, slot->vendor, parent, ends[1]);
 	int cause = errno;
 	close(ends[1]);
-	if (post->reader.pid > 0)
+	if (slot->reader.pid > 0)
 		return 0;
 	close(ends[0]);
-	post->reader.channel = -1;
+	slot->reader.channel = -1;
 	return error_set(err, cause, "cannot be started");
 }
 
-static void start_reader(struct supervisor *supervisor, struct post *post)
+static void start_reader(struct supervisor *supervisor, struct reader_slot *slot)
 {
 	struct error err;
 
-	post->vendor_shm->call = 0;
-	post->stalled_ticks = 0;
-	if (fork_reader(supervisor, post, &err) == 0) {
-		post->vendor_shm->reader = post->reader.pid;
+	slot->vendor_shm->call = 0;
+	slot->stalled_ticks = 0;
+	if (fork_reader(supervisor, slot, &err) == 0) {
+		slot->vendor_shm->reader = slot->reader.pid;
 	} else {
-		note_incident(post, err.text, "");
-		post->vendor_shm->phase = PHASE_BROKEN;
+		note_crash(slot, err.text, "");
+		slot->vendor_shm->phase = PHASE_BROKEN;
 	}
 }
 
 /* Kills the reader unless it has ended, and says how it went. */
-static void remove_reader(struct post *post, struct error *how)
+static void remove_reader(struct reader_slot *slot, struct error *how)
 {
-	if (side_process_stop(&post->reader, 0, how) == 0)
+	if (side_process_stop(&slot->reader, 0, how) == 0)
 		error_set(how, 0, "exited");
-	post->reader.channel = -1;
+	slot->reader.channel = -1;
 	/* One that is stuck in a driver may never end, but the others must not be left to timem. */
-	for (int waited = 0; waited < REAPING_PATIENCE_MS; waited++) {
-		if (waitpid(post->reader.pid, NULL, WNOHANG) != 0)
+	for (int waited = 0; waited < REAP_TIMEOUT_MS; waited++) {
+		if (waitpid(slot->reader.pid, NULL, WNOHANG) != 0)
 			break;
 		poll(NULL, 0, 1);
 	}
-	post->vendor_shm->reader = 0;
-	for (int column = 0; column < GPU_COLUMN_COUNT && post->vendor_shm->phase != PHASE_DONE;
+	slot->vendor_shm->reader = 0;
+	for (int column = 0; column < GPU_COLUMN_COUNT && slot->vendor_shm->phase != PHASE_DONE;
 	     column++)
-		post->vendor_shm->latest[column] = 0;
+		slot->vendor_shm->latest[column] = 0;
 }
 
 /* False if the reader was in no call. */
-static bool blame_call(struct post *post, const char *how)
+static bool note_failed_call(struct reader_slot *slot, const char *how)
 {
-	uint32_t call = post->vendor_shm->call - 1;
+	uint32_t call = slot->vendor_shm->call - 1;
 	size_t gpu = call / GPU_QUANTITY_COUNT, quantity = call % GPU_QUANTITY_COUNT;
 
-	if (gpu >= gpu_device_count(post->vendor_shm))
+	if (gpu >= gpu_device_count(slot->vendor_shm))
 		return false;
-	struct gpu_trouble *trouble = &post->vendor_shm->devices[gpu].trouble[quantity];
-	trouble->rest_until = trouble->crashes++ == 0 ? clock_now() + REST : NEVER;
-	snprintf(trouble->reason, sizeof(trouble->reason), "%s %s while reading %s",
-		 vendor_info[post->vendor].library, how, quantity_names[quantity]);
+	struct gpu_call_error *error = &slot->vendor_shm->devices[gpu].errors[quantity];
+	error->retry_at = error->crashes++ == 0 ? clock_now() + RETRY_DELAY : NEVER;
+	snprintf(error->reason, sizeof(error->reason), "%s %s while reading %s",
+		 vendor_info[slot->vendor].library, how, quantity_names[quantity]);
 	return true;
 }
 
-static void replace_reader(struct supervisor *supervisor, struct post *post)
+static void replace_reader(struct supervisor *supervisor, struct reader_slot *slot)
 {
-	struct gpu_vendor_shm *vendor_shm = post->vendor_shm;
+	struct gpu_vendor_shm *vendor_shm = slot->vendor_shm;
 	struct error how;
 
-	remove_reader(post, &how);
+	remove_reader(slot, &how);
 	if (vendor_shm->phase == PHASE_LOADING) {
-		note_incident(post, how.text, " while loading it");
+		note_crash(slot, how.text, " while loading it");
 		vendor_shm->phase = PHASE_BROKEN;
-	} else if (vendor_shm->phase == PHASE_READING && !blame_call(post, how.text)) {
-		note_incident(post, how.text, "");
-		if (++post->unexplained_deaths == MOST_UNEXPLAINED_DEATHS)
+	} else if (vendor_shm->phase == PHASE_READING && !note_failed_call(slot, how.text)) {
+		note_crash(slot, how.text, "");
+		if (++slot->unexplained_deaths == MOST_UNEXPLAINED_DEATHS)
 			vendor_shm->phase = PHASE_BROKEN;
 	}
 	if (vendor_shm->phase == PHASE_READING && clock_now() < supervisor->deadline)
-		start_reader(supervisor, post);
+		start_reader(supervisor, slot);
 }
 
-static void hear_reader(struct supervisor *supervisor, struct post *post)
+static void receive_from_reader(struct supervisor *supervisor, struct reader_slot *slot)
 {
 	char byte;
-	ssize_t len = side_process_receive(&post->reader, &byte, 1, 0);
+	ssize_t len = side_process_receive(&slot->reader, &byte, 1, 0);
 
 	if (len > 0)
-		post->has_read = true;
+		slot->has_read = true;
 	else if (len == 0)
-		replace_reader(supervisor, post);
+		replace_reader(supervisor, slot);
 }
 
-static void check_progress(struct supervisor *supervisor, struct post *post)
+static void check_progress(struct supervisor *supervisor, struct reader_slot *slot)
 {
-	uint32_t calls = post->vendor_shm->calls_made;
-	bool stalled = post->vendor_shm->call != 0 && calls == post->calls_seen;
+	uint32_t calls = slot->vendor_shm->calls_made;
+	bool stalled = slot->vendor_shm->call != 0 && calls == slot->calls_seen;
 
-	post->calls_seen = calls;
-	post->stalled_ticks = stalled ? post->stalled_ticks + 1 : 0;
+	slot->calls_seen = calls;
+	slot->stalled_ticks = stalled ? slot->stalled_ticks + 1 : 0;
 	if (clock_now() >= supervisor->deadline ||
-	    post->stalled_ticks >=
-		    (is_ending(supervisor) ? TICKS_OF_A_HANG_AT_THE_END : TICKS_OF_A_HANG))
-		replace_reader(supervisor, post);
+	    slot->stalled_ticks >= (is_ending(supervisor) ? HANG_TICKS_AT_END : HANG_TICKS))
+		replace_reader(supervisor, slot);
 }
 
 static void begin_ending(struct supervisor *supervisor)
 {
 	struct error how;
 
-	supervisor->deadline = clock_now() + GPU_LAST_READING_PATIENCE;
+	supervisor->deadline = clock_now() + GPU_LAST_READING_TIMEOUT;
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		struct post *post = &supervisor->posts[vendor];
-		if (!is_manned(post))
+		struct reader_slot *slot = &supervisor->slots[vendor];
+		if (!has_reader(slot))
 			continue;
 		/* Loading can take seconds, and nothing read from now on would be of the job. */
-		if (post->vendor_shm->phase == PHASE_LOADING)
-			remove_reader(post, &how);
+		if (slot->vendor_shm->phase == PHASE_LOADING)
+			remove_reader(slot, &how);
 		else
-			shutdown(post->reader.channel, SHUT_WR);
+			shutdown(slot->reader.channel, SHUT_WR);
 	}
 }
 
-static void greet(int channel)
+static void send_handshake(int channel)
 {
-	struct gpu_greeting greeting = gpu_greeting(0);
+	struct gpu_handshake handshake = gpu_handshake(0);
 
-	send(channel, &greeting, sizeof(greeting), MSG_NOSIGNAL | MSG_DONTWAIT);
+	send(channel, &handshake, sizeof(handshake), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 /* Waits for the next event, and deals with it. False once there is no reader left. */
 static bool step(struct supervisor *supervisor, int64_t *tick)
 {
-	struct pollfd watched[VENDOR_COUNT + 1];
-	bool any_manned = false, all_have_read = true;
+	struct pollfd fds[VENDOR_COUNT + 1];
+	bool any_reader = false, all_have_read = true;
 
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		const struct post *post = &supervisor->posts[vendor];
-		watched[vendor] = (struct pollfd){ post->reader.channel, POLLIN, 0 };
-		any_manned |= is_manned(post);
-		all_have_read &= post->has_read || !is_manned(post);
+		const struct reader_slot *slot = &supervisor->slots[vendor];
+		fds[vendor] = (struct pollfd){ slot->reader.channel, POLLIN, 0 };
+		any_reader |= has_reader(slot);
+		all_have_read &= slot->has_read || !has_reader(slot);
 	}
-	watched[VENDOR_COUNT] =
+	fds[VENDOR_COUNT] =
 		(struct pollfd){ is_ending(supervisor) ? -1 : supervisor->channel, POLLIN, 0 };
-	if (all_have_read && !supervisor->greeted)
-		greet(supervisor->channel);
-	supervisor->greeted |= all_have_read;
-	if (!any_manned)
+	if (all_have_read && !supervisor->sent_handshake)
+		send_handshake(supervisor->channel);
+	supervisor->sent_handshake |= all_have_read;
+	if (!any_reader)
 		return false;
 
 	struct timespec left = time_until(MIN(*tick, supervisor->deadline));
-	bool ticked = ppoll(watched, COUNT_OF(watched), &left, NULL) == 0;
+	bool ticked = ppoll(fds, COUNT_OF(fds), &left, NULL) == 0;
 	if (ticked)
 		*tick = clock_now() + TICK;
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		struct post *post = &supervisor->posts[vendor];
-		if (watched[vendor].revents)
-			hear_reader(supervisor, post);
-		else if (ticked && is_manned(post))
-			check_progress(supervisor, post);
+		struct reader_slot *slot = &supervisor->slots[vendor];
+		if (fds[vendor].revents)
+			receive_from_reader(supervisor, slot);
+		else if (ticked && has_reader(slot))
+			check_progress(supervisor, slot);
 	}
-	if (watched[VENDOR_COUNT].revents)
+	if (fds[VENDOR_COUNT].revents)
 		begin_ending(supervisor);
 	return true;
 }
 
 static struct gpu_shm *receive_shm(int channel)
 {
-	struct gpu_greeting greeting;
-	ssize_t len = recv(channel, &greeting, sizeof(greeting), MSG_TRUNC);
+	struct gpu_handshake handshake;
+	ssize_t len = recv(channel, &handshake, sizeof(handshake), MSG_TRUNC);
 
-	if (len <= 0 || !gpu_greeting_fits(&greeting, len)) {
-		greet(channel);
+	if (len <= 0 || !gpu_handshake_matches(&handshake, len)) {
+		send_handshake(channel);
 		return NULL;
 	}
-	void *shm = shmat(greeting.shm, NULL, 0);
+	void *shm = shmat(handshake.shm, NULL, 0);
 	return (intptr_t)shm == -1 ? NULL : shm;
 }
 
@@ -286,14 +285,14 @@ int probe_gpus(int channel)
 	if (shm->scope.attached)
 		visible_adopt(shm->scope.root);
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
-		supervisor.posts[vendor] = (struct post){
+		supervisor.slots[vendor] = (struct reader_slot){
 			.vendor = vendor,
 			.vendor_shm = &shm->vendors[vendor],
-			.reader = { .channel = -1, .excluded = &supervisor.nobody },
+			.reader = { .channel = -1, .excluded = &supervisor.none_excluded },
 		};
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
 		if (shm->vendors[vendor].wanted)
-			start_reader(&supervisor, &supervisor.posts[vendor]);
+			start_reader(&supervisor, &supervisor.slots[vendor]);
 	for (int64_t tick = clock_now() + TICK; step(&supervisor, &tick);)
 		continue;
 	return 0;

@@ -4,9 +4,10 @@
 
 #include <dlfcn.h>
 
-int library_bind(void *library, const struct symbol *symbols, size_t count, struct error *err)
+int library_bind(void *library, const struct library_symbol *symbols, size_t count,
+		 struct error *err)
 {
-	for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+	for (const struct library_symbol *symbol = symbols; symbol < symbols + count; symbol++) {
 		void *address;
 		memcpy(&address, symbol->pointer, sizeof(address));
 		if (!address)

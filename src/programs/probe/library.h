@@ -4,13 +4,14 @@
 
 #include "base/error.h"
 
-struct symbol {
+struct library_symbol {
 	const char *name;
 	void *pointer; /* the address of a pointer to a function, which starts as NULL */
 	bool required;
 };
 
 /* Where several rows name one pointer, the first that the library has wins. */
-int library_bind(void *library, const struct symbol *symbols, size_t count, struct error *err);
+int library_bind(void *library, const struct library_symbol *symbols, size_t count,
+		 struct error *err);
 
 #endif

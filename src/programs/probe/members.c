@@ -40,10 +40,10 @@ void members_init(struct members *members, const struct gpu_scope *scope)
 void members_free(struct members *members)
 {
 	free(members->excluded.list);
-	free(members->verdicts);
+	free(members->cache);
 }
 
-static bool trace(const struct members *members, pid_t pid)
+static bool descends_from_root(const struct members *members, pid_t pid)
 {
 	if (pid == members->root)
 		return members->with_root;
@@ -55,36 +55,35 @@ bool members_include(struct members *members, pid_t pid)
 {
 	if (pid <= 0)
 		return false;
-	for (size_t i = 0; i < members->verdict_count; i++) {
-		struct verdict *verdict = &members->verdicts[i];
-		if (verdict->pid != pid)
+	for (size_t i = 0; i < members->cache_count; i++) {
+		struct cached_pid *entry = &members->cache[i];
+		if (entry->pid != pid)
 			continue;
 		/* A driver can go on listing a process for a while after its end. */
-		if (verdict->is_member && !verdict->asked && kill(pid, 0) < 0 && errno == ESRCH)
-			verdict->is_member = false;
-		verdict->asked = true;
-		return verdict->is_member;
+		if (entry->is_member && !entry->asked && kill(pid, 0) < 0 && errno == ESRCH)
+			entry->is_member = false;
+		entry->asked = true;
+		return entry->is_member;
 	}
 
-	bool is_member = trace(members, pid);
-	struct verdict *verdicts =
-		array_grow(members->verdicts, members->verdict_count, sizeof(*verdicts));
-	if (verdicts) {
-		members->verdicts = verdicts;
-		verdicts[members->verdict_count++] = (struct verdict){ pid, is_member, true };
+	bool is_member = descends_from_root(members, pid);
+	struct cached_pid *cache = array_grow(members->cache, members->cache_count, sizeof(*cache));
+	if (cache) {
+		members->cache = cache;
+		cache[members->cache_count++] = (struct cached_pid){ pid, is_member, true };
 	}
 	return is_member;
 }
 
-void members_sweep(struct members *members, bool thorough)
+void members_prune(struct members *members, bool non_members_too)
 {
-	size_t kept = 0;
+	size_t count = 0;
 
-	for (size_t i = 0; i < members->verdict_count; i++) {
-		struct verdict verdict = members->verdicts[i];
-		if (verdict.asked && (verdict.is_member || !thorough))
-			members->verdicts[kept++] =
-				(struct verdict){ verdict.pid, verdict.is_member, false };
+	for (size_t i = 0; i < members->cache_count; i++) {
+		struct cached_pid entry = members->cache[i];
+		if (entry.asked && (entry.is_member || !non_members_too))
+			members->cache[count++] =
+				(struct cached_pid){ entry.pid, entry.is_member, false };
 	}
-	members->verdict_count = kept;
+	members->cache_count = count;
 }

@@ -11,11 +11,11 @@ struct members {
 	bool with_root;
 	struct excluded_pids excluded;
 	/* Tracing a process's ancestry is costly, so each answer is kept while it is asked for. */
-	struct verdict {
+	struct cached_pid {
 		pid_t pid;
 		bool is_member, asked;
-	} * verdicts;
-	size_t verdict_count;
+	} * cache;
+	size_t cache_count;
 };
 
 void members_init(struct members *members, const struct gpu_scope *scope);
@@ -24,8 +24,9 @@ bool members_include(struct members *members, pid_t pid);
 
 /*
  * Call between rounds: forgets the pids that the last did not ask about, which may be reused.
- * Now and then be `thorough`, which forgets strangers too: a trace fails if an ancestor ends in it.
+ * Now and then be `non_members_too`, which forgets strangers too: a trace fails if an ancestor ends
+ * in it.
  */
-void members_sweep(struct members *members, bool thorough);
+void members_prune(struct members *members, bool non_members_too);
 
 #endif

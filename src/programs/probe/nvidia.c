@@ -56,7 +56,7 @@ static int find_card(unsigned index, struct nvidia_gpu *gpu)
 	return status == NVML_NOT_SUPPORTED ? NVML_OK : status;
 }
 
-static int find_cards(struct inventory *all, struct gpu_list *list, struct error *err)
+static int find_cards(struct inventory *all, struct job_gpus *list, struct error *err)
 {
 	size_t found = 0;
 	unsigned count;
@@ -70,7 +70,7 @@ static int find_cards(struct inventory *all, struct gpu_list *list, struct error
 			found++;
 		/* The count includes the GPUs that a cgroup hides, which CUDA does not number. */
 		else if (status != NVML_NO_PERMISSION && nvml_check(status, err) < 0)
-			snprintf(list->remark, sizeof(list->remark), "a GPU is left out: %s",
+			snprintf(list->message, sizeof(list->message), "a GPU is left out: %s",
 				 err->text);
 	}
 	qsort(all->gpus, found, sizeof(*all->gpus), by_address);
@@ -125,10 +125,10 @@ static bool numbers_follow_bus(const struct inventory *all)
 	return true;
 }
 
-static void choose(struct inventory *all, const char *visible, struct gpu_list *list)
+static void choose(struct inventory *all, const char *visible, struct job_gpus *list)
 {
 	if (visible && visible_has_numbers(visible) && !numbers_follow_bus(all)) {
-		snprintf(list->remark, sizeof(list->remark),
+		snprintf(list->message, sizeof(list->message),
 			 "all NVIDIA GPUs are shown: CUDA's numbering of unlike GPUs is known only "
 			 "with CUDA_DEVICE_ORDER=PCI_BUS_ID");
 		visible = NULL;
@@ -139,7 +139,7 @@ static void choose(struct inventory *all, const char *visible, struct gpu_list *
 		all->candidates.count = all->candidates.numbered;
 }
 
-static void add_gpu(struct gpu_list *list, const struct nvidia_gpu *gpu)
+static void add_gpu(struct job_gpus *list, const struct nvidia_gpu *gpu)
 {
 	struct gpu_identity *identity = &list->gpus[list->count];
 
@@ -153,7 +153,7 @@ static void add_gpu(struct gpu_list *list, const struct nvidia_gpu *gpu)
 	gpus[list->count++] = *gpu;
 }
 
-static int nvidia_open(struct gpu_list *list, struct error *err)
+static int nvidia_open(struct job_gpus *list, struct error *err)
 {
 	const char *visible = getenv("CUDA_VISIBLE_DEVICES");
 	struct inventory all = { 0 };
@@ -282,4 +282,4 @@ static int nvidia_read(size_t which, enum gpu_quantity quantity, struct members 
 	return 0;
 }
 
-const struct backend nvidia_backend = { nvidia_open, nvidia_read };
+const struct gpu_backend nvidia_backend = { nvidia_open, nvidia_read };

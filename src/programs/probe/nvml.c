@@ -39,7 +39,7 @@ int nvml_check(int status, struct error *err)
 int nvml_open(struct nvml *nvml, struct error *err)
 {
 	/* The names without a suffix are older calls, some of them with other structures. */
-	const struct symbol symbols[] = {
+	const struct library_symbol symbols[] = {
 		{ "nvmlInit_v2", &nvml->init, true },
 		{ "nvmlDeviceGetCount_v2", &nvml->count, true },
 		{ "nvmlDeviceGetHandleByIndex_v2", &nvml->handle, true },

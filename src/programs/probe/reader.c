@@ -20,17 +20,17 @@
 #define SHARE_OF_CORE 0.005
 #define LONGEST_INTERVAL_COSTLY (500 * MILLISECOND)
 
-#define ROUNDS_PER_THOROUGH_SWEEP 16
+#define ROUNDS_PER_FULL_PRUNE 16
 
-static const struct backend *const backends[VENDOR_COUNT] = {
+static const struct gpu_backend *const backends[VENDOR_COUNT] = {
 #ifdef HAVE_ROCM_SMI
 	[VENDOR_AMD] = &amd_backend,
 #endif
 	[VENDOR_NVIDIA] = &nvidia_backend,
 };
 
-struct reader {
-	const struct backend *backend;
+struct gpu_reader {
+	const struct gpu_backend *backend;
 	struct gpu_shm *shm;
 	struct gpu_vendor_shm *vendor_shm;
 	struct members members;
@@ -38,7 +38,7 @@ struct reader {
 	unsigned rounds;
 };
 
-static bool lists_the_same(const struct gpu_vendor_shm *vendor_shm, const struct gpu_list *list)
+static bool lists_the_same(const struct gpu_vendor_shm *vendor_shm, const struct job_gpus *list)
 {
 	for (size_t i = 0; i < list->count; i++)
 		if (!same(vendor_shm->devices[i].identity.pci, list->gpus[i].pci))
@@ -46,10 +46,10 @@ static bool lists_the_same(const struct gpu_vendor_shm *vendor_shm, const struct
 	return vendor_shm->count == list->count;
 }
 
-static int open_library(struct reader *reader, struct error *err)
+static int open_library(struct gpu_reader *reader, struct error *err)
 {
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
-	struct gpu_list list = { 0 };
+	struct job_gpus list = { 0 };
 
 	if (!reader->backend)
 		return error_set(err, 0, "timem-probe was built without a GPU's library");
@@ -63,21 +63,21 @@ static int open_library(struct reader *reader, struct error *err)
 
 	for (size_t i = 0; i < list.count; i++)
 		vendor_shm->devices[i].identity = list.gpus[i];
-	memcpy(vendor_shm->remark, list.remark, sizeof(vendor_shm->remark));
+	memcpy(vendor_shm->message, list.message, sizeof(vendor_shm->message));
 	vendor_shm->count = list.count;
 	vendor_shm->phase = PHASE_READING;
 	return 0;
 }
 
-static void read_quantity(struct reader *reader, size_t gpu, enum gpu_quantity quantity,
+static void read_quantity(struct gpu_reader *reader, size_t gpu, enum gpu_quantity quantity,
 			  struct gpu_reading *reading)
 {
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
-	struct gpu_trouble *trouble = &vendor_shm->devices[gpu].trouble[quantity];
+	struct gpu_call_error *error = &vendor_shm->devices[gpu].errors[quantity];
 	struct error err;
 	int result;
 
-	if (trouble->rest_until != 0 && clock_now() < trouble->rest_until)
+	if (error->retry_at != 0 && clock_now() < error->retry_at)
 		return;
 	vendor_shm->calls_made++;
 	vendor_shm->call = 1 + gpu * GPU_QUANTITY_COUNT + quantity;
@@ -86,11 +86,12 @@ static void read_quantity(struct reader *reader, size_t gpu, enum gpu_quantity q
 	else
 		result = reader->backend->read(gpu, quantity, &reader->members, reading, &err);
 	vendor_shm->call = 0;
-	if (result < 0 && trouble->crashes == 0)
-		snprintf(trouble->reason, sizeof(trouble->reason), "%s", err.text);
+	if (result < 0 && error->crashes == 0)
+		snprintf(error->reason, sizeof(error->reason), "%s", err.text);
 }
 
-static struct gpu_reading read_gpu(struct reader *reader, size_t gpu, const struct gpu_stats *stats)
+static struct gpu_reading read_gpu(struct gpu_reader *reader, size_t gpu,
+				   const struct gpu_stats *stats)
 {
 	struct gpu_reading reading = gpu_stats_blank_reading();
 	bool shares_card = reader->vendor_shm->devices[gpu].identity.shares_card;
@@ -106,7 +107,7 @@ static struct gpu_reading read_gpu(struct reader *reader, size_t gpu, const stru
 	return reading;
 }
 
-static struct gpu_reading update_gpu(struct reader *reader, size_t gpu)
+static struct gpu_reading update_gpu(struct gpu_reader *reader, size_t gpu)
 {
 	struct gpu_device *device = &reader->vendor_shm->devices[gpu];
 	struct gpu_stats stats = gpu_device_stats(device);
@@ -120,17 +121,17 @@ static struct gpu_reading update_gpu(struct reader *reader, size_t gpu)
 	return reading;
 }
 
-static void show(struct reader *reader, enum gpu_column column, double value)
+static void publish_column(struct gpu_reader *reader, enum gpu_column column, double value)
 {
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
-	uint64_t shown = value >= 0 ? (uint64_t)(value * GPU_COLUMN_SCALE + 0.5) + 1 : 0;
+	uint64_t encoded = value >= 0 ? (uint64_t)(value * GPU_COLUMN_SCALE + 0.5) + 1 : 0;
 
-	vendor_shm->latest[column] = shown;
-	if (reader->shm->start != 0 && shown > vendor_shm->highest[column])
-		vendor_shm->highest[column] = shown;
+	vendor_shm->latest[column] = encoded;
+	if (reader->shm->start != 0 && encoded > vendor_shm->highest[column])
+		vendor_shm->highest[column] = encoded;
 }
 
-static void read_round(struct reader *reader)
+static void read_round(struct gpu_reader *reader)
 {
 	double power = UNMEASURED, memory = UNMEASURED, busy = UNMEASURED;
 
@@ -140,13 +141,14 @@ static void read_round(struct reader *reader)
 		memory = fold(FOLD_SUM, memory, reading.level[GPU_MEMORY]);
 		busy = fold(FOLD_MAX, busy, reading.level[GPU_BUSY]);
 	}
-	show(reader, GPU_COLUMN_POWER, power);
-	show(reader, GPU_COLUMN_MEMORY, memory);
-	show(reader, GPU_COLUMN_BUSY, busy);
-	members_sweep(&reader->members, ++reader->rounds % ROUNDS_PER_THOROUGH_SWEEP == 0);
+	publish_column(reader, GPU_COLUMN_POWER, power);
+	publish_column(reader, GPU_COLUMN_MEMORY, memory);
+	publish_column(reader, GPU_COLUMN_BUSY, busy);
+	members_prune(&reader->members, ++reader->rounds % ROUNDS_PER_FULL_PRUNE == 0);
 }
 
-static int64_t next_interval(const struct reader *reader, struct cpu_budget *budget, int64_t cost)
+static int64_t next_interval(const struct gpu_reader *reader, struct cpu_budget *budget,
+			     int64_t cost)
 {
 	int64_t now = clock_now(), start = reader->shm->start;
 	int64_t interval = start != 0 ? (now - start) / TIME_PER_INTERVAL : 0;
@@ -158,7 +160,7 @@ static int64_t next_interval(const struct reader *reader, struct cpu_budget *bud
 	return MIN(interval, LONGEST_INTERVAL_COSTLY);
 }
 
-static void read_until_hangup(struct reader *reader, int channel)
+static void read_until_hangup(struct gpu_reader *reader, int channel)
 {
 	struct cpu_budget budget = cpu_budget_new(CPU_BUDGET, SHARE_OF_CORE, clock_now());
 	struct pollfd hangup = { .fd = channel, .events = POLLIN };
@@ -175,9 +177,9 @@ static void read_until_hangup(struct reader *reader, int channel)
 void reader_run(struct gpu_shm *shm, enum gpu_vendor vendor, int channel)
 {
 	struct gpu_vendor_shm *vendor_shm = &shm->vendors[vendor];
-	struct reader reader = { .backend = backends[vendor],
-				 .shm = shm,
-				 .vendor_shm = vendor_shm };
+	struct gpu_reader reader = { .backend = backends[vendor],
+				     .shm = shm,
+				     .vendor_shm = vendor_shm };
 	struct error err;
 
 	members_init(&reader.members, &shm->scope);
@@ -185,10 +187,10 @@ void reader_run(struct gpu_shm *shm, enum gpu_vendor vendor, int channel)
 		read_until_hangup(&reader, channel);
 		vendor_shm->phase = PHASE_DONE;
 	} else if (vendor_shm->phase == PHASE_LOADING) {
-		snprintf(vendor_shm->remark, sizeof(vendor_shm->remark), "%s", err.text);
+		snprintf(vendor_shm->message, sizeof(vendor_shm->message), "%s", err.text);
 		vendor_shm->phase = PHASE_REFUSED;
 	} else {
-		snprintf(vendor_shm->incident, sizeof(vendor_shm->incident),
+		snprintf(vendor_shm->crash_message, sizeof(vendor_shm->crash_message),
 			 "cannot load %s again: %s", vendor_info[vendor].library, err.text);
 		vendor_shm->phase = PHASE_BROKEN;
 	}

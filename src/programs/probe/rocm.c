@@ -90,7 +90,7 @@ int rocm_check(rsmi_status_t status, struct error *err)
 
 int rocm_open(struct rocm *rocm, struct error *err)
 {
-	const struct symbol symbols[] = {
+	const struct library_symbol symbols[] = {
 		{ "rsmi_init", &rocm->init, true },
 		{ "rsmi_num_monitor_devices", &rocm->num_monitor_devices, true },
 		{ "rsmi_dev_pci_id_get", &rocm->dev_pci_id_get, true },

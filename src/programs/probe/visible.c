@@ -46,7 +46,7 @@ static const char *next_entry(const char **cursor, size_t *len)
 
 void visible_narrow(struct candidates *candidates, const char *value)
 {
-	struct candidates kept = { 0 };
+	struct candidates chosen = { 0 };
 	bool taken[GPUS_MOST] = { false };
 	size_t len;
 
@@ -55,10 +55,10 @@ void visible_narrow(struct candidates *candidates, const char *value)
 		if (found == NO_MATCH || taken[found])
 			break;
 		taken[found] = true;
-		kept.list[kept.count++] = candidates->list[found];
+		chosen.list[chosen.count++] = candidates->list[found];
 	}
-	kept.numbered = kept.count;
-	*candidates = kept;
+	chosen.numbered = chosen.count;
+	*candidates = chosen;
 }
 
 bool visible_has_numbers(const char *value)
@@ -76,9 +76,9 @@ void visible_adopt(pid_t pid)
 	static const char *const names[] = { "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
 					     "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER" };
 	struct buf theirs = { 0 };
-	bool tells = file_read(&theirs, "/proc/%d/environ", pid) == 0 && theirs.len > 0;
+	bool readable = file_read(&theirs, "/proc/%d/environ", pid) == 0 && theirs.len > 0;
 
-	for (size_t i = 0; tells && i < COUNT_OF(names); i++) {
+	for (size_t i = 0; readable && i < COUNT_OF(names); i++) {
 		unsetenv(names[i]);
 		for (size_t at = 0; at < theirs.len; at += strlen(theirs.data + at) + 1) {
 			const char *rest = after_prefix(theirs.data + at, names[i]);

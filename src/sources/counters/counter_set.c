@@ -75,21 +75,21 @@ void counter_set_open(struct counter_set *set)
 	open_all(set);
 }
 
-struct roll_call {
+struct thread_search {
 	const struct excluded_pids *excluded;
 	struct pid_list threads;
 };
 
 static bool add_threads(void *context, pid_t pid, const struct proc_stat *stat)
 {
-	struct roll_call *roll = context;
+	struct thread_search *search = context;
 	struct pid_list threads = { 0 };
 
-	if (pid == getpid() || excluded_pids_has(roll->excluded, pid))
+	if (pid == getpid() || excluded_pids_has(search->excluded, pid))
 		return false;
 	proc_list_threads(pid, stat->threads, &threads);
 	for (size_t i = 0; i < threads.count; i++)
-		pid_list_add(&roll->threads, threads.pids[i]);
+		pid_list_add(&search->threads, threads.pids[i]);
 	pid_list_free(&threads);
 	return true;
 }
@@ -103,18 +103,18 @@ static int by_number(const void *left, const void *right)
 /* Sorted, and never empty, for that would mean timem's own children. */
 static struct pid_list list_threads(pid_t root, const struct excluded_pids *excluded)
 {
-	struct roll_call roll = { .excluded = excluded };
+	struct thread_search search = { .excluded = excluded };
 
-	proc_list_threads(root, UINT64_MAX, &roll.threads);
-	if (roll.threads.count == 0)
-		pid_list_add(&roll.threads, root);
-	proc_walk_descendants(root, add_threads, &roll);
-	if (roll.threads.count > 1)
-		qsort(roll.threads.pids, roll.threads.count, sizeof(pid_t), by_number);
-	return roll.threads;
+	proc_list_threads(root, UINT64_MAX, &search.threads);
+	if (search.threads.count == 0)
+		pid_list_add(&search.threads, root);
+	proc_walk_descendants(root, add_threads, &search);
+	if (search.threads.count > 1)
+		qsort(search.threads.pids, search.threads.count, sizeof(pid_t), by_number);
+	return search.threads;
 }
 
-static bool has_newcomer(const struct pid_list *now, const struct pid_list *before)
+static bool has_new_thread(const struct pid_list *now, const struct pid_list *before)
 {
 	for (size_t i = 0; i < now->count; i++)
 		if (!bsearch(&now->pids[i], before->pids, before->count, sizeof(pid_t), by_number))
@@ -145,7 +145,7 @@ void counter_set_attach(struct counter_set *set, pid_t root, const struct exclud
 		if (!has_open_counter(set))
 			return;
 		struct pid_list now = list_threads(root, excluded);
-		set->missed_threads = has_newcomer(&now, threads);
+		set->missed_threads = has_new_thread(&now, threads);
 		pid_list_free(threads);
 		*threads = now;
 		if (!set->missed_threads)
@@ -155,18 +155,18 @@ void counter_set_attach(struct counter_set *set, pid_t root, const struct exclud
 
 int64_t counter_set_read(struct counter_set *set)
 {
-	int64_t followed_ns = -1;
+	int64_t enabled_ns = -1;
 
 	/* All are read before any is closed, which is slow: survivors go on counting. */
 	for (size_t i = 0; i < set->count; i++) {
 		struct counter_entry *entry = &set->entries[i];
 		if (entry->counter.fd_count > 0 &&
 		    perf_counter_read(&entry->counter, &entry->estimate))
-			followed_ns = MAX(followed_ns, (int64_t)entry->estimate.enabled_ns);
+			enabled_ns = MAX(enabled_ns, (int64_t)entry->estimate.enabled_ns);
 	}
 	for (size_t i = 0; i < set->count; i++)
 		perf_counter_close(&set->entries[i].counter);
-	return followed_ns;
+	return enabled_ns;
 }
 
 void counter_set_free(struct counter_set *set)

@@ -34,7 +34,7 @@ struct counters_state {
 };
 
 /* The text report speaks of a missing counter only if it was asked for. */
-static void give_reason(struct job *job, const struct counter *counter, const char *reason)
+static void note_missing(struct job *job, const struct counter *counter, const char *reason)
 {
 	if (job->plan->event_count > 0)
 		record_warn(job->record, counter->name, REASON_FAILED, "%s", reason);
@@ -175,10 +175,10 @@ static void counters_after_reap(void *context, struct job *job, pid_t pid,
 
 /* What limits a count, over all its terms. */
 struct caveats {
-	bool from_usage, confined, clock, starved, some_cores, some_threads;
+	bool from_usage, kernel_forbidden, clock, never_scheduled, some_cores, some_threads;
 };
 
-static struct caveats work_out(const struct counters_state *state, const struct job *job,
+static struct caveats evaluate(const struct counters_state *state, const struct job *job,
 			       const struct event *event, struct counter *counter)
 {
 	struct caveats caveats = { 0 };
@@ -196,9 +196,10 @@ static struct caveats work_out(const struct counters_state *state, const struct 
 		terms[i] = entry->estimate.value;
 		counter->coverage = MIN(counter->coverage, entry->estimate.coverage);
 		counter->user_only |= perf->user_only;
-		caveats.confined |= perf->user_only && !(perf->code.flags & EVENT_NO_KERNEL);
+		caveats.kernel_forbidden |=
+			perf->user_only && !(perf->code.flags & EVENT_NO_KERNEL);
 		caveats.clock |= generic_is_clock(&perf->code);
-		caveats.starved |= !measured(terms[i]);
+		caveats.never_scheduled |= !measured(terms[i]);
 		caveats.some_cores |= perf->some_cores_only;
 		caveats.some_threads |= perf->some_threads_only;
 	}
@@ -208,7 +209,7 @@ static struct caveats work_out(const struct counters_state *state, const struct 
 
 static const char *why_no_value(const struct caveats *caveats)
 {
-	if (!caveats->starved)
+	if (!caveats->never_scheduled)
 		return "its formula divides by zero, or needs a CPU frequency that is unknown";
 	return caveats->some_cores
 		       ? "not counted: it never had a counter on the kind of core that offers it"
@@ -223,7 +224,7 @@ static void note_caveats(struct record *record, const struct counter *counter,
 	if (caveats->from_usage)
 		record_note(record, name, REASON_ESTIMATED,
 			    "taken from the resource usage of the ended processes");
-	if (caveats->confined)
+	if (caveats->kernel_forbidden)
 		record_note(record, name, REASON_NOT_PERMITTED,
 			    "user mode only: perf_event_paranoid forbids more");
 	if (caveats->clock && counter->user_only)
@@ -247,7 +248,7 @@ static void note_caveats(struct record *record, const struct counter *counter,
  * may miss the end of each exit, which for a brief command is much, so its file must bear this out.
  */
 static bool explain_no_counts(const struct counters_state *state, const struct job *job,
-			      int64_t followed_ns, struct error *why)
+			      int64_t enabled_ns, struct error *why)
 {
 	const char *privilege = NULL;
 
@@ -255,12 +256,12 @@ static bool explain_no_counts(const struct counters_state *state, const struct j
 		return false;
 	if (job->record->exit.exec_error)
 		error_set(why, 0, "not counted: the command did not start");
-	else if (followed_ns >= 0 && followed_ns < state->cpu_ns / 4 &&
+	else if (enabled_ns >= 0 && enabled_ns < state->cpu_ns / 4 &&
 		 (privilege = privilege_of(job->plan->argv[0])))
 		error_set(why, 0,
 			  "not counted: the command %s, so the kernel detached the counters",
 			  privilege);
-	else if (followed_ns == 0)
+	else if (enabled_ns == 0)
 		error_set(why, 0, "not counted: the kernel never started the counters");
 	else
 		return false;
@@ -268,16 +269,16 @@ static bool explain_no_counts(const struct counters_state *state, const struct j
 }
 
 static void warn_of_gaps(const struct counters_state *state, struct record *record,
-			 const char *name, int64_t followed_ns)
+			 const char *name, int64_t enabled_ns)
 {
 	if (state->set.missed_threads)
 		record_warn(record, name, REASON_LOWER_BOUND,
 			    "threads that started as timem attached may be left out");
-	if (followed_ns >= 0 && followed_ns + TICK_SLACK < state->user_ns / 2)
+	if (enabled_ns >= 0 && enabled_ns + TICK_SLACK < state->user_ns / 2)
 		record_warn(record, name, REASON_NOT_PERMITTED,
 			    "only %s of %s of CPU time was counted: the kernel leaves out "
 			    "set-user-ID and other privileged programs",
-			    units_seconds(to_seconds(followed_ns)).text,
+			    units_seconds(to_seconds(enabled_ns)).text,
 			    units_seconds(to_seconds(state->cpu_ns)).text);
 }
 
@@ -285,29 +286,29 @@ static void counters_finish(void *context, struct job *job)
 {
 	struct counters_state *state = context;
 	struct record *record = job->record;
-	int64_t followed_ns = counter_set_read(&state->set);
+	int64_t enabled_ns = counter_set_read(&state->set);
 	struct error why;
-	bool uncounted = explain_no_counts(state, job, followed_ns, &why);
+	bool uncounted = explain_no_counts(state, job, enabled_ns, &why);
 
 	for (size_t i = 0; i < record->counter_count; i++) {
 		struct counter *counter = &record->counters[i];
 		struct event *event = &state->events[i];
 		check_terms(state, job, event);
 		if (event->status != EVENT_FOUND || uncounted) {
-			give_reason(job, counter,
-				    event->status != EVENT_FOUND ? event->reason : why.text);
+			note_missing(job, counter,
+				     event->status != EVENT_FOUND ? event->reason : why.text);
 			continue;
 		}
-		struct caveats caveats = work_out(state, job, event, counter);
+		struct caveats caveats = evaluate(state, job, event, counter);
 		if (!measured(counter->value)) {
-			give_reason(job, counter, why_no_value(&caveats));
+			note_missing(job, counter, why_no_value(&caveats));
 			continue;
 		}
 		if (*event->reason)
 			record_note(record, counter->name, REASON_REMARK, "%s", event->reason);
 		note_caveats(record, counter, &caveats);
 		if (!caveats.from_usage)
-			warn_of_gaps(state, record, counter->name, followed_ns);
+			warn_of_gaps(state, record, counter->name, enabled_ns);
 	}
 }
 

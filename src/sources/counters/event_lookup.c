@@ -9,17 +9,17 @@
 #include <stdio.h>
 
 /* An answer takes milliseconds, but the libraries may have to come from a busy file server. */
-#define ANSWER_PATIENCE (5 * SECOND)
-#define EXIT_PATIENCE SECOND
+#define ANSWER_TIMEOUT (5 * SECOND)
+#define EXIT_TIMEOUT SECOND
 
-static void give_up(struct event_lookup *lookup, int64_t deadline, const char *complaint)
+static void give_up(struct event_lookup *lookup, int64_t deadline, const char *problem)
 {
-	struct error exit_info;
+	struct error how;
 
-	if (side_process_stop(&lookup->probe, deadline, &exit_info) < 0 && !complaint)
-		complaint = exit_info.text;
+	if (side_process_stop(&lookup->probe, deadline, &how) < 0 && !problem)
+		problem = how.text;
 	error_set(&lookup->failure, 0, PROBE_NAME " %s",
-		  complaint ? complaint : "ended without an answer");
+		  problem ? problem : "ended without an answer");
 	lookup->state = LOOKUP_FAILED;
 }
 
@@ -27,22 +27,22 @@ static void ask(struct event_lookup *lookup, const char *name, struct event *eve
 {
 	struct events_question question = { .version = EVENTS_VERSION };
 	struct events_answer answer;
-	int64_t deadline = clock_now() + ANSWER_PATIENCE;
+	int64_t deadline = clock_now() + ANSWER_TIMEOUT;
 
 	snprintf(question.name, sizeof(question.name), "%s", name);
 	/* If the probe has gone, the receipt says so as well, and how. */
 	if (!side_process_send(&lookup->probe, &question, sizeof(question)) && errno != EPIPE &&
 	    errno != ECONNRESET) {
-		give_up(lookup, clock_now() + EXIT_PATIENCE, "could not be asked");
+		give_up(lookup, clock_now() + EXIT_TIMEOUT, "could not be asked");
 		return;
 	}
 	ssize_t len = side_process_receive(&lookup->probe, &answer, sizeof(answer), deadline);
 	if (len <= 0)
 		give_up(lookup, deadline, NULL);
 	else if ((size_t)len >= sizeof(answer.version) && answer.version != EVENTS_VERSION)
-		give_up(lookup, clock_now() + EXIT_PATIENCE, "is from another version of timem");
+		give_up(lookup, clock_now() + EXIT_TIMEOUT, "is from another version of timem");
 	else if ((size_t)len != sizeof(answer) || !event_is_sound(&answer.event))
-		give_up(lookup, clock_now() + EXIT_PATIENCE, "gave an answer that makes no sense");
+		give_up(lookup, clock_now() + EXIT_TIMEOUT, "gave an answer that makes no sense");
 	else
 		*event = answer.event;
 }
@@ -69,6 +69,6 @@ void event_lookup_end(struct event_lookup *lookup)
 
 	/* The answers stand, however the probe ends. */
 	if (lookup->state == LOOKUP_RUNNING)
-		side_process_stop(&lookup->probe, clock_now() + EXIT_PATIENCE, &unused);
+		side_process_stop(&lookup->probe, clock_now() + EXIT_TIMEOUT, &unused);
 	lookup->state = LOOKUP_UNSTARTED;
 }

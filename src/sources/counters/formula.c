@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "record/metric.h"
 
-struct machine {
+struct stack_machine {
 	const double *terms; /* NULL when only the form is checked */
 	size_t term_count;
 	uint64_t hertz;
@@ -29,7 +29,7 @@ static double operate(char sign, double left, double right)
 	}
 }
 
-static bool step(struct machine *m, const char *token)
+static bool step(struct stack_machine *m, const char *token)
 {
 	uint64_t index;
 	double value;
@@ -52,7 +52,7 @@ static bool step(struct machine *m, const char *token)
 	return true;
 }
 
-static bool evaluate(struct machine *m, const char *formula)
+static bool evaluate(struct stack_machine *m, const char *formula)
 {
 	/* A token and its bar take two bytes at least, so whatever fits here fits the stack. */
 	char text[EVENT_FORMULA_SIZE], *position = NULL;
@@ -70,13 +70,13 @@ static bool evaluate(struct machine *m, const char *formula)
 
 bool formula_is_valid(const char *formula, size_t term_count)
 {
-	struct machine m = { .term_count = term_count };
+	struct stack_machine m = { .term_count = term_count };
 	return evaluate(&m, formula);
 }
 
 double formula_value(const char *formula, const double *terms, size_t term_count, uint64_t hertz)
 {
-	struct machine m = { .terms = terms, .term_count = term_count, .hertz = hertz };
+	struct stack_machine m = { .terms = terms, .term_count = term_count, .hertz = hertz };
 
 	if (!evaluate(&m, formula) || !isfinite(m.stack[0]))
 		return UNMEASURED;

@@ -47,7 +47,7 @@ static void explain_denial(const struct perf_counter *counter, struct open_error
 
 void open_error_explain(const struct perf_counter *counter, struct open_error *open_error)
 {
-	bool confined = counter->user_only && !(counter->code.flags & EVENT_NO_KERNEL);
+	bool kernel_forbidden = counter->user_only && !(counter->code.flags & EVENT_NO_KERNEL);
 
 	switch (counter->cause) {
 	case ENOENT:
@@ -66,8 +66,8 @@ void open_error_explain(const struct perf_counter *counter, struct open_error *o
 		break;
 	case EINVAL:
 		state(open_error, NULL, "cannot be counted this way: it is system-wide, or %s",
-		      confined ? "it needs kernel mode, which perf_event_paranoid forbids"
-			       : "its code or a modifier is wrong for this CPU");
+		      kernel_forbidden ? "it needs kernel mode, which perf_event_paranoid forbids"
+				       : "its code or a modifier is wrong for this CPU");
 		break;
 	case EMFILE:
 	case ENFILE:

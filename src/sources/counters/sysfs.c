@@ -62,7 +62,7 @@ static int config_index(const char *name, size_t len)
 }
 
 /* Spreads a value over the bits that a format such as "config:0-7,32-35" lists. */
-static bool deposit(struct event_code *code, const char *format, uint64_t value)
+static bool set_bits(struct event_code *code, const char *format, uint64_t value)
 {
 	const char *cursor = strchr(format, ':');
 	int index = cursor ? config_index(format, cursor - format) : -1;
@@ -126,7 +126,7 @@ static void set_field(struct encoder *encoder, char *term)
 	else if (!has_entry(&field, encoder->path, "format"))
 		refuse_term(encoder, &field);
 	else if (file_read_kernel(&encoder->text, "%s/format/%s", encoder->path, field.name) < 0 ||
-		 !deposit(code, encoder->text.data, value))
+		 !set_bits(code, encoder->text.data, value))
 		event_not_found(encoder->event, EVENT_MALFORMED, "%s does not fit in the field %s",
 				term ? term : "1", field.name);
 }

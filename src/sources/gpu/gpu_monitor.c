@@ -17,13 +17,14 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-#define START_PATIENCE (50 * MILLISECOND)
-#define START_PATIENCE_INSISTENT (10 * SECOND)
+#define START_TIMEOUT (50 * MILLISECOND)
+#define START_TIMEOUT_REQUESTED (10 * SECOND)
 #define INTERRUPT_POLL (100 * MILLISECOND)
 /* Longer than the probe's own, so that it can say which call hung. */
-#define END_PATIENCE (GPU_LAST_READING_PATIENCE + 500 * MILLISECOND)
+#define END_TIMEOUT (GPU_LAST_READING_TIMEOUT + 500 * MILLISECOND)
 
-PRINTF_LIKE(3, 4) static void tell(struct gpu_monitor *watch, bool warning, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static void tell(struct gpu_monitor *monitor, bool warning, const char *format, ...)
 {
 	char text[sizeof(struct error)];
 	va_list args;
@@ -31,118 +32,121 @@ PRINTF_LIKE(3, 4) static void tell(struct gpu_monitor *watch, bool warning, cons
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	(warning ? record_warn : record_note)(watch->record, GPUS_NOTE, REASON_FAILED, "%s", text);
+	(warning ? record_warn : record_note)(monitor->record, GPUS_NOTE, REASON_FAILED, "%s",
+					      text);
 }
 
-static void describe_scope(const struct gpu_monitor *watch, struct gpu_scope *scope)
+static void describe_scope(const struct gpu_monitor *monitor, struct gpu_scope *scope)
 {
-	scope->root = watch->attach ? watch->attach : getpid();
-	scope->attached = watch->attach != 0;
+	scope->root = monitor->attach ? monitor->attach : getpid();
+	scope->attached = monitor->attach != 0;
 	/* Parents come first in the list, and each stands for its descendants. */
-	scope->excluded_count = MIN(watch->excluded->count, GPU_EXCLUDED_MOST);
+	scope->excluded_count = MIN(monitor->excluded->count, GPU_EXCLUDED_MOST);
 	for (size_t i = 0; i < scope->excluded_count; i++)
-		scope->excluded[i] = watch->excluded->list[i].pid;
+		scope->excluded[i] = monitor->excluded->list[i].pid;
 }
 
-static int start_probe(struct gpu_monitor *watch, const bool *wanted, struct error *err)
+static int start_probe(struct gpu_monitor *monitor, const bool *wanted, struct error *err)
 {
 	int id;
 
-	watch->shm = segment_create(sizeof(*watch->shm), &id);
-	if (!watch->shm)
+	monitor->shm = segment_create(sizeof(*monitor->shm), &id);
+	if (!monitor->shm)
 		return error_set(err, errno, "cannot share memory with %s", PROBE_NAME);
-	if (side_process_start(&watch->probe, watch->excluded, "gpus", err) < 0) {
-		shmdt(watch->shm);
+	if (side_process_start(&monitor->probe, monitor->excluded, "gpus", err) < 0) {
+		shmdt(monitor->shm);
 		return -1;
 	}
-	watch->running = true;
-	describe_scope(watch, &watch->shm->scope);
+	monitor->running = true;
+	describe_scope(monitor, &monitor->shm->scope);
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
-		watch->shm->vendors[vendor].wanted = wanted[vendor];
-	struct gpu_greeting greeting = gpu_greeting(id);
+		monitor->shm->vendors[vendor].wanted = wanted[vendor];
+	struct gpu_handshake handshake = gpu_handshake(id);
 	/* A probe that has gone already is told of at the end, with the way it went. */
-	if (side_process_send(&watch->probe, &greeting, sizeof(greeting)) || errno == EPIPE ||
+	if (side_process_send(&monitor->probe, &handshake, sizeof(handshake)) || errno == EPIPE ||
 	    errno == ECONNRESET)
 		return 0;
 	int cause = errno;
-	gpu_monitor_close(watch);
+	gpu_monitor_close(monitor);
 	return error_set(err, cause, "cannot talk to %s", PROBE_NAME);
 }
 
 /* False if the deadline passed. */
-static bool await_greeting(struct gpu_monitor *watch, int64_t deadline)
+static bool await_handshake(struct gpu_monitor *monitor, int64_t deadline)
 {
-	struct gpu_greeting greeting;
+	struct gpu_handshake handshake;
 
-	if (watch->greeted)
+	if (monitor->greeted)
 		return true;
-	ssize_t len = side_process_receive(&watch->probe, &greeting, sizeof(greeting), deadline);
-	watch->greeted = len >= 0;
-	watch->mismatched = len > 0 && !gpu_greeting_fits(&greeting, len);
-	return watch->greeted;
+	ssize_t len =
+		side_process_receive(&monitor->probe, &handshake, sizeof(handshake), deadline);
+	monitor->greeted = len >= 0;
+	monitor->mismatched = len > 0 && !gpu_handshake_matches(&handshake, len);
+	return monitor->greeted;
 }
 
 /* If the probe is killed, its readers become timem's children, and must not pass for the job's. */
-static void note_readers(struct gpu_monitor *watch)
+static void exclude_readers(struct gpu_monitor *monitor)
 {
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		pid_t pid = watch->shm->vendors[vendor].reader;
-		if (pid <= 0 || pid == watch->known_readers[vendor])
+		pid_t pid = monitor->shm->vendors[vendor].reader;
+		if (pid <= 0 || pid == monitor->known_readers[vendor])
 			continue;
-		watch->known_readers[vendor] = pid;
+		monitor->known_readers[vendor] = pid;
 
 		struct proc_stat stat;
 		if (proc_read_stat_once(pid, &stat))
-			excluded_pids_add(watch->excluded, pid, stat.start_ticks);
+			excluded_pids_add(monitor->excluded, pid, stat.start_ticks);
 	}
 }
 
-static bool choose_vendors(struct gpu_monitor *watch, bool *wanted)
+static bool choose_vendors(struct gpu_monitor *monitor, bool *wanted)
 {
 	bool any_present = false, any_wanted = false;
 
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
 		const struct vendor_info *info = &vendor_info[vendor];
-		bool present = info->is_present() || (vendor == VENDOR_NVIDIA && watch->insistent &&
-						      vendor_nvml_is_on_path());
+		bool present =
+			info->is_present() ||
+			(vendor == VENDOR_NVIDIA && monitor->insistent && vendor_nvml_is_on_path());
 		wanted[vendor] = present && info->supported;
 		any_present |= present;
 		any_wanted |= wanted[vendor];
 		if (present && !info->supported)
-			tell(watch, watch->insistent,
+			tell(monitor, monitor->insistent,
 			     "timem was built without %s; configure it --with-%s", info->library,
 			     info->library);
 	}
 	if (!any_present)
-		tell(watch, watch->insistent, "no AMD or NVIDIA GPU was found");
+		tell(monitor, monitor->insistent, "no AMD or NVIDIA GPU was found");
 	return any_wanted;
 }
 
-bool gpu_monitor_open(struct gpu_monitor *watch)
+bool gpu_monitor_open(struct gpu_monitor *monitor)
 {
 	int64_t deadline =
-		clock_now() + (watch->insistent ? START_PATIENCE_INSISTENT : START_PATIENCE);
+		clock_now() + (monitor->insistent ? START_TIMEOUT_REQUESTED : START_TIMEOUT);
 	bool wanted[VENDOR_COUNT];
 	struct error err;
 
-	if (!choose_vendors(watch, wanted))
+	if (!choose_vendors(monitor, wanted))
 		return false;
-	if (start_probe(watch, wanted, &err) < 0) {
-		tell(watch, true, "%s", err.text);
+	if (start_probe(monitor, wanted, &err) < 0) {
+		tell(monitor, true, "%s", err.text);
 		return false;
 	}
 	/* The run will act on a request to stop, which only must not wait for the probe. */
 	for (int64_t now = clock_now(); now < deadline; now = clock_now())
-		if (await_greeting(watch, MIN(deadline, now + INTERRUPT_POLL)) ||
+		if (await_handshake(monitor, MIN(deadline, now + INTERRUPT_POLL)) ||
 		    signals_pending_stop())
 			break;
-	note_readers(watch);
+	exclude_readers(monitor);
 	return true;
 }
 
-void gpu_monitor_begin(struct gpu_monitor *watch)
+void gpu_monitor_begin(struct gpu_monitor *monitor)
 {
-	watch->shm->start = clock_now();
+	monitor->shm->start = clock_now();
 }
 
 static double take_column(struct gpu_vendor_shm *vendor_shm, enum gpu_column column)
@@ -154,58 +158,60 @@ static double take_column(struct gpu_vendor_shm *vendor_shm, enum gpu_column col
 	return value == 0 ? UNMEASURED : (double)(value - 1) / GPU_COLUMN_SCALE;
 }
 
-static bool probe_has_gone(const struct gpu_monitor *watch)
+static bool probe_has_gone(const struct gpu_monitor *monitor)
 {
-	const struct excluded_pid *probe = excluded_pids_find(watch->excluded, watch->probe.pid);
+	const struct excluded_pid *probe =
+		excluded_pids_find(monitor->excluded, monitor->probe.pid);
 	return probe && probe->reaped;
 }
 
 /* What was read last says nothing about the present once the probe has gone. */
-static void forget_if_gone(struct gpu_monitor *watch, struct gpu_vendor_shm *vendor_shm)
+static void forget_if_gone(struct gpu_monitor *monitor, struct gpu_vendor_shm *vendor_shm)
 {
-	if (vendor_shm->phase == PHASE_DONE || !probe_has_gone(watch))
+	if (vendor_shm->phase == PHASE_DONE || !probe_has_gone(monitor))
 		return;
 	for (int column = 0; column < GPU_COLUMN_COUNT; column++)
 		vendor_shm->latest[column] = 0;
 }
 
-void gpu_monitor_levels(struct gpu_monitor *watch, struct row *row)
+void gpu_monitor_levels(struct gpu_monitor *monitor, struct row *row)
 {
 	double *power = &row->value[COLUMN_GPU_POWER], *memory = &row->value[COLUMN_GPU_MEMORY];
 	double *busy = &row->value[COLUMN_GPU_BUSY];
 
-	note_readers(watch);
+	exclude_readers(monitor);
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		struct gpu_vendor_shm *vendor_shm = &watch->shm->vendors[vendor];
-		forget_if_gone(watch, vendor_shm);
+		struct gpu_vendor_shm *vendor_shm = &monitor->shm->vendors[vendor];
+		forget_if_gone(monitor, vendor_shm);
 		*power = fold(FOLD_SUM, *power, take_column(vendor_shm, GPU_COLUMN_POWER));
 		*memory = fold(FOLD_SUM, *memory, take_column(vendor_shm, GPU_COLUMN_MEMORY));
 		*busy = fold(FOLD_MAX, *busy, take_column(vendor_shm, GPU_COLUMN_BUSY));
 	}
 }
 
-static int stop_probe(struct gpu_monitor *watch, struct error *err)
+static int stop_probe(struct gpu_monitor *monitor, struct error *err)
 {
-	await_greeting(watch, 0);
-	watch->running = false;
-	int result = side_process_stop(&watch->probe, clock_now() + END_PATIENCE, err);
-	note_readers(watch);
+	await_handshake(monitor, 0);
+	monitor->running = false;
+	int result = side_process_stop(&monitor->probe, clock_now() + END_TIMEOUT, err);
+	exclude_readers(monitor);
 	return result;
 }
 
 /* `probe_failed` means that the note has the reason for whatever is unfinished. */
-static void tell_of_vendor(struct gpu_monitor *watch, enum gpu_vendor vendor, bool probe_failed)
+static void note_vendor(struct gpu_monitor *monitor, enum gpu_vendor vendor, bool probe_failed)
 {
-	const struct gpu_vendor_shm *vendor_shm = &watch->shm->vendors[vendor];
+	const struct gpu_vendor_shm *vendor_shm = &monitor->shm->vendors[vendor];
 
-	if (vendor_shm->remark[0])
-		tell(watch, watch->insistent || vendor_shm->phase != PHASE_REFUSED, "%.*s",
-		     GPU_REMARK_SIZE, vendor_shm->remark);
-	if (vendor_shm->incident[0])
-		tell(watch, true, "%.*s", GPU_REMARK_SIZE, vendor_shm->incident);
+	if (vendor_shm->message[0])
+		tell(monitor, monitor->insistent || vendor_shm->phase != PHASE_REFUSED, "%.*s",
+		     GPU_MESSAGE_SIZE, vendor_shm->message);
+	if (vendor_shm->crash_message[0])
+		tell(monitor, true, "%.*s", GPU_MESSAGE_SIZE, vendor_shm->crash_message);
 	if (vendor_shm->wanted && vendor_shm->phase == PHASE_LOADING && !probe_failed)
-		tell(watch, watch->insistent, "%s was not ready before the command ended%s",
-		     vendor_info[vendor].library, watch->insistent ? "" : " (--gpu waits for it)");
+		tell(monitor, monitor->insistent, "%s was not ready before the command ended%s",
+		     vendor_info[vendor].library,
+		     monitor->insistent ? "" : " (--gpu waits for it)");
 }
 
 static bool is_unfinished(const struct gpu_shm *shm)
@@ -222,18 +228,18 @@ static bool is_unfinished(const struct gpu_shm *shm)
 /* The writer goes on meanwhile, and overwrites a tally with its next edition but one. */
 static struct gpu_stats current_stats(const struct gpu_device *device)
 {
-	uint32_t edition = device->edition;
+	uint32_t sequence = device->sequence;
 	struct gpu_stats stats = gpu_device_stats(device);
 
-	return edition == device->edition ? stats : gpu_device_stats(device);
+	return sequence == device->sequence ? stats : gpu_device_stats(device);
 }
 
-struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *watch)
+struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *monitor)
 {
 	struct gpu_snapshot snapshot = { .energy_j = UNMEASURED, .memory_bytes = UNMEASURED };
 
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		const struct gpu_vendor_shm *vendor_shm = &watch->shm->vendors[vendor];
+		const struct gpu_vendor_shm *vendor_shm = &monitor->shm->vendors[vendor];
 		for (size_t i = 0; i < gpu_device_count(vendor_shm); i++) {
 			struct gpu_stats stats = current_stats(&vendor_shm->devices[i]);
 			const struct gpu_level *memory = &stats.level[GPU_MEMORY];
@@ -256,46 +262,46 @@ struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *watch)
 	return snapshot;
 }
 
-void gpu_monitor_finish(struct gpu_monitor *watch, int64_t start, int64_t end)
+void gpu_monitor_finish(struct gpu_monitor *monitor, int64_t start, int64_t end)
 {
 	struct error err;
 	/*
 	 * A driver can be slow to let go of a process, which is no loss once the readings are in. A
 	 * death is one even then, for a reader may have taken the hangup for the end of the run.
 	 */
-	bool failed =
-		stop_probe(watch, &err) < 0 && (probe_has_gone(watch) || is_unfinished(watch->shm));
+	bool failed = stop_probe(monitor, &err) < 0 &&
+		      (probe_has_gone(monitor) || is_unfinished(monitor->shm));
 
-	if (watch->mismatched) {
-		tell(watch, true, PROBE_NAME " belongs to another version of timem");
+	if (monitor->mismatched) {
+		tell(monitor, true, PROBE_NAME " belongs to another version of timem");
 		return;
 	}
 	if (failed)
-		tell(watch, true, "%s %s", PROBE_NAME, err.text);
+		tell(monitor, true, "%s %s", PROBE_NAME, err.text);
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
-		tell_of_vendor(watch, vendor, failed);
-	figures_record(watch->record, watch->shm, start, end);
+		note_vendor(monitor, vendor, failed);
+	figures_record(monitor->record, monitor->shm, start, end);
 }
 
-void gpu_monitor_close(struct gpu_monitor *watch)
+void gpu_monitor_close(struct gpu_monitor *monitor)
 {
 	struct error err;
 
-	if (watch->running)
-		stop_probe(watch, &err);
-	shmdt(watch->shm);
+	if (monitor->running)
+		stop_probe(monitor, &err);
+	shmdt(monitor->shm);
 }
 
 void gpu_list(struct record *record)
 {
 	struct excluded_pids excluded = { 0 };
-	struct gpu_monitor watch = { .record = record, .excluded = &excluded, .insistent = true };
+	struct gpu_monitor monitor = { .record = record, .excluded = &excluded, .insistent = true };
 
-	if (gpu_monitor_open(&watch)) {
-		gpu_monitor_begin(&watch);
+	if (gpu_monitor_open(&monitor)) {
+		gpu_monitor_begin(&monitor);
 		int64_t now = clock_now();
-		gpu_monitor_finish(&watch, now, now);
-		gpu_monitor_close(&watch);
+		gpu_monitor_finish(&monitor, now, now);
+		gpu_monitor_close(&monitor);
 	}
 	free(excluded.list);
 }

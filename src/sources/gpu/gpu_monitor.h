@@ -20,13 +20,13 @@ struct gpu_monitor {
 };
 
 /* Starts the probe if there is a GPU, and waits a while for its first readings. */
-bool gpu_monitor_open(struct gpu_monitor *watch);
+bool gpu_monitor_open(struct gpu_monitor *monitor);
 
 /* Call just before the command starts. The figures begin with the latest reading. */
-void gpu_monitor_begin(struct gpu_monitor *watch);
+void gpu_monitor_begin(struct gpu_monitor *monitor);
 
 /* Fills in the GPUs' columns, with the highest readings since the last call. */
-void gpu_monitor_levels(struct gpu_monitor *watch, struct row *row);
+void gpu_monitor_levels(struct gpu_monitor *monitor, struct row *row);
 
 /* All the job's GPUs together, at their latest readings. */
 struct gpu_snapshot {
@@ -35,13 +35,13 @@ struct gpu_snapshot {
 	double memory_bytes;
 };
 
-struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *watch);
+struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *monitor);
 
 /* Has a last reading taken, ends the probe, and puts the GPUs into the record. */
-void gpu_monitor_finish(struct gpu_monitor *watch, int64_t start, int64_t end);
+void gpu_monitor_finish(struct gpu_monitor *monitor, int64_t start, int64_t end);
 
 /* After an open that succeeded. */
-void gpu_monitor_close(struct gpu_monitor *watch);
+void gpu_monitor_close(struct gpu_monitor *monitor);
 
 /* Reads the visible GPUs once, with no job: fills in `gpus` and the notes of a fresh record. */
 void gpu_list(struct record *record);

@@ -15,15 +15,15 @@ static void explain_metrics(struct record *record)
 
 static enum source_opening gpu_open(void *state, struct job *job, struct error *err)
 {
-	struct gpu_monitor *watch = state;
+	struct gpu_monitor *monitor = state;
 
 	(void)err;
-	watch->record = job->record;
-	watch->excluded = &job->excluded;
-	watch->attach = job->plan->attach;
-	watch->insistent = job->plan->wait_for_gpu;
-	if (gpu_monitor_open(watch)) {
-		job->gpus = watch;
+	monitor->record = job->record;
+	monitor->excluded = &job->excluded;
+	monitor->attach = job->plan->attach;
+	monitor->insistent = job->plan->wait_for_gpu;
+	if (gpu_monitor_open(monitor)) {
+		job->gpus = monitor;
 		return SOURCE_READY;
 	}
 	explain_metrics(job->record);

@@ -2,7 +2,7 @@
 
 #include "sources/gpu/gpu_stats.h"
 
-#define NARROW_RANGE (UINT64_C(1) << 32)
+#define RANGE_32_BITS (UINT64_C(1) << 32)
 
 struct gpu_reading gpu_stats_blank_reading(void)
 {
@@ -29,7 +29,7 @@ static void add_level(struct gpu_level *level, int64_t time, double value)
 }
 
 /* What drivers put in place of a count. */
-static bool is_filler(uint64_t ticks)
+static bool is_placeholder(uint64_t ticks)
 {
 	return ticks == 0 || ticks == UINT32_MAX || ticks == UINT64_MAX;
 }
@@ -37,7 +37,7 @@ static bool is_filler(uint64_t ticks)
 /* To wrap from the lower half would take 33 kJ between two readings, which no GPU uses. */
 static bool could_wrap_from(uint64_t ticks)
 {
-	return ticks >= NARROW_RANGE / 2 && ticks < NARROW_RANGE;
+	return ticks >= RANGE_32_BITS / 2 && ticks < RANGE_32_BITS;
 }
 
 static void add_count(struct gpu_energy *energy, const struct gpu_reading *reading,
@@ -46,15 +46,16 @@ static void add_count(struct gpu_energy *energy, const struct gpu_reading *readi
 	uint64_t before = energy->last_ticks, now = reading->energy_ticks;
 
 	/* Taken for a count, one filler among true readings would add a wrap, or years of use. */
-	if (reading->joules_per_tick == 0 || (is_filler(now) && energy->first_time != 0))
+	if (reading->joules_per_tick == 0 || (is_placeholder(now) && energy->first_time != 0))
 		return;
-	if (energy->first_time == 0 || (is_filler(before) && (before | now) >= NARROW_RANGE)) {
+	if (energy->first_time == 0 ||
+	    (is_placeholder(before) && (before | now) >= RANGE_32_BITS)) {
 		energy->first_time = reading->time;
 		energy->before_j = power_integral;
 	} else if (now >= before) {
 		energy->ticks += now - before;
 	} else if (reading->may_wrap && could_wrap_from(before)) {
-		energy->ticks += NARROW_RANGE - before + now;
+		energy->ticks += RANGE_32_BITS - before + now;
 	} else {
 		energy->resets++;
 	}

@@ -14,16 +14,16 @@
 /* Version 1 shows "no limit" as the largest multiple of the page size. */
 #define UNLIMITED_BYTES (UINT64_C(1) << 62)
 
-struct span {
+struct substring {
 	const char *text;
 	size_t len;
 };
 
 /* Takes the text up to the next separator or the end of the line. */
-static struct span take_field(const char **cursor, char separator)
+static struct substring take_field(const char **cursor, char separator)
 {
 	const char stops[] = { separator, '\n', '\0' };
-	struct span field = { *cursor, strcspn(*cursor, stops) };
+	struct substring field = { *cursor, strcspn(*cursor, stops) };
 
 	*cursor += field.len;
 	if (**cursor == separator)
@@ -31,16 +31,16 @@ static struct span take_field(const char **cursor, char separator)
 	return field;
 }
 
-static bool span_is(struct span span, const char *text)
+static bool substring_is(struct substring part, const char *text)
 {
-	return strlen(text) == span.len && memcmp(span.text, text, span.len) == 0;
+	return strlen(text) == part.len && memcmp(part.text, text, part.len) == 0;
 }
 
-static bool list_has(struct span list, const char *item)
+static bool list_has(struct substring list, const char *item)
 {
 	for (const char *next = list.text; next < list.text + list.len;) {
 		size_t len = MIN(strcspn(next, ","), (size_t)(list.text + list.len - next));
-		if (span_is((struct span){ next, len }, item))
+		if (substring_is((struct substring){ next, len }, item))
 			return true;
 		next += len + 1;
 	}
@@ -48,15 +48,16 @@ static bool list_has(struct span list, const char *item)
 }
 
 /* A controller that has a hierarchy of version 1 is absent from that of version 2. */
-static int find_membership(const char *memberships, const char *controller, struct span *path)
+static int find_membership(const char *memberships, const char *controller, struct substring *path)
 {
 	int version = 0;
 
 	for (const char *line = memberships; line && version != 1; line = scan_next_line(line)) {
 		const char *cursor = line;
-		struct span id = take_field(&cursor, ':'), controllers = take_field(&cursor, ':');
+		struct substring id = take_field(&cursor, ':'),
+				 controllers = take_field(&cursor, ':');
 		if (list_has(controllers, controller) ||
-		    (span_is(id, "0") && controllers.len == 0)) {
+		    (substring_is(id, "0") && controllers.len == 0)) {
 			version = controllers.len > 0 ? 1 : 2;
 			*path = take_field(&cursor, '\n');
 		}
@@ -65,7 +66,7 @@ static int find_membership(const char *memberships, const char *controller, stru
 }
 
 /* mountinfo writes a space as \040. */
-static void add_unescaped(struct buf *out, struct span path)
+static void add_unescaped(struct buf *out, struct substring path)
 {
 	for (size_t i = 0; i < path.len; i++) {
 		const char *at = path.text + i;
@@ -81,25 +82,25 @@ static void add_unescaped(struct buf *out, struct span path)
 
 static bool mounts_hierarchy(const char *cursor, int version, const char *controller)
 {
-	struct span field;
+	struct substring field;
 
 	do
 		field = take_field(&cursor, ' ');
-	while (field.len > 0 && !span_is(field, "-"));
-	struct span type = take_field(&cursor, ' ');
+	while (field.len > 0 && !substring_is(field, "-"));
+	struct substring type = take_field(&cursor, ' ');
 	take_field(&cursor, ' ');
 	if (version == 2)
-		return span_is(type, "cgroup2");
-	return span_is(type, "cgroup") && list_has(take_field(&cursor, ' '), controller);
+		return substring_is(type, "cgroup2");
+	return substring_is(type, "cgroup") && list_has(take_field(&cursor, ' '), controller);
 }
 
 /* A container's mount shows only the part of the hierarchy below `root`. */
-static bool enter_mount(struct cgroup *cgroup, struct span root, struct span mount,
-			struct span path)
+static bool enter_mount(struct cgroup *cgroup, struct substring root, struct substring mount,
+			struct substring path)
 {
 	struct buf top = { 0 };
 
-	if (!span_is(root, "/"))
+	if (!substring_is(root, "/"))
 		add_unescaped(&top, root);
 	bool inside = path.len >= top.len && memcmp(path.text, buf_text(&top), top.len) == 0 &&
 		      (path.len == top.len || path.text[top.len] == '/') &&
@@ -117,7 +118,7 @@ static bool enter_mount(struct cgroup *cgroup, struct span root, struct span mou
 void cgroup_locate(struct cgroup *cgroup, const char *controller, const char *memberships,
 		   const char *mounts)
 {
-	struct span path = { "", 0 };
+	struct substring path = { "", 0 };
 	int version = find_membership(memberships, controller, &path);
 
 	*cgroup = (struct cgroup){ 0 };
@@ -126,7 +127,7 @@ void cgroup_locate(struct cgroup *cgroup, const char *controller, const char *me
 		const char *cursor = line;
 		for (int skipped = 0; skipped < 3; skipped++)
 			take_field(&cursor, ' ');
-		struct span root = take_field(&cursor, ' '), mount = take_field(&cursor, ' ');
+		struct substring root = take_field(&cursor, ' '), mount = take_field(&cursor, ' ');
 		if (mounts_hierarchy(cursor, version, controller) &&
 		    enter_mount(cgroup, root, mount, path))
 			cgroup->version = version;

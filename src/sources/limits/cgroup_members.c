@@ -13,17 +13,17 @@ static bool is_listed(const struct pid_list *list, pid_t pid)
 }
 
 /* As far as it stays among the members. */
-static void add_line_of_descent(struct pid_list *line, pid_t pid, const struct pid_list *members)
+static void add_ancestors(struct pid_list *ancestors, pid_t pid, const struct pid_list *members)
 {
 	struct proc_reader reader = { 0 };
 	struct proc_stat stat;
 
 	do {
-		pid_list_add(line, pid);
+		pid_list_add(ancestors, pid);
 		pid = pid == getpid()                       ? getppid()
 		      : proc_read_stat(&reader, pid, &stat) ? stat.parent
 							    : 0;
-	} while (pid > 0 && is_listed(members, pid) && !is_listed(line, pid));
+	} while (pid > 0 && is_listed(members, pid) && !is_listed(ancestors, pid));
 	proc_reader_free(&reader);
 }
 
@@ -35,21 +35,21 @@ static bool is_alive(pid_t pid)
 }
 
 /* The first of the line is the job's root. A climb that meets any other has missed it. */
-static bool is_neighbour(pid_t pid, const struct pid_list *line)
+static bool is_other_member(pid_t pid, const struct pid_list *ancestors)
 {
 	struct proc_stat stat;
 
-	if (is_listed(line, pid) || !proc_read_stat_once(pid, &stat) || !proc_is_alive(&stat))
+	if (is_listed(ancestors, pid) || !proc_read_stat_once(pid, &stat) || !proc_is_alive(&stat))
 		return false;
-	if (is_listed(line, stat.parent))
-		return stat.parent != line->pids[0];
-	return !proc_child_leading_to(line->pids[0], stat.parent);
+	if (is_listed(ancestors, stat.parent))
+		return stat.parent != ancestors->pids[0];
+	return !proc_child_leading_to(ancestors->pids[0], stat.parent);
 }
 
 bool cgroup_other_members(const struct cgroup *cgroup, struct job *job, size_t most,
 			  struct pid_list *out)
 {
-	struct pid_list members = { 0 }, line = { 0 };
+	struct pid_list members = { 0 }, ancestors = { 0 };
 	pid_t root = job->plan->attach ? job->plan->attach : getpid();
 	bool known =
 		job_has_proc(job) && !cgroup_is_root(cgroup) && cgroup_members(cgroup, &members);
@@ -58,14 +58,14 @@ bool cgroup_other_members(const struct cgroup *cgroup, struct job *job, size_t m
 		pid_t pid = members.pids[i];
 		if (pid == getpid() || pid == job->command)
 			continue;
-		if (line.count == 0)
-			add_line_of_descent(&line, root, &members);
+		if (ancestors.count == 0)
+			add_ancestors(&ancestors, root, &members);
 		/* The pid 0 stands for a process of another pid namespace. */
-		if (pid == 0 || line.count == 0 || is_neighbour(pid, &line))
+		if (pid == 0 || ancestors.count == 0 || is_other_member(pid, &ancestors))
 			pid_list_add(out, pid);
 	}
 	pid_list_free(&members);
-	pid_list_free(&line);
+	pid_list_free(&ancestors);
 	return known;
 }
 

@@ -6,7 +6,7 @@
 
 struct cgroup_monitor {
 	struct cgroup cgroup;
-	int64_t next_look;
+	int64_t next_kill_check;
 
 	bool counts_kills;
 	bool machine_wide; /* the count is the whole machine's */
@@ -15,13 +15,13 @@ struct cgroup_monitor {
 
 	double peak_before, held_before, highest;
 	bool members_tried, members_known;
-	struct pid_list neighbours; /* early in the run */
+	struct pid_list others; /* early in the run */
 };
 
 /* Before the command starts. The watch takes over `cgroup`. */
-void cgroup_monitor_begin(struct cgroup_monitor *watch, const struct cgroup *cgroup);
-void cgroup_monitor_sample(struct cgroup_monitor *watch, struct job *job);
-void cgroup_monitor_finish(struct cgroup_monitor *watch, struct job *job);
-void cgroup_monitor_free(struct cgroup_monitor *watch);
+void cgroup_monitor_begin(struct cgroup_monitor *monitor, const struct cgroup *cgroup);
+void cgroup_monitor_sample(struct cgroup_monitor *monitor, struct job *job);
+void cgroup_monitor_finish(struct cgroup_monitor *monitor, struct job *job);
+void cgroup_monitor_free(struct cgroup_monitor *monitor);
 
 #endif

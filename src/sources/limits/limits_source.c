@@ -73,7 +73,7 @@ static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup 
 	buf_free(&memberships);
 }
 
-static enum source_opening limits_open(void *watch, struct job *job, struct error *err)
+static enum source_opening limits_open(void *monitor, struct job *job, struct error *err)
 {
 	struct limits *limits = &job->record->limits;
 	pid_t attached = job->plan->attach;
@@ -97,25 +97,25 @@ static enum source_opening limits_open(void *watch, struct job *job, struct erro
 		limits->slurm_cpus = grant.asked_cpus;
 	}
 	cgroup_free(&cpu);
-	cgroup_monitor_begin(watch, &memory);
+	cgroup_monitor_begin(monitor, &memory);
 	return SOURCE_READY;
 }
 
-static void limits_sample(void *watch, struct job *job, struct sample *sample)
+static void limits_sample(void *monitor, struct job *job, struct sample *sample)
 {
 	(void)sample;
-	cgroup_monitor_sample(watch, job);
+	cgroup_monitor_sample(monitor, job);
 }
 
-static void limits_finish(void *watch, struct job *job)
+static void limits_finish(void *monitor, struct job *job)
 {
-	cgroup_monitor_finish(watch, job);
+	cgroup_monitor_finish(monitor, job);
 }
 
-static void limits_close(void *watch, struct job *job)
+static void limits_close(void *monitor, struct job *job)
 {
 	(void)job;
-	cgroup_monitor_free(watch);
+	cgroup_monitor_free(monitor);
 }
 
 const struct source limits_source = {

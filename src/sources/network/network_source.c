@@ -14,8 +14,8 @@ struct network_state {
 	struct proc_traffic before;
 };
 
-static bool look(const struct network_state *network, struct record *record,
-		 struct proc_traffic *traffic)
+static bool read_totals(const struct network_state *network, struct record *record,
+			struct proc_traffic *traffic)
 {
 	struct buf text = { 0 };
 	struct error err;
@@ -43,7 +43,7 @@ static enum source_opening network_open(void *state, struct job *job, struct err
 	if (job->plan->attach)
 		snprintf(path, sizeof(path), "/proc/%d/net/dev", job->plan->attach);
 	network->fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (look(network, job->record, &network->before))
+	if (read_totals(network, job->record, &network->before))
 		return SOURCE_READY;
 	if (network->fd >= 0)
 		close(network->fd);
@@ -63,7 +63,7 @@ static void network_finish(void *state, struct job *job)
 	const struct proc_traffic *before = &network->before;
 	struct proc_traffic after;
 
-	if (!look(network, job->record, &after))
+	if (!read_totals(network, job->record, &after))
 		return;
 	add_traffic(job->record, METRIC_NETWORK_RECEIVED, before->received, after.received);
 	add_traffic(job->record, METRIC_NETWORK_SENT, before->sent, after.sent);

@@ -13,7 +13,7 @@
 #define CLOCK_AGREEMENT 0.005
 #define CLOCK_AGREEMENT_S 0.01
 /* Stolen time comes in ticks, and is not counted from the very start. */
-#define THEFT_UNSEEN_S 0.04
+#define STEAL_SLACK_S 0.04
 /* The text report speaks of a doubt about the peak from this size. */
 #define NOTABLE_DOUBT (64 * MIB)
 
@@ -27,19 +27,19 @@ static double cpu_seconds(const struct record *record)
 	return record->metrics[METRIC_USER] + record->metrics[METRIC_SYS];
 }
 
-static void judge_uncollected(const struct unreaped_usage *unreaped, struct record *record,
+static void estimate_unwaited(const struct unreaped_usage *unreaped, struct record *record,
 			      const struct task_clock *clock)
 {
 	double *metrics = record->metrics, cpu_s = cpu_seconds(record);
 	double task_clock_s = task_clock_read(clock), shortfall_s = task_clock_s - cpu_s;
 	bool was_seen =
-		unreaped->missing_cpu_s > 0 || unreaped->uncollected.of[METRIC_MINOR_FAULTS] > 0;
+		unreaped->missing_cpu_s > 0 || unreaped->unwaited.of[METRIC_MINOR_FAULTS] > 0;
 	bool clock_shows = shortfall_s > CLOCK_AGREEMENT * cpu_s + CLOCK_AGREEMENT_S;
 
 	/* With no sign of such processes, only a shortfall that theft cannot explain counts. */
-	if (!was_seen && !unreaped->saw_uncollected &&
+	if (!was_seen && !unreaped->saw_unwaited &&
 	    !(clock_shows &&
-	      shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + THEFT_UNSEEN_S))
+	      shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + STEAL_SLACK_S))
 		return;
 	if (!was_seen && !clock_shows) {
 		if (!measured(task_clock_s))
@@ -64,7 +64,7 @@ static void judge_uncollected(const struct unreaped_usage *unreaped, struct reco
 			    "estimated: nobody waited for some processes");
 }
 
-static void judge_waits(const struct tree *tree, struct record *record)
+static void estimate_cpu_wait(const struct tree *tree, struct record *record)
 {
 	double run_s = to_seconds((int64_t)tree->sched.run_ns), cpu_s = cpu_seconds(record);
 	double wait_s = to_seconds((int64_t)tree->sched.wait_ns);
@@ -89,14 +89,14 @@ static bool may_exceed(uint64_t bound, double peak)
 	return (double)bound > peak * (1 + TOLERANCE) + 4 * MIB;
 }
 
-static void judge_memory(const struct tree_monitor *monitor, struct record *record)
+static void note_memory_limits(const struct tree_monitor *monitor, struct record *record)
 {
 	const char *name = name_of(METRIC_PEAK_MEMORY);
 	double peak = record->metrics[METRIC_PEAK_MEMORY];
 
 	if (monitor->memory.refused)
-		(may_exceed(monitor->ceiling, peak) &&
-				 (double)monitor->ceiling > peak + NOTABLE_DOUBT
+		(may_exceed(monitor->plain_sum, peak) &&
+				 (double)monitor->plain_sum > peak + NOTABLE_DOUBT
 			 ? record_warn
 			 : record_note)(record, name, REASON_LOWER_BOUND,
 					"estimated, and may be low: some processes do not let "
@@ -119,24 +119,24 @@ static void judge_memory(const struct tree_monitor *monitor, struct record *reco
 	}
 }
 
-static void judge_survivors(const struct tree_monitor *monitor, struct record *record)
+static void note_survivors(const struct tree_monitor *monitor, struct record *record)
 {
 	const struct process *process;
-	bool hides_io = false;
+	bool io_unreadable = false;
 
 	if (monitor->processes == 0)
 		return;
 	tree_for_each(&monitor->tree, process)
-		hides_io |= process_is_running(process) && process->hides_io;
+		io_unreadable |= process_is_running(process) && process->io_unreadable;
 	record_warn(record, "survivors", REASON_STILL_RUNNING,
 		    "%llu %s still running; %s use so far is counted%s",
 		    (unsigned long long)monitor->processes,
 		    monitor->processes == 1 ? "process is" : "processes are",
 		    monitor->processes == 1 ? "its" : "their",
-		    hides_io ? ", but for I/O that may not be read" : "");
+		    io_unreadable ? ", but for I/O that may not be read" : "");
 }
 
-static void judge_attached(struct record *record)
+static void note_attached(struct record *record)
 {
 	static const enum metric totals[] = { METRIC_CPU, METRIC_READ, METRIC_WRITTEN,
 					      METRIC_DISK_READ, METRIC_DISK_WRITTEN };
@@ -157,17 +157,17 @@ void tree_finalize(const struct tree_monitor *monitor, struct job *job,
 	struct record *record = job->record;
 
 	if (job->plan->attach) {
-		judge_attached(record);
+		note_attached(record);
 	} else {
-		judge_uncollected(&monitor->unreaped, record, clock);
+		estimate_unwaited(&monitor->unreaped, record, clock);
 		if (!job->is_concluded)
-			judge_survivors(monitor, record);
+			note_survivors(monitor, record);
 	}
-	if (monitor->tree.hides)
+	if (monitor->tree.has_unreadable)
 		record_warn(record, "processes", REASON_NOT_PERMITTED,
 			    "some could not be seen in /proc; their memory is missing");
 	if (job->tree_is_sampled) {
-		judge_waits(&monitor->tree, record);
-		judge_memory(monitor, record);
+		estimate_cpu_wait(&monitor->tree, record);
+		note_memory_limits(monitor, record);
 	}
 }

@@ -18,7 +18,7 @@ struct io_state {
 };
 
 /* Returns the size of the read, which is itself I/O that the next look will include. */
-static size_t look(struct io_state *io, struct proc_io *totals)
+static size_t read_totals(struct io_state *io, struct proc_io *totals)
 {
 	char text[512];
 	ssize_t len = pread(io->fd, text, sizeof(text) - 1, 0);
@@ -52,7 +52,7 @@ static void io_before_reap(void *state, struct job *job, pid_t pid)
 
 	(void)job;
 	(void)pid;
-	size_t len = look(io, &io->before);
+	size_t len = read_totals(io, &io->before);
 	io->before.read += len;
 }
 
@@ -63,7 +63,7 @@ static void io_after_reap(void *state, struct job *job, pid_t pid, const struct 
 
 	(void)pid;
 	(void)usage;
-	look(io, &after);
+	read_totals(io, &after);
 	if (io->failed)
 		return;
 	record_observe(job->record, METRIC_READ, excess(after.read, io->before.read));

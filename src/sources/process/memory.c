@@ -15,7 +15,7 @@
 #define KCMP_ADDRESS_SPACE 1
 #define NEAR_ENTRIES 8
 
-static bool mirrors(const struct process *child, const struct process *parent)
+static bool has_same_sizes(const struct process *child, const struct process *parent)
 {
 	return child->status.virtual_size == parent->status.virtual_size &&
 	       excess(child->status.resident, child->status.anonymous) ==
@@ -26,7 +26,8 @@ static bool mirrors(const struct process *child, const struct process *parent)
 static bool looks_like_vfork(const struct process *child, const struct process *parent)
 {
 	return child->stat.parent == parent->pid &&
-	       (parent->stat.state == 'D' || parent->stat.threads > 1) && mirrors(child, parent);
+	       (parent->stat.state == 'D' || parent->stat.threads > 1) &&
+	       has_same_sizes(child, parent);
 }
 
 /*
@@ -39,7 +40,7 @@ static bool may_be_vfork(const struct tree *tree, const struct process *process)
 
 	return process->space_is_guessed && process->stat.forked_only && parent &&
 	       (process->presence == PROCESS_NEW || parent->stat.state == 'D' ||
-		(parent->stat.state == 'R' && mirrors(process, parent)));
+		(parent->stat.state == 'R' && has_same_sizes(process, parent)));
 }
 
 /* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
@@ -135,15 +136,15 @@ static uint64_t carry_forward(const struct process_memory *old, struct process_m
 }
 
 /* How a process's memory went from `old` to its present holding, and its peak in between. */
-struct change {
+struct memory_change {
 	struct process_memory old;
 	uint64_t spike;
 };
 
-static struct change update_process(struct memory *memory, struct tree *tree,
-				    struct process *process)
+static struct memory_change update_process(struct memory *memory, struct tree *tree,
+					   struct process *process)
 {
-	struct change change = { .old = process->memory };
+	struct memory_change change = { .old = process->memory };
 	struct process_memory *now = &process->memory, from = change.old;
 
 	if (!process_is_running(process) || !process->status.has_memory) {
@@ -165,7 +166,7 @@ static struct change update_process(struct memory *memory, struct tree *tree,
 	if (new_space) {
 		memory->fresh_doubt += from.anonymous + from.mapped;
 		from = starting_point(tree, process, now);
-		if (process->predates_watch && is_new)
+		if (process->predates_attach && is_new)
 			from.resident_peak = now->resident_peak;
 		memory->fresh_doubt += from.anonymous;
 	}
@@ -205,16 +206,16 @@ void memory_update(struct memory *memory, struct tree *tree)
 	struct process *process;
 	uint64_t spike_above_steady = 0;
 
-	memory->ceiling = memory->virtual_size = memory->fresh_doubt = 0;
+	memory->plain_sum = memory->virtual_size = memory->fresh_doubt = 0;
 	tree_for_each(tree, process) {
-		struct change change = update_process(memory, tree, process);
+		struct memory_change change = update_process(memory, tree, process);
 		const struct process_memory *now = &process->memory;
-		uint64_t kept = MIN(change.old.anonymous_share, now->anonymous_share);
+		uint64_t steady_share = MIN(change.old.anonymous_share, now->anonymous_share);
 
 		total_add(&latest, now, now);
 		total_add(&steady, &change.old, now);
-		spike_above_steady = MAX(spike_above_steady, excess(change.spike, kept));
-		memory->ceiling += now->anonymous + now->mapped;
+		spike_above_steady = MAX(spike_above_steady, excess(change.spike, steady_share));
+		memory->plain_sum += now->anonymous + now->mapped;
 		memory->largest = MAX(memory->largest, now->largest);
 		if (now->anonymous + now->mapped > 0)
 			memory->virtual_size += process->status.virtual_size;
@@ -223,8 +224,8 @@ void memory_update(struct memory *memory, struct tree *tree)
 	memory->steady = total_bytes(&steady);
 	/* One spike at a time, since two need not have met; and others may map its pages. */
 	memory->spike = steady.anonymous + spike_above_steady;
-	memory->doubt =
-		MIN(memory->doubt + memory->fresh_doubt, excess(memory->ceiling, memory->estimate));
+	memory->doubt = MIN(memory->doubt + memory->fresh_doubt,
+			    excess(memory->plain_sum, memory->estimate));
 }
 
 uint64_t memory_upper_bound(const struct memory *memory)

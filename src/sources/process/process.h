@@ -41,8 +41,8 @@ struct process {
 	bool stale;  /* they must be read again even if it has not run */
 	bool reaped; /* by timem, which therefore has its final figures */
 	bool has_had_children;
-	bool hides_io;
-	bool predates_watch; /* --pid found it running, with a past that is not the job's */
+	bool io_unreadable;
+	bool predates_attach; /* --pid found it running, with a past that is not the job's */
 
 	clockid_t clock;
 	int64_t cpu_ns;
@@ -54,7 +54,7 @@ struct process {
 	} former;
 	bool has_changed_program;
 	int64_t first_seen, last_seen;
-	int64_t next_roll_call; /* of its threads, if it has many */
+	int64_t next_thread_scan; /* of its threads, if it has many */
 	struct proc_stat stat;
 	struct proc_status status;
 	struct proc_io io;
@@ -62,7 +62,7 @@ struct process {
 	/* The parent's count of its children's faults shows whether it got these figures. */
 	uint64_t parents_child_faults;
 	bool discards_children;
-	bool uncollected;
+	bool unwaited;
 
 	struct process_memory memory;
 	bool space_is_guessed;        /* kcmp was refused, so the question is asked at every scan */

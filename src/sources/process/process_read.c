@@ -61,10 +61,10 @@ static void read_io(struct tree *tree, struct process *process)
 	struct buf *text = &tree->reader.text;
 	struct proc_io io;
 
-	process->hides_io = fd_cache_read(&tree->reader.cache, text, PROC_FILE_IO,
-					  process->live_thread, 0) < 0 ||
-			    !proc_parse_io(text->data, &io);
-	if (!process->hides_io)
+	process->io_unreadable = fd_cache_read(&tree->reader.cache, text, PROC_FILE_IO,
+					       process->live_thread, 0) < 0 ||
+				 !proc_parse_io(text->data, &io);
+	if (!process->io_unreadable)
 		process->io = io;
 }
 
@@ -119,7 +119,7 @@ void process_read(struct tree *tree, struct process *process, int64_t now)
 		/* Still there: hidepid conceals it, or timem has run out of descriptors. */
 		if (read_cpu(process) >= 0) {
 			process->presence = PROCESS_IDLE;
-			tree->hides |= process->stale;
+			tree->has_unreadable |= process->stale;
 			process->stale = true;
 		}
 		return;

@@ -12,7 +12,7 @@
 
 /* A process with more threads has them all read only this often, for each thread. */
 #define FEW_THREADS 16
-#define ROLL_CALL_PER_THREAD (10 * MILLISECOND)
+#define SCAN_INTERVAL_PER_THREAD (10 * MILLISECOND)
 #define MOST_PIDS_TRIED 4096
 
 static uint32_t *slot_for(const struct tree *tree, pid_t pid)
@@ -60,7 +60,7 @@ static bool make_room(struct tree *tree)
 void tree_add(struct tree *tree, pid_t pid)
 {
 	if (!make_room(tree)) {
-		tree->hides = true;
+		tree->has_unreadable = true;
 		return;
 	}
 	tree->processes[tree->count++].pid = pid;
@@ -70,7 +70,7 @@ void tree_add(struct tree *tree, pid_t pid)
 static void drop_gone(struct tree *tree)
 {
 	struct process *process;
-	size_t cache = 0;
+	size_t count = 0;
 
 	/* Their children have a new parent, without having run. */
 	tree_for_each(tree, process) {
@@ -81,9 +81,9 @@ static void drop_gone(struct tree *tree)
 		if (process->presence == PROCESS_GONE)
 			free(process->threads);
 		else
-			tree->processes[cache++] = *process;
+			tree->processes[count++] = *process;
 	}
-	tree->count = cache;
+	tree->count = count;
 	fill_slots(tree);
 }
 
@@ -93,7 +93,7 @@ static void add_children(struct tree *tree, pid_t parent)
 	proc_list_children(&tree->reader, parent, &tree->threads, &tree->children);
 	for (size_t i = 0; i < tree->children.count; i++) {
 		pid_t pid = tree->children.pids[i];
-		bool is_timem = !tree->adopter && pid == getpid();
+		bool is_timem = !tree->subreaper && pid == getpid();
 		if (!tree_find(tree, pid) && !is_timem && !excluded_pids_has(tree->excluded, pid))
 			tree_add(tree, pid);
 	}
@@ -103,7 +103,7 @@ static void add_children(struct tree *tree, pid_t parent)
  * Tries each pid given out lately, at a cost that does not depend on the job's threads. Each is
  * tried twice, since a fork takes its pid before it shows in /proc. False if they are too many.
  */
-static bool add_newcomers(struct tree *tree)
+static bool add_new_pids(struct tree *tree)
 {
 	pid_t first = tree->last_pids[1], last = proc_last_pid(&tree->reader);
 	struct proc_stat stat;
@@ -125,15 +125,16 @@ static bool add_newcomers(struct tree *tree)
 	return true;
 }
 
-static bool is_roll_call_due(struct tree *tree, struct process *process, int64_t now)
+static bool is_thread_scan_due(struct tree *tree, struct process *process, int64_t now)
 {
 	if (process->stat.threads <= FEW_THREADS)
 		return true;
-	tree->has_crowd = true;
-	if (tree->knows_newcomers && now < process->next_roll_call)
+	tree->has_many_threads = true;
+	if (tree->tried_new_pids && now < process->next_thread_scan)
 		return false;
-	process->next_roll_call = now + MIN((int64_t)process->stat.threads * ROLL_CALL_PER_THREAD,
-					    (now - process->first_seen) / 4);
+	process->next_thread_scan =
+		now + MIN((int64_t)process->stat.threads * SCAN_INTERVAL_PER_THREAD,
+			  (now - process->first_seen) / 4);
 	return true;
 }
 
@@ -158,7 +159,7 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 	 */
 	if ((process->presence == PROCESS_IDLE && !process->has_had_children &&
 	     tree->reader.method == CHILDREN_BY_FILES) ||
-	    !is_roll_call_due(tree, process, now))
+	    !is_thread_scan_due(tree, process, now))
 		return;
 	proc_list_threads(pid, process->stat.threads, &tree->threads);
 	if (process->presence != PROCESS_IDLE)
@@ -173,10 +174,10 @@ void tree_scan(struct tree *tree, int64_t now)
 	if (tree->changed && tree->count > 0)
 		drop_gone(tree);
 	tree->changed = false;
-	if (!tree->is_extinct)
+	if (!tree->no_children_left)
 		proc_reader_refresh(&tree->reader);
-	tree->knows_newcomers = tree->has_crowd && add_newcomers(tree);
-	tree->has_crowd = false;
+	tree->tried_new_pids = tree->has_many_threads && add_new_pids(tree);
+	tree->has_many_threads = false;
 	/* The kernel may take pages from an idle process, so each is read again in its turn. */
 	if (tree->count > 1)
 		tree->processes[tree->next_refresh++ % tree->count].stale = true;
@@ -184,9 +185,9 @@ void tree_scan(struct tree *tree, int64_t now)
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
 	/* Last, so as to find those that were orphaned during the scan. */
-	if (tree->adopter && !tree->is_extinct) {
-		proc_list_threads(tree->adopter, 1, &tree->threads);
-		add_children(tree, tree->adopter);
+	if (tree->subreaper && !tree->no_children_left) {
+		proc_list_threads(tree->subreaper, 1, &tree->threads);
+		add_children(tree, tree->subreaper);
 	}
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
@@ -204,7 +205,7 @@ bool tree_quick_check(struct tree *tree)
 		proc_list_threads(tree->processes->pid, 1, &tree->threads);
 		add_children(tree, tree->processes->pid);
 	} else {
-		add_newcomers(tree);
+		add_new_pids(tree);
 	}
 	return tree->count > before;
 }

@@ -8,7 +8,8 @@
 
 /* Starts zeroed, but for the first members. */
 struct tree {
-	pid_t adopter; /* timem, whose children but for the outsiders are the job's; 0 with --pid */
+	pid_t subreaper; /* timem, whose children but for the outsiders are the job's; 0 with --pid
+			  */
 	const struct excluded_pids *excluded;
 	bool reads_waits;
 
@@ -17,13 +18,13 @@ struct tree {
 	uint32_t *slots; /* a hash of pids; each slot holds an index plus one */
 	size_t slot_count;
 	size_t next_refresh;
-	pid_t last_pids[2];   /* of the namespace, at the last two looks for newcomers */
-	bool has_crowd;       /* some process has too many threads to ask each for its children */
-	bool knows_newcomers; /* so this scan has gone by the pids given out since the last */
+	pid_t last_pids[2];    /* of the namespace, at the last two looks for newcomers */
+	bool has_many_threads; /* some process has too many threads to ask each for its children */
+	bool tried_new_pids;   /* so this scan has gone by the pids given out since the last */
 
-	bool is_extinct;             /* timem has no children left, so nobody new is to be found */
+	bool no_children_left;       /* timem has no children left, so nobody new is to be found */
 	bool changed;                /* a process came or went in the last scan */
-	bool hides;                  /* some process's files could not be read */
+	bool has_unreadable;         /* some process's files could not be read */
 	struct proc_schedstat sched; /* summed over every thread that was ever seen */
 
 	struct proc_reader reader;

@@ -10,7 +10,7 @@
 #define RECOUNT_BUDGET (400 * MILLISECOND)
 #define RECOUNT_SHARE_OF_CORE 0.003
 /* A recount looks this often whether the command has ended. */
-#define RECOUNT_STRIDE MILLISECOND
+#define END_CHECK_INTERVAL MILLISECOND
 
 /* In a longer scan, one process may free what a later one takes, and both be counted. */
 #define QUICK_SCAN (1500 * MICROSECOND)
@@ -22,7 +22,7 @@ bool sizes_differ(uint64_t a, uint64_t b)
 	return excess(a, b) + excess(b, a) > MAX(MIB, a / 200);
 }
 
-void tree_monitor_retire(const struct job *job, const struct process *process)
+void tree_monitor_add_cost(const struct job *job, const struct process *process)
 {
 	struct process_cost cost = {
 		.pid = process->pid,
@@ -42,7 +42,7 @@ void tree_monitor_retire(const struct job *job, const struct process *process)
 }
 
 /* What a shell did before its exec is not the cost of the program that it became. */
-static void retire_former_program(const struct job *job, struct process *process)
+static void add_former_program(const struct job *job, struct process *process)
 {
 	if (!process->former.name[0])
 		return;
@@ -50,7 +50,7 @@ static void retire_former_program(const struct job *job, struct process *process
 		struct process former = *process;
 		memcpy(former.stat.name, process->former.name, sizeof(former.stat.name));
 		process->cpu_ns_listed = former.cpu_ns = process->former.cpu_ns;
-		tree_monitor_retire(job, &former);
+		tree_monitor_add_cost(job, &former);
 		process->has_changed_program = true;
 	}
 	/* The peak so far was a copy of its parent's, or has just been listed. */
@@ -60,30 +60,30 @@ static void retire_former_program(const struct job *job, struct process *process
 	process->former.name[0] = '\0';
 }
 
-static void take_stock(struct tree_monitor *monitor, struct job *job)
+static void update_totals(struct tree_monitor *monitor, struct job *job)
 {
 	uint64_t before = monitor->memory.estimate;
 	struct process *process;
 
 	tree_for_each(&monitor->tree, process)
-		retire_former_program(job, process);
+		add_former_program(job, process);
 	memory_update(&monitor->memory, &monitor->tree);
 	unreaped_update(&monitor->unreaped, &monitor->tree, job->record->metrics);
 	uint64_t unseen = monitor->unreaped.fresh_unseen_faults * getpagesize();
 	monitor->unseen_bytes = MAX(monitor->unseen_bytes, unseen);
 	monitor->unseen_bound = MAX(monitor->unseen_bound, before + unseen);
-	monitor->ceiling = MAX(monitor->ceiling, monitor->memory.ceiling);
+	monitor->plain_sum = MAX(monitor->plain_sum, monitor->memory.plain_sum);
 	monitor->processes = monitor->threads = 0;
 	tree_for_each(&monitor->tree, process) {
 		monitor->several |=
 			process->pid != job->command || process->stat.children.minor_faults > 0;
 		if (process->presence == PROCESS_GONE)
-			tree_monitor_retire(job, process);
+			tree_monitor_add_cost(job, process);
 		if (!process_is_running(process))
 			continue;
 		monitor->processes++;
 		monitor->threads += process->stat.threads - (process->stat.state == 'Z');
-		if (!process->predates_watch)
+		if (!process->predates_attach)
 			monitor->virtual_peak =
 				MAX(monitor->virtual_peak, process->status.virtual_peak);
 	}
@@ -98,14 +98,14 @@ bool tree_monitor_scan(struct tree_monitor *monitor, struct job *job)
 
 	tree_scan(&monitor->tree, began);
 	bool quick = clock_now() - began <= QUICK_SCAN;
-	take_stock(monitor, job);
+	update_totals(monitor, job);
 	return quick;
 }
 
 void tree_monitor_init(struct tree_monitor *monitor, struct job *job)
 {
 	monitor->tree = (struct tree){
-		.adopter = job->plan->attach ? 0 : getpid(),
+		.subreaper = job->plan->attach ? 0 : getpid(),
 		.excluded = &job->excluded,
 		.reads_waits = job->tree_is_sampled,
 	};
@@ -121,28 +121,28 @@ void tree_monitor_begin(struct tree_monitor *monitor, struct job *job)
 		return;
 	tree_scan(&monitor->tree, job->start);
 	tree_for_each(&monitor->tree, process) {
-		process->predates_watch = true;
+		process->predates_attach = true;
 		process->cpu_ns_listed = process->cpu_ns;
 	}
 	monitor->tree.sched = (struct proc_schedstat){ 0 };
 	unreaped_set_baseline(&monitor->unreaped, &monitor->tree);
-	take_stock(monitor, job);
+	update_totals(monitor, job);
 }
 
-struct recount_watch {
+struct end_check {
 	const struct job *job;
-	int64_t next_look;
+	int64_t next_check;
 };
 
 static bool command_has_ended(void *context)
 {
-	struct recount_watch *watch = context;
+	struct end_check *check = context;
 	int64_t now = clock_now();
 
-	if (now < watch->next_look)
+	if (now < check->next_check)
 		return false;
-	watch->next_look = now + RECOUNT_STRIDE;
-	return job_is_over(watch->job);
+	check->next_check = now + END_CHECK_INTERVAL;
+	return job_is_over(check->job);
 }
 
 /*
@@ -169,9 +169,9 @@ static bool recount_is_due(struct tree_monitor *monitor, const struct plan *plan
 
 static bool recount(struct tree_monitor *monitor, const struct job *job)
 {
-	struct recount_watch watch = { job, clock_now() + RECOUNT_STRIDE };
+	struct end_check check = { job, clock_now() + END_CHECK_INTERVAL };
 	int64_t cpu_before = clock_own_cpu();
-	bool done = memory_recount(&monitor->memory, &monitor->tree, command_has_ended, &watch);
+	bool done = memory_recount(&monitor->memory, &monitor->tree, command_has_ended, &check);
 
 	monitor->recount_cost = clock_own_cpu() - cpu_before;
 	monitor->recount_ended = clock_now();

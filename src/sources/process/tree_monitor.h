@@ -19,7 +19,7 @@ struct tree_monitor {
 	uint64_t peak, virtual_peak;
 	uint64_t upper_bound; /* the most that the tree may have held while a recount was wanting */
 
-	uint64_t ceiling; /* the highest plain sum */
+	uint64_t plain_sum; /* the highest plain sum */
 	/* The most that processes may have touched between two samples, and the level with that. */
 	uint64_t unseen_bytes, unseen_bound;
 
@@ -39,7 +39,7 @@ bool tree_monitor_scan(struct tree_monitor *monitor, struct job *job);
 uint64_t tree_monitor_sample(struct tree_monitor *monitor, struct job *job);
 
 /* Adds a process that will not be seen again to the record's lists. */
-void tree_monitor_retire(const struct job *job, const struct process *process);
+void tree_monitor_add_cost(const struct job *job, const struct process *process);
 
 /* True if two sizes are far enough apart to matter. */
 bool sizes_differ(uint64_t a, uint64_t b);

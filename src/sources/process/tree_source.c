@@ -11,15 +11,15 @@
 /* Survivors may keep forking, so the last scans need not settle. */
 #define MOST_FINAL_SCANS 4
 /* A process in mid-exit is no survivor, and its exact figures are moments away. */
-#define PATIENCE_FOR_EXITS (200 * MILLISECOND)
-#define NAP_US 500
+#define EXIT_TIMEOUT (200 * MILLISECOND)
+#define EXIT_POLL_US 500
 #define BRIEFEST_RUN (5 * MILLISECOND)
 
 struct tree_state {
 	struct tree_monitor monitor;
 	struct task_clock task_clock;
 	struct process *reaping;
-	struct process stranger; /* one that is being reaped, and that no scan had found */
+	struct process unlisted; /* one that is being reaped, and that no scan had found */
 	uint64_t last_level;
 };
 
@@ -51,7 +51,7 @@ static void tree_started(void *opaque, struct job *job)
 		return;
 	tree_monitor_begin(&state->monitor, job);
 	const struct process *root = tree_find(&state->monitor.tree, job->command);
-	if (!root || !root->hides_io)
+	if (!root || !root->io_unreadable)
 		return;
 	for (enum metric io = METRIC_READ; io <= METRIC_DISK_WRITTEN; io++) {
 		job->record->metrics[io] = UNMEASURED;
@@ -72,14 +72,14 @@ static void current_totals(const struct tree_monitor *monitor, const struct job 
 	}
 }
 
-static void note_peaks(const struct tree_monitor *monitor, struct record *record, uint64_t level)
+static void observe_peaks(const struct tree_monitor *monitor, struct record *record, uint64_t level)
 {
 	record_observe(record, METRIC_PEAK_MEMORY, (double)level);
 	record_observe(record, METRIC_PEAK_PROCESSES, (double)MAX(monitor->processes, 1));
 	record_observe(record, METRIC_PEAK_THREADS, (double)MAX(monitor->threads, 1));
 }
 
-static void show_levels(const struct tree_monitor *monitor, struct row *row, uint64_t level)
+static void set_levels(const struct tree_monitor *monitor, struct row *row, uint64_t level)
 {
 	row->value[COLUMN_MEMORY] = (double)level;
 	row->value[COLUMN_VIRTUAL] = (double)monitor->memory.virtual_size;
@@ -99,8 +99,8 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	if (clock_now() - job->start > BRIEFEST_RUN)
 		task_clock_mark(&state->task_clock);
 	uint64_t level = tree_monitor_sample(monitor, job);
-	note_peaks(monitor, job->record, level);
-	show_levels(monitor, &sample->row, level);
+	observe_peaks(monitor, job->record, level);
+	set_levels(monitor, &sample->row, level);
 	current_totals(monitor, job, metrics);
 	row_set_totals(&sample->row, metrics);
 	sample->several |= monitor->several;
@@ -108,7 +108,7 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	sample->own_budget_ns += monitor->spent_on_recounts - spent_before;
 }
 
-static bool tree_has_news(void *opaque, struct job *job)
+static bool tree_has_new_process(void *opaque, struct job *job)
 {
 	struct tree_state *state = opaque;
 	return job->tree_is_sampled && tree_quick_check(&state->monitor.tree);
@@ -120,8 +120,8 @@ static void tree_before_reap(void *opaque, struct job *job, pid_t pid)
 	struct process *process = tree_find(&state->monitor.tree, pid);
 
 	if (!process || process->presence == PROCESS_GONE || process->reaped) {
-		state->stranger = (struct process){ .pid = pid };
-		process = job->tree_is_sampled ? &state->stranger : NULL;
+		state->unlisted = (struct process){ .pid = pid };
+		process = job->tree_is_sampled ? &state->unlisted : NULL;
 	}
 	if (process)
 		tree_read_zombie(&state->monitor.tree, process, clock_now());
@@ -140,9 +140,9 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 	if (process->stat.children.minor_faults == 0 && !process->has_changed_program)
 		process->memory.largest =
 			MAX(process->memory.largest, (uint64_t)usage->ru_maxrss * KIB);
-	if (process == &state->stranger) {
+	if (process == &state->unlisted) {
 		unreaped_add_ended(&state->monitor.unreaped, process);
-		tree_monitor_retire(job, process);
+		tree_monitor_add_cost(job, process);
 		free(process->threads);
 	}
 }
@@ -160,9 +160,9 @@ static bool has_exiting_process(const struct tree *tree)
 }
 
 /* Survivors are neither awaited nor killed, but what they have used so far counts. */
-static bool scan_remains(struct tree_monitor *monitor, struct job *job)
+static bool scan_survivors(struct tree_monitor *monitor, struct job *job)
 {
-	int64_t deadline = clock_now() + PATIENCE_FOR_EXITS;
+	int64_t deadline = clock_now() + EXIT_TIMEOUT;
 
 	for (int round = 0;; round++) {
 		bool may_survive = job->plan->attach || job_reap(job);
@@ -173,10 +173,10 @@ static bool scan_remains(struct tree_monitor *monitor, struct job *job)
 				    "any that there are cannot be counted without /proc");
 			return false;
 		}
-		monitor->tree.is_extinct = !may_survive;
+		monitor->tree.no_children_left = !may_survive;
 		tree_monitor_scan(monitor, job);
 		if (may_survive && has_exiting_process(&monitor->tree) && clock_now() < deadline)
-			usleep(NAP_US);
+			usleep(EXIT_POLL_US);
 		else if (!may_survive || !monitor->tree.changed || round >= MOST_FINAL_SCANS)
 			return true;
 	}
@@ -191,7 +191,7 @@ static void finish_peaks(struct tree_state *state, struct record *record)
 	/* A lone process's peak that no sample saw can only have come after the last one. */
 	if (!monitor->several && largest > monitor->peak && sizes_differ(monitor->peak, largest))
 		state->last_level = largest;
-	note_peaks(monitor, record, MAX(state->last_level, largest));
+	observe_peaks(monitor, record, MAX(state->last_level, largest));
 	if (monitor->saw_running)
 		record_observe(record, METRIC_PEAK_VIRTUAL, (double)monitor->virtual_peak);
 }
@@ -203,13 +203,13 @@ static void tree_finish(void *opaque, struct job *job)
 	struct record *record = job->record;
 	const struct process *process;
 
-	if (scan_remains(monitor, job)) {
+	if (scan_survivors(monitor, job)) {
 		current_totals(monitor, job, record->metrics);
 		record_observe(record, METRIC_MAX_RSS, (double)monitor->memory.largest);
 	}
 	tree_for_each(&monitor->tree, process)
 		if (process->presence != PROCESS_GONE)
-			tree_monitor_retire(job, process);
+			tree_monitor_add_cost(job, process);
 	costs_sort(&record->costs);
 	if (job->tree_is_sampled)
 		finish_peaks(state, record);
@@ -226,7 +226,7 @@ static void tree_last_sample(void *opaque, struct job *job, struct sample *sampl
 	const struct tree_state *state = opaque;
 
 	if (job->tree_is_sampled)
-		show_levels(&state->monitor, &sample->row, state->last_level);
+		set_levels(&state->monitor, &sample->row, state->last_level);
 }
 
 static void tree_close(void *opaque, struct job *job)
@@ -247,7 +247,7 @@ const struct source tree_source = {
 	.before_start = tree_before_start,
 	.started = tree_started,
 	.sample = tree_sample,
-	.quick_check = tree_has_news,
+	.quick_check = tree_has_new_process,
 	.before_reap = tree_before_reap,
 	.after_reap = tree_after_reap,
 	.finish = tree_finish,

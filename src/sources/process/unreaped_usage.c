@@ -43,16 +43,16 @@ static bool shows_wait(const struct proc_stat *parent, const struct process *chi
 	return rise >= faults && (rise > 0 || !parent->ignores_children);
 }
 
-static bool went_uncollected(struct tree *tree, const struct process *child)
+static bool went_unwaited(struct tree *tree, const struct process *child)
 {
 	struct process *parent = tree_find(tree, child->stat.parent);
 	struct proc_stat again;
 
 	/* With --pid, whatever a parent outside the tree collects is lost to it. */
 	if (!parent || !parent->known)
-		return !tree->adopter;
+		return !tree->subreaper;
 	if (!parent->reaped && (parent->presence == PROCESS_GONE || !proc_is_alive(&parent->stat)))
-		return parent->uncollected || parent->discards_children;
+		return parent->unwaited || parent->discards_children;
 	if (shows_wait(&parent->stat, child))
 		return false;
 	/* The parent was read before the child, and may have waited in between. */
@@ -85,19 +85,19 @@ static void count_unseen_faults(struct unreaped_usage *unreaped, const struct tr
 	unreaped->fresh_unseen_faults = unreaped->unseen_faults - before;
 }
 
-static void settle_gone(struct unreaped_usage *unreaped, struct tree *tree)
+static void account_for_gone(struct unreaped_usage *unreaped, struct tree *tree)
 {
 	struct process *process;
 
 	tree_for_each(tree, process) {
-		unreaped->saw_uncollected |= process->stat.ignores_children;
+		unreaped->saw_unwaited |= process->stat.ignores_children;
 		if (process->presence != PROCESS_GONE || !process->known)
 			continue;
 		unreaped_add_ended(unreaped, process);
-		process->uncollected = !process->reaped && went_uncollected(tree, process);
-		if (process->uncollected) {
-			add_process(&unreaped->uncollected, process);
-			unreaped->saw_uncollected = true;
+		process->unwaited = !process->reaped && went_unwaited(tree, process);
+		if (process->unwaited) {
+			add_process(&unreaped->unwaited, process);
+			unreaped->saw_unwaited = true;
 		}
 	}
 }
@@ -128,8 +128,8 @@ void unreaped_update(struct unreaped_usage *unreaped, struct tree *tree, const d
 {
 	struct usage *highest = &unreaped->highest;
 
-	settle_gone(unreaped, tree);
-	struct usage now = unreaped->uncollected;
+	account_for_gone(unreaped, tree);
+	struct usage now = unreaped->unwaited;
 	double own_cpu_s =
 		add_present(&now, tree) + unreaped->ended_own_cpu_s - unreaped->baseline_own_cpu_s;
 	for (int id = 0; id < METRIC_COUNT; id++)

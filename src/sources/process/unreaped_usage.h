@@ -18,15 +18,15 @@ struct usage {
 
 /* Starts zeroed. */
 struct unreaped_usage {
-	struct usage uncollected; /* of ended processes whose figures went nowhere */
-	struct usage baseline;    /* what an attached tree had used before timem came */
-	struct usage highest;     /* the largest totals so far */
+	struct usage unwaited; /* of ended processes whose figures went nowhere */
+	struct usage baseline; /* what an attached tree had used before timem came */
+	struct usage highest;  /* the largest totals so far */
 	double ended_own_cpu_s, baseline_own_cpu_s;
 	double missing_cpu_s; /* part of the total that was seen once, and has not been collected */
 	uint64_t ended_own_faults;
 	/* Page faults that no sample saw a process make: in all, and between the last two scans. */
 	uint64_t unseen_faults, fresh_unseen_faults;
-	bool saw_uncollected; /* or a parent that would make it so */
+	bool saw_unwaited; /* or a parent that would make it so */
 };
 
 /* Call after each scan. `reaped` holds the metrics of the processes that timem has reaped. */
