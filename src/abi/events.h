@@ -5,33 +5,33 @@
 #ifndef TIMEM_ABI_EVENTS_H
 #define TIMEM_ABI_EVENTS_H
 
+#include "base/error.h"
 #include "base/event_name.h"
 
-#include <stdint.h>
-
-#define EVENTS_VERSION 1
+#define EVENTS_VERSION 2
 
 #define EVENT_FORMULA_SIZE 256
-#define EVENT_REASON_SIZE 512
+#define EVENT_NOTE_SIZE 512
 #define EVENT_TERMS_MOST 12
 
 enum event_status {
 	EVENT_FOUND,     /* the terms and the formula are set; only opening tells if they count */
-	EVENT_ABSENT,    /* real, but not on this machine, for `reason` */
-	EVENT_UNCHECKED, /* it could not be looked up, for `reason`, and may be real */
-	EVENT_UNKNOWN,   /* there is no such name; `reason` may hold a remark */
-	EVENT_MALFORMED, /* the name is real, and what follows it is wrong, for `reason` */
+	EVENT_ABSENT,    /* real, but not on this machine; the note says why */
+	EVENT_UNCHECKED, /* it could not be looked up, and may be real; the note says why */
+	EVENT_UNKNOWN,   /* there is no such name; the note may be empty */
+	EVENT_MALFORMED, /* the name is real, and what follows it is wrong; the note says how */
 	EVENT_STATUSES
 };
 
 /* What a name means. */
 struct event {
-	uint32_t status;
+	uint16_t status; /* enum event_status */
+	uint16_t reason; /* enum reason: the note's code */
 	uint32_t term_count;
 	struct event_code terms[EVENT_TERMS_MOST];
 	uint64_t hertz;                   /* the formula's #, or 0 */
 	char formula[EVENT_FORMULA_SIZE]; /* see sources/counters/formula.h */
-	char reason[EVENT_REASON_SIZE];   /* with EVENT_FOUND, a remark or nothing */
+	char note[EVENT_NOTE_SIZE];       /* with EVENT_FOUND, a caveat or nothing */
 	char nearest[EVENT_NAME_SIZE];    /* a real name like it, or nothing */
 };
 

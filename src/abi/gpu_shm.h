@@ -10,11 +10,11 @@
 #define TIMEM_ABI_GPU_SHM_H
 
 #include "base/clock.h"
-#include "base/util.h"
+#include "base/error.h"
 
 #include <stdatomic.h>
 
-#define GPU_SHM_VERSION 1
+#define GPU_SHM_VERSION 2
 
 #define GPUS_MOST 128 /* of one vendor */
 #define GPU_EXCLUDED_MOST 256
@@ -85,9 +85,10 @@ struct gpu_device {
 	_Atomic uint32_t sequence;
 	struct gpu_stats stats[2];
 	struct gpu_call_error {
-		int64_t retry_at; /* the call is not made before then */
-		uint32_t crashes; /* and hangs */
-		char reason[GPU_ERROR_SIZE];
+		int64_t retry_at;          /* the call is not made before then */
+		uint32_t crashes;          /* and hangs */
+		uint32_t reason;           /* enum reason */
+		char text[GPU_ERROR_SIZE]; /* empty if no call has failed */
 	} errors[GPU_QUANTITY_COUNT];
 };
 
@@ -121,6 +122,7 @@ struct gpu_vendor_shm {
 	_Atomic uint64_t latest[GPU_COLUMN_COUNT];
 	_Atomic uint64_t highest[GPU_COLUMN_COUNT]; /* since timem last took it */
 	char message[GPU_MESSAGE_SIZE];             /* about the library, or the choice of GPUs */
+	uint32_t message_reason;                    /* enum reason */
 	char crash_message[GPU_MESSAGE_SIZE]; /* a crash or a hang that no one call explains */
 	_Atomic uint32_t count;
 	struct gpu_device devices[GPUS_MOST];

@@ -1,4 +1,4 @@
-/* Errors travel up with their reason; only cli/ prints them. */
+/* Errors travel up with their words and a reason code; only cli/ prints them. */
 #ifndef TIMEM_BASE_ERROR_H
 #define TIMEM_BASE_ERROR_H
 
@@ -12,12 +12,21 @@ enum reason {
 	REASONS
 };
 
+/* For a code from another process, which may be anything. */
+static inline enum reason reason_checked(uint32_t code)
+{
+	return code > REASON_NONE && code < REASONS ? (enum reason)code : REASON_FAILED;
+}
+
 struct error {
+	enum reason reason;
 	int cause; /* an errno value, or 0 */
 	char text[1024];
 };
 
 /* Words the error, ending it with the meaning of `cause` unless that is 0. Returns -1. */
-int error_set(struct error *err, int cause, const char *format, ...) PRINTF_LIKE(3, 4);
+int error_set_reason(struct error *err, enum reason reason, int cause, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+#define error_set(err, ...) error_set_reason(err, REASON_FAILED, __VA_ARGS__)
 
 #endif

@@ -23,7 +23,7 @@ static void suggest(const char *name, struct event *event)
 	snprintf(prefixed, sizeof(prefixed), "PAPI_%s", name);
 	presets_find(prefixed, &preset);
 	if (preset.status == EVENT_FOUND || preset.status == EVENT_ABSENT) {
-		event_not_found(event, EVENT_MALFORMED, "a preset's name begins with PAPI_");
+		event_malformed(event, "a preset's name begins with PAPI_");
 		nearest.typed = prefixed;
 	}
 	presets_each(offer_preset, &nearest);

@@ -8,13 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NO_TABLE "libpfm4 has no table for this CPU"
-
-const char *natives_start(void)
+const struct error *natives_start(void)
 {
+	static const struct error failure = { REASON_FAILED, 0,
+					      "libpfm4 does not start on this machine" };
+
 	/* To tell another CPU's event from a typing error. Names with PMU:: alone are affected. */
 	setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
-	return pfm_initialize() == PFM_SUCCESS ? NULL : "libpfm4 does not start on this machine";
+	return pfm_initialize() == PFM_SUCCESS ? NULL : &failure;
 }
 
 static bool get_pmu(int id, pfm_pmu_info_t *pmu)
@@ -45,14 +46,16 @@ static bool get_pmu_of(int index, pfm_pmu_info_t *pmu)
 	return get_event(index, &info) && get_pmu(info.pmu, pmu);
 }
 
-const char *natives_cpu(void)
+const struct error *natives_why_no_cpu(void)
 {
-	if (natives_start())
-		return NULL;
-	for (pfm_pmu_info_t pmu = { 0 }; next_pmu(&pmu, true);)
+	static const struct error no_table = { REASON_CPU_UNKNOWN, 0,
+					       "libpfm4 has no table for this CPU" };
+	const struct error *failure = natives_start();
+
+	for (pfm_pmu_info_t pmu = { 0 }; !failure && next_pmu(&pmu, true);)
 		if (pmu.type == PFM_PMU_TYPE_CORE)
-			return pmu.desc;
-	return NULL;
+			return NULL;
+	return failure ? failure : &no_table;
 }
 
 /* Returns the number of masks. */
@@ -167,19 +170,22 @@ static void explain_failure(const char *name, int error, struct event *event)
 {
 	bool may_be_foreign = error == PFM_ERR_NOTFOUND || error == PFM_ERR_ATTR ||
 			      error == PFM_SUCCESS || strstr(name, "::");
+	const struct error *no_cpu = natives_why_no_cpu();
 	pfm_event_info_t info;
 	pfm_pmu_info_t pmu;
 
 	if (may_be_foreign && find_elsewhere(name, &pmu)) {
-		event_not_found(event, EVENT_ABSENT, "%s; it is an event of %s",
-				natives_cpu() ? "this machine does not have it" : NO_TABLE,
-				pmu.desc);
+		event_not_found(event, EVENT_ABSENT, no_cpu ? no_cpu->reason : REASON_NOT_SUPPORTED,
+				"%s; it is an event of %s",
+				no_cpu ? no_cpu->text : "this machine does not have it", pmu.desc);
 	} else if (error == PFM_ERR_NOTFOUND) {
-		event_not_found(event, EVENT_UNKNOWN, "%s", natives_cpu() ? "" : NO_TABLE);
+		event_not_found(event, EVENT_UNKNOWN, no_cpu ? no_cpu->reason : REASON_BAD_EVENT,
+				"%s", no_cpu ? no_cpu->text : "");
 	} else if (error == PFM_ERR_NOTSUPP || error == PFM_SUCCESS) {
-		event_not_found(event, EVENT_ABSENT, "libpfm4 cannot encode it for this kernel");
+		event_not_found(event, EVENT_ABSENT, REASON_NOT_SUPPORTED,
+				"libpfm4 cannot encode it for this kernel");
 	} else {
-		event_not_found(event, EVENT_MALFORMED, "%s", pfm_strerror(error));
+		event_malformed(event, "%s", pfm_strerror(error));
 		int index = error == PFM_ERR_UMASK ? pfm_find_event(name) : -1;
 		if (get_event(index, &info) && get_pmu(info.pmu, &pmu))
 			visit_masks(&pmu, &info, keep_first, event->nearest);
@@ -190,11 +196,11 @@ void natives_find(const char *name, struct event *event)
 {
 	struct perf_event_attr attr = { 0 };
 	pfm_perf_encode_arg_t encoding = { .attr = &attr, .size = sizeof(encoding) };
-	const char *failure = natives_start();
+	const struct error *failure = natives_start();
 	pfm_pmu_info_t pmu;
 
 	if (failure) {
-		event_not_found(event, EVENT_UNCHECKED, "%s", failure);
+		event_not_found(event, EVENT_UNCHECKED, failure->reason, "%s", failure->text);
 		return;
 	}
 	int error = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT,
@@ -208,20 +214,22 @@ void natives_find(const char *name, struct event *event)
 
 #else
 
-const char *natives_start(void)
+static const struct error not_built = { REASON_WITHOUT_PFM, 0, "timem was built without libpfm4" };
+
+const struct error *natives_start(void)
 {
-	return "timem was built without libpfm4";
+	return &not_built;
 }
 
-const char *natives_cpu(void)
+const struct error *natives_why_no_cpu(void)
 {
-	return NULL;
+	return &not_built;
 }
 
 void natives_find(const char *name, struct event *event)
 {
 	(void)name;
-	event_not_found(event, EVENT_UNCHECKED, "%s", natives_start());
+	event_not_found(event, EVENT_UNCHECKED, not_built.reason, "%s", not_built.text);
 }
 
 void natives_offer(struct nearest *nearest)

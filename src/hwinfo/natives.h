@@ -6,10 +6,10 @@
 #include "sources/counters/event.h"
 
 /* Returns why there is no dictionary, or NULL. Call it before PAPI, which starts libpfm4 too. */
-const char *natives_start(void);
+const struct error *natives_start(void);
 
-/* libpfm4's description of this CPU, or NULL if it has no table for it. */
-const char *natives_cpu(void);
+/* Returns why the CPU's own events cannot be named, or NULL if libpfm4 has a table of them. */
+const struct error *natives_why_no_cpu(void);
 
 /* Takes [PMU::]EVENT[:MASK...][:MODIFIER...], in any letter case. */
 void natives_find(const char *name, struct event *event);

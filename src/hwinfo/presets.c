@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "hwinfo/natives.h"
 #include "sources/counters/formula.h"
+#include "sources/counters/open_error.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -42,6 +43,9 @@ bool presets_formula(const char *derived, const char *postfix, struct event *eve
 
 #include <papi.h>
 
+/* At this perf_event_paranoid PAPI disables its CPU component, even for root. */
+#define PARANOID_DISABLES_PAPI 3
+
 static bool start_library(void)
 {
 	/* These load vendors' libraries, which can block or abort, and have no presets. */
@@ -61,19 +65,25 @@ static bool start_library(void)
 	return state == STARTED;
 }
 
-const char *presets_start(void)
+const struct error *presets_start(void)
 {
-	static char reason[EVENT_REASON_SIZE];
+	static struct error failure;
 
-	if (!start_library())
-		return "PAPI does not start; is it the version that timem was built with?";
+	if (!start_library()) {
+		error_set_reason(
+			&failure, REASON_PAPI_FAILED, 0,
+			"PAPI does not start; is it the version that timem was built with?");
+		return &failure;
+	}
 	/* PAPI starts even where it cannot count. The CPU's component is the first. */
 	const PAPI_component_info_t *cpu = PAPI_get_component_info(0);
 	if (cpu && !cpu->disabled)
 		return NULL;
-	snprintf(reason, sizeof(reason), "PAPI has no presets here (%s)",
-		 cpu ? cpu->disabled_reason : "it has no components");
-	return reason;
+	bool forbidden = cpu && perf_paranoid_level() == PARANOID_DISABLES_PAPI;
+	error_set_reason(&failure, forbidden ? REASON_PARANOID_USER : REASON_CPU_UNKNOWN, 0,
+			 "PAPI has no presets here (%s)",
+			 cpu ? cpu->disabled_reason : "it has no components");
+	return &failure;
 }
 
 static bool get_preset(int index, PAPI_event_info_t *info)
@@ -100,8 +110,9 @@ static void translate(const PAPI_event_info_t *info, struct event *event)
 		event->hertz = (uint64_t)hardware->cpu_max_mhz * 1000000;
 	if (info->count > EVENT_TERMS_MOST ||
 	    !presets_formula(info->derived, info->postfix, event)) {
-		event_not_found(event, EVENT_ABSENT, "timem cannot follow PAPI's formula (%s %s)",
-				info->derived, info->postfix);
+		event_not_found(event, EVENT_ABSENT, REASON_NOT_SUPPORTED,
+				"timem cannot follow PAPI's formula (%s %s)", info->derived,
+				info->postfix);
 		return;
 	}
 	for (size_t i = 0; i < event->term_count; i++) {
@@ -109,19 +120,19 @@ static void translate(const PAPI_event_info_t *info, struct event *event)
 		if (native.status == EVENT_FOUND)
 			event->terms[i] = native.terms[0];
 		else
-			event_not_found(event, EVENT_ABSENT, "it needs %s: %s", info->name[i],
-					*native.reason ? native.reason
-						       : "libpfm4 has no such event");
+			event_not_found(event, EVENT_ABSENT, native.reason, "it needs %s: %s",
+					info->name[i],
+					*native.note ? native.note : "libpfm4 has no such event");
 	}
 }
 
 void presets_find(const char *name, struct event *event)
 {
-	const char *failure = presets_start();
+	const struct error *failure = presets_start();
 	PAPI_event_info_t info;
 
 	if (!start_library()) {
-		event_not_found(event, EVENT_UNCHECKED, "%s", failure);
+		event_not_found(event, EVENT_UNCHECKED, failure->reason, "%s", failure->text);
 		return;
 	}
 	/* Not PAPI_event_name_to_code: it minds letter case, and a miss wakes every component. */
@@ -130,25 +141,29 @@ void presets_find(const char *name, struct event *event)
 			continue;
 		if (info.count > 0)
 			translate(&info, event);
+		else if (failure)
+			event_not_found(event, EVENT_ABSENT, failure->reason, "%s", failure->text);
 		else
-			event_not_found(event, EVENT_ABSENT, "%s",
-					failure ? failure : "PAPI does not define it for this CPU");
+			event_not_found(event, EVENT_ABSENT, REASON_PRESET_UNDEFINED,
+					"PAPI does not define it for this CPU");
 		return;
 	}
-	event_not_found(event, EVENT_UNKNOWN, "%s", "");
+	event_not_found(event, EVENT_UNKNOWN, REASON_BAD_EVENT, "%s", "");
 }
 
 #else
 
-const char *presets_start(void)
+static const struct error not_built = { REASON_WITHOUT_PAPI, 0, "timem was built without PAPI" };
+
+const struct error *presets_start(void)
 {
-	return "timem was built without PAPI";
+	return &not_built;
 }
 
 void presets_find(const char *name, struct event *event)
 {
 	(void)name;
-	event_not_found(event, EVENT_UNCHECKED, "%s", presets_start());
+	event_not_found(event, EVENT_UNCHECKED, not_built.reason, "%s", not_built.text);
 }
 
 void presets_each(preset_visitor *visit, void *context)

@@ -5,7 +5,7 @@
 #include "sources/counters/event.h"
 
 /* Returns why PAPI defines no preset here, or NULL. It may know their names all the same. */
-const char *presets_start(void);
+const struct error *presets_start(void);
 
 /* Takes a preset's name in any letter case, without modifiers. */
 void presets_find(const char *name, struct event *event);

@@ -247,7 +247,7 @@ int topology_read(struct topology *topology, struct error *err)
 int topology_read(struct topology *topology, struct error *err)
 {
 	*topology = (struct topology){ 0 };
-	return error_set(err, 0, "timem was built without hwloc");
+	return error_set_reason(err, REASON_WITHOUT_HWLOC, 0, "timem was built without hwloc");
 }
 
 #endif

@@ -83,12 +83,12 @@ int side_process_start(struct side_process *side, struct excluded_pids *excluded
 	close(ends[1]);
 	if (pid < 0) {
 		close(ends[0]);
-		return error_set(err, cause, "cannot run %s", path);
+		return error_set_reason(err, REASON_NO_PROBE, cause, "cannot run %s", path);
 	}
 	*side = (struct side_process){ .pid = pid, .channel = ends[0], .excluded = excluded };
 	if (!excluded_pids_add(excluded, pid, 0)) {
 		side_process_stop(side, 0, err);
-		return error_set(err, ENOMEM, "cannot run %s", path);
+		return error_set_reason(err, REASON_NO_PROBE, ENOMEM, "cannot run %s", path);
 	}
 	return 0;
 }

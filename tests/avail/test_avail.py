@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from devices import PRIVATE_MOUNTS, AmdRun, Nvidia, after
-from harness import (BUILD, FIXTURES, SANITIZED, SOURCE, built_with, measure, need, need_to_work, run,
+from harness import (BUILD, FIXTURES, NO_LEAK_CHECK, SANITIZED, SOURCE, built_with, measure, need, need_to_work, run,
                      skip_if_refused, timem)
 
 AVAIL = BUILD / "timem-avail"
@@ -229,6 +229,15 @@ def test_events_as_in_timem(who, key, words):
         assert not counter or item["user_only"] == counter["user_only"]
 
 
+@pytest.mark.parametrize("error, remedy", [
+    ("ENOENT", "hypervisor expose the PMU"), ("EPERM", "allow perf_event_open"), ("EMFILE", "raise ulimit -n"),
+    ("EBUSY", "other profiler"), ("EINVAL", "perf stat -a")])
+def test_each_refusal_of_the_kernel_has_its_remedy(error, remedy):
+    under = ["strace", "-fo", "trace", "-e", "trace=perf_event_open", "-e", f"inject=perf_event_open:error={error}"]
+    need_to_work(*under, "true")
+    assert remedy in ask("-e", "cycles", under=under, env=NO_LEAK_CHECK)["events"]["cycles"]["remedy"]
+
+
 def test_aliases_are_found():
     assert ask("-e", "cpu-cycles")["events"]["cycles"]["alias"] == "cpu-cycles"
 
@@ -274,6 +283,16 @@ def test_presets_need_the_probe():
     assert "status 3" in answer["presets"]["PAPI_L2_DCM"]["reason"]
 
 
+@pytest.mark.parametrize("script, remedy", [
+    ("#!/nowhere", "install timem again"), ("#!/bin/sh\nexit 3", "papi_avail"),
+    ("#!/bin/sh\nhead -c 8 /dev/zero >&3; cat <&3", "install timem again")])
+def test_each_failure_of_the_probe_has_its_remedy(script, remedy):
+    program = Path(shutil.copy(AVAIL, ".")).resolve()
+    Path("timem-probe").write_text(script + "\n")
+    Path("timem-probe").chmod(0o755)
+    assert remedy in ask("-s", program=program)["build"]["timem-probe"]["remedy"]
+
+
 @pytest.mark.parametrize("library, function, key, how, said", [
     ("PAPI", "PAPI_library_init", "presets", "abort", "SIGABRT"),
     ("PAPI", "PAPI_library_init", "presets", "fail", "PAPI does not start"),
@@ -312,6 +331,34 @@ def test_amd_gpus():
 def test_hidden_gpus():
     item = ask("-g", under=AmdRun.prefix(), env={**ONLY_AMD, "ROCR_VISIBLE_DEVICES": ""})["gpus"]["GPUs"]
     assert "ROCR_VISIBLE_DEVICES" in item["reason"] and "unset" in item["remedy"]
+
+
+def test_the_words_of_a_note_do_not_choose_its_remedy():
+    env = {**ONLY_AMD, "ROCR_VISIBLE_DEVICES": "built without PAPI; install it"}
+    item = ask("-g", under=AmdRun.prefix(), env=env)["gpus"]["GPUs"]
+    assert "install it leaves the job no" in item["reason"] and "unset" in item["remedy"]
+
+
+def test_a_remedy_comes_through_from_the_probe():
+    nvidia = Nvidia()
+    nvidia.set(0, handle="status 4")
+    assert "ask the scheduler" in ask("-g", under=nvidia.under, env=nvidia.env)["gpus"]["GPUs"]["remedy"]
+    Path("lib/libnvidia-ml.so.1").unlink()
+    Path("lib/libnvidia-ml.so.1").write_text("not a library")
+    answer = ask("-mg", under=nvidia.under, env=nvidia.env)
+    assert "LD_LIBRARY_PATH" in answer["gpus"]["GPUs"]["remedy"] == answer["metrics"]["gpu_energy_j"]["remedy"]
+
+
+def test_a_later_gpu_can_give_the_remedy():
+    under = AmdRun.prefix(2, "gpu 1 power 0; gpu 1 energy 0")
+    item = ask("-g", under=under, env=ONLY_AMD)["gpu_figures"]["energy_j"]
+    assert item["note"].startswith("gpu 0: ") and "first die" in item["remedy"]
+
+
+def test_a_later_vendor_can_give_the_remedy():
+    under = [*AmdRun.prefix(1, "rm /sys/class/drm/card0"), *Nvidia().under]
+    item = ask("-g", under=under, env=ONLY_AMD)["gpus"]["GPUs"]
+    assert item["reason"].startswith("rocm-smi") and "unset" in item["remedy"]
 
 
 def test_a_gpus_name_is_harmless():

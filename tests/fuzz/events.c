@@ -30,7 +30,7 @@ static void know_nothing(void *context, const char *name, struct event *event)
 {
 	(void)context;
 	(void)name;
-	event_not_found(event, EVENT_UNKNOWN, "%s", "");
+	event_not_found(event, EVENT_UNKNOWN, REASON_BAD_EVENT, "%s", "");
 }
 
 /* A name, and then the files of sysfs in the order of reading. */
@@ -73,7 +73,8 @@ void fuzz_answer(struct input *input)
 	event_lookup_find(&lookup, "PAPI_L2_DCM", &event);
 	event_lookup_end(&lookup);
 	close(ends[1]);
-	REQUIRE(event.term_count <= EVENT_TERMS_MOST && strlen(event.reason) < EVENT_REASON_SIZE);
+	REQUIRE(event.term_count <= EVENT_TERMS_MOST && strlen(event.note) < EVENT_NOTE_SIZE);
+	REQUIRE(!*event.note || (event.reason > REASON_NONE && event.reason < REASONS));
 	REQUIRE(event.status == EVENT_FOUND ? event.term_count > 0 : event.term_count == 0);
 	if (event.status == EVENT_FOUND)
 		check_value(event.formula, event.term_count, event.hertz);

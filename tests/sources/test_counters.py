@@ -434,10 +434,10 @@ def beside_another_probe(*events):
     return result
 
 
-def answering(version=1, status=0, terms=1, formula=b"N0|", reason=b"", size=1432):
+def answering(version=2, status=0, reason=1, terms=1, formula=b"N0|", note=b"", size=1432):
     """A probe that answers with these, in the layout of abi/events.h; every term is page-faults."""
-    message = struct.pack("=4I", version, 0, status, terms) + struct.pack("=2I3Q", 1, 0, 2, 0, 0) * 12
-    message += struct.pack("=Q256s512s256s", 0, formula, reason, b"")
+    message = struct.pack("=2I2HI", version, 0, status, reason, terms) + struct.pack("=2I3Q", 1, 0, 2, 0, 0) * 12
+    message += struct.pack("=Q256s512s256s", 0, formula, note, b"")
     return (f"#!{sys.executable}\nimport os\n"
             f"while os.read(3, 999): os.write(3, {message.ljust(size)[:size]!r})")
 
@@ -448,13 +448,16 @@ BROKEN_PROBES = {
                  "was killed by SIGABRT"),
     "silent": ("#!/bin/sh", "ended without an answer"),
     "hanging": ("#!/bin/sh\nexec sleep 60", "did not answer in time"),
-    "newer": (answering(version=2, size=2000), "another version"),
+    "newer": (answering(version=3, size=2000), "another version"),
+    "older": (answering(version=1), "another version"),
     "short": (answering(size=100), "makes no sense"),
     "long": (answering(size=5000), "makes no sense"),
     "status": (answering(status=99), "makes no sense"),
     "terms": (answering(terms=13), "makes no sense"),
     "formula": (answering(formula=b"N1|"), "makes no sense"),
-    "unterminated": (answering(status=1, terms=0, reason=b"x" * 512), "makes no sense"),
+    "unterminated": (answering(status=1, terms=0, note=b"x" * 512), "makes no sense"),
+    "no-reason": (answering(status=1, terms=0, note=b"x", reason=0), "makes no sense"),
+    "unknown-reason": (answering(status=1, terms=0, note=b"x", reason=9999), "makes no sense"),
 }
 
 

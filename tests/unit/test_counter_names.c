@@ -207,17 +207,19 @@ TEST(a_hybrid_cpu_gets_generic_events_for_presets)
 TEST(a_trial_gives_the_reason)
 {
 	struct counter_scope scope = { 0 };
-	struct open_error open_error = { 0 };
+	struct error err = { 0 };
 	struct event event;
 	bool user_only;
 
-	event_not_found(&event, EVENT_ABSENT, "not here");
-	assert_false(event_try_open(&event, &scope, &user_only, &open_error));
-	assert_string_equal(open_error.reason, "not here");
+	event_not_found(&event, EVENT_ABSENT, REASON_NOT_SUPPORTED, "not here");
+	assert_false(event_try_open(&event, &scope, &user_only, &err));
+	assert_string_equal(err.text, "not here");
+	assert_int_equal(err.reason, REASON_NOT_SUPPORTED);
 	/* No kernel has such a PMU; which reason comes first depends on our permissions. */
 	event_found(&event, (struct event_code){ .type = INT32_MAX });
-	assert_false(event_try_open(&event, &scope, &user_only, &open_error));
-	assert_non_null(open_error.remedy);
+	assert_false(event_try_open(&event, &scope, &user_only, &err));
+	assert_true(err.reason == REASON_EVENT_NOT_OFFERED || err.reason == REASON_PARANOID_USER ||
+		    err.reason == REASON_PERF_DENIED || err.reason == REASON_PERF_BLOCKED);
 }
 
 int main(void)

@@ -125,6 +125,19 @@ TEST(half_written_stats_are_not_seen)
 	record_free(&record);
 }
 
+TEST(a_partition_gives_its_reason_to_a_joined_note)
+{
+	struct gpu_shm *shm = new_shm();
+
+	add_device(shm, 10, 20);
+	add_device(shm, 10, 20)->identity.shares_card = true;
+	struct record record = record_of(shm);
+	const struct note *note = record_find_note(&record, "gpus.energy_j");
+	assert_non_null(after_prefix(note->text, "gpu 0: integrated"));
+	assert_int_equal(note->reason, REASON_GPU_PARTITION);
+	record_free(&record);
+}
+
 /* The sanitizers judge this one too. */
 TEST(corrupt_shared_memory_is_read_within_bounds)
 {
@@ -138,6 +151,8 @@ TEST(corrupt_shared_memory_is_read_within_bounds)
 	assert_int_equal(record.gpu_count, VENDOR_COUNT * GPUS_MOST);
 	for (size_t i = 0; i < record.gpu_count; i++)
 		assert_int_equal(strlen(record.gpus[i].name), GPU_NAME_SIZE - 1);
+	for (size_t i = 0; i < record.note_count; i++)
+		assert_in_range(record.notes[i].reason, REASON_NONE + 1, REASONS - 1);
 	gpus_text(&(struct lines){ .out = &text }, &record);
 	gpus_json(&(struct json){ .out = &text }, &record);
 	buf_free(&text);
@@ -169,6 +184,7 @@ int main(void)
 		cmocka_unit_test(a_sensor_that_fails_midway_is_warned_of),
 		cmocka_unit_test(a_late_reading_of_the_counter_is_warned_of),
 		cmocka_unit_test(half_written_stats_are_not_seen),
+		cmocka_unit_test(a_partition_gives_its_reason_to_a_joined_note),
 		cmocka_unit_test(corrupt_shared_memory_is_read_within_bounds),
 		cmocka_unit_test(the_line_of_text),
 	};

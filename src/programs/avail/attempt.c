@@ -51,11 +51,13 @@ bool attempt_probe_fails(struct error *err)
 	return fails;
 }
 
-static void look_up_nothing(void *failure, const char *name, struct event *event)
+static void look_up_nothing(void *context, const char *name, struct event *event)
 {
+	const struct error *failure = context;
+
 	(void)name;
-	event_not_found(event, EVENT_UNCHECKED, "timem cannot look the name up: %s",
-			((const struct error *)failure)->text);
+	event_not_found(event, EVENT_UNCHECKED, failure->reason,
+			"timem cannot look the name up: %s", failure->text);
 }
 
 void attempts_use_dictionaries(struct attempts *attempts)
@@ -68,43 +70,25 @@ void attempts_use_dictionaries(struct attempts *attempts)
 }
 
 /* A better dictionary is no remedy by itself where the kernel counts nothing of the CPU's. */
-static void add_unresolved(struct attempts *attempts, struct item *item, const char *why)
+static void add_unresolved(struct attempts *attempts, struct item *item, struct error why)
 {
+	const char *first = attempts->has_pmu ? NULL : remedy_for(&attempts->no_pmu, NULL);
 	struct error reason, remedy;
-	struct lack lack;
 
-	remedy_find(&lack, why, "use another event, or a raw code such as r00c0");
-	item_lacks(item, lack.reason, lack.remedy);
-	if (!attempts->has_pmu && attempts->no_pmu.remedy &&
-	    !same(attempts->no_pmu.remedy, lack.remedy)) {
-		error_set(&reason, 0, "%s; and even cycles cannot be counted: %s", lack.reason,
-			  attempts->no_pmu.reason);
-		error_set(&remedy, 0, "%s; then %s", attempts->no_pmu.remedy, lack.remedy);
+	item_explain(item, &why, "use another event, or a raw code such as r00c0");
+	if (first && !same(first, item->remedy)) {
+		error_set(&reason, 0, "%s; and even cycles cannot be counted: %s", why.text,
+			  attempts->no_pmu.text);
+		error_set(&remedy, 0, "%s; then %s", first, item->remedy);
 		item_lacks(item, reason.text, remedy.text);
 	}
 	listing_add_always(attempts->listing, item);
 }
 
 void attempts_add_unnamed(struct attempts *attempts, const char *name, const char *description,
-			  const char *reason)
+			  const struct error *why)
 {
-	struct item item = { name, .description = description };
-
-	add_unresolved(attempts, &item, reason);
-}
-
-/* The errno value with which the first term that does not open is refused. */
-static int cause_of_refusal(struct attempts *attempts, const struct event *event)
-{
-	int cause = 0;
-
-	for (size_t i = 0; cause == 0 && i < event->term_count; i++) {
-		struct perf_counter counter = { .code = event->terms[i] };
-		perf_counter_open(&counter, &attempts->scope);
-		cause = counter.cause;
-		perf_counter_close(&counter);
-	}
-	return cause;
+	add_unresolved(attempts, &(struct item){ name, .description = description }, *why);
 }
 
 static bool counts_switches(const struct event *event)
@@ -115,56 +99,51 @@ static bool counts_switches(const struct event *event)
 	       code->config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
-static void explain_refusal(struct attempts *attempts, const struct event *event,
-			    const struct open_error *open_error, struct item *item)
+static void explain_refusal(struct attempts *attempts, const struct event *event, struct error *why,
+			    struct item *item)
 {
-	int cause = cause_of_refusal(attempts, event);
-	bool not_offered = cause == ENOENT || cause == ENODEV || cause == EOPNOTSUPP;
+	bool not_offered = why->reason == REASON_EVENT_NOT_OFFERED;
 
-	if (cause == EACCES && counts_switches(event))
+	if (why->cause == EACCES && counts_switches(event))
 		item->note = "Taken from the resource usage of the ended processes.";
 	else if (not_offered && event->terms[0].type == PERF_TYPE_SOFTWARE)
 		item_lacks(item, "this kernel does not offer the event", "use a newer kernel");
 	else if (not_offered && attempts->has_pmu)
-		item_lacks(item, open_error->reason,
-			   "find a native event like it: timem-avail --native WORD");
+		item_lacks(item, why->text, REMEDY_NATIVE_EVENT);
 	else
-		item_lacks(item, open_error->reason,
-			   open_error->remedy
-				   ? open_error->remedy
-				   : "use another event, or count it for the whole machine "
-				     "with perf stat -a");
+		item_explain(item, why,
+			     "use another event, or count it for the whole machine "
+			     "with perf stat -a");
 }
 
 void attempts_add(struct attempts *attempts, const char *name, const char *alias,
 		  const char *description)
 {
 	struct item item = { name, ITEM_AVAILABLE, .description = description };
-	struct open_error open_error;
 	struct event event = { 0 };
-	struct error err;
+	struct error why;
 	bool user_only = false;
 
 	/* Opening thousands of events takes time. */
 	if (!listing_wants(attempts->listing, name, description, alias))
 		return;
-	if (event_resolve(&attempts->resolver, name, &event, &err) < 0)
-		event_not_found(&event, EVENT_ABSENT, "%s",
-				*event.reason ? event.reason : err.text);
-	if (event.status == EVENT_FOUND) {
-		bool opened = event_try_open(&event, &attempts->scope, &user_only, &open_error);
+	bool resolved = event_resolve(&attempts->resolver, name, &event, &why) == 0;
+	if (resolved && event.status == EVENT_FOUND) {
+		bool opened = event_try_open(&event, &attempts->scope, &user_only, &why);
 		user_only &= opened;
 		if (!opened)
-			explain_refusal(attempts, &event, &open_error, &item);
-		else if (*event.reason)
-			item.note = event.reason;
+			explain_refusal(attempts, &event, &why, &item);
+		else if (*event.note)
+			item.note = event.note;
+	} else if (*event.note) {
+		error_set_reason(&why, event.reason, 0, "%s", event.note);
 	}
 	item_text(&item, "alias", alias, UNSHOWN);
 	item_flag(&item, "user_only", user_only, SHOWN("user-only", ""));
 	if (user_only && attempts->scope.kernel_is_forbidden)
 		item.legend = USER_ONLY_LEGEND;
-	if (event.status == EVENT_FOUND)
+	if (resolved && event.status == EVENT_FOUND)
 		listing_add_always(attempts->listing, &item);
 	else
-		add_unresolved(attempts, &item, event.reason);
+		add_unresolved(attempts, &item, why);
 }

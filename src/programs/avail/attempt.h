@@ -12,7 +12,7 @@ struct attempts {
 	struct resolver resolver;
 	struct error probe_failure;
 	bool has_pmu;
-	struct open_error no_pmu;
+	struct error no_pmu;
 };
 
 void attempts_begin(struct attempts *attempts, struct listing *listing);
@@ -26,7 +26,7 @@ void attempts_add(struct attempts *attempts, const char *name, const char *alias
 
 /* Lists a whole class of the CPU's events that cannot even be named, for this reason. */
 void attempts_add_unnamed(struct attempts *attempts, const char *name, const char *description,
-			  const char *reason);
+			  const struct error *why);
 
 /* Asks timem-probe a question. True, with the reason, if it gives no answer. */
 bool attempt_probe_fails(struct error *err);

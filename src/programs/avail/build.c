@@ -61,16 +61,13 @@ static void add_probe(struct listing *listing)
 				     "The side process that looks up events and reads GPUs" };
 	char path[PATH_MAX];
 	struct error err;
-	struct lack lack;
 
 	if (!listing_wants(listing, item.name, item.description, NULL))
 		return;
 	locate_libexec(PROBE_NAME, path, sizeof(path));
 	item_text(&item, "path", path, UNSHOWN);
-	if (attempt_probe_fails(&err)) {
-		remedy_find(&lack, err.text, REMEDY_PAPI_FAILS);
-		item_lacks(&item, lack.reason, lack.remedy);
-	}
+	if (attempt_probe_fails(&err))
+		item_explain(&item, &err, REMEDY_PAPI_FAILS);
 	listing_add(listing, &item);
 }
 

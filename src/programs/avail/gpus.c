@@ -24,19 +24,18 @@ static void gather_gpus(struct listing *listing, const struct record *gpus)
 {
 	const struct note *note = record_find_note(gpus, GPUS_NOTE);
 	struct item item = { .name = "GPUs" };
-	struct lack lack;
+	struct error why = error_of_note(note, "no GPU was read");
 
 	for (size_t i = 0; i < gpus->gpu_count; i++)
 		add_gpu(listing, &gpus->gpus[i], i);
 	if (gpus->gpu_count == 0) {
-		remedy_find(&lack, note ? note->text : "no GPU was read",
-			    "see whether rocm-smi or nvidia-smi works, and that its library is the "
-			    "driver's");
-		item_lacks(&item, lack.reason, lack.remedy);
+		item_explain(&item, &why,
+			     "see whether rocm-smi or nvidia-smi works, and that "
+			     "its library is the driver's");
 		listing_add(listing, &item);
 	} else if (note) {
-		remedy_find(&lack, note->text, NULL);
-		item = (struct item){ "note", .description = lack.reason, .remedy = lack.remedy };
+		item = (struct item){ "note", .description = why.text,
+				      .remedy = remedy_for(&why, NULL) };
 		listing_add(listing, &item);
 	}
 }
@@ -65,23 +64,21 @@ static void add_figure(struct listing *listing, const struct record *gpus, enum 
 	struct item item = { info->name, ITEM_AVAILABLE, .description = descriptions[figure] };
 	size_t readable = 0;
 	char note_name[64];
-	struct lack lack;
 
 	for (size_t i = 0; i < gpus->gpu_count; i++)
 		readable += measured(gpus->gpus[i].figure[figure]);
 	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
 	item_number(&item, "gpus", (double)readable, UNSHOWN);
-	if (readable < gpus->gpu_count) {
-		snprintf(note_name, sizeof(note_name), GPUS_NOTE ".%s", info->name);
-		const struct note *note = record_find_note(gpus, note_name);
-		remedy_find(&lack, note ? note->text : "not read",
-			    "a newer driver and library may give it, if the device has the sensor");
-		if (readable == 0) {
-			item_lacks(&item, lack.reason, lack.remedy);
-		} else {
-			item.note = lack.reason;
-			item.remedy = lack.remedy;
-		}
+	snprintf(note_name, sizeof(note_name), GPUS_NOTE ".%s", info->name);
+
+	struct error why = error_of_note(record_find_note(gpus, note_name), "not read");
+	const char *remedy = remedy_for(
+		&why, "a newer driver and library may give it, if the device has the sensor");
+	if (readable == 0) {
+		item_lacks(&item, why.text, remedy);
+	} else if (readable < gpus->gpu_count) {
+		item.note = why.text;
+		item.remedy = remedy;
 	}
 	listing_add(listing, &item);
 }

@@ -17,31 +17,29 @@ static unsigned trial_needs(void)
 	return needs & ~(unsigned)NEED_GPU;
 }
 
-static const char *why_unmeasured(const struct record *record, const struct metric_info *info)
+static struct error why_unmeasured(const struct record *record, const struct metric_info *info)
 {
 	const struct note *note = record_find_note(record, info->name);
 
 	if (!note && info->needs & NEED_GPU)
 		note = record_find_note(record, GPUS_NOTE);
-	return note ? note->text : "a trial run did not measure it";
+	return error_of_note(note, "a trial run did not measure it");
 }
 
 static void add_metric(struct listing *listing, const struct record *record, enum metric metric)
 {
 	const struct metric_info *info = &metric_info[metric];
 	struct item item = { info->name, ITEM_AVAILABLE, .description = info->description };
-	struct lack lack;
+	struct error why = why_unmeasured(record, info);
 
 	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
 	if (info->needs & NEED_NETWORK)
 		item.note = "Only with --network-stats.";
-	if (!measured(record->metrics[metric])) {
-		remedy_find(&lack, why_unmeasured(record, info),
-			    info->needs & NEED_GPU
-				    ? "see timem-avail --gpus"
-				    : "see that /proc and /sys are mounted and readable");
-		item_lacks(&item, lack.reason, lack.remedy);
-	}
+	if (!measured(record->metrics[metric]))
+		item_explain(&item, &why,
+			     info->needs & NEED_GPU
+				     ? "see timem-avail --gpus"
+				     : "see that /proc and /sys are mounted and readable");
 	listing_add(listing, &item);
 }
 

@@ -24,11 +24,10 @@ static void gather(struct listing *listing, const struct record *gpus)
 	(void)gpus;
 	attempts_begin(&attempts, listing);
 	attempts_use_dictionaries(&attempts);
-	const char *failure = natives_start();
+	const struct error *no_cpu = natives_why_no_cpu();
 	natives_each(add_native, &attempts);
-	if (!natives_cpu())
-		attempts_add_unnamed(&attempts, "cpu::*", "The CPU's own events",
-				     failure ? failure : "libpfm4 has no table for this CPU");
+	if (no_cpu)
+		attempts_add_unnamed(&attempts, "cpu::*", "The CPU's own events", no_cpu);
 }
 
 const struct section natives_section = {

@@ -33,18 +33,19 @@ static void add_stand_in(void *attempts, enum generic_kind kind, const char *nam
 
 static void gather(struct listing *listing, const struct record *gpus)
 {
+	static const struct error none = { REASON_CPU_UNKNOWN, 0, "PAPI has no presets here" };
 	struct preset_walk walk = { 0 };
 
 	(void)gpus;
 	attempts_begin(&walk.attempts, listing);
 	attempts_use_dictionaries(&walk.attempts);
-	const char *failure = presets_start();
+	const struct error *failure = presets_start();
 	presets_each(add_preset, &walk);
 	if (walk.named > 0)
 		return;
 	generic_each(add_stand_in, &walk.attempts);
 	attempts_add_unnamed(&walk.attempts, "PAPI_*", "All other presets",
-			     failure ? failure : "PAPI has no presets here");
+			     failure ? failure : &none);
 }
 
 const struct section presets_section = {

@@ -120,13 +120,11 @@ static void gather(struct listing *listing, const struct record *gpus)
 				     "Sockets, cores, threads, caches, NUMA nodes, binding" };
 	struct topology topology;
 	struct error err;
-	struct lack lack;
 
 	if (topology_read(&topology, &err) == 0) {
 		add_all(listing, &topology, gpus);
 	} else {
-		remedy_find(&lack, err.text, REMEDY_HWLOC);
-		item_lacks(&item, lack.reason, lack.remedy);
+		item_explain(&item, &err, REMEDY_HWLOC);
 		listing_add(listing, &item);
 	}
 	topology_free(&topology);

@@ -72,7 +72,8 @@ static int narrow(struct candidates *candidates, const char *name, struct error 
 	if (value)
 		visible_narrow(candidates, value);
 	if (value && candidates->count == 0)
-		return error_set(err, 0, "%s=%s leaves the job no AMD GPU", name, value);
+		return error_set_reason(err, REASON_GPUS_HIDDEN, 0,
+					"%s=%s leaves the job no AMD GPU", name, value);
 	return 0;
 }
 
@@ -83,7 +84,8 @@ static int choose(struct candidates *candidates, const struct kfd_gpu *nodes, si
 	static const char *const hip_names[] = { "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES" };
 
 	if (count == 0)
-		return error_set(err, 0, "this process may use none of the AMD GPUs");
+		return error_set_reason(err, REASON_GPUS_DENIED, 0,
+					"this process may use none of the AMD GPUs");
 	candidates->count = candidates->numbered = count;
 	for (size_t i = 0; i < count; i++) {
 		candidates->list[i].key = i;
@@ -144,10 +146,12 @@ static int amd_open(struct job_gpus *list, struct error *err)
 			buf_printf(&unlisted, "%s%s", unlisted.len > 0 ? ", " : "", pci);
 	}
 	if (unlisted.len > 0)
-		snprintf(list->message, sizeof(list->message),
-			 "rocm-smi does not list the GPU at %s (a newer ROCm may)", unlisted.data);
+		error_set_reason(&list->caveat, REASON_NOT_SUPPORTED, 0,
+				 "rocm-smi does not list the GPU at %s (a newer ROCm may)",
+				 unlisted.data);
 	buf_free(&unlisted);
-	return list->count > 0 ? 0 : error_set(err, 0, "%s", list->message);
+	*err = list->caveat;
+	return list->count > 0 ? 0 : -1;
 }
 
 static int read_power(const struct amd_gpu *gpu, double *watts, struct error *err)

@@ -11,7 +11,7 @@
 struct job_gpus {
 	struct gpu_identity gpus[GPUS_MOST];
 	size_t count;
-	char message[GPU_MESSAGE_SIZE]; /* why the list may not be the job's, or "" */
+	struct error caveat; /* why the list may not be the job's; empty if it is */
 };
 
 struct gpu_backend {

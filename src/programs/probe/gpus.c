@@ -156,7 +156,8 @@ static bool note_failed_call(struct reader_slot *slot, const char *how)
 		return false;
 	struct gpu_call_error *error = &slot->vendor_shm->devices[gpu].errors[quantity];
 	error->retry_at = error->crashes++ == 0 ? clock_now() + RETRY_DELAY : NEVER;
-	snprintf(error->reason, sizeof(error->reason), "%s %s while reading %s",
+	error->reason = REASON_LIBRARY_CRASHED;
+	snprintf(error->text, sizeof(error->text), "%s %s while reading %s",
 		 vendor_info[slot->vendor].library, how, quantity_names[quantity]);
 	return true;
 }

@@ -12,29 +12,23 @@
 /* The kernel's PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE 4026531836U
 
-static const char *why_unusable(void)
-{
-	struct stat namespace;
-
-	if (stat("/proc/self/ns/pid", &namespace) < 0)
-		return "there is no /proc to tell the job's processes from others";
-	if (namespace.st_ino != INITIAL_PID_NAMESPACE)
-		return "the driver's process ids are the host's, and this is another pid namespace";
-	return NULL;
-}
-
 void members_init(struct members *members, const struct gpu_scope *scope)
 {
-	struct proc_stat stat;
+	struct stat namespace;
+	struct proc_stat process;
 
-	*members = (struct members){
-		.unusable = why_unusable(),
-		.root = scope->root,
-		.with_root = scope->attached,
-	};
+	*members = (struct members){ .root = scope->root, .with_root = scope->attached };
+	if (stat("/proc/self/ns/pid", &namespace) < 0)
+		error_set_reason(&members->unusable, REASON_PIDS_UNKNOWN, 0,
+				 "there is no /proc to tell the job's processes from others");
+	else if (namespace.st_ino != INITIAL_PID_NAMESPACE)
+		error_set_reason(&members->unusable, REASON_PID_NAMESPACE, 0,
+				 "the driver's process ids are the host's, and this is another pid "
+				 "namespace");
 	for (size_t i = 0; i < MIN(scope->excluded_count, GPU_EXCLUDED_MOST); i++)
-		if (proc_read_stat_once(scope->excluded[i], &stat))
-			excluded_pids_add(&members->excluded, scope->excluded[i], stat.start_ticks);
+		if (proc_read_stat_once(scope->excluded[i], &process))
+			excluded_pids_add(&members->excluded, scope->excluded[i],
+					  process.start_ticks);
 }
 
 void members_free(struct members *members)

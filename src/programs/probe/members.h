@@ -6,7 +6,7 @@
 #include "job/excluded_pids.h"
 
 struct members {
-	const char *unusable; /* why the driver's pids mean nothing here, or NULL */
+	struct error unusable; /* why the driver's pids mean nothing here; zeroed if they do */
 	pid_t root;
 	bool with_root;
 	struct excluded_pids excluded;

@@ -63,15 +63,15 @@ static int find_cards(struct inventory *all, struct job_gpus *list, struct error
 
 	if (nvml_check(nvml.count(&count), err) < 0)
 		return -1;
-	error_set(err, 0, "NVML lists no GPU that this process may use");
+	error_set_reason(err, REASON_GPUS_DENIED, 0, "NVML lists no GPU that this process may use");
 	for (unsigned index = 0; index < count && found < GPUS_MOST; index++) {
 		int status = find_card(index, &all->gpus[found]);
 		if (status == NVML_OK)
 			found++;
 		/* The count includes the GPUs that a cgroup hides, which CUDA does not number. */
 		else if (status != NVML_NO_PERMISSION && nvml_check(status, err) < 0)
-			snprintf(list->message, sizeof(list->message), "a GPU is left out: %s",
-				 err->text);
+			error_set_reason(&list->caveat, err->reason, 0, "a GPU is left out: %s",
+					 err->text);
 	}
 	qsort(all->gpus, found, sizeof(*all->gpus), by_address);
 	all->candidates.count = all->candidates.numbered = found;
@@ -128,9 +128,10 @@ static bool numbers_follow_bus(const struct inventory *all)
 static void choose(struct inventory *all, const char *visible, struct job_gpus *list)
 {
 	if (visible && visible_has_numbers(visible) && !numbers_follow_bus(all)) {
-		snprintf(list->message, sizeof(list->message),
-			 "all NVIDIA GPUs are shown: CUDA's numbering of unlike GPUs is known only "
-			 "with CUDA_DEVICE_ORDER=PCI_BUS_ID");
+		error_set_reason(
+			&list->caveat, REASON_NOT_JOB_ALONE, 0,
+			"all NVIDIA GPUs are shown: CUDA's numbering of unlike GPUs is known only "
+			"with CUDA_DEVICE_ORDER=PCI_BUS_ID");
 		visible = NULL;
 	}
 	if (visible)
@@ -168,8 +169,9 @@ static int nvidia_open(struct job_gpus *list, struct error *err)
 	for (size_t i = 0; i < all.candidates.count; i++)
 		add_gpu(list, &all.gpus[all.candidates.list[i].key]);
 	if (list->count == 0)
-		return error_set(err, 0, "CUDA_VISIBLE_DEVICES=%s leaves the job no NVIDIA GPU",
-				 visible ? visible : "");
+		return error_set_reason(err, REASON_GPUS_HIDDEN, 0,
+					"CUDA_VISIBLE_DEVICES=%s leaves the job no NVIDIA GPU",
+					visible ? visible : "");
 	return 0;
 }
 
@@ -253,7 +255,8 @@ static int read_job_memory(const struct nvidia_gpu *gpu, struct members *members
 	}
 	free(processes);
 	if (!is_known)
-		return error_set(err, 0, "the driver does not know the memory of each process");
+		return error_set_reason(err, REASON_NOT_SUPPORTED, 0,
+					"the driver does not know the memory of each process");
 	*bytes = sum;
 	return 0;
 }

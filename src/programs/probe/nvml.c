@@ -28,11 +28,14 @@ int nvml_check(int status, struct error *err)
 		[NVML_VERSION_MISMATCH] = "the library and the driver are of different versions",
 		[NVML_NO_MEMORY] = "out of memory",
 	};
+	enum reason reason = status == NVML_NOT_SUPPORTED   ? REASON_NOT_SUPPORTED
+			     : status == NVML_NO_PERMISSION ? REASON_NOT_PERMITTED
+							    : REASON_FAILED;
 
 	if (status == NVML_OK)
 		return 0;
 	if ((size_t)status < COUNT_OF(meanings) && meanings[status])
-		return error_set(err, 0, "NVML: %s", meanings[status]);
+		return error_set_reason(err, reason, 0, "NVML: %s", meanings[status]);
 	return error_set(err, 0, "NVML: status %d", status);
 }
 
@@ -76,8 +79,9 @@ int nvml_open(struct nvml *nvml, struct error *err)
 	void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
 
 	if (!library)
-		return error_set(err, 0, "cannot load NVML, which comes with NVIDIA's driver: %s",
-				 dlerror());
+		return error_set_reason(err, REASON_NO_NVML, 0,
+					"cannot load NVML, which comes with NVIDIA's driver: %s",
+					dlerror());
 	if (library_bind(library, symbols, COUNT_OF(symbols), err) < 0)
 		return -1;
 	return nvml_check(nvml->init(), err);

@@ -46,13 +46,20 @@ static bool lists_the_same(const struct gpu_vendor_shm *vendor_shm, const struct
 	return vendor_shm->count == list->count;
 }
 
+static void set_message(struct gpu_vendor_shm *vendor_shm, const struct error *err)
+{
+	vendor_shm->message_reason = err->reason;
+	snprintf(vendor_shm->message, sizeof(vendor_shm->message), "%s", err->text);
+}
+
 static int open_library(struct gpu_reader *reader, struct error *err)
 {
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
 	struct job_gpus list = { 0 };
 
 	if (!reader->backend)
-		return error_set(err, 0, "timem-probe was built without a GPU's library");
+		return error_set_reason(err, REASON_NOT_SUPPORTED, 0,
+					"timem-probe was built without a GPU's library");
 	if (reader->backend->open(&list, err) < 0)
 		return -1;
 	reader->count = list.count;
@@ -63,7 +70,7 @@ static int open_library(struct gpu_reader *reader, struct error *err)
 
 	for (size_t i = 0; i < list.count; i++)
 		vendor_shm->devices[i].identity = list.gpus[i];
-	memcpy(vendor_shm->message, list.message, sizeof(vendor_shm->message));
+	set_message(vendor_shm, &list.caveat);
 	vendor_shm->count = list.count;
 	vendor_shm->phase = PHASE_READING;
 	return 0;
@@ -75,19 +82,21 @@ static void read_quantity(struct gpu_reader *reader, size_t gpu, enum gpu_quanti
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
 	struct gpu_call_error *error = &vendor_shm->devices[gpu].errors[quantity];
 	struct error err;
-	int result;
+	int result = -1;
 
 	if (error->retry_at != 0 && clock_now() < error->retry_at)
 		return;
 	vendor_shm->calls_made++;
 	vendor_shm->call = 1 + gpu * GPU_QUANTITY_COUNT + quantity;
-	if (quantity == GPU_JOB_MEMORY && reader->members.unusable)
-		result = error_set(&err, 0, "%s", reader->members.unusable);
+	if (quantity == GPU_JOB_MEMORY && reader->members.unusable.reason)
+		err = reader->members.unusable;
 	else
 		result = reader->backend->read(gpu, quantity, &reader->members, reading, &err);
 	vendor_shm->call = 0;
-	if (result < 0 && error->crashes == 0)
-		snprintf(error->reason, sizeof(error->reason), "%s", err.text);
+	if (result < 0 && error->crashes == 0) {
+		error->reason = err.reason;
+		snprintf(error->text, sizeof(error->text), "%s", err.text);
+	}
 }
 
 static struct gpu_reading read_gpu(struct gpu_reader *reader, size_t gpu,
@@ -187,7 +196,7 @@ void reader_run(struct gpu_shm *shm, enum gpu_vendor vendor, int channel)
 		read_until_hangup(&reader, channel);
 		vendor_shm->phase = PHASE_DONE;
 	} else if (vendor_shm->phase == PHASE_LOADING) {
-		snprintf(vendor_shm->message, sizeof(vendor_shm->message), "%s", err.text);
+		set_message(vendor_shm, &err);
 		vendor_shm->phase = PHASE_REFUSED;
 	} else {
 		snprintf(vendor_shm->crash_message, sizeof(vendor_shm->crash_message),

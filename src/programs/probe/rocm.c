@@ -58,7 +58,8 @@ static void *load_versioned(struct error *err)
 /* What the user or the builder chose comes before a distribution's copy, which is often older. */
 static void *load(struct error *err)
 {
-	error_set(err, 0, LIBRARY " was not found; install rocm-smi, or set ROCM_PATH");
+	error_set_reason(err, REASON_NO_ROCM_SMI, 0,
+			 LIBRARY " was not found; install rocm-smi, or set ROCM_PATH");
 	void *library = load_under(getenv("ROCM_PATH"), err);
 	if (!library)
 		library = load_under(ROCM_SMI_PREFIX, err);
@@ -79,12 +80,15 @@ int rocm_check(rsmi_status_t status, struct error *err)
 		[RSMI_STATUS_NOT_FOUND] = "not found",
 		[RSMI_STATUS_UNEXPECTED_DATA] = "unexpected data; a newer ROCm may read it",
 	};
+	enum reason reason = status == RSMI_STATUS_NOT_SUPPORTED ? REASON_NOT_SUPPORTED
+			     : status == RSMI_STATUS_PERMISSION  ? REASON_NOT_PERMITTED
+								 : REASON_FAILED;
 	unsigned code = status;
 
 	if (status == RSMI_STATUS_SUCCESS)
 		return 0;
 	if (code < COUNT_OF(meanings) && meanings[code])
-		return error_set(err, 0, "rocm-smi: %s", meanings[code]);
+		return error_set_reason(err, reason, 0, "rocm-smi: %s", meanings[code]);
 	return error_set(err, 0, "rocm-smi: status %u", code);
 }
 

@@ -34,12 +34,11 @@ struct counters_state {
 };
 
 /* The text report speaks of a missing counter only if it was asked for. */
-static void note_missing(struct job *job, const struct counter *counter, const char *reason)
+static void note_missing(struct job *job, const struct counter *counter, enum reason reason,
+			 const char *text)
 {
-	if (job->plan->event_count > 0)
-		record_warn(job->record, counter->name, REASON_FAILED, "%s", reason);
-	else
-		record_note(job->record, counter->name, REASON_FAILED, "%s", reason);
+	(job->plan->event_count > 0 ? record_warn : record_note)(job->record, counter->name, reason,
+								 "%s", text);
 }
 
 static bool make_counters(struct counters_state *state, struct job *job)
@@ -95,17 +94,17 @@ static bool is_known_from_usage(const struct job *job, const struct perf_counter
 /* Gives up an event if one of its terms has failed, and lets the others' counters go. */
 static void check_terms(struct counters_state *state, const struct job *job, struct event *event)
 {
-	struct open_error open_error;
+	struct error err;
 
 	for (size_t i = 0; i < event->term_count; i++) {
 		const struct perf_counter *counter =
 			&counter_set_find(&state->set, &event->terms[i])->counter;
 		if (counter->cause == 0 || is_known_from_usage(job, counter))
 			continue;
-		open_error_explain(counter, &open_error);
+		open_error_explain(counter, &err);
 		for (size_t term = 0; term < event->term_count; term++)
 			counter_set_release(&state->set, &event->terms[term]);
-		event_not_found(event, EVENT_ABSENT, "%s", open_error.reason);
+		event_not_found(event, EVENT_ABSENT, err.reason, "%s", err.text);
 	}
 }
 
@@ -116,7 +115,8 @@ static void open_counters(struct counters_state *state, struct job *job)
 	for (struct event *event = events; event < end; event++)
 		for (size_t i = 0; i < event->term_count; i++)
 			if (!counter_set_add(&state->set, &event->terms[i]))
-				event_not_found(event, EVENT_ABSENT, "out of memory");
+				event_not_found(event, EVENT_ABSENT, REASON_OUT_OF_MEMORY,
+						"out of memory");
 	if (job->plan->attach)
 		counter_set_attach(&state->set, job->command, &job->excluded);
 	else
@@ -207,13 +207,20 @@ static struct caveats evaluate(const struct counters_state *state, const struct 
 	return caveats;
 }
 
-static const char *why_no_value(const struct caveats *caveats)
+static void note_no_value(struct job *job, const struct counter *counter,
+			  const struct caveats *caveats)
 {
 	if (!caveats->never_scheduled)
-		return "its formula divides by zero, or needs a CPU frequency that is unknown";
-	return caveats->some_cores
-		       ? "not counted: it never had a counter on the kind of core that offers it"
-		       : "not counted: other events held the PMU's counters for the whole run";
+		note_missing(
+			job, counter, REASON_FAILED,
+			"its formula divides by zero, or needs a CPU frequency that is unknown");
+	else if (caveats->some_cores)
+		note_missing(
+			job, counter, REASON_NOT_STARTED,
+			"not counted: it never had a counter on the kind of core that offers it");
+	else
+		note_missing(job, counter, REASON_PMU_BUSY,
+			     "not counted: other events held the PMU's counters for the whole run");
 }
 
 static void note_caveats(struct record *record, const struct counter *counter,
@@ -225,10 +232,10 @@ static void note_caveats(struct record *record, const struct counter *counter,
 		record_note(record, name, REASON_ESTIMATED,
 			    "taken from the resource usage of the ended processes");
 	if (caveats->kernel_forbidden)
-		record_note(record, name, REASON_NOT_PERMITTED,
+		record_note(record, name, REASON_PARANOID_KERNEL,
 			    "user mode only: perf_event_paranoid forbids more");
 	if (caveats->clock && counter->user_only)
-		record_note(record, name, REASON_NOT_JOB_ALONE,
+		record_note(record, name, REASON_REMARK,
 			    "the kernel's clocks include system time all the same");
 	if (caveats->some_cores)
 		record_warn(record, name, REASON_LOWER_BOUND,
@@ -238,7 +245,7 @@ static void note_caveats(struct record *record, const struct counter *counter,
 			    "scaled up from the %.1f%% of the time that it counted",
 			    100 * counter->coverage);
 	if (caveats->some_threads)
-		record_warn(record, name, REASON_NOT_PERMITTED,
+		record_warn(record, name, REASON_PERF_DENIED,
 			    "processes that are privileged or another user's are left out");
 }
 
@@ -255,14 +262,16 @@ static bool explain_no_counts(const struct counters_state *state, const struct j
 	if (job->plan->attach)
 		return false;
 	if (job->record->exit.exec_error)
-		error_set(why, 0, "not counted: the command did not start");
+		error_set_reason(why, REASON_NOT_STARTED, 0,
+				 "not counted: the command did not start");
 	else if (enabled_ns >= 0 && enabled_ns < state->cpu_ns / 4 &&
 		 (privilege = privilege_of(job->plan->argv[0])))
-		error_set(why, 0,
-			  "not counted: the command %s, so the kernel detached the counters",
-			  privilege);
+		error_set_reason(why, REASON_PRIVILEGED, 0,
+				 "not counted: the command %s, so the kernel detached the counters",
+				 privilege);
 	else if (enabled_ns == 0)
-		error_set(why, 0, "not counted: the kernel never started the counters");
+		error_set_reason(why, REASON_NOT_STARTED, 0,
+				 "not counted: the kernel never started the counters");
 	else
 		return false;
 	return true;
@@ -275,11 +284,27 @@ static void warn_of_gaps(const struct counters_state *state, struct record *reco
 		record_warn(record, name, REASON_LOWER_BOUND,
 			    "threads that started as timem attached may be left out");
 	if (enabled_ns >= 0 && enabled_ns + TICK_SLACK < state->user_ns / 2)
-		record_warn(record, name, REASON_NOT_PERMITTED,
+		record_warn(record, name, REASON_PRIVILEGED,
 			    "only %s of %s of CPU time was counted: the kernel leaves out "
 			    "set-user-ID and other privileged programs",
 			    units_seconds(to_seconds(enabled_ns)).text,
 			    units_seconds(to_seconds(state->cpu_ns)).text);
+}
+
+static void record_count(const struct counters_state *state, struct job *job,
+			 const struct event *event, struct counter *counter, int64_t enabled_ns)
+{
+	struct caveats caveats = evaluate(state, job, event, counter);
+
+	if (!measured(counter->value)) {
+		note_no_value(job, counter, &caveats);
+		return;
+	}
+	if (*event->note)
+		record_note(job->record, counter->name, event->reason, "%s", event->note);
+	note_caveats(job->record, counter, &caveats);
+	if (!caveats.from_usage)
+		warn_of_gaps(state, job->record, counter->name, enabled_ns);
 }
 
 static void counters_finish(void *context, struct job *job)
@@ -294,21 +319,12 @@ static void counters_finish(void *context, struct job *job)
 		struct counter *counter = &record->counters[i];
 		struct event *event = &state->events[i];
 		check_terms(state, job, event);
-		if (event->status != EVENT_FOUND || uncounted) {
-			note_missing(job, counter,
-				     event->status != EVENT_FOUND ? event->reason : why.text);
-			continue;
-		}
-		struct caveats caveats = evaluate(state, job, event, counter);
-		if (!measured(counter->value)) {
-			note_missing(job, counter, why_no_value(&caveats));
-			continue;
-		}
-		if (*event->reason)
-			record_note(record, counter->name, REASON_REMARK, "%s", event->reason);
-		note_caveats(record, counter, &caveats);
-		if (!caveats.from_usage)
-			warn_of_gaps(state, record, counter->name, enabled_ns);
+		if (event->status != EVENT_FOUND)
+			note_missing(job, counter, event->reason, event->note);
+		else if (uncounted)
+			note_missing(job, counter, why.reason, why.text);
+		else
+			record_count(state, job, event, counter, enabled_ns);
 	}
 }
 

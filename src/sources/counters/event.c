@@ -14,14 +14,15 @@ void event_found(struct event *event, struct event_code code)
 	};
 }
 
-void event_not_found(struct event *event, enum event_status status, const char *format, ...)
+void event_not_found(struct event *event, enum event_status status, enum reason reason,
+		     const char *format, ...)
 {
-	/* An argument may be the event's own earlier reason. */
-	struct event result = { .status = status };
+	/* An argument may be the event's own earlier note. */
+	struct event result = { .status = status, .reason = reason };
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(result.reason, sizeof(result.reason), format, args);
+	vsnprintf(result.note, sizeof(result.note), format, args);
 	va_end(args);
 	*event = result;
 }
@@ -31,10 +32,12 @@ void event_not_found(struct event *event, enum event_status status, const char *
 bool event_is_sound(const struct event *event)
 {
 	if (event->status >= EVENT_STATUSES || !IS_TERMINATED(event->formula) ||
-	    !IS_TERMINATED(event->reason) || !IS_TERMINATED(event->nearest))
+	    !IS_TERMINATED(event->note) || !IS_TERMINATED(event->nearest))
+		return false;
+	if (*event->note && reason_checked(event->reason) != event->reason)
 		return false;
 	if (event->status != EVENT_FOUND)
-		return event->term_count == 0 && (event->status == EVENT_UNKNOWN || *event->reason);
+		return event->term_count == 0 && (event->status == EVENT_UNKNOWN || *event->note);
 	return event->term_count > 0 && event->term_count <= EVENT_TERMS_MOST &&
 	       formula_is_valid(event->formula, event->term_count);
 }

@@ -5,47 +5,36 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#define PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
 /* The highest levels at which a user may count in each mode. */
 #define PARANOID_FOR_KERNEL 1
 #define PARANOID_FOR_USER 2
 
-PRINTF_LIKE(3, 4)
-static void state(struct open_error *open_error, const char *remedy, const char *format, ...)
+int perf_paranoid_level(void)
 {
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(open_error->reason, sizeof(open_error->reason), format, args);
-	va_end(args);
-	open_error->remedy = remedy;
+	uint64_t level;
+	return file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid") == 0 ? (int)level
+										     : 0;
 }
 
-static void explain_denial(const struct perf_counter *counter, struct open_error *open_error)
+static void explain_denial(const struct perf_counter *counter, struct error *err)
 {
-	long needed = counter->user_only ? PARANOID_FOR_USER : PARANOID_FOR_KERNEL;
-	struct buf text = { 0 };
-	long level = file_read_kernel(&text, PARANOID_FILE) == 0 ? strtol(text.data, NULL, 10) : 0;
+	int level = perf_paranoid_level();
+	int needed = counter->user_only ? PARANOID_FOR_USER : PARANOID_FOR_KERNEL;
 
-	buf_free(&text);
 	if (level > needed)
-		state(open_error,
-		      counter->user_only ? "as root: sysctl kernel.perf_event_paranoid=2"
-					 : "as root: sysctl kernel.perf_event_paranoid=1",
-		      "not permitted: perf_event_paranoid is %ld (needs %ld or less, or "
-		      "CAP_PERFMON)",
-		      level, needed);
+		error_set_reason(
+			err, counter->user_only ? REASON_PARANOID_USER : REASON_PARANOID_KERNEL, 0,
+			"not permitted: perf_event_paranoid is %d (needs %d or less, or "
+			"CAP_PERFMON)",
+			level, needed);
 	else
-		state(open_error, "run timem as root, or with CAP_PERFMON and CAP_SYS_PTRACE",
-		      "not permitted: the process is privileged or another user's, or a security "
-		      "policy forbids it");
+		error_set_reason(err, REASON_PERF_DENIED, 0,
+				 "not permitted: the process is privileged or another user's, or a "
+				 "security policy forbids it");
 }
 
-void open_error_explain(const struct perf_counter *counter, struct open_error *open_error)
+void open_error_explain(const struct perf_counter *counter, struct error *err)
 {
 	bool kernel_forbidden = counter->user_only && !(counter->code.flags & EVENT_NO_KERNEL);
 
@@ -53,50 +42,53 @@ void open_error_explain(const struct perf_counter *counter, struct open_error *o
 	case ENOENT:
 	case ENODEV:
 	case EOPNOTSUPP:
-		state(open_error, "in a virtual machine, have the hypervisor expose the PMU",
-		      "this CPU or virtual machine does not offer the event");
+		error_set_reason(err, REASON_EVENT_NOT_OFFERED, 0,
+				 "this CPU or virtual machine does not offer the event");
 		break;
 	case EACCES:
-		explain_denial(counter, open_error);
+		explain_denial(counter, err);
 		break;
 	case EPERM:
 	case ENOSYS:
-		state(open_error, "start the container with CAP_PERFMON, or allow perf_event_open",
-		      "blocked by a container's seccomp policy, or a kernel without perf events");
+		error_set_reason(
+			err, REASON_PERF_BLOCKED, 0,
+			"blocked by a container's seccomp policy, or a kernel without perf events");
 		break;
 	case EINVAL:
-		state(open_error, NULL, "cannot be counted this way: it is system-wide, or %s",
-		      kernel_forbidden ? "it needs kernel mode, which perf_event_paranoid forbids"
-				       : "its code or a modifier is wrong for this CPU");
+		error_set_reason(err, REASON_NOT_SUPPORTED, 0,
+				 "cannot be counted this way: it is system-wide, or %s",
+				 kernel_forbidden
+					 ? "it needs kernel mode, which perf_event_paranoid forbids"
+					 : "its code or a modifier is wrong for this CPU");
 		break;
 	case EMFILE:
 	case ENFILE:
-		state(open_error, "raise ulimit -n, or count fewer events", "too many open files");
+		error_set_reason(err, REASON_TOO_MANY_FILES, 0, "too many open files");
 		break;
 	case ESRCH:
-		state(open_error, NULL, "the process is gone");
+		error_set_reason(err, REASON_ENDED_EARLY, 0, "the process is gone");
 		break;
 	case EBUSY:
-		state(open_error, "wait for the other profiler to end",
-		      "another program holds the PMU");
+		error_set_reason(err, REASON_PMU_BUSY, 0, "another program holds the PMU");
 		break;
 	default:
-		state(open_error, NULL, "the kernel cannot count it: %s", strerror(counter->cause));
+		error_set(err, counter->cause, "the kernel cannot count it");
 	}
+	err->cause = counter->cause;
 }
 
 bool event_try_open(const struct event *event, struct counter_scope *scope, bool *user_only,
-		    struct open_error *open_error)
+		    struct error *err)
 {
 	*user_only = false;
 	if (event->status != EVENT_FOUND) {
-		state(open_error, NULL, "%s", event->reason);
+		error_set_reason(err, event->reason, 0, "%s", event->note);
 		return false;
 	}
 	for (size_t i = 0; i < event->term_count; i++) {
 		struct perf_counter counter = { .code = event->terms[i] };
 		if (!perf_counter_open(&counter, scope)) {
-			open_error_explain(&counter, open_error);
+			open_error_explain(&counter, err);
 			return false;
 		}
 		*user_only |= counter.user_only;

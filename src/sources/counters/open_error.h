@@ -4,19 +4,14 @@
 
 #include "sources/counters/perf_counter.h"
 
-struct open_error {
-	char reason[EVENT_REASON_SIZE];
-	const char *remedy; /* or NULL */
-};
+/* Explains the `cause` of a counter that failed, and copies it to `err`. */
+void open_error_explain(const struct perf_counter *counter, struct error *err);
 
-/* Explains the `cause` of a gauge. */
-void open_error_explain(const struct perf_counter *counter, struct open_error *open_error);
-
-/*
- * Opens each term of a resolved event as a run would, and closes it again. Returns false, and the
- * obstacle, if the event cannot be counted here.
- */
+/* Opens each term of an event as a run would, and closes it again. False if that fails. */
 bool event_try_open(const struct event *event, struct counter_scope *scope, bool *user_only,
-		    struct open_error *open_error);
+		    struct error *err);
+
+/* The value of kernel.perf_event_paranoid; 0 if it is negative or cannot be read. */
+int perf_paranoid_level(void);
 
 #endif

@@ -35,7 +35,8 @@ static bool find_perf_timer(const char *name, struct event *event)
 
 	for (size_t i = 0; i < COUNT_OF(timers); i++) {
 		if (strcasecmp(name, timers[i].name) == 0) {
-			event_not_found(event, EVENT_ABSENT, "timem gives it as the metric %s",
+			event_not_found(event, EVENT_ABSENT, REASON_BAD_EVENT,
+					"timem gives it as the metric %s",
 					metric_info[timers[i].metric].name);
 			return true;
 		}
@@ -55,7 +56,8 @@ static void find_common_preset(const struct resolver *resolver, const char *name
 			return;
 	}
 	find_generic(generic, split->flags, event);
-	snprintf(event->reason, sizeof(event->reason), "counted as the kernel's generic event %s",
+	event->reason = REASON_GENERIC_EVENT;
+	snprintf(event->note, sizeof(event->note), "counted as the kernel's generic event %s",
 		 generic);
 }
 
@@ -129,7 +131,7 @@ int event_resolve(const struct resolver *resolver, const char *name, struct even
 	if (event->status == EVENT_FOUND || event->status == EVENT_ABSENT)
 		return 0;
 	if (event->status == EVENT_MALFORMED)
-		return error_set(err, 0, "bad event '%s': %s%s%s", name, event->reason,
+		return error_set(err, 0, "bad event '%s': %s%s%s", name, event->note,
 				 *event->nearest ? "; the nearest is " : "", event->nearest);
 
 	generic_each(offer_generic, &nearest);
@@ -141,10 +143,10 @@ int event_resolve(const struct resolver *resolver, const char *name, struct even
 				 nearest.name);
 	if (event->status == EVENT_UNKNOWN)
 		return error_set(err, 0, "unknown event or metric '%s'; the nearest is %s%s%s",
-				 name, nearest.name, *event->reason ? "; " : "", event->reason);
+				 name, nearest.name, *event->note ? "; " : "", event->note);
 	/* Real presets differ in a letter, so one that was not looked up may well be right. */
 	if (likely && strncasecmp(name, "PAPI_", 5) != 0)
-		event_not_found(event, EVENT_UNCHECKED, "%s; did you mean %s?", event->reason,
-				nearest.name);
+		event_not_found(event, EVENT_UNCHECKED, event->reason, "%s; did you mean %s?",
+				event->note, nearest.name);
 	return 0;
 }

@@ -17,7 +17,7 @@ struct resolver {
 
 /*
  * Returns -1, with a message that offers the nearest real name, if there is no such event.
- * Otherwise the event is EVENT_FOUND, or its reason says why it cannot be counted here.
+ * Otherwise the event is EVENT_FOUND, or its note says why it cannot be counted here.
  */
 int event_resolve(const struct resolver *resolver, const char *name, struct event *event,
 		  struct error *err);

@@ -101,9 +101,8 @@ static bool parse_value(const char *text, uint64_t *value)
 static void refuse_term(struct encoder *encoder, struct nearest *field)
 {
 	offer_entries(field, encoder->path, "events");
-	event_not_found(encoder->event, EVENT_MALFORMED, "%s has no event or field '%s'%s%s",
-			encoder->pmu, field->typed, *field->name ? "; the nearest is " : "",
-			field->name);
+	event_malformed(encoder->event, "%s has no event or field '%s'%s%s", encoder->pmu,
+			field->typed, *field->name ? "; the nearest is " : "", field->name);
 }
 
 /* FIELD=VALUE, or FIELD for FIELD=1. */
@@ -119,15 +118,14 @@ static void set_field(struct encoder *encoder, char *term)
 	    (strcasecmp(field.typed, "name") == 0 || strcasecmp(field.typed, "period") == 0))
 		return;
 	if (term && !parse_value(term, &value))
-		event_not_found(encoder->event, EVENT_MALFORMED, "%s needs a number, not '%s'",
-				field.typed, term);
+		event_malformed(encoder->event, "%s needs a number, not '%s'", field.typed, term);
 	else if (index >= 0)
 		code->config[index] = value;
 	else if (!has_entry(&field, encoder->path, "format"))
 		refuse_term(encoder, &field);
 	else if (file_read_kernel(&encoder->text, "%s/format/%s", encoder->path, field.name) < 0 ||
 		 !set_bits(code, encoder->text.data, value))
-		event_not_found(encoder->event, EVENT_MALFORMED, "%s does not fit in the field %s",
+		event_malformed(encoder->event, "%s does not fit in the field %s",
 				term ? term : "1", field.name);
 }
 
@@ -148,8 +146,9 @@ static void set_alias(struct encoder *encoder, const char *alias)
 	struct buf definition = { 0 };
 
 	if (file_read_kernel(&definition, "%s/events/%s", encoder->path, alias) < 0)
-		event_not_found(encoder->event, EVENT_UNCHECKED, "cannot read %s/events/%s: %s",
-				encoder->path, alias, strerror(errno));
+		event_not_found(encoder->event, EVENT_UNCHECKED, REASON_FAILED,
+				"cannot read %s/events/%s: %s", encoder->path, alias,
+				strerror(errno));
 	else
 		set_scale(encoder, alias);
 	/* A field given as "?" is left for the user to set. */
@@ -182,7 +181,8 @@ static void encode(const char *directory, const char *pmu, char *terms, struct e
 
 	snprintf(encoder.path, sizeof(encoder.path), "%s/%s", directory, pmu);
 	if (file_read_number(&type, "%s/type", encoder.path) < 0) {
-		event_not_found(event, EVENT_ABSENT, "this machine has no PMU named %s", pmu);
+		event_not_found(event, EVENT_ABSENT, REASON_NOT_SUPPORTED,
+				"this machine has no PMU named %s", pmu);
 		return;
 	}
 	event_found(event, (struct event_code){ .type = (uint32_t)type });
@@ -207,7 +207,7 @@ void sysfs_find_spelt_out(const char *directory, const char *name, struct event 
 	char *terms = strsep(&rest, "/");
 	if (!rest || !*pmu.typed || generic_find(pmu.typed, &generic) || !*terms ||
 	    !event_parse_modifiers(rest, strlen(rest), &flags)) {
-		event_not_found(event, EVENT_MALFORMED,
+		event_malformed(event,
 				"expected PMU/TERM,.../ and modifiers, as in cpu/event=0x3c/u");
 		return;
 	}
@@ -231,7 +231,7 @@ bool sysfs_find_alias(const char *directory, const char *name, struct event *eve
 		if (owners++ == 0)
 			encode(directory, pmu->d_name, alias.name, event);
 		else
-			event_not_found(event, EVENT_ABSENT,
+			event_not_found(event, EVENT_ABSENT, REASON_BAD_EVENT,
 					"several PMUs have it: choose one, as in %s/%s/",
 					pmu->d_name, alias.name);
 	}
@@ -265,7 +265,7 @@ bool sysfs_find_tracepoint(const char *name, struct event *event)
 	}
 	/* In capitals it is far more likely to be a mistyped event and unit mask of libpfm4's. */
 	if (lower_case)
-		event_not_found(event, EVENT_UNCHECKED,
+		event_not_found(event, EVENT_UNCHECKED, REASON_FAILED,
 				"it may be a tracepoint, but %s cannot be read", mounts[0]);
 	return lower_case;
 }

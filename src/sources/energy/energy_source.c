@@ -36,7 +36,7 @@ static enum source_opening energy_open(void *state, struct job *job, struct erro
 	struct energy_state *energy = state;
 
 	if (rapl_open(&energy->rapl, err) < 0) {
-		record_explain(job->record, NEED_ENERGY, REASON_FAILED, err->text);
+		record_explain(job->record, NEED_ENERGY, err->reason, err->text);
 		return SOURCE_IDLE;
 	}
 	energy->read_at = clock_now();
@@ -86,9 +86,10 @@ static void energy_finish(void *state, struct job *job)
 
 	read_at_end(energy, job);
 	if (energy->failed || energy->joules == 0) {
-		record_explain(record, NEED_ENERGY, REASON_FAILED,
-			       energy->failed ? energy->failure.text
-					      : "the RAPL energy counters did not move");
+		if (!energy->failed)
+			error_set_reason(&energy->failure, REASON_NO_RAPL, 0,
+					 "the RAPL energy counters did not move");
+		record_explain(record, NEED_ENERGY, energy->failure.reason, energy->failure.text);
 		return;
 	}
 	record_observe(record, METRIC_CPU_ENERGY, energy->joules);

@@ -127,7 +127,7 @@ int rapl_open(struct rapl *rapl, struct error *err)
 	struct error why;
 
 	rapl->count = 0;
-	error_set(err, 0, "this machine shows no RAPL energy counters");
+	error_set_reason(err, REASON_NO_RAPL, 0, "this machine shows no RAPL energy counters");
 	for (size_t i = 0; i < COUNT_OF(ways); i++) {
 		int result = ways[i](rapl, &why);
 		if (result == 0 && rapl->count > 0)
@@ -136,11 +136,12 @@ int rapl_open(struct rapl *rapl, struct error *err)
 		if (result == 0 || failed)
 			continue;
 		failed = true;
-		error_set(err, 0, "%s%s", why.text,
-			  why.cause == EACCES || why.cause == EPERM
-				  ? "; an administrator can make energy_uj readable, or set "
-				    "kernel.perf_event_paranoid to 0"
-				  : "");
+		*err = why;
+		if (why.cause == EACCES || why.cause == EPERM)
+			error_set_reason(err, REASON_RAPL_DENIED, 0,
+					 "%s; an administrator can make energy_uj readable, or set "
+					 "kernel.perf_event_paranoid to 0",
+					 why.text);
 	}
 	return -1;
 }

@@ -27,6 +27,7 @@ enum topic {
 struct gpu_notes {
 	struct gpu_note {
 		char text[2 * GPU_ERROR_SIZE];
+		enum reason reason;
 		bool warning;
 	} on[TOPIC_COUNT];
 	bool draws_no_power; /* of its own: another GPU's figure covers it */
@@ -41,8 +42,9 @@ struct gpu_summary {
 	struct gpu_notes *notes;
 };
 
-PRINTF_LIKE(3, 4)
-static void set_note(struct gpu_summary *summary, int topic, const char *format, ...)
+PRINTF_LIKE(4, 5)
+static void set_note(struct gpu_summary *summary, int topic, enum reason reason, const char *format,
+		     ...)
 {
 	struct gpu_note *note = &summary->notes->on[topic];
 	va_list args;
@@ -50,27 +52,40 @@ static void set_note(struct gpu_summary *summary, int topic, const char *format,
 	va_start(args, format);
 	vsnprintf(note->text, sizeof(note->text), format, args);
 	va_end(args);
+	note->reason = reason;
 }
 
-/* Why a reading of this quantity failed, or "". Print no more than GPU_ERROR_SIZE of it. */
-static const char *failure(const struct gpu_summary *summary, enum gpu_quantity quantity)
+/* Why a reading of this quantity failed; `otherwise`, which may be "", if none did. */
+static struct error failure(const struct gpu_summary *summary, enum gpu_quantity quantity,
+			    const char *otherwise)
 {
-	return summary->device->errors[quantity].reason;
+	const struct gpu_call_error *error = &summary->device->errors[quantity];
+	struct error why;
+
+	if (*error->text)
+		error_set_reason(&why, reason_checked(error->reason), 0, "%.*s", GPU_ERROR_SIZE,
+				 error->text);
+	else
+		error_set_reason(&why, REASON_NOT_SUPPORTED, 0, "%s", otherwise);
+	return why;
 }
 
 static void set_level(struct gpu_summary *summary, enum gpu_figure figure,
 		      enum gpu_quantity quantity, double (*summarize)(const struct gpu_level *))
 {
-	const char *reason = failure(summary, quantity);
+	struct error why = failure(summary, quantity, "");
 
 	summary->figure[figure] = summarize(&summary->stats.level[quantity]);
-	/* Such readings may have worked only for as long as there was nothing to read. */
-	if (*reason && summary->figure[figure] == 0)
+	if (!*why.text)
+		return;
+	/* A 0 beside a failure is not trusted: the call may work only while the GPU is unused. */
+	if (summary->figure[figure] == 0)
 		summary->figure[figure] = UNMEASURED;
-	if (*reason)
-		set_note(summary, figure, "%s%.*s",
-			 measured(summary->figure[figure]) ? "some readings are missing: " : "",
-			 GPU_ERROR_SIZE, reason);
+	if (measured(summary->figure[figure]))
+		set_note(summary, figure, REASON_PART_OF_RUN, "some readings are missing: %s",
+			 why.text);
+	else
+		set_note(summary, figure, why.reason, "%s", why.text);
 }
 
 static bool is_notable(const struct gpu_summary *summary, double missed)
@@ -89,22 +104,20 @@ static void integrate_energy(struct gpu_summary *summary)
 {
 	const struct gpu_stats *stats = &summary->stats;
 	const struct gpu_level *power = &stats->level[GPU_POWER];
-	const char *reason = failure(summary, GPU_ENERGY);
+	struct error why = failure(summary, GPU_ENERGY, "the energy counter did not move");
 	double covered = within_run(summary, power->first_time, power->last_time);
 	double missed = within_run(summary, stats->first_time, stats->last_time) - covered;
 
-	if (!*reason)
-		reason = "the energy counter did not move";
 	if (!(gpu_stats_peak(power) > 0) || covered < 0) {
 		summary->figure[FIGURE_ENERGY] = UNMEASURED;
-		set_note(summary, FIGURE_ENERGY, "no power readings to integrate: %.*s",
-			 GPU_ERROR_SIZE, reason);
+		set_note(summary, FIGURE_ENERGY, why.reason, "no power readings to integrate: %s",
+			 why.text);
 		return;
 	}
 	summary->figure[FIGURE_ENERGY] = gpu_stats_mean(power) * covered;
-	set_note(summary, FIGURE_ENERGY, "integrated from power readings%s%s: %.*s",
+	set_note(summary, FIGURE_ENERGY, REASON_ESTIMATED, "integrated from power readings%s%s: %s",
 		 missed > 0 ? ", which miss " : "", missed > 0 ? units_seconds(missed).text : "",
-		 GPU_ERROR_SIZE, reason);
+		 why.text);
 	summary->notes->on[FIGURE_ENERGY].warning = is_notable(summary, missed);
 }
 
@@ -112,38 +125,38 @@ static void count_energy(struct gpu_summary *summary)
 {
 	const struct gpu_stats *stats = &summary->stats;
 	const struct gpu_energy *energy = &stats->energy;
-	const char *reason = failure(summary, GPU_ENERGY);
+	struct error why = failure(summary, GPU_ENERGY, "the energy counter was blank");
 	double delay = to_seconds(energy->last_time) - to_seconds(summary->end);
 
 	summary->figure[FIGURE_ENERGY] = gpu_stats_energy(stats);
 	if (energy->resets > 0) {
-		set_note(summary, FIGURE_ENERGY,
+		set_note(summary, FIGURE_ENERGY, REASON_LOWER_BOUND,
 			 "the counter was reset, so the use between two readings is missing");
 	} else if (energy->first_time > stats->first_time || energy->last_time < stats->last_time) {
 		bool integrated = gpu_stats_uncounted(stats) > 0;
 		double missed = within_run(summary, stats->first_time, stats->last_time) -
 				within_run(summary, energy->first_time, energy->last_time);
-		set_note(summary, FIGURE_ENERGY, "part of the run is %s: %.*s",
-			 integrated ? "integrated from power readings" : "missing", GPU_ERROR_SIZE,
-			 *reason ? reason : "the energy counter was blank");
+		set_note(summary, FIGURE_ENERGY, integrated ? REASON_ESTIMATED : REASON_PART_OF_RUN,
+			 "part of the run is %s: %s",
+			 integrated ? "integrated from power readings" : "missing", why.text);
 		summary->notes->on[FIGURE_ENERGY].warning =
 			!integrated && is_notable(summary, missed);
 	} else if (delay > NOTABLE_DELAY) {
-		set_note(summary, FIGURE_ENERGY,
+		set_note(summary, FIGURE_ENERGY, REASON_NOT_JOB_ALONE,
 			 "includes %s after the run, until the last reading",
 			 units_seconds(delay).text);
 		summary->notes->on[FIGURE_ENERGY].warning = is_notable(summary, delay);
 	}
 }
 
-static void omit_power(struct gpu_summary *summary, const char *reason)
+static void omit_power(struct gpu_summary *summary, enum reason reason, const char *text)
 {
 	static const enum gpu_figure figures[] = { FIGURE_MEAN_POWER, FIGURE_PEAK_POWER,
 						   FIGURE_ENERGY };
 
 	for (size_t i = 0; i < COUNT_OF(figures); i++) {
 		summary->figure[figures[i]] = UNMEASURED;
-		set_note(summary, figures[i], "%s", reason);
+		set_note(summary, figures[i], reason, "%s", text);
 	}
 	summary->notes->draws_no_power = true;
 }
@@ -159,15 +172,19 @@ static void set_power(struct gpu_summary *summary)
 	else
 		integrate_energy(summary);
 	if (summary->device->identity.shares_card) {
-		omit_power(summary, "a partition of an earlier GPU's card, which counts once");
+		omit_power(summary, REASON_GPU_PARTITION,
+			   "a partition of an earlier GPU's card, which counts once");
 	} else if (figure[FIGURE_PEAK_POWER] == 0 && !gpu_stats_has_counter(&summary->stats)) {
-		omit_power(summary, "reads 0 W, as does the second die of a card whose first die "
-				    "reports for both");
+		omit_power(summary, REASON_GPU_SECOND_DIE,
+			   "reads 0 W, as does the second die of a card whose first die "
+			   "reports for both");
 	} else if (!(figure[FIGURE_PEAK_POWER] > 0) && gpu_stats_has_counter(&summary->stats)) {
 		figure[FIGURE_MEAN_POWER] = gpu_stats_mean_power(&summary->stats);
-		set_note(summary, FIGURE_MEAN_POWER, "worked out from the energy counter");
+		set_note(summary, FIGURE_MEAN_POWER, REASON_ESTIMATED,
+			 "worked out from the energy counter");
 		if (figure[FIGURE_PEAK_POWER] == 0)
-			set_note(summary, FIGURE_PEAK_POWER, "the sensor reads 0 W");
+			set_note(summary, FIGURE_PEAK_POWER, REASON_NOT_SUPPORTED,
+				 "the sensor reads 0 W");
 		figure[FIGURE_PEAK_POWER] = UNMEASURED;
 	}
 }
@@ -179,8 +196,8 @@ static void note_missed(struct gpu_summary *summary, enum topic topic, double mi
 
 	if (missed <= 0)
 		return;
-	set_note(summary, topic, "the figures miss the %s %s of the run%s", which,
-		 units_seconds(MIN(missed, wall)).text, cause);
+	set_note(summary, topic, REASON_PART_OF_RUN, "the figures miss the %s %s of the run%s",
+		 which, units_seconds(MIN(missed, wall)).text, cause);
 	summary->notes->on[topic].warning = is_notable(summary, missed);
 }
 
@@ -192,7 +209,8 @@ static void set_figures(struct gpu_summary *summary)
 	if (stats->first_time == 0 || stats->first_time > end) {
 		for (int figure = 0; figure < FIGURE_COUNT; figure++) {
 			summary->figure[figure] = UNMEASURED;
-			set_note(summary, figure, "not read before the command ended");
+			set_note(summary, figure, REASON_ENDED_EARLY,
+				 "not read before the command ended");
 		}
 		return;
 	}
@@ -217,9 +235,9 @@ static void check_figure(struct gpu_summary *summary, enum gpu_figure figure)
 	    !gpu_stats_is_plausible(figure == FIGURE_PEAK_TEMPERATURE ? value - ABSOLUTE_ZERO_C
 								      : value)) {
 		summary->figure[figure] = UNMEASURED;
-		set_note(summary, figure, "the readings make no sense");
+		set_note(summary, figure, REASON_FAILED, "the readings make no sense");
 	} else if (!measured(value) && !summary->notes->on[figure].text[0]) {
-		set_note(summary, figure, "not read");
+		set_note(summary, figure, REASON_FAILED, "not read");
 	}
 }
 
@@ -238,19 +256,35 @@ static void summarize_gpu(struct gpu *gpu, struct gpu_notes *notes, const struct
 	for (int quantity = 0; quantity < GPU_QUANTITY_COUNT; quantity++) {
 		if (device->errors[quantity].crashes == 0)
 			continue;
-		set_note(&summary, TOPIC_CRASH + quantity, "%.*s", GPU_ERROR_SIZE,
-			 failure(&summary, quantity));
+		struct error why = failure(&summary, quantity, "");
+		set_note(&summary, TOPIC_CRASH + quantity, REASON_LIBRARY_CRASHED, "%s", why.text);
 		notes->on[TOPIC_CRASH + quantity].warning = true;
 	}
 }
 
-/* GPUs of which the same is said share a sentence. The remarks are used up. */
+enum reason gpu_reasons_join(enum reason first, enum reason second)
+{
+	static const enum reason ranked[] = { REASON_NO_ROCM_SMI,   REASON_GPUS_HIDDEN,
+					      REASON_GPUS_DENIED,   REASON_NO_NVML,
+					      REASON_PID_NAMESPACE, REASON_GPU_PARTITION,
+					      REASON_GPU_SECOND_DIE };
+
+	for (size_t i = 0; i < COUNT_OF(ranked); i++)
+		if (first == ranked[i] || second == ranked[i])
+			return ranked[i];
+	return first != REASON_NONE ? first : second;
+}
+
+/* GPUs whose notes are the same share one sentence. The repeats are cleared from `notes`. */
 static void note_topic(struct record *record, struct gpu_notes *notes, int topic)
 {
 	char name[64] = GPUS_NOTE;
+	enum reason reason = REASON_NONE;
 
 	if (topic < FIGURE_COUNT)
 		snprintf(name, sizeof(name), GPUS_NOTE ".%s", gpu_figure_info[topic].name);
+	for (size_t i = 0; i < record->gpu_count; i++)
+		reason = gpu_reasons_join(reason, notes[i].on[topic].reason);
 	for (size_t first = 0; first < record->gpu_count; first++) {
 		const struct gpu_note *note = &notes[first].on[topic];
 		struct buf others = { 0 };
@@ -262,9 +296,8 @@ static void note_topic(struct record *record, struct gpu_notes *notes, int topic
 				notes[i].on[topic].text[0] = '\0';
 			}
 		}
-		(note->warning ? record_warn : record_note)(record, name, REASON_FAILED,
-							    "gpu %zu%s: %s", first,
-							    buf_text(&others), note->text);
+		(note->warning ? record_warn : record_note)(record, name, reason, "gpu %zu%s: %s",
+							    first, buf_text(&others), note->text);
 		buf_free(&others);
 	}
 }
@@ -283,7 +316,7 @@ static void sum_energy(struct record *record, const struct gpu_notes *notes)
 		inexact |= notes[i].on[FIGURE_ENERGY].text[0] != '\0';
 	}
 	if (!measured(record->metrics[METRIC_GPU_ENERGY]))
-		record_note(record, name, REASON_FAILED,
+		record_note(record, name, REASON_NO_GPU_ENERGY,
 			    "no GPU gave its energy; see " GPUS_NOTE ".energy_j");
 	else if (lacking)
 		record_note(record, name, REASON_LOWER_BOUND,

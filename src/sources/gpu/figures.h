@@ -11,4 +11,7 @@
 /* Call once the board's writers have gone. `start` and `end` are the command's. */
 void figures_record(struct record *record, const struct gpu_shm *shm, int64_t start, int64_t end);
 
+/* The one reason of a note that joins two: the first, unless the second is more use to a user. */
+enum reason gpu_reasons_join(enum reason first, enum reason second);
+
 #endif

@@ -11,8 +11,6 @@
 #include "sources/gpu/vendor.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -23,18 +21,9 @@
 /* Longer than the probe's own, so that it can say which call hung. */
 #define END_TIMEOUT (GPU_LAST_READING_TIMEOUT + 500 * MILLISECOND)
 
-PRINTF_LIKE(3, 4)
-static void tell(struct gpu_monitor *monitor, bool warning, const char *format, ...)
-{
-	char text[sizeof(struct error)];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	(warning ? record_warn : record_note)(monitor->record, GPUS_NOTE, REASON_FAILED, "%s",
-					      text);
-}
+/* Adds to the note "gpus". The last arguments are a reason, a format and its values. */
+#define NOTE(monitor, warning, ...) \
+	((warning) ? record_warn : record_note)((monitor)->record, GPUS_NOTE, __VA_ARGS__)
 
 static void describe_scope(const struct gpu_monitor *monitor, struct gpu_scope *scope)
 {
@@ -113,12 +102,12 @@ static bool choose_vendors(struct gpu_monitor *monitor, bool *wanted)
 		any_present |= present;
 		any_wanted |= wanted[vendor];
 		if (present && !info->supported)
-			tell(monitor, monitor->insistent,
+			NOTE(monitor, monitor->insistent, REASON_WITHOUT_ROCM_SMI,
 			     "timem was built without %s; configure it --with-%s", info->library,
 			     info->library);
 	}
 	if (!any_present)
-		tell(monitor, monitor->insistent, "no AMD or NVIDIA GPU was found");
+		NOTE(monitor, monitor->insistent, REASON_NO_GPU, "no AMD or NVIDIA GPU was found");
 	return any_wanted;
 }
 
@@ -132,7 +121,7 @@ bool gpu_monitor_open(struct gpu_monitor *monitor)
 	if (!choose_vendors(monitor, wanted))
 		return false;
 	if (start_probe(monitor, wanted, &err) < 0) {
-		tell(monitor, true, "%s", err.text);
+		NOTE(monitor, true, err.reason, "%s", err.text);
 		return false;
 	}
 	/* The run will act on a request to stop, which only must not wait for the probe. */
@@ -198,20 +187,29 @@ static int stop_probe(struct gpu_monitor *monitor, struct error *err)
 	return result;
 }
 
-/* `probe_failed` means that the note has the reason for whatever is unfinished. */
-static void note_vendor(struct gpu_monitor *monitor, enum gpu_vendor vendor, bool probe_failed)
+/* With `probe_failed`, the note already says why a library did not finish loading. */
+static void note_vendors(struct gpu_monitor *monitor, bool probe_failed)
 {
-	const struct gpu_vendor_shm *vendor_shm = &monitor->shm->vendors[vendor];
+	const struct gpu_vendor_shm *first = monitor->shm->vendors, *end = first + VENDOR_COUNT;
+	enum reason joined = REASON_NONE;
 
-	if (vendor_shm->message[0])
-		tell(monitor, monitor->insistent || vendor_shm->phase != PHASE_REFUSED, "%.*s",
-		     GPU_MESSAGE_SIZE, vendor_shm->message);
-	if (vendor_shm->crash_message[0])
-		tell(monitor, true, "%.*s", GPU_MESSAGE_SIZE, vendor_shm->crash_message);
-	if (vendor_shm->wanted && vendor_shm->phase == PHASE_LOADING && !probe_failed)
-		tell(monitor, monitor->insistent, "%s was not ready before the command ended%s",
-		     vendor_info[vendor].library,
-		     monitor->insistent ? "" : " (--gpu waits for it)");
+	for (const struct gpu_vendor_shm *part = first; part < end; part++)
+		joined = gpu_reasons_join(joined, reason_checked(part->message_reason));
+	for (const struct gpu_vendor_shm *part = first; part < end; part++) {
+		if (part->message[0])
+			NOTE(monitor, monitor->insistent || part->phase != PHASE_REFUSED,
+			     gpu_reasons_join(reason_checked(part->message_reason), joined), "%.*s",
+			     GPU_MESSAGE_SIZE, part->message);
+		if (part->crash_message[0])
+			NOTE(monitor, true, gpu_reasons_join(REASON_LIBRARY_CRASHED, joined),
+			     "%.*s", GPU_MESSAGE_SIZE, part->crash_message);
+		if (part->wanted && part->phase == PHASE_LOADING && !probe_failed)
+			NOTE(monitor, monitor->insistent,
+			     gpu_reasons_join(REASON_ENDED_EARLY, joined),
+			     "%s was not ready before the command ended%s",
+			     vendor_info[part - first].library,
+			     monitor->insistent ? "" : " (--gpu waits for it)");
+	}
 }
 
 static bool is_unfinished(const struct gpu_shm *shm)
@@ -273,13 +271,13 @@ void gpu_monitor_finish(struct gpu_monitor *monitor, int64_t start, int64_t end)
 		      (probe_has_gone(monitor) || is_unfinished(monitor->shm));
 
 	if (monitor->mismatched) {
-		tell(monitor, true, PROBE_NAME " belongs to another version of timem");
+		NOTE(monitor, true, REASON_NO_PROBE,
+		     PROBE_NAME " belongs to another version of timem");
 		return;
 	}
 	if (failed)
-		tell(monitor, true, "%s %s", PROBE_NAME, err.text);
-	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
-		note_vendor(monitor, vendor, failed);
+		NOTE(monitor, true, REASON_PROBE_FAILED, "%s %s", PROBE_NAME, err.text);
+	note_vendors(monitor, failed);
 	figures_record(monitor->record, monitor->shm, start, end);
 }
 

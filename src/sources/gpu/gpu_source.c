@@ -10,7 +10,8 @@ static void explain_metrics(struct record *record)
 {
 	const struct note *note = record_find_note(record, GPUS_NOTE);
 
-	record_explain(record, NEED_GPU, REASON_FAILED, note ? note->text : "no GPU was read");
+	record_explain(record, NEED_GPU, note ? note->reason : REASON_FAILED,
+		       note ? note->text : "no GPU was read");
 }
 
 static enum source_opening gpu_open(void *state, struct job *job, struct error *err)

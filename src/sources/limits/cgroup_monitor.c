@@ -136,7 +136,7 @@ static void record_peak(const struct cgroup_monitor *monitor, struct record *rec
 	uint64_t bytes;
 
 	if (!alone || !peak_may_be_the_jobs(monitor, record)) {
-		record_note(record, name, REASON_NOT_SUPPORTED,
+		record_note(record, name, REASON_CGROUP_SHARED,
 			    "the job has no memory cgroup to itself");
 	} else if (cgroup_memory_peak(&monitor->cgroup, &bytes) &&
 		   (double)bytes > monitor->peak_before) {
@@ -148,7 +148,7 @@ static void record_peak(const struct cgroup_monitor *monitor, struct record *rec
 		record_note(record, name, REASON_ESTIMATED,
 			    "sampled: the kernel has no peak of this run alone");
 	} else {
-		record_note(record, name, REASON_NOT_SUPPORTED,
+		record_note(record, name, REASON_NO_MEMORY_CONTROLLER,
 			    "the job's cgroup has no memory controller");
 	}
 }

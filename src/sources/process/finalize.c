@@ -71,14 +71,15 @@ static void estimate_cpu_wait(const struct tree *tree, struct record *record)
 	double coverage = run_s < cpu_s ? run_s / cpu_s : 1;
 
 	if (run_s == 0 && cpu_s > 0) {
-		record_note(record, name_of(METRIC_CPU_WAIT), REASON_NOT_SUPPORTED,
+		record_note(record, name_of(METRIC_CPU_WAIT), REASON_NO_SCHEDSTAT,
 			    "this kernel gives no schedstat");
 		return;
 	}
 	record_observe(record, METRIC_CPU_WAIT,
 		       coverage >= LEAST_COVERAGE ? wait_s / coverage : wait_s);
 	if (coverage < 1 - TOLERANCE)
-		record_note(record, name_of(METRIC_CPU_WAIT), REASON_ESTIMATED,
+		record_note(record, name_of(METRIC_CPU_WAIT),
+			    coverage >= LEAST_COVERAGE ? REASON_ESTIMATED : REASON_LOWER_BOUND,
 			    "%s: the samples saw %.0f%% of the CPU time",
 			    coverage >= LEAST_COVERAGE ? "estimated" : "a lower bound",
 			    100 * coverage);
@@ -110,12 +111,12 @@ static void note_memory_limits(const struct tree_monitor *monitor, struct record
 			"may be low: processes that ended between two samples touched %s",
 			units_bytes((double)monitor->unseen_bytes).text);
 	if (!monitor->saw_running) {
-		const char *reason = "the command ended before the first sample";
+		const char *why = "the command ended before the first sample";
 		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,
-			    "a lower bound: %s", reason);
+			    "a lower bound: %s", why);
 		record_note(record, name_of(METRIC_PEAK_THREADS), REASON_LOWER_BOUND,
-			    "a lower bound: %s", reason);
-		record_note(record, name_of(METRIC_PEAK_VIRTUAL), REASON_LOWER_BOUND, "%s", reason);
+			    "a lower bound: %s", why);
+		record_note(record, name_of(METRIC_PEAK_VIRTUAL), REASON_ENDED_EARLY, "%s", why);
 	}
 }
 

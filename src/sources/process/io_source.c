@@ -38,7 +38,7 @@ static enum source_opening io_open(void *state, struct job *job, struct error *e
 		io->is_unaccounted = err->cause == ENOENT && job_has_proc(job);
 		if (io->is_unaccounted)
 			return SOURCE_READY;
-		record_explain(job->record, NEED_IO, REASON_FAILED, err->text);
+		record_explain(job->record, NEED_IO, REASON_NO_PROC_IO, err->text);
 		return SOURCE_IDLE;
 	}
 	record_observe(job->record, METRIC_READ, 0);
@@ -82,7 +82,8 @@ static void io_finish(void *state, struct job *job)
 	if (io->failed) {
 		job->record->metrics[METRIC_READ] = job->record->metrics[METRIC_WRITTEN] =
 			UNMEASURED;
-		record_explain(job->record, NEED_IO, REASON_FAILED, "cannot read /proc/self/io");
+		record_explain(job->record, NEED_IO, REASON_NO_PROC_IO,
+			       "cannot read /proc/self/io");
 	}
 }
 

@@ -216,7 +216,8 @@ static void tree_finish(void *opaque, struct job *job)
 	tree_finalize(monitor, job, &state->task_clock);
 	record_derive(record);
 	if (!job->tree_is_sampled && job->plan->needs & NEED_TREE)
-		record_explain(record, NEED_TREE, REASON_TURNED_OFF,
+		record_explain(record, NEED_TREE,
+			       job->plan->sampling ? REASON_NO_PROC : REASON_TURNED_OFF,
 			       job->plan->sampling ? "needs the /proc of this pid namespace"
 						   : "sampling is turned off");
 }
