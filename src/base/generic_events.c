@@ -196,6 +196,14 @@ const char *generic_for_preset(const char *preset)
 	return NULL;
 }
 
+const char *generic_alias_of(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(plain); i++)
+		if (*plain[i].alias && same(name, plain[i].name))
+			return plain[i].alias;
+	return NULL;
+}
+
 void generic_each(generic_visitor *visit, void *context)
 {
 	struct cache_event cache;

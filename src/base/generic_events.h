@@ -10,6 +10,9 @@ bool generic_find(const char *name, struct event_code *code);
 /* The generic event that does for a PAPI preset where PAPI does not define it, or NULL. */
 const char *generic_for_preset(const char *preset);
 
+/* The other name of an event, as cpu-cycles is of cycles; or NULL. */
+const char *generic_alias_of(const char *name);
+
 enum generic_kind {
 	GENERIC_HARDWARE,
 	GENERIC_SOFTWARE,

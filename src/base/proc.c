@@ -165,6 +165,16 @@ void proc_parse_traffic(const char *text, struct proc_traffic *traffic)
 	}
 }
 
+const char *proc_parse_environ(const char *text, size_t len, const char *name)
+{
+	for (size_t at = 0; at < len; at += strlen(text + at) + 1) {
+		const char *rest = after_prefix(text + at, name);
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
 bool proc_is_ours(void)
 {
 	char link[24] = "";

@@ -74,6 +74,9 @@ bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched);
 /* Takes net/dev. */
 void proc_parse_traffic(const char *text, struct proc_traffic *traffic);
 
+/* A variable's value in the `len` bytes of an environ file, which a NUL must follow; or NULL. */
+const char *proc_parse_environ(const char *text, size_t len, const char *name);
+
 /* False if /proc is missing, or shows another pid namespace than ours. */
 bool proc_is_ours(void);
 

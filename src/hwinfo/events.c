@@ -2,9 +2,6 @@
 
 #include "hwinfo/events.h"
 
-#include "hwinfo/natives.h"
-#include "hwinfo/presets.h"
-
 #include <stdio.h>
 #include <strings.h>
 

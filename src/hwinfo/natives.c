@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "hwinfo/natives.h"
+#include "hwinfo/events.h"
 
 #ifdef HAVE_PFM
 

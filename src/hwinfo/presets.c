@@ -1,9 +1,8 @@
 #include "config.h"
 
-#include "hwinfo/presets.h"
+#include "hwinfo/events.h"
 
 #include "base/buf.h"
-#include "hwinfo/natives.h"
 #include "sources/counters/formula.h"
 #include "sources/counters/open_error.h"
 

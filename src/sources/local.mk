@@ -19,7 +19,6 @@ libsources_a_SOURCES = \
 	src/sources/gpu/gpu_stats.c \
 	src/sources/gpu/vendor.c \
 	src/sources/limits/cgroup.c \
-	src/sources/limits/cgroup_members.c \
 	src/sources/limits/cgroup_monitor.c \
 	src/sources/limits/limits_source.c \
 	src/sources/limits/slurm.c \

@@ -4,8 +4,6 @@
 #include "unit.h"
 
 #include "hwinfo/events.h"
-#include "hwinfo/natives.h"
-#include "hwinfo/presets.h"
 #include "output/view/ratios.h"
 #include "sources/counters/formula.h"
 #include "sources/counters/perf_counter.h"

@@ -4,7 +4,6 @@
 #include "abi/probe.h"
 #include "base/buf.h"
 #include "base/locate.h"
-#include "programs/avail/attempt.h"
 #include "programs/avail/remedy.h"
 #include "programs/avail/section.h"
 #include "sources/gpu/vendor.h"
@@ -66,7 +65,7 @@ static void add_probe(struct listing *listing)
 		return;
 	locate_libexec(PROBE_NAME, path, sizeof(path));
 	item_text(&item, "path", path, UNSHOWN);
-	if (attempt_probe_fails(&err))
+	if (probe_fails(&err))
 		item_explain(&item, &err, REMEDY_PAPI_FAILS);
 	listing_add(listing, &item);
 }

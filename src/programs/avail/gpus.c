@@ -3,7 +3,6 @@
 
 #include "programs/avail/remedy.h"
 #include "programs/avail/section.h"
-#include "programs/avail/unit.h"
 #include "sources/gpu/figures.h"
 
 #include <stdio.h>
@@ -67,7 +66,7 @@ static void add_figure(struct listing *listing, const struct record *gpus, enum 
 
 	for (size_t i = 0; i < gpus->gpu_count; i++)
 		readable += measured(gpus->gpus[i].figure[figure]);
-	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
+	item_unit(&item, info->unit);
 	item_number(&item, "gpus", (double)readable, UNSHOWN);
 	snprintf(note_name, sizeof(note_name), GPUS_NOTE ".%s", info->name);
 

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "programs/avail/section.h"
-#include "programs/avail/trial.h"
 
 static void gather(struct listing *listing, const struct record *gpus)
 {

@@ -103,6 +103,18 @@ void item_flag(struct item *item, const char *key, bool value, struct wording wo
 	add_field(item, (struct item_field){ key, ITEM_FLAG, NULL, value, wording });
 }
 
+void item_unit(struct item *item, enum unit unit)
+{
+	static const char *const names[] = {
+		[UNIT_COUNT] = "count",   [UNIT_BYTES] = "bytes", [UNIT_SECONDS] = "s",
+		[UNIT_PERCENT] = "%",     [UNIT_JOULES] = "J",    [UNIT_WATTS] = "W",
+		[UNIT_CELSIUS] = "deg C",
+	};
+
+	assert(unit < COUNT_OF(names));
+	item_text(item, "unit", names[unit], SHOWN("", ""));
+}
+
 void item_lacks(struct item *item, const char *reason, const char *remedy)
 {
 	item->availability = ITEM_MISSING;

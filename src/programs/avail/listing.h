@@ -2,7 +2,7 @@
 #ifndef TIMEM_PROGRAMS_AVAIL_LISTING_H
 #define TIMEM_PROGRAMS_AVAIL_LISTING_H
 
-#include "base/util.h"
+#include "record/metric.h"
 
 #define ITEM_FIELDS_MOST 6
 
@@ -67,6 +67,7 @@ void item_text(struct item *item, const char *key, const char *text, struct word
 void item_number(struct item *item, const char *key, double number, struct wording wording);
 void item_bytes(struct item *item, const char *key, double bytes, struct wording wording);
 void item_flag(struct item *item, const char *key, bool value, struct wording wording);
+void item_unit(struct item *item, enum unit unit);
 
 void item_lacks(struct item *item, const char *reason, const char *remedy);
 

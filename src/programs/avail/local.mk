@@ -3,7 +3,6 @@ timem_avail_DEPENDENCIES = libhwinfo.a $(MEASURING_LIBS) $(MEASURING_LIBS)
 timem_avail_LDADD = $(timem_avail_DEPENDENCIES) $(HWINFO_LIBS)
 timem_avail_SOURCES = \
 	src/programs/avail/answer.c \
-	src/programs/avail/attempt.c \
 	src/programs/avail/build.c \
 	src/programs/avail/events.c \
 	src/programs/avail/gpus.c \
@@ -12,8 +11,6 @@ timem_avail_SOURCES = \
 	src/programs/avail/listing.c \
 	src/programs/avail/main.c \
 	src/programs/avail/metrics.c \
-	src/programs/avail/natives.c \
-	src/programs/avail/presets.c \
 	src/programs/avail/remedy.c \
 	src/programs/avail/settings.c \
 	src/programs/avail/table.c \

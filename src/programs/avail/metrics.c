@@ -3,8 +3,6 @@
 
 #include "programs/avail/remedy.h"
 #include "programs/avail/section.h"
-#include "programs/avail/trial.h"
-#include "programs/avail/unit.h"
 #include "sources/gpu/figures.h"
 
 /* All that any metric needs, but for the GPUs, which have been read already. */
@@ -32,7 +30,7 @@ static void add_metric(struct listing *listing, const struct record *record, enu
 	struct item item = { info->name, ITEM_AVAILABLE, .description = info->description };
 	struct error why = why_unmeasured(record, info);
 
-	item_text(&item, "unit", unit_name(info->unit), SHOWN("", ""));
+	item_unit(&item, info->unit);
 	if (info->needs & NEED_NETWORK)
 		item.note = "Only with --network-stats.";
 	if (!measured(record->metrics[metric]))

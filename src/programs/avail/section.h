@@ -24,4 +24,13 @@ extern const struct section metrics_section, presets_section, events_section, na
 	gpus_section, gpu_figures_section, topology_section, limits_section, settings_section,
 	build_section;
 
+/*
+ * Measures a trivial command into a fresh record, or lists the failure under `name` and returns
+ * false. It takes over the process's signals and standard input for good.
+ */
+bool trial_run(unsigned needs, struct record *record, struct listing *listing, const char *name);
+
+/* Asks timem-probe about an event. True, with the reason, if it gives no answer. */
+bool probe_fails(struct error *err);
+
 #endif

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "programs/avail/table.h"
+#include "programs/avail/answer.h"
 
 #include "base/quote.h"
 #include "base/units.h"

@@ -1,6 +1,7 @@
+/* A real run of a trivial command, to see what timem's sources make of this machine. */
 #include "config.h"
 
-#include "programs/avail/trial.h"
+#include "programs/avail/section.h"
 
 #include "base/clock.h"
 #include "run/run.h"

@@ -175,24 +175,17 @@ static int confirm(const struct amd_gpu *gpu, uint64_t value, const char *file, 
 	return 0;
 }
 
-static int read_memory(const struct amd_gpu *gpu, double *bytes, struct error *err)
-{
-	uint64_t used = 0;
-
-	if (rocm_check(CALL(dev_memory_usage_get, gpu->index, RSMI_MEM_TYPE_VRAM, &used), err) < 0)
-		return -1;
-	*bytes = (double)used;
-	return confirm(gpu, used, "mem_info_vram_used", err);
-}
-
-static int read_total_memory(const struct amd_gpu *gpu, double *bytes, struct error *err)
+static int read_memory(const struct amd_gpu *gpu, bool total, double *bytes, struct error *err)
 {
 	uint64_t size = 0;
+	rsmi_status_t status =
+		total ? CALL(dev_memory_total_get, gpu->index, RSMI_MEM_TYPE_VRAM, &size)
+		      : CALL(dev_memory_usage_get, gpu->index, RSMI_MEM_TYPE_VRAM, &size);
 
-	if (rocm_check(CALL(dev_memory_total_get, gpu->index, RSMI_MEM_TYPE_VRAM, &size), err) < 0)
+	if (rocm_check(status, err) < 0)
 		return -1;
 	*bytes = (double)size;
-	return confirm(gpu, size, "mem_info_vram_total", err);
+	return confirm(gpu, size, total ? "mem_info_vram_total" : "mem_info_vram_used", err);
 }
 
 static int read_busy(const struct amd_gpu *gpu, double *percent, struct error *err)
@@ -219,12 +212,12 @@ static int read_temperature(const struct amd_gpu *gpu, double *celsius, struct e
 	return rocm_check(status, err);
 }
 
-static int read_energy(const struct amd_gpu *gpu, struct gpu_reading *reading, struct error *err)
+static int read_energy(size_t which, struct gpu_reading *reading, struct error *err)
 {
 	uint64_t ticks = 0, timestamp;
 	float microjoules = 0;
-	rsmi_status_t status =
-		CALL(dev_energy_count_get, gpu->card_index, &ticks, &microjoules, &timestamp);
+	rsmi_status_t status = CALL(dev_energy_count_get, gpus[which].card_index, &ticks,
+				    &microjoules, &timestamp);
 
 	if (rocm_check(status, err) < 0)
 		return -1;
@@ -234,28 +227,23 @@ static int read_energy(const struct amd_gpu *gpu, struct gpu_reading *reading, s
 	return 0;
 }
 
-static int amd_read(size_t which, enum gpu_quantity quantity, struct members *members,
-		    struct gpu_reading *reading, struct error *err)
+static int read_level(size_t which, enum gpu_quantity quantity, struct members *members,
+		      double *value, struct error *err)
 {
-	static int (*const levels[GPU_LEVEL_COUNT])(const struct amd_gpu *, double *,
-						    struct error *) = {
-		[GPU_POWER] = read_power,
-		[GPU_MEMORY] = read_memory,
-		[GPU_TOTAL_MEMORY] = read_total_memory,
-		[GPU_BUSY] = read_busy,
-		[GPU_TEMPERATURE] = read_temperature,
-	};
 	const struct amd_gpu *gpu = &gpus[which];
-	double value;
 
-	if (quantity == GPU_ENERGY)
-		return read_energy(gpu, reading, err);
-	if (quantity == GPU_JOB_MEMORY)
-		return kfd_job_memory(&gpu->node, members, &reading->level[quantity], err);
-	if (levels[quantity](gpu, &value, err) < 0)
-		return -1;
-	reading->level[quantity] = value;
-	return 0;
+	switch (quantity) {
+	case GPU_POWER:
+		return read_power(gpu, value, err);
+	case GPU_JOB_MEMORY:
+		return kfd_job_memory(&gpu->node, members, value, err);
+	case GPU_BUSY:
+		return read_busy(gpu, value, err);
+	case GPU_TEMPERATURE:
+		return read_temperature(gpu, value, err);
+	default:
+		return read_memory(gpu, quantity == GPU_TOTAL_MEMORY, value, err);
+	}
 }
 
-const struct gpu_backend amd_backend = { amd_open, amd_read };
+const struct gpu_backend amd_backend = { amd_open, read_level, read_energy };

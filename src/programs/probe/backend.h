@@ -17,11 +17,23 @@ struct job_gpus {
 struct gpu_backend {
 	/* Loads the library and fills in a zeroed list. Finding no GPU is a failure. */
 	int (*open)(struct job_gpus *list, struct error *err);
-	/* Sets one quantity of the reading, or leaves it alone and fails. */
-	int (*read)(size_t gpu, enum gpu_quantity quantity, struct members *members,
-		    struct gpu_reading *reading, struct error *err);
+	/* Reads any quantity but energy. After a failure, `value` means nothing. */
+	int (*read_level)(size_t gpu, enum gpu_quantity quantity, struct members *members,
+			  double *value, struct error *err);
+	/* Sets the energy counter of the reading, or fails and leaves `joules_per_tick` at 0. */
+	int (*read_energy)(size_t gpu, struct gpu_reading *reading, struct error *err);
 };
 
 extern const struct gpu_backend amd_backend, nvidia_backend;
+
+struct library_symbol {
+	const char *name;
+	void *pointer; /* the address of a pointer to a function, which starts as NULL */
+	bool required;
+};
+
+/* Looks each symbol up with dlsym. Where several rows name one pointer, the first found wins. */
+int library_bind(void *library, const struct library_symbol *symbols, size_t count,
+		 struct error *err);
 
 #endif

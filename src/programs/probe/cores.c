@@ -31,17 +31,14 @@ static void find_cores(struct cores_answer *answer)
 	}
 	hwloc_topology_destroy(topology);
 }
-#else
-static void find_cores(struct cores_answer *answer)
-{
-	(void)answer;
-}
 #endif
 
 int probe_cores(int channel)
 {
 	static struct cores_answer answer = { .version = CORES_VERSION };
 
+#ifdef HAVE_HWLOC
 	find_cores(&answer);
+#endif
 	return send(channel, &answer, sizeof(answer), MSG_NOSIGNAL) != sizeof(answer);
 }

@@ -7,7 +7,6 @@
 
 #include "job/side_process.h"
 #include "programs/probe/probe.h"
-#include "programs/probe/reader.h"
 #include "programs/probe/visible.h"
 #include "sources/gpu/vendor.h"
 

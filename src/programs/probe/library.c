@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "programs/probe/library.h"
+#include "programs/probe/backend.h"
 
 #include <dlfcn.h>
 

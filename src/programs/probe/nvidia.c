@@ -223,20 +223,6 @@ static int read_temperature(const struct nvidia_gpu *gpu, double *celsius)
 	return status;
 }
 
-static int read_level(const struct nvidia_gpu *gpu, enum gpu_quantity quantity, double *value)
-{
-	switch (quantity) {
-	case GPU_POWER:
-		return read_power(gpu, value);
-	case GPU_BUSY:
-		return read_busy(gpu, value);
-	case GPU_TEMPERATURE:
-		return read_temperature(gpu, value);
-	default:
-		return read_memory(gpu, quantity, value);
-	}
-}
-
 static int read_job_memory(const struct nvidia_gpu *gpu, struct members *members, double *bytes,
 			   struct error *err)
 {
@@ -261,28 +247,31 @@ static int read_job_memory(const struct nvidia_gpu *gpu, struct members *members
 	return 0;
 }
 
-static int read_energy(const struct nvidia_gpu *gpu, struct gpu_reading *reading, struct error *err)
+static int read_energy(size_t which, struct gpu_reading *reading, struct error *err)
 {
-	if (nvml_check(CALL(energy, gpu->card, &reading->energy_ticks), err) < 0)
+	if (nvml_check(CALL(energy, gpus[which].card, &reading->energy_ticks), err) < 0)
 		return -1;
 	reading->joules_per_tick = 1e-3;
 	return 0;
 }
 
-static int nvidia_read(size_t which, enum gpu_quantity quantity, struct members *members,
-		       struct gpu_reading *reading, struct error *err)
+static int read_level(size_t which, enum gpu_quantity quantity, struct members *members,
+		      double *value, struct error *err)
 {
 	const struct nvidia_gpu *gpu = &gpus[which];
-	double value;
 
-	if (quantity == GPU_ENERGY)
-		return read_energy(gpu, reading, err);
-	if (quantity == GPU_JOB_MEMORY)
-		return read_job_memory(gpu, members, &reading->level[quantity], err);
-	if (nvml_check(read_level(gpu, quantity, &value), err) < 0)
-		return -1;
-	reading->level[quantity] = value;
-	return 0;
+	switch (quantity) {
+	case GPU_POWER:
+		return nvml_check(read_power(gpu, value), err);
+	case GPU_JOB_MEMORY:
+		return read_job_memory(gpu, members, value, err);
+	case GPU_BUSY:
+		return nvml_check(read_busy(gpu, value), err);
+	case GPU_TEMPERATURE:
+		return nvml_check(read_temperature(gpu, value), err);
+	default:
+		return nvml_check(read_memory(gpu, quantity, value), err);
+	}
 }
 
-const struct gpu_backend nvidia_backend = { nvidia_open, nvidia_read };
+const struct gpu_backend nvidia_backend = { nvidia_open, read_level, read_energy };

@@ -3,7 +3,7 @@
 #include "programs/probe/nvml.h"
 
 #include "base/buf.h"
-#include "programs/probe/library.h"
+#include "programs/probe/backend.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
+/* The process that loads one vendor's library, and reads its GPUs into the shared memory. */
 #include "config.h"
-
-#include "programs/probe/reader.h"
 
 #include "job/cpu_budget.h"
 #include "programs/probe/backend.h"
+#include "programs/probe/probe.h"
 #include "sources/gpu/vendor.h"
 
 #include <poll.h>
@@ -82,6 +82,7 @@ static void read_quantity(struct gpu_reader *reader, size_t gpu, enum gpu_quanti
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
 	struct gpu_call_error *error = &vendor_shm->devices[gpu].errors[quantity];
 	struct error err;
+	double value;
 	int result = -1;
 
 	if (error->retry_at != 0 && clock_now() < error->retry_at)
@@ -90,8 +91,11 @@ static void read_quantity(struct gpu_reader *reader, size_t gpu, enum gpu_quanti
 	vendor_shm->call = 1 + gpu * GPU_QUANTITY_COUNT + quantity;
 	if (quantity == GPU_JOB_MEMORY && reader->members.unusable.reason)
 		err = reader->members.unusable;
-	else
-		result = reader->backend->read(gpu, quantity, &reader->members, reading, &err);
+	else if (quantity == GPU_ENERGY)
+		result = reader->backend->read_energy(gpu, reading, &err);
+	else if ((result = reader->backend->read_level(gpu, quantity, &reader->members, &value,
+						       &err)) == 0)
+		reading->level[quantity] = value;
 	vendor_shm->call = 0;
 	if (result < 0 && error->crashes == 0) {
 		error->reason = err.reason;

@@ -2,7 +2,7 @@
 
 #include "programs/probe/rocm.h"
 
-#include "programs/probe/library.h"
+#include "programs/probe/backend.h"
 
 #include <dlfcn.h>
 #include <glob.h>

@@ -3,6 +3,7 @@
 #include "programs/probe/visible.h"
 
 #include "base/file.h"
+#include "base/proc.h"
 #include "base/scan.h"
 
 #include <ctype.h>
@@ -79,12 +80,10 @@ void visible_adopt(pid_t pid)
 	bool readable = file_read(&theirs, "/proc/%d/environ", pid) == 0 && theirs.len > 0;
 
 	for (size_t i = 0; readable && i < COUNT_OF(names); i++) {
+		const char *value = proc_parse_environ(theirs.data, theirs.len, names[i]);
 		unsetenv(names[i]);
-		for (size_t at = 0; at < theirs.len; at += strlen(theirs.data + at) + 1) {
-			const char *rest = after_prefix(theirs.data + at, names[i]);
-			if (rest && *rest == '=')
-				setenv(names[i], rest + 1, false);
-		}
+		if (value)
+			setenv(names[i], value, true);
 	}
 	buf_free(&theirs);
 }

@@ -7,6 +7,7 @@
 #include "base/scan.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define KILL_CHECK_INTERVAL SECOND
 /*
@@ -17,6 +18,84 @@
 #define MOST_OTHERS 64
 /* A group without a limit that starts with more than this is a login's, full of earlier work. */
 #define MOST_HELD_BY_NEW_GROUP (32 * MIB)
+
+static bool is_listed(const struct pid_list *list, pid_t pid)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->pids[i] == pid)
+			return true;
+	return false;
+}
+
+/* As far as it stays among the members. */
+static void add_ancestors(struct pid_list *ancestors, pid_t pid, const struct pid_list *members)
+{
+	struct proc_reader reader = { 0 };
+	struct proc_stat stat;
+
+	do {
+		pid_list_add(ancestors, pid);
+		pid = pid == getpid()                       ? getppid()
+		      : proc_read_stat(&reader, pid, &stat) ? stat.parent
+							    : 0;
+	} while (pid > 0 && is_listed(members, pid) && !is_listed(ancestors, pid));
+	proc_reader_free(&reader);
+}
+
+static bool is_alive(pid_t pid)
+{
+	struct proc_stat stat;
+
+	return proc_read_stat_once(pid, &stat) && proc_is_alive(&stat);
+}
+
+/* The first of the line is the job's root. A climb that meets any other has missed it. */
+static bool is_other_member(pid_t pid, const struct pid_list *ancestors)
+{
+	struct proc_stat stat;
+
+	if (is_listed(ancestors, pid) || !proc_read_stat_once(pid, &stat) || !proc_is_alive(&stat))
+		return false;
+	if (is_listed(ancestors, stat.parent))
+		return stat.parent != ancestors->pids[0];
+	return !proc_child_leading_to(ancestors->pids[0], stat.parent);
+}
+
+/*
+ * Lists the cgroup's members other than the job, timem, and the ancestors that wait for them, such
+ * as a batch script's shell. Stops at `most`. False if the members cannot be told.
+ */
+static bool list_others(const struct cgroup *cgroup, struct job *job, size_t most,
+			struct pid_list *out)
+{
+	struct pid_list members = { 0 }, ancestors = { 0 };
+	pid_t root = job->plan->attach ? job->plan->attach : getpid();
+	bool known =
+		job_has_proc(job) && !cgroup_is_root(cgroup) && cgroup_members(cgroup, &members);
+
+	for (size_t i = 0; known && i < members.count && out->count < most; i++) {
+		pid_t pid = members.pids[i];
+		if (pid == getpid() || pid == job->command)
+			continue;
+		if (ancestors.count == 0)
+			add_ancestors(&ancestors, root, &members);
+		/* The pid 0 stands for a process of another pid namespace. */
+		if (pid == 0 || ancestors.count == 0 || is_other_member(pid, &ancestors))
+			pid_list_add(out, pid);
+	}
+	pid_list_free(&members);
+	pid_list_free(&ancestors);
+	return known;
+}
+
+static size_t count_ended(const struct pid_list *pids)
+{
+	size_t ended = 0;
+
+	for (size_t i = 0; i < pids->count; i++)
+		ended += pids->pids[i] != 0 && !is_alive(pids->pids[i]);
+	return ended;
+}
 
 static bool read_kills(const struct cgroup_monitor *monitor, uint64_t *count)
 {
@@ -61,8 +140,7 @@ static bool peak_may_be_the_jobs(const struct cgroup_monitor *monitor, const str
 static void find_others(struct cgroup_monitor *monitor, struct job *job, size_t most)
 {
 	if (!monitor->members_tried)
-		monitor->members_known =
-			cgroup_other_members(&monitor->cgroup, job, most, &monitor->others);
+		monitor->members_known = list_others(&monitor->cgroup, job, most, &monitor->others);
 	monitor->members_tried = true;
 }
 
@@ -112,7 +190,7 @@ static void find_oom_victim(const struct cgroup_monitor *monitor, struct job *jo
 		return;
 	bool was_large =
 		job->record->metrics[METRIC_MAX_RSS] >= job->record->limits.memory_bytes / 2;
-	bool others_explain = kills <= pids_count_ended(&monitor->others);
+	bool others_explain = kills <= count_ended(&monitor->others);
 	bool coincides = just_now && (was_large || !others_explain);
 	bool knows_all = !monitor->machine_wide && monitor->members_known &&
 			 monitor->others.count < MOST_OTHERS;
@@ -163,10 +241,9 @@ void cgroup_monitor_finish(struct cgroup_monitor *monitor, struct job *job)
 	/* For the peak alone, one neighbour settles the question. */
 	if (peak_may_be_the_jobs(monitor, job->record))
 		find_others(monitor, job, monitor->last_kill_seen ? MOST_OTHERS : 1);
-	bool alone =
-		is_alone_in_cgroup(monitor) &&
-		(!listed_early || (cgroup_other_members(&monitor->cgroup, job, 1, &late_others) &&
-				   late_others.count == 0));
+	bool alone = is_alone_in_cgroup(monitor) &&
+		     (!listed_early || (list_others(&monitor->cgroup, job, 1, &late_others) &&
+					late_others.count == 0));
 	pid_list_free(&late_others);
 	find_oom_victim(monitor, job, alone);
 	record_peak(monitor, job->record, alone);

@@ -1,8 +1,9 @@
-/* Following the job's memory cgroup through a run: its peak, and the OOM killer. */
+/* The peak and the OOM kills of the job's memory cgroup, which other processes may share. */
 #ifndef TIMEM_SOURCES_LIMITS_CGROUP_MONITOR_H
 #define TIMEM_SOURCES_LIMITS_CGROUP_MONITOR_H
 
-#include "sources/limits/cgroup_members.h"
+#include "job/job.h"
+#include "sources/limits/cgroup.h"
 
 struct cgroup_monitor {
 	struct cgroup cgroup;

@@ -28,14 +28,7 @@ static const char *look_up(void *environment, const char *name)
 {
 	const struct buf *text = environment;
 
-	if (!text)
-		return getenv(name);
-	for (size_t at = 0; at < text->len; at += strlen(text->data + at) + 1) {
-		const char *rest = after_prefix(text->data + at, name);
-		if (rest && *rest == '=')
-			return rest + 1;
-	}
-	return NULL;
+	return text ? proc_parse_environ(text->data, text->len, name) : getenv(name);
 }
 
 static struct slurm_grant read_grant(pid_t attached)

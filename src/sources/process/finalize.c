@@ -1,6 +1,7 @@
+/* After the run: the figures that have to be estimated, and the notes on their limits. */
 #include "config.h"
 
-#include "sources/process/finalize.h"
+#include "sources/process/tree_monitor.h"
 
 #include "base/clock.h"
 #include "base/units.h"

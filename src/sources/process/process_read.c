@@ -1,6 +1,7 @@
+/* Reading one process's files under /proc. */
 #include "config.h"
 
-#include "sources/process/process_read.h"
+#include "sources/process/tree.h"
 
 #include "base/clock.h"
 #include "base/file.h"

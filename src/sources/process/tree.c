@@ -3,7 +3,6 @@
 #include "sources/process/tree.h"
 
 #include "base/clock.h"
-#include "sources/process/process_read.h"
 
 #include <stdlib.h>
 #include <unistd.h>

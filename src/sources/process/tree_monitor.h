@@ -5,6 +5,7 @@
 #include "job/cpu_budget.h"
 #include "job/job.h"
 #include "sources/process/memory.h"
+#include "sources/process/task_clock.h"
 #include "sources/process/unreaped_usage.h"
 
 struct tree_monitor {
@@ -40,6 +41,10 @@ uint64_t tree_monitor_sample(struct tree_monitor *monitor, struct job *job);
 
 /* Adds a process that will not be seen again to the record's lists. */
 void tree_monitor_add_cost(const struct job *job, const struct process *process);
+
+/* After the last scan: estimates what was not measured, and notes the limits of each figure. */
+void tree_finalize(const struct tree_monitor *monitor, struct job *job,
+		   const struct task_clock *clock);
 
 /* True if two sizes are far enough apart to matter. */
 bool sizes_differ(uint64_t a, uint64_t b);

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "base/clock.h"
-#include "sources/process/finalize.h"
+#include "sources/process/tree_monitor.h"
 #include "sources/sources.h"
 
 #include <stdlib.h>
