@@ -23,13 +23,13 @@ enum event_status {
 	EVENT_STATUSES
 };
 
-/* What a name means. */
+/* An event's name, resolved: the kernel's events to open, and how to combine their counts. */
 struct event {
 	uint16_t status; /* enum event_status */
 	uint16_t reason; /* enum reason: the note's code */
 	uint32_t term_count;
 	struct event_code terms[EVENT_TERMS_MOST];
-	uint64_t hertz;                   /* the formula's #, or 0 */
+	uint64_t hertz;                   /* the CPU's frequency, for the formula's #; or 0 */
 	char formula[EVENT_FORMULA_SIZE]; /* see sources/counters/formula.h */
 	char note[EVENT_NOTE_SIZE];       /* with EVENT_FOUND, a caveat or nothing */
 	char nearest[EVENT_NAME_SIZE];    /* a real name like it, or nothing */

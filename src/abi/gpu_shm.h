@@ -1,10 +1,10 @@
 /*
- * What timem and `timem-probe gpus` share. The readings live on a board in shared memory, so that
- * they outlast whoever took them, and never wait for timem to collect them. The channel carries
- * three things: timem's greeting, which names the board; the probe's, once every vendor has been
- * read or has failed; and timem's hang-up, which asks for a last reading.
+ * What timem and `timem-probe gpus` share. The readings are in shared memory, so that they outlast
+ * the process that took them, and never wait for timem to collect them. The socket carries three
+ * things: timem's handshake, which names the segment; the probe's, once every vendor has been read
+ * or has failed; and timem's hang-up, which asks for a last reading.
  *
- * The board is mapped beside a vendor's library, so timem trusts no count and no string on it.
+ * A vendor's library can overwrite the segment, so timem trusts no count, code or string in it.
  */
 #ifndef TIMEM_ABI_GPU_SHM_H
 #define TIMEM_ABI_GPU_SHM_H
@@ -36,7 +36,7 @@ enum gpu_vendor {
 	VENDOR_COUNT
 };
 
-/* What one call into a library reads. All but the last are levels, in the record's units. */
+/* What one library call reads, in the record's units. All are levels but energy, a counter. */
 enum gpu_quantity {
 	GPU_POWER,
 	GPU_MEMORY,
@@ -81,11 +81,11 @@ struct gpu_identity {
 
 struct gpu_device {
 	struct gpu_identity identity;
-	/* Its lowest bit picks the whole tally. The other may be half written, for ever. */
+	/* stats[sequence % 2] is complete. A crash can leave the other half written. */
 	_Atomic uint32_t sequence;
 	struct gpu_stats stats[2];
 	struct gpu_call_error {
-		int64_t retry_at;          /* the call is not made before then */
+		int64_t retry_at;          /* after a crash, the call is not made before then */
 		uint32_t crashes;          /* and hangs */
 		uint32_t reason;           /* enum reason */
 		char text[GPU_ERROR_SIZE]; /* empty if no call has failed */
@@ -100,7 +100,7 @@ enum gpu_column {
 	GPU_COLUMN_COUNT
 };
 
-/* Gauges hold thousandths plus one, which leaves 0 for "nothing". */
+/* A column is stored in thousandths plus one, which leaves 0 for "no reading". */
 #define GPU_COLUMN_SCALE 1000.0
 
 enum gpu_phase {
@@ -111,7 +111,7 @@ enum gpu_phase {
 	PHASE_BROKEN,  /* the library crashed or hung beyond repair; `crash_message` says how */
 };
 
-/* One vendor's part of the board. */
+/* One vendor's part of the shared memory. */
 struct gpu_vendor_shm {
 	uint32_t wanted;
 	_Atomic int32_t reader; /* the pid of the process that has the library loaded */
@@ -137,7 +137,7 @@ struct gpu_scope {
 };
 
 struct gpu_shm {
-	_Atomic int64_t start; /* 0 until just before the command's */
+	_Atomic int64_t start; /* 0 until just before the command starts */
 	struct gpu_scope scope;
 	struct gpu_vendor_shm vendors[VENDOR_COUNT];
 };
@@ -159,7 +159,7 @@ static inline size_t gpu_device_count(const struct gpu_vendor_shm *vendor_shm)
 	return MIN(count, GPUS_MOST);
 }
 
-/* For the device's one writer, or for anyone once that has gone. */
+/* Safe for the device's one writer, and for anyone once the writer has ended. */
 static inline struct gpu_stats gpu_device_stats(const struct gpu_device *device)
 {
 	return device->stats[device->sequence % 2];

@@ -6,7 +6,7 @@
 
 #define PRIVILEGE_LEVELS (EVENT_NO_USER | EVENT_NO_KERNEL | EVENT_NO_HYPERVISOR)
 
-/* The exclusion that a letter lifts; 0 for one that changes nothing; -1 for no modifier. */
+/* The EVENT_NO_* flag that a modifier clears; 0 if it is ignored; -1 if the letter is none. */
 static int lifted_by(char letter)
 {
 	switch (letter) {
@@ -41,7 +41,7 @@ bool event_parse_modifiers(const char *letters, size_t len, uint32_t *flags)
 			return false;
 		named |= (uint32_t)lifted;
 	}
-	/* To name some of a kind is to exclude the others. */
+	/* Naming some privilege levels excludes the other levels; likewise for host and guest. */
 	*flags = (named & PRIVILEGE_LEVELS ? PRIVILEGE_LEVELS & ~named : 0) |
 		 (named & EVENT_MACHINES ? EVENT_MACHINES & ~named : 0);
 	return true;

@@ -103,7 +103,7 @@ static bool cache_event_at(size_t index, struct cache_event *event)
 	return caches[cache].operations & 1U << operation;
 }
 
-/* Moves past a word of `words` and its hyphen. They are parted by blanks. */
+/* If the next word is among the blank-separated `words`, moves past it and its hyphen. */
 static bool take_word(const char **cursor, const char *words)
 {
 	for (size_t len; (len = strcspn(words, " ")) > 0; words += len + (words[len] == ' ')) {

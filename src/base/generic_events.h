@@ -1,4 +1,4 @@
-/* The names that need no dictionary: those that perf gives to the kernel's generic events. */
+/* The names that perf gives to the kernel's generic events. They need neither PAPI nor libpfm4. */
 #ifndef TIMEM_BASE_GENERIC_EVENTS_H
 #define TIMEM_BASE_GENERIC_EVENTS_H
 
@@ -7,7 +7,7 @@
 /* Takes a hardware, software or cache event in any letter case, or a raw code such as r00c0. */
 bool generic_find(const char *name, struct event_code *code);
 
-/* The generic event that does for a PAPI preset where PAPI does not define it, or NULL. */
+/* The generic event to count for a preset that PAPI does not define here, or NULL. */
 const char *generic_for_preset(const char *preset);
 
 /* The other name of an event, as cpu-cycles is of cycles; or NULL. */

@@ -26,12 +26,12 @@ static void suggest(const char *name, struct event *event)
 	presets_each(offer_preset, &nearest);
 	if (!nearest_is_likely(&nearest))
 		natives_offer(&nearest);
-	/* A real name with something wrong after it is not helped by a distant one. */
+	/* If the name is real and only its suffix is wrong, a distant name is no help. */
 	if (event->status == EVENT_UNKNOWN || nearest_is_likely(&nearest))
 		memcpy(event->nearest, nearest.name, sizeof(event->nearest));
 }
 
-/* libpfm4 has modifiers of its own, and masks that look like them, so it sees the whole first. */
+/* The whole name goes first: libpfm4 has its own modifiers, and masks that look like perf's. */
 static void find_native(const char *name, const struct event_name *split, struct event *event)
 {
 	natives_find(name, event);

@@ -13,7 +13,7 @@ const struct error *natives_start(void)
 	static const struct error failure = { REASON_FAILED, 0,
 					      "libpfm4 does not start on this machine" };
 
-	/* To tell another CPU's event from a typing error. Names with PMU:: alone are affected. */
+	/* Lets PMU::EVENT find another CPU's events, to tell those from typing errors. */
 	setenv("LIBPFM_ENCODE_INACTIVE", "1", 1);
 	return pfm_initialize() == PFM_SUCCESS ? NULL : &failure;
 }
@@ -24,7 +24,7 @@ static bool get_pmu(int id, pfm_pmu_info_t *pmu)
 	return pfm_get_pmu_info((pfm_pmu_t)id, pmu) == PFM_SUCCESS;
 }
 
-/* Moves to the next PMU that this machine has, or lacks. Starts with `pmu` zeroed. */
+/* Moves to the next PMU that this machine has or, without `present`, lacks. Start from zeros. */
 static bool next_pmu(pfm_pmu_info_t *pmu, bool present)
 {
 	/* The library may be newer than its header, so PFM_PMU_MAX is no bound. */

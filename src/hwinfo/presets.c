@@ -25,7 +25,7 @@ bool presets_formula(const char *derived, const char *postfix, struct event *eve
 	} else if (same(derived, "DERIVED_ADD") || same(derived, "DERIVED_SUB")) {
 		add_chain(&formula, 0, event->term_count, has_suffix(derived, "ADD") ? '+' : '-');
 	} else if (same(derived, "DERIVED_PS") || same(derived, "DERIVED_ADD_PS")) {
-		/* So many a second, where the first term is cycles. */
+		/* A rate per second. The first term is cycles. */
 		add_chain(&formula, 1, has_suffix(derived, "ADD_PS") ? event->term_count : 2, '+');
 		buf_puts(&formula, "#|*|N0|/|");
 	} else if (same(derived, "DERIVED_POSTFIX")) {
@@ -134,7 +134,7 @@ void presets_find(const char *name, struct event *event)
 		event_not_found(event, EVENT_UNCHECKED, failure->reason, "%s", failure->text);
 		return;
 	}
-	/* Not PAPI_event_name_to_code: it minds letter case, and a miss wakes every component. */
+	/* Not PAPI_event_name_to_code: it is case-sensitive, and a miss starts all components. */
 	for (int i = 0; i < PAPI_MAX_PRESET_EVENTS; i++) {
 		if (!get_preset(i, &info) || strcasecmp(name, info.symbol) != 0)
 			continue;

@@ -212,7 +212,7 @@ static bool read_binding(hwloc_topology_t machine, struct topology_binding *bind
 
 static int describe(hwloc_topology_t machine, struct topology *topology, struct error *err)
 {
-	/* Otherwise a job's cpuset would pass for the machine. */
+	/* Otherwise hwloc shows only this job's cpuset. */
 	hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
 	hwloc_topology_set_icache_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_ALL);
 	hwloc_topology_set_type_filter(machine, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);

@@ -1,4 +1,4 @@
-/* CPU time that timem may spend on one kind of work: some at once, and more as time passes. */
+/* A token bucket of CPU time for one kind of work: it starts full, and refills at a fixed rate. */
 #ifndef TIMEM_JOB_CPU_BUDGET_H
 #define TIMEM_JOB_CPU_BUDGET_H
 

@@ -22,13 +22,13 @@ struct excluded_pids {
 	bool unknown; /* there are some, but no /proc to name them */
 };
 
-/* Notes the children that timem has now, and their descendants. Call before any spawn. */
+/* Adds the children that timem has now, and their descendants. Call before any spawn. */
 void excluded_pids_add_inherited(struct excluded_pids *excluded);
 bool excluded_pids_add(struct excluded_pids *excluded, pid_t pid, uint64_t start_ticks);
 
 /* The entry for this pid, reaped or not, or NULL. */
 struct excluded_pid *excluded_pids_find(const struct excluded_pids *excluded, pid_t pid);
-/* True if the process that has this pid now is an outsider. */
+/* True if the process that has this pid now is excluded, and not just one that had it before. */
 bool excluded_pids_has(const struct excluded_pids *excluded, pid_t pid);
 
 #endif

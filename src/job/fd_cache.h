@@ -1,6 +1,6 @@
 /*
  * Files of /proc that stay open from one scan to the next. Finding, opening and closing one costs
- * as much as reading it, and a compiler's are read every few milliseconds.
+ * as much as reading it, and those of a busy job are read every few milliseconds.
  */
 #ifndef TIMEM_JOB_FD_CACHE_H
 #define TIMEM_JOB_FD_CACHE_H

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Ends a climb that pid reuse has turned into a circle. */
+/* Bounds a walk up the parents, which pid reuse can turn into a cycle. */
 #define DEEPEST_ANCESTRY 100000
 
 void pid_list_add(struct pid_list *list, pid_t pid)

@@ -1,4 +1,4 @@
-/* Who is whose child, from /proc. */
+/* Processes, their threads and their children, from /proc. */
 #ifndef TIMEM_JOB_PROC_READER_H
 #define TIMEM_JOB_PROC_READER_H
 
@@ -30,12 +30,12 @@ struct proc_reader {
 	struct fd_cache cache;
 };
 
-/* Call before each round of questions. */
+/* Call before each scan. Without `children` files, it reads the parent of every process. */
 void proc_reader_refresh(struct proc_reader *reader);
 void proc_reader_free(struct proc_reader *reader);
 
 bool proc_read_stat(struct proc_reader *reader, pid_t pid, struct proc_stat *stat);
-/* The same for a single question, with no buffer to keep. */
+/* The same for a single read, with no reader to keep. */
 bool proc_read_stat_once(pid_t pid, struct proc_stat *stat);
 
 /* The pid that this namespace gave out last; 0 if that cannot be told. */

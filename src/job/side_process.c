@@ -107,7 +107,7 @@ ssize_t side_process_receive(struct side_process *side, void *message, size_t si
 		ssize_t len = recv(side->channel, message, size, MSG_DONTWAIT | MSG_TRUNC);
 		if (len >= 0)
 			return len;
-		/* A probe that dies with our messages unread gives this once, before its own. */
+		/* A probe that dies with our messages unread gives this once; its own follow. */
 		if (errno == ECONNRESET)
 			continue;
 		if (errno != EAGAIN)

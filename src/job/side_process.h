@@ -16,7 +16,7 @@ struct side_process {
 	struct excluded_pids *excluded;
 };
 
-/* Starts `timem-probe TASK`, and lists it among the outsiders. */
+/* Starts `timem-probe TASK`, and adds it to `excluded`. */
 int side_process_start(struct side_process *side, struct excluded_pids *excluded, const char *task,
 		       struct error *err);
 

@@ -138,7 +138,7 @@ TEST(a_partition_gives_its_reason_to_a_joined_note)
 	record_free(&record);
 }
 
-/* The sanitizers judge this one too. */
+/* The sanitizers check this one too. */
 TEST(corrupt_shared_memory_is_read_within_bounds)
 {
 	struct gpu_shm *shm = new_shm();

@@ -16,7 +16,7 @@
 
 struct answer {
 	const struct question *question;
-	const struct section *section; /* the one in hand */
+	const struct section *section; /* the one being gathered */
 	struct json json;
 	struct record gpus;
 };
@@ -64,7 +64,7 @@ static void render(struct buf *out, const struct answer *answer, const struct li
 	json_end_array(&j);
 }
 
-/* As "gpu" and "gpus" both do. */
+/* True if the only word is the section's key, with or without its final "s". */
 static bool names_section(char *const *words, const char *key)
 {
 	size_t len = strlen(key) - has_suffix(key, "s");

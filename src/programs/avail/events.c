@@ -81,7 +81,7 @@ static void attempts_use_dictionaries(struct attempts *attempts)
 	}
 }
 
-/* A better dictionary is no remedy by itself where the kernel counts nothing of the CPU's. */
+/* If even cycles cannot be counted, mending the name is not enough, so both remedies are given. */
 static void add_unresolved(struct attempts *attempts, struct item *item, struct error why)
 {
 	const char *first = attempts->has_pmu ? NULL : remedy_for(&attempts->no_pmu, NULL);

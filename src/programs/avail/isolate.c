@@ -30,7 +30,7 @@ static bool set_up_child(pid_t parent)
 	return getppid() == parent;
 }
 
-/* The text goes with its NUL, which tells a whole answer from a library's call of exit(0). */
+/* The final NUL is sent too, to tell a whole answer from a library's call of exit(0). */
 static bool answer(isolated_work *work, void *context, int channel)
 {
 	struct buf text = { 0 };

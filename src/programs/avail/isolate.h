@@ -10,7 +10,7 @@
 
 typedef void isolated_work(void *context, struct buf *text);
 
-/* Fills an empty `text` with what the work wrote, or says what became of it ("was killed by"). */
+/* Fills an empty `text` with what the work wrote, or says how the child ended ("was killed by"). */
 int isolate(isolated_work *work, void *context, int64_t timeout, struct buf *text,
 	    struct error *err);
 

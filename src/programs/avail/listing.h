@@ -59,7 +59,7 @@ bool listing_wants(const struct listing *listing, const char *name, const char *
 
 /* Adds the item if it is wanted. Its strings are copied, but for keys, wordings and the legend. */
 void listing_add(struct listing *listing, const struct item *item);
-/* The same for an item that stands for others which cannot be listed, and so matches any word. */
+/* The same without the filter, as for an item that stands for many which cannot be named. */
 void listing_add_always(struct listing *listing, const struct item *item);
 void listing_free(struct listing *listing);
 

@@ -9,7 +9,7 @@ struct section {
 	const char *key; /* its member in the JSON */
 	const char *title;
 	bool needs_gpus;
-	bool is_long;       /* the text may give only the names of many that lack for one reason */
+	bool is_long;       /* the text may abridge a group with one reason */
 	int64_t timeout;    /* if it needs more time than most */
 	const char *remedy; /* if it crashes or hangs, and there is a likely cause */
 

@@ -1,3 +1,4 @@
+/* A listing as text for a terminal. */
 #include "config.h"
 
 #include "programs/avail/answer.h"
@@ -51,7 +52,7 @@ static void move_to(struct listing_table *table, size_t column)
 	table->column = column;
 }
 
-/* The text must be harmless already. */
+/* The text must have been through quote_visible. */
 static void put_cell(struct listing_table *table, size_t column, enum emphasis emphasis,
 		     const char *text)
 {
@@ -191,7 +192,7 @@ static bool missing_alike(const struct item *a, const struct item *b)
 	       same(a->remedy, b->remedy);
 }
 
-/* Puts `first` and the later items that lack for its reason, and marks them as `done`. */
+/* Puts `first` and the later items with the same reason and remedy, and marks them as `done`. */
 static void put_group(struct listing_table *table, const struct item *first, size_t count,
 		      bool *done, bool in_full)
 {

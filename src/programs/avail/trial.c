@@ -16,7 +16,7 @@
 /* In case no sample is ever taken. */
 #define LONGEST_TRIAL (2 * SECOND)
 
-/* The command ends with its input, so it lasts until it has been sampled on the busiest machine. */
+/* Ends the command by closing its input, only once it has been sampled, however late that is. */
 static void release_command(void *context, const struct record *record, const struct row *row)
 {
 	int *input = context;

@@ -166,7 +166,7 @@ static int read_power(const struct amd_gpu *gpu, double *watts, struct error *er
 	return rocm_check(status, err);
 }
 
-/* The library can turn a failed read into success and 0, so a 0 needs the driver's word. */
+/* The library can report a failed read as a 0, so check that the driver's file is readable. */
 static int confirm(const struct amd_gpu *gpu, uint64_t value, const char *file, struct error *err)
 {
 	if (value == 0 && file_read_number(&value, "/sys/class/drm/renderD%u/device/%s",

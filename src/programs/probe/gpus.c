@@ -1,6 +1,6 @@
 /*
- * `timem-probe gpus` loads no library itself. It forks a reader for each vendor, and when one
- * crashes or hangs, it sets the guilty call aside and forks another, so that only that figure of
+ * `timem-probe gpus` loads no library itself. It forks a reader for each vendor. When one crashes
+ * or hangs, it suspends the call that failed and forks another reader, so that only that figure of
  * that GPU is lost. timem could not do so: whatever it starts during the run counts as the job.
  */
 #include "config.h"
@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A hang is counted in ticks, not read off the clock, so that a suspended job has none. */
+/* Hangs are counted in ticks, not by the clock, so that a suspended job does not look hung. */
 #define TICK (250 * MILLISECOND)
 #define HANG_TICKS 8
 #define HANG_TICKS_AT_END 3
@@ -79,7 +79,7 @@ static void note_crash(struct reader_slot *slot, const char *how, const char *wh
 _Noreturn static void become_reader(struct supervisor *supervisor, enum gpu_vendor vendor,
 				    pid_t parent, int channel)
 {
-	/* A reader that hangs would never see the hang-up. */
+	/* A reader that hangs would not notice that its channel has closed. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	close(supervisor->channel);
 	for (int other = 0; other < VENDOR_COUNT; other++)
@@ -87,7 +87,7 @@ _Noreturn static void become_reader(struct supervisor *supervisor, enum gpu_vend
 			close(supervisor->slots[other].reader.channel);
 	if (getppid() == parent)
 		reader_run(supervisor->shm, vendor, channel);
-	/* The libraries' own ways of shutting down can print, block and abort, and free nothing. */
+	/* No library is shut down: that can print, block or abort, and exit frees everything. */
 	_exit(0);
 }
 
@@ -127,13 +127,13 @@ static void start_reader(struct supervisor *supervisor, struct reader_slot *slot
 	}
 }
 
-/* Kills the reader unless it has ended, and says how it went. */
+/* Kills the reader unless it has ended, and says how it ended. */
 static void remove_reader(struct reader_slot *slot, struct error *how)
 {
 	if (side_process_stop(&slot->reader, 0, how) == 0)
 		error_set(how, 0, "exited");
 	slot->reader.channel = -1;
-	/* One that is stuck in a driver may never end, but the others must not be left to timem. */
+	/* Reaped here, or timem would inherit it; but one stuck in a driver may never end. */
 	for (int waited = 0; waited < REAP_TIMEOUT_MS; waited++) {
 		if (waitpid(slot->reader.pid, NULL, WNOHANG) != 0)
 			break;
@@ -145,7 +145,7 @@ static void remove_reader(struct reader_slot *slot, struct error *how)
 		slot->vendor_shm->latest[column] = 0;
 }
 
-/* False if the reader was in no call. */
+/* Records the failure against the call in progress, and suspends it. False if there was none. */
 static bool note_failed_call(struct reader_slot *slot, const char *how)
 {
 	uint32_t call = slot->vendor_shm->call - 1;

@@ -57,7 +57,7 @@ int kfd_job_memory(const struct kfd_gpu *gpu, struct members *members, double *b
 		if (file_read_number(&held, KFD_ROOT "/proc/%s/vram_%llu", entry->d_name,
 				     (unsigned long long)gpu->id) == 0)
 			sum += (double)held;
-		else if (errno != ENOENT && errno != ENODEV) /* These mean that it has just gone. */
+		else if (errno != ENOENT && errno != ENODEV) /* The process has just ended. */
 			cause = errno;
 	}
 	closedir(users);

@@ -10,7 +10,7 @@ struct members {
 	pid_t root;
 	bool with_root;
 	struct excluded_pids excluded;
-	/* Tracing a process's ancestry is costly, so each answer is kept while it is asked for. */
+	/* Walking up a process's parents is costly, so answers are cached while in use. */
 	struct cached_pid {
 		pid_t pid;
 		bool is_member, asked;
@@ -23,9 +23,9 @@ void members_free(struct members *members);
 bool members_include(struct members *members, pid_t pid);
 
 /*
- * Call between rounds: forgets the pids that the last did not ask about, which may be reused.
- * Now and then be `non_members_too`, which forgets strangers too: a trace fails if an ancestor ends
- * in it.
+ * Call between rounds of readings: forgets the pids that the last round did not ask about, since
+ * they may be reused. Now and then forget `non_members_too`: a member is taken for a non-member if
+ * one of its ancestors ends during the walk up its parents.
  */
 void members_prune(struct members *members, bool non_members_too);
 

@@ -106,7 +106,7 @@ static void take_inventory(struct inventory *all)
 	for (size_t i = 0; i < candidates->count; i++) {
 		candidates->list[i].key = i;
 		CALL(uuid, all->gpus[i].part, candidates->list[i].uuid, UUID_SIZE - 1);
-		/* As in a container that was given one: the card's own memory needs privilege. */
+		/* A container may be given one instance; the card's memory then needs privilege. */
 		if (sole_instance[i])
 			all->gpus[i].part = sole_instance[i];
 	}
@@ -159,7 +159,7 @@ static int nvidia_open(struct job_gpus *list, struct error *err)
 	const char *visible = getenv("CUDA_VISIBLE_DEVICES");
 	struct inventory all = { 0 };
 
-	/* Starting NVML can take seconds, which a job that has renounced the GPUs is spared. */
+	/* Starting NVML can take seconds, so skip it if the variable hides every GPU. */
 	if (!visible || (*visible && *visible != '-')) {
 		if (nvml_open(&nvml, err) < 0 || find_cards(&all, list, err) < 0)
 			return -1;

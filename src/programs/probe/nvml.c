@@ -87,7 +87,7 @@ int nvml_open(struct nvml *nvml, struct error *err)
 	return nvml_check(nvml->init(), err);
 }
 
-/* Moves the entries' beginnings together. Wide ones have a 0 where the second pid should be. */
+/* Packs the entries into an array of nvml_process. Wide ones show as a second pid of 0. */
 static void pack(char *entries, size_t count, size_t size)
 {
 	struct nvml_process second;
@@ -99,7 +99,7 @@ static void pack(char *entries, size_t count, size_t size)
 		memmove(entries + i * sizeof(second), entries + i * size, sizeof(second));
 }
 
-/* One list may name a process for each MIG instance, so only the `earlier` entries are repeats. */
+/* Skips a pid among the first `earlier` only: one list may repeat a pid for each MIG instance. */
 static bool merge(struct nvml_process **list, size_t *count, size_t earlier,
 		  const struct nvml_process *process)
 {

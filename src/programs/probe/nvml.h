@@ -66,7 +66,7 @@ struct nvml_process {
 	uint64_t bytes; /* all ones if unknown */
 };
 
-/* NVML lists each kind of user apart. A process may be of several kinds. */
+/* NVML has a list of processes for each kind of use. A process may be in several. */
 enum nvml_use {
 	NVML_COMPUTE,
 	NVML_GRAPHICS,

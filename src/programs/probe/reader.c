@@ -126,7 +126,7 @@ static struct gpu_reading update_gpu(struct gpu_reader *reader, size_t gpu)
 	struct gpu_stats stats = gpu_device_stats(device);
 	struct gpu_reading reading = read_gpu(reader, gpu, &stats);
 
-	/* Asked after the reading, so that a tally begins with one from before the command. */
+	/* Checked after the reading, so that the stats begin with one from before the command. */
 	if (reader->shm->start == 0)
 		stats = (struct gpu_stats){ 0 };
 	gpu_stats_add(&stats, &reading);

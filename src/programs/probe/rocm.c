@@ -26,7 +26,7 @@ static void *load_from(const char *prefix, const char *directory, struct error *
 		void *library = dlopen(path, RTLD_LAZY);
 		if (library)
 			return library;
-		/* That a file is there and does not load is worth more than that none was found. */
+		/* Report a file that exists and does not load, rather than "not found". */
 		const char *why = dlerror(), *about_it = after_prefix(why, path);
 		if (!about_it || !strstr(about_it, "No such file"))
 			error_set(err, 0, "cannot load rocm-smi: %s", why);

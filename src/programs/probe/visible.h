@@ -28,7 +28,7 @@ void visible_narrow(struct candidates *candidates, const char *value);
 /* True if the list chooses any GPU by its number. */
 bool visible_has_numbers(const char *value);
 
-/* Replaces our variables that choose GPUs with those that a process started with, if it tells. */
+/* Replaces our variables that choose GPUs with those in a process's environ, if it is readable. */
 void visible_adopt(pid_t pid);
 
 #endif

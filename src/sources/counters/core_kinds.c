@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A server has a hundred other PMUs, and every run would pay for a look into each. */
+/* Going by the name saves every run from reading the hundred other PMUs of a server. */
 static bool is_named_like_a_core(const char *name)
 {
 	return after_prefix(name, "cpu_") || after_prefix(name, "armv") ||

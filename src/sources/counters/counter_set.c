@@ -9,7 +9,7 @@
 
 /* Left for the other sources, which read /proc all through the run. */
 #define SPARE_DESCRIPTORS 16
-/* So few gauges are not worth a look at the limit. */
+/* With no more counters than this, RLIMIT_NOFILE is not worth checking. */
 #define FEW_COUNTERS 2
 #define ATTACH_ATTEMPTS 4
 
@@ -100,7 +100,7 @@ static int by_number(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-/* Sorted, and never empty, for that would mean timem's own children. */
+/* Sorted, and never empty: to counter_scope, an empty list means timem's own children. */
 static struct pid_list list_threads(pid_t root, const struct excluded_pids *excluded)
 {
 	struct thread_search search = { .excluded = excluded };
@@ -131,8 +131,8 @@ static bool has_open_counter(const struct counter_set *set)
 }
 
 /*
- * A thread that starts meanwhile has inherited the gauges or not, and nothing tells which. To open
- * them on it could count it twice, so the only cure is to begin again.
+ * A thread that starts meanwhile may or may not have inherited the counters, and nothing tells
+ * which. To open them on it could count it twice, so the only cure is to begin again.
  */
 void counter_set_attach(struct counter_set *set, pid_t root, const struct excluded_pids *excluded)
 {
@@ -157,7 +157,7 @@ int64_t counter_set_read(struct counter_set *set)
 {
 	int64_t enabled_ns = -1;
 
-	/* All are read before any is closed, which is slow: survivors go on counting. */
+	/* Read all before closing any: closing is slow, and surviving processes go on counting. */
 	for (size_t i = 0; i < set->count; i++) {
 		struct counter_entry *entry = &set->entries[i];
 		if (entry->counter.fd_count > 0 &&

@@ -1,4 +1,4 @@
-/* The gauges of one job. Presets share events, and the PMU has few counters, so each opens once. */
+/* The counters of one job. Presets share events, and the PMU has few slots, so each opens once. */
 #ifndef TIMEM_SOURCES_COUNTERS_COUNTER_SET_H
 #define TIMEM_SOURCES_COUNTERS_COUNTER_SET_H
 
@@ -11,26 +11,26 @@ struct counter_set {
 	struct counter_entry {
 		struct perf_counter counter;
 		size_t users;
-		struct estimate estimate; /* after counter_set_read, if the gauge has no `cause` */
+		struct estimate estimate; /* set by counter_set_read, unless the counter failed */
 	} * entries;
 	size_t count;
-	bool missed_threads; /* some kept starting while the gauges were being attached */
+	bool missed_threads; /* new threads kept starting during counter_set_attach */
 };
 
 /* Before opening. False if memory runs out. */
 bool counter_set_add(struct counter_set *set, const struct event_code *code);
-/* The dial of a code that was added. */
+/* The entry of a code that was added. */
 struct counter_entry *counter_set_find(const struct counter_set *set,
 				       const struct event_code *code);
 
-/* Opens each gauge for whatever this process's children go on to execute. */
+/* Opens each counter for whatever this process's children go on to execute. */
 void counter_set_open(struct counter_set *set);
 /* Opens each on every thread of a running process and of its descendants. */
 void counter_set_attach(struct counter_set *set, pid_t root, const struct excluded_pids *excluded);
 /* Undoes one counter_set_add, and frees the event's counter if that was the last. */
 void counter_set_release(struct counter_set *set, const struct event_code *code);
 
-/* Reads and closes every gauge. Returns the CPU time that they followed, or -1 if none was read. */
+/* Reads and closes every counter. Returns the longest time enabled, or -1 if none was read. */
 int64_t counter_set_read(struct counter_set *set);
 void counter_set_free(struct counter_set *set);
 

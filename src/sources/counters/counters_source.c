@@ -21,7 +21,7 @@
 /* The kernel's split of CPU time into user and system is good to a tick or so. */
 #define TICK_SLACK (10 * MILLISECOND)
 
-_Static_assert(COUNTER_NAME_SIZE <= EVENT_NAME_SIZE, "a name would be cut on the wire");
+_Static_assert(COUNTER_NAME_SIZE <= EVENT_NAME_SIZE, "a name would be cut for the probe");
 
 static const char *const default_names[] = { COUNTER_CYCLES, COUNTER_INSTRUCTIONS };
 
@@ -82,7 +82,7 @@ static int resolve_names(struct counters_state *state, struct job *job, struct e
 	return result;
 }
 
-/* Switches happen in the kernel, where few users may count, but wait4 tells anyone of them. */
+/* Counting context switches needs kernel mode, but wait4 reports them to any user. */
 static bool is_known_from_usage(const struct job *job, const struct perf_counter *counter)
 {
 	return counter->cause == EACCES && !job->plan->attach &&
@@ -91,7 +91,7 @@ static bool is_known_from_usage(const struct job *job, const struct perf_counter
 	       !(counter->code.flags & EVENT_NO_KERNEL);
 }
 
-/* Gives up an event if one of its terms has failed, and lets the others' counters go. */
+/* If one of an event's terms has failed, marks the event absent and releases all its terms. */
 static void check_terms(struct counters_state *state, const struct job *job, struct event *event)
 {
 	struct error err;
@@ -250,9 +250,9 @@ static void note_caveats(struct record *record, const struct counter *counter,
 }
 
 /*
- * At the exec of a privileged program the kernel detaches the counters, and the only sign is that
- * they have followed little of the job's CPU time. They always miss the start of the first exec and
- * may miss the end of each exit, which for a brief command is much, so its file must bear this out.
+ * At the exec of a privileged program the kernel detaches the counters. The only sign is that they
+ * were enabled for little of the job's CPU time. A brief command looks the same, since counters
+ * miss the start of the first exec and may miss the end of each exit, so its file is checked too.
  */
 static bool explain_no_counts(const struct counters_state *state, const struct job *job,
 			      int64_t enabled_ns, struct error *why)

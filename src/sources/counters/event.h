@@ -1,4 +1,4 @@
-/* Filling in what a name means. */
+/* Filling in and checking a struct event. */
 #ifndef TIMEM_SOURCES_COUNTERS_EVENT_H
 #define TIMEM_SOURCES_COUNTERS_EVENT_H
 

@@ -31,7 +31,7 @@ static void ask(struct event_lookup *lookup, const char *name, struct event *eve
 	int64_t deadline = clock_now() + ANSWER_TIMEOUT;
 
 	snprintf(question.name, sizeof(question.name), "%s", name);
-	/* If the probe has gone, the receipt says so as well, and how. */
+	/* If the probe has gone, the receive below fails too, and reports how it ended. */
 	if (!side_process_send(&lookup->probe, &question, sizeof(question)) && errno != EPIPE &&
 	    errno != ECONNRESET) {
 		give_up(lookup, clock_now() + EXIT_TIMEOUT, "could not be asked");
@@ -72,7 +72,7 @@ void event_lookup_end(struct event_lookup *lookup)
 {
 	struct error unused;
 
-	/* The answers stand, however the probe ends. */
+	/* Its answers remain valid, however the probe ends. */
 	if (lookup->state == LOOKUP_RUNNING)
 		side_process_stop(&lookup->probe, clock_now() + EXIT_TIMEOUT, &unused);
 	lookup->state = LOOKUP_UNSTARTED;

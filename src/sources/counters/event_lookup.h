@@ -5,7 +5,7 @@
 #include "job/side_process.h"
 #include "sources/counters/event.h"
 
-/* Starts zeroed, but for `outsiders`. */
+/* Starts zeroed, but for `excluded`. */
 struct event_lookup {
 	struct excluded_pids *excluded;
 	struct side_process probe;
@@ -18,8 +18,8 @@ struct event_lookup {
 };
 
 /*
- * An event_dictionary, whose context is the inquiry. The first call starts the probe. Once that has
- * failed, every name is EVENT_UNCHECKED.
+ * An event_dictionary, whose context is a struct event_lookup. The first call starts the probe.
+ * Once that has failed, every name is EVENT_UNCHECKED.
  */
 void event_lookup_find(void *context, const char *name, struct event *event);
 

@@ -106,7 +106,7 @@ static int open_on_cores(struct perf_counter *counter, const struct counter_scop
 	}
 	if (counter->fd_count > 0)
 		return 0;
-	/* Also for a kernel that cannot be told the kind of core. It chooses one. */
+	/* Not hybrid, not generic, or the kernel cannot be told the kind and chooses one. */
 	counter->some_cores_only = is_bound_to_a_kind(code, kinds);
 	return open_on_threads(counter, scope, code, 0);
 }
@@ -156,8 +156,8 @@ struct estimate perf_counter_estimate(const struct reading *kinds, size_t count,
 	struct reading sum = { 0 };
 
 	/*
-	 * The event of each kind is enabled all along, and time on the other kinds looks like time
-	 * without a counter. So only what no kind has counted is made up for.
+	 * Each kind's event is enabled all along, so time on another kind of core looks like time
+	 * lost to multiplexing. Only the time in which no kind counted is scaled for.
 	 */
 	for (size_t i = 0; i < count; i++) {
 		sum.value += kinds[i].value;

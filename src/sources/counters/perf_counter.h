@@ -10,10 +10,10 @@
 #include "job/proc_reader.h"
 #include "sources/counters/core_kinds.h"
 
-/* What all the gauges of a job share. */
+/* What all the counters of a job share. */
 struct counter_scope {
 	struct core_kinds kinds;
-	/* These and their future children; if none, what our own future children execute. */
+	/* The threads to count, with their future children; if none, our own future children. */
 	struct pid_list threads;
 	int descriptor_limit;     /* stay below it, unless it is 0 */
 	bool kernel_is_forbidden; /* learnt by trying */
@@ -25,7 +25,7 @@ struct perf_counter {
 	int cause; /* why it is not open: an errno value, or 0 */
 	bool user_only;
 	bool some_cores_only;   /* of a hybrid CPU */
-	bool some_threads_only; /* the others are not ours to watch */
+	bool some_threads_only; /* permission was denied for the others */
 	struct counter_fd {
 		int fd;
 		unsigned kind;
@@ -34,7 +34,7 @@ struct perf_counter {
 	size_t fd_count;
 };
 
-/* As the kernel gives it. */
+/* What a read of a perf event's descriptor gives. */
 struct reading {
 	uint64_t value, enabled_ns, running_ns;
 };
@@ -42,14 +42,14 @@ struct reading {
 struct estimate {
 	double value; /* unmeasured if the event never had a counter */
 	double coverage;
-	uint64_t enabled_ns; /* the CPU time of what was followed */
+	uint64_t enabled_ns; /* the CPU time of the tasks that were counted */
 };
 
 /* Counts in user mode alone if no more is permitted. On failure, sets `cause`. */
 bool perf_counter_open(struct perf_counter *counter, struct counter_scope *scope);
 /* Includes the counts so far of processes that still run. On failure, sets `cause`. */
 bool perf_counter_read(struct perf_counter *counter, struct estimate *estimate);
-/* It can be opened again. */
+/* The counter can be opened again afterwards. */
 void perf_counter_close(struct perf_counter *counter);
 
 /* Merges one reading for each kind of core. With `scaled`, makes up for time without a counter. */

@@ -61,7 +61,7 @@ static void find_common_preset(const struct resolver *resolver, const char *name
 		 generic);
 }
 
-/* For a name that the dictionary cannot count: the kernel knows CPUs newer than libpfm4. */
+/* Tries /sys for a name that libpfm4 cannot count, since the kernel knows newer CPUs. */
 static bool find_in_kernel(const char *name, struct event *event)
 {
 	struct nearest nearest = { .typed = name };
@@ -71,7 +71,7 @@ static bool find_in_kernel(const char *name, struct event *event)
 		return true;
 	if (!sysfs_find_tracepoint(name, &tracepoint))
 		return false;
-	/* Where tracepoints cannot be listed, any other explanation of EVENT:MASK is better. */
+	/* If tracepoints are unreadable, prefer any other explanation of EVENT:MASK. */
 	nearest_offer(&nearest, event->nearest);
 	if (tracepoint.status != EVENT_FOUND &&
 	    (event->status != EVENT_UNKNOWN || nearest_is_likely(&nearest)))
@@ -144,7 +144,7 @@ int event_resolve(const struct resolver *resolver, const char *name, struct even
 	if (event->status == EVENT_UNKNOWN)
 		return error_set(err, 0, "unknown event or metric '%s'; the nearest is %s%s%s",
 				 name, nearest.name, *event->note ? "; " : "", event->note);
-	/* Real presets differ in a letter, so one that was not looked up may well be right. */
+	/* Real presets differ by one letter, so suggest nothing for one that was not looked up. */
 	if (likely && strncasecmp(name, "PAPI_", 5) != 0)
 		event_not_found(event, EVENT_UNCHECKED, event->reason, "%s; did you mean %s?",
 				event->note, nearest.name);

@@ -6,7 +6,7 @@
 #include "sources/counters/core_kinds.h"
 #include "sources/counters/event.h"
 
-/* PAPI and libpfm4: over the wire for timem, and directly for a program that links them. */
+/* Asks PAPI and libpfm4: through timem-probe, or directly in a program that links them. */
 typedef void event_dictionary(void *context, const char *name, struct event *event);
 
 struct resolver {

@@ -15,7 +15,7 @@ struct energy_state {
 	struct rapl rapl;
 	double joules;
 	int64_t read_at, longest_gap;
-	/* Only the last reading has to succeed: each makes up for those before it. */
+	/* Only the last reading has to succeed, since the counters are cumulative. */
 	bool failed;
 	struct error failure;
 };
@@ -43,7 +43,7 @@ static enum source_opening energy_open(void *state, struct job *job, struct erro
 	return SOURCE_READY;
 }
 
-/* Sources that opened later may have taken seconds, which are not the command's. */
+/* Starts again from 0: sources that opened later may have taken seconds. */
 static void energy_before_start(void *state, struct job *job)
 {
 	struct energy_state *energy = state;
@@ -70,7 +70,7 @@ static void read_at_end(struct energy_state *energy, const struct job *job)
 		take_reading(energy);
 }
 
-/* Sources that finish earlier may take seconds too. */
+/* Reads as soon as the command ends: sources that finish before this one may take seconds. */
 static void energy_after_reap(void *state, struct job *job, pid_t pid, const struct rusage *usage)
 {
 	(void)pid;

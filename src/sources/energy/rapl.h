@@ -24,7 +24,7 @@ void rapl_close(struct rapl *rapl);
 /* Adds what all sockets have used since their last reading, even if some cannot be read. */
 int rapl_read(struct rapl *rapl, double *joules, struct error *err);
 
-/* The least energy that takes a counter all the way round; infinite if none wraps. */
+/* The least energy that makes some counter wrap; infinite if none does. */
 double rapl_range(const struct rapl *rapl);
 
 #endif

@@ -16,7 +16,7 @@
 #define NOTABLE_DELAY 0.25
 #define ABSOLUTE_ZERO_C (-273.15)
 
-/* What may be said of a GPU: something about each figure, and then these. */
+/* What a note on one GPU can be about: each figure, and then these. */
 enum topic {
 	TOPIC_LATE = FIGURE_COUNT,
 	TOPIC_CUT_SHORT,

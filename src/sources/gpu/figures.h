@@ -1,4 +1,4 @@
-/* From the board to the record: each GPU's figures, and the reason for every gap in them. */
+/* From the shared memory to the record: each GPU's figures, and the reason for every gap. */
 #ifndef TIMEM_SOURCES_GPU_FIGURES_H
 #define TIMEM_SOURCES_GPU_FIGURES_H
 
@@ -8,10 +8,10 @@
 /* The note about the GPUs as a whole. That about one figure is named like "gpus.energy_j". */
 #define GPUS_NOTE "gpus"
 
-/* Call once the board's writers have gone. `start` and `end` are the command's. */
+/* Call once the probe's readers have ended. `start` and `end` are the command's. */
 void figures_record(struct record *record, const struct gpu_shm *shm, int64_t start, int64_t end);
 
-/* The one reason of a note that joins two: the first, unless the second is more use to a user. */
+/* The one reason for two joined notes: the first, unless the second has a better remedy. */
 enum reason gpu_reasons_join(enum reason first, enum reason second);
 
 #endif

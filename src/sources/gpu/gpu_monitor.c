@@ -51,7 +51,7 @@ static int start_probe(struct gpu_monitor *monitor, const bool *wanted, struct e
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
 		monitor->shm->vendors[vendor].wanted = wanted[vendor];
 	struct gpu_handshake handshake = gpu_handshake(id);
-	/* A probe that has gone already is told of at the end, with the way it went. */
+	/* If the probe has gone already, gpu_monitor_finish reports how it ended. */
 	if (side_process_send(&monitor->probe, &handshake, sizeof(handshake)) || errno == EPIPE ||
 	    errno == ECONNRESET)
 		return 0;
@@ -74,7 +74,7 @@ static bool await_handshake(struct gpu_monitor *monitor, int64_t deadline)
 	return monitor->greeted;
 }
 
-/* If the probe is killed, its readers become timem's children, and must not pass for the job's. */
+/* If the probe is killed, its readers become timem's children, and must not count as the job. */
 static void exclude_readers(struct gpu_monitor *monitor)
 {
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
@@ -124,7 +124,7 @@ bool gpu_monitor_open(struct gpu_monitor *monitor)
 		NOTE(monitor, true, err.reason, "%s", err.text);
 		return false;
 	}
-	/* The run will act on a request to stop, which only must not wait for the probe. */
+	/* A signal to stop ends the wait, and stays pending for the run to act on. */
 	for (int64_t now = clock_now(); now < deadline; now = clock_now())
 		if (await_handshake(monitor, MIN(deadline, now + INTERRUPT_POLL)) ||
 		    signals_pending_stop())
@@ -223,7 +223,7 @@ static bool is_unfinished(const struct gpu_shm *shm)
 	return false;
 }
 
-/* The writer goes on meanwhile, and overwrites a tally with its next edition but one. */
+/* The reader is still writing, and reuses a copy after two updates, so retry once if it moved. */
 static struct gpu_stats current_stats(const struct gpu_device *device)
 {
 	uint32_t sequence = device->sequence;
@@ -264,8 +264,9 @@ void gpu_monitor_finish(struct gpu_monitor *monitor, int64_t start, int64_t end)
 {
 	struct error err;
 	/*
-	 * A driver can be slow to let go of a process, which is no loss once the readings are in. A
-	 * death is one even then, for a reader may have taken the hangup for the end of the run.
+	 * A probe that is only slow to exit, held by a driver, has not failed if the readings are
+	 * in. One that died has, even then: a reader may have taken its death for the end of the
+	 * run.
 	 */
 	bool failed = stop_probe(monitor, &err) < 0 &&
 		      (probe_has_gone(monitor) || is_unfinished(monitor->shm));

@@ -1,4 +1,4 @@
-/* timem's end of `timem-probe gpus`. Whatever goes wrong is told in the record's note "gpus". */
+/* timem's end of `timem-probe gpus`. Whatever goes wrong goes into the record's note "gpus". */
 #ifndef TIMEM_SOURCES_GPU_GPU_MONITOR_H
 #define TIMEM_SOURCES_GPU_GPU_MONITOR_H
 
@@ -37,7 +37,7 @@ struct gpu_snapshot {
 
 struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *monitor);
 
-/* Has a last reading taken, ends the probe, and puts the GPUs into the record. */
+/* Asks for a last reading, ends the probe, and puts the GPUs into the record. */
 void gpu_monitor_finish(struct gpu_monitor *monitor, int64_t start, int64_t end);
 
 /* After an open that succeeded. */

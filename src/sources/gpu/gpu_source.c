@@ -5,7 +5,7 @@
 #include "sources/gpu/gpu_monitor.h"
 #include "sources/sources.h"
 
-/* With no GPU in the record, the metrics lack for the same reason. */
+/* If the record has no GPU, the GPU metrics get the note that says why. */
 static void explain_metrics(struct record *record)
 {
 	const struct note *note = record_find_note(record, GPUS_NOTE);

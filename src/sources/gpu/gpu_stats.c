@@ -28,7 +28,7 @@ static void add_level(struct gpu_level *level, int64_t time, double value)
 	level->last_time = time;
 }
 
-/* What drivers put in place of a count. */
+/* The values that drivers give when they have no count. */
 static bool is_placeholder(uint64_t ticks)
 {
 	return ticks == 0 || ticks == UINT32_MAX || ticks == UINT64_MAX;
@@ -45,7 +45,7 @@ static void add_count(struct gpu_energy *energy, const struct gpu_reading *readi
 {
 	uint64_t before = energy->last_ticks, now = reading->energy_ticks;
 
-	/* Taken for a count, one filler among true readings would add a wrap, or years of use. */
+	/* A placeholder taken for a count would add a wrap, or years of use. */
 	if (reading->joules_per_tick == 0 || (is_placeholder(now) && energy->first_time != 0))
 		return;
 	if (energy->first_time == 0 ||

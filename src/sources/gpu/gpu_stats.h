@@ -18,7 +18,7 @@ struct gpu_reading gpu_stats_blank_reading(void);
 
 void gpu_stats_add(struct gpu_stats *stats, const struct gpu_reading *reading);
 
-/* False for what only a stray write can have left on the board, and for what is unmeasured. */
+/* False if unmeasured, or so absurd that a stray write to the shared memory must have caused it. */
 static inline bool gpu_stats_is_plausible(double value)
 {
 	return value >= 0 && value < 1e18;

@@ -214,7 +214,7 @@ double cgroup_memory_limit(const struct cgroup *memory)
 {
 	uint64_t bytes;
 
-	/* Version 1 knows the answer itself, for ancestors that a container hides as well. */
+	/* Version 1 gives the tightest limit itself, even of ancestors that a container hides. */
 	if (memory->version == 1 &&
 	    read_keyed(memory, "memory.stat", "hierarchical_memory_limit ", &bytes))
 		return bytes < UNLIMITED_BYTES ? (double)bytes : UNMEASURED;
@@ -251,7 +251,7 @@ bool cgroup_is_root(const struct cgroup *memory)
 
 	if (!memory->version || memory->directory.len > memory->mount_len)
 		return !memory->version;
-	/* Each version has a file that only the true root has, or lacks. */
+	/* The machine's root alone has release_agent in version 1, or lacks cgroup.type in 2. */
 	snprintf(path, sizeof(path), "%s/%s", memory->directory.data,
 		 memory->version == 2 ? "cgroup.type" : "release_agent");
 	return (access(path, F_OK) == 0) == (memory->version == 1);

@@ -11,12 +11,12 @@
 
 #define KILL_CHECK_INTERVAL SECOND
 /*
- * In a login's group the neighbours serve only to tell whom the OOM killer took, and they are many.
- * A kill before the first look may have been one of them, and is not blamed on a descendant.
+ * A login session's cgroup has many other members, which matter only as possible OOM victims, so
+ * they are listed late. A kill before then may be one of them, and is not blamed on a descendant.
  */
 #define FIRST_CHECK_IN_A_LOGIN (100 * MILLISECOND)
 #define MOST_OTHERS 64
-/* A group without a limit that starts with more than this is a login's, full of earlier work. */
+/* A cgroup with no limit that already holds more than this is taken for a login session's. */
 #define MOST_HELD_BY_NEW_GROUP (32 * MIB)
 
 static bool is_listed(const struct pid_list *list, pid_t pid)
@@ -27,7 +27,7 @@ static bool is_listed(const struct pid_list *list, pid_t pid)
 	return false;
 }
 
-/* As far as it stays among the members. */
+/* Adds `pid` and then its ancestors, as far up as they are members. */
 static void add_ancestors(struct pid_list *ancestors, pid_t pid, const struct pid_list *members)
 {
 	struct proc_reader reader = { 0 };
@@ -49,7 +49,7 @@ static bool is_alive(pid_t pid)
 	return proc_read_stat_once(pid, &stat) && proc_is_alive(&stat);
 }
 
-/* The first of the line is the job's root. A climb that meets any other has missed it. */
+/* `ancestors` begins with the job's root. A child of any later one is not below the root. */
 static bool is_other_member(pid_t pid, const struct pid_list *ancestors)
 {
 	struct proc_stat stat;
@@ -121,7 +121,7 @@ void cgroup_monitor_begin(struct cgroup_monitor *monitor, const struct cgroup *c
 	monitor->held_before = cgroup_memory_now(cgroup, &bytes) ? (double)bytes : UNMEASURED;
 }
 
-/* The kills since the last look. */
+/* The kills since the last call. */
 static uint64_t count_new_kills(struct cgroup_monitor *monitor)
 {
 	uint64_t before = monitor->kills;
@@ -171,9 +171,10 @@ void cgroup_monitor_sample(struct cgroup_monitor *monitor, struct job *job)
 }
 
 /*
- * The count does not name the victim, and the kernel's log is root's. So the command is taken for
- * it only if it died of KILL just as the count rose, and a descendant only if it cannot have been
- * a neighbour. One that has ended meanwhile is the likelier victim, unless the job was large.
+ * The count of kills does not name the victim, and only root may read the kernel's log. So the
+ * command is blamed only if it died of SIGKILL just as the count rose, and a descendant only if no
+ * other member can be the victim. One that has ended is the likelier victim, unless the job was
+ * large.
  */
 static void find_oom_victim(const struct cgroup_monitor *monitor, struct job *job, bool alone)
 {
@@ -218,7 +219,7 @@ static void record_peak(const struct cgroup_monitor *monitor, struct record *rec
 			    "the job has no memory cgroup to itself");
 	} else if (cgroup_memory_peak(&monitor->cgroup, &bytes) &&
 		   (double)bytes > monitor->peak_before) {
-		/* The kernel's peak is of the group's whole life, and this run's if it rose. */
+		/* The kernel's peak is of the cgroup's whole life; if it rose, this run set it. */
 		record_observe(record, METRIC_CGROUP_PEAK, (double)bytes);
 	} else if (cgroup_memory_now(&monitor->cgroup, &bytes)) {
 		record_observe(record, METRIC_CGROUP_PEAK,
@@ -238,7 +239,7 @@ void cgroup_monitor_finish(struct cgroup_monitor *monitor, struct job *job)
 
 	if (count_new_kills(monitor) > 0)
 		monitor->last_kill_seen = job->end;
-	/* For the peak alone, one neighbour settles the question. */
+	/* Without a kill, it is enough to know whether there is any other member. */
 	if (peak_may_be_the_jobs(monitor, job->record))
 		find_others(monitor, job, monitor->last_kill_seen ? MOST_OTHERS : 1);
 	bool alone = is_alone_in_cgroup(monitor) &&

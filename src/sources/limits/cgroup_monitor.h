@@ -16,10 +16,10 @@ struct cgroup_monitor {
 
 	double peak_before, held_before, highest;
 	bool members_tried, members_known;
-	struct pid_list others; /* early in the run */
+	struct pid_list others; /* the cgroup's other members, early in the run */
 };
 
-/* Before the command starts. The watch takes over `cgroup`. */
+/* Before the command starts. The monitor takes over `cgroup`. */
 void cgroup_monitor_begin(struct cgroup_monitor *monitor, const struct cgroup *cgroup);
 void cgroup_monitor_sample(struct cgroup_monitor *monitor, struct job *job);
 void cgroup_monitor_finish(struct cgroup_monitor *monitor, struct job *job);

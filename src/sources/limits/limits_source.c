@@ -1,4 +1,4 @@
-/* What Slurm, cgroups and the affinity mask gave the job, and how it fared against that. */
+/* The limits that Slurm, cgroups and the affinity mask set, and the job's use of its cgroup. */
 #include "config.h"
 
 #include "base/cpuset.h"

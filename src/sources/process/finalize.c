@@ -13,9 +13,9 @@
 /* The task clock and rusage differ by a little even when both see everything. */
 #define CLOCK_AGREEMENT 0.005
 #define CLOCK_AGREEMENT_S 0.01
-/* Stolen time comes in ticks, and is not counted from the very start. */
+/* Steal time is counted in ticks, and timem does not follow it from the very start. */
 #define STEAL_SLACK_S 0.04
-/* The text report speaks of a doubt about the peak from this size. */
+/* The text report warns of an uncertainty in the peak from this size. */
 #define NOTABLE_DOUBT (64 * MIB)
 
 static const char *name_of(enum metric metric)
@@ -37,7 +37,7 @@ static void estimate_unwaited(const struct unreaped_usage *unreaped, struct reco
 		unreaped->missing_cpu_s > 0 || unreaped->unwaited.of[METRIC_MINOR_FAULTS] > 0;
 	bool clock_shows = shortfall_s > CLOCK_AGREEMENT * cpu_s + CLOCK_AGREEMENT_S;
 
-	/* With no sign of such processes, only a shortfall that theft cannot explain counts. */
+	/* Unless a sample saw such a process, act only on what steal time cannot explain. */
 	if (!was_seen && !unreaped->saw_unwaited &&
 	    !(clock_shows &&
 	      shortfall_s > task_clock_stolen(clock) + TOLERANCE * cpu_s + STEAL_SLACK_S))

@@ -17,7 +17,7 @@ struct io_state {
 	bool is_unaccounted; /* such a kernel gives zeros for storage in rusage */
 };
 
-/* Returns the size of the read, which is itself I/O that the next look will include. */
+/* Returns the size of the read, which is itself I/O that the next totals will include. */
 static size_t read_totals(struct io_state *io, struct proc_io *totals)
 {
 	char text[512];

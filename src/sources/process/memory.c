@@ -31,8 +31,8 @@ static bool looks_like_vfork(const struct process *child, const struct process *
 }
 
 /*
- * A recount would take a vfork child's memory twice. Its parent may have been read before the
- * vfork, or before the child touched another page, or may not have blocked yet.
+ * A recount would count a vfork child's memory twice. The sizes need not match: the parent may have
+ * been read before the vfork, or before the child touched another page, or not be blocked yet.
  */
 static bool may_be_vfork(const struct tree *tree, const struct process *process)
 {
@@ -68,7 +68,7 @@ static bool is_borrowed(struct tree *tree, struct process *process)
 		return false;
 	if (lends_to(tree_find(tree, process->stat.parent), process))
 		return true;
-	/* Clones whose maker has gone before they were seen are found at about the same time. */
+	/* Clones whose parent ended before they were seen sit close together in the table. */
 	if (!process->memory.shares_space) {
 		size_t index = process - tree->processes;
 		for (struct process *other = process - MIN(index, NEAR_ENTRIES); other < process;
@@ -78,7 +78,7 @@ static bool is_borrowed(struct tree *tree, struct process *process)
 				return true;
 		return false;
 	}
-	/* Its lender has gone or called exec; an earlier borrower may have taken over. */
+	/* The process that counted its address space has exited or called exec; try the others. */
 	for (struct process *other = tree->processes; other < process; other++)
 		if (other->memory.shares_space && !other->memory.borrowed &&
 		    lends_to(other, process))
@@ -122,7 +122,7 @@ static struct process_memory starting_point(struct tree *tree, const struct proc
 					.resident_peak = now->resident_peak };
 }
 
-/* Returns the doubt that the change leaves. */
+/* Updates the shares by the rules of memory.h. Returns the doubt that this adds. */
 static uint64_t carry_forward(const struct process_memory *old, struct process_memory *now)
 {
 	uint64_t gained = excess(now->anonymous, old->anonymous);
@@ -135,7 +135,7 @@ static uint64_t carry_forward(const struct process_memory *old, struct process_m
 	return excess(faulted, gained) + lost + unmapped + excess(now->mapped, old->mapped);
 }
 
-/* How a process's memory went from `old` to its present holding, and its peak in between. */
+/* A process's memory before an update, and the peak that it has reached since. */
 struct memory_change {
 	struct process_memory old;
 	uint64_t spike;
@@ -180,7 +180,7 @@ static struct memory_change update_process(struct memory *memory, struct tree *t
 	return change;
 }
 
-/* Sums shares, with the two floors that hold whatever is shared. */
+/* Sums of shares, and two lower bounds that hold whatever is shared: the largest of each kind. */
 struct total {
 	uint64_t anonymous, mapped, most_anonymous, most_mapped;
 };
@@ -222,7 +222,10 @@ void memory_update(struct memory *memory, struct tree *tree)
 	}
 	memory->estimate = total_bytes(&latest);
 	memory->steady = total_bytes(&steady);
-	/* One spike at a time, since two need not have met; and others may map its pages. */
+	/*
+	 * Only the largest spike counts, since two need not have coincided. Others' mapped pages
+	 * are not added to it, since they may be the very pages of the spike.
+	 */
 	memory->spike = steady.anonymous + spike_above_steady;
 	memory->doubt = MIN(memory->doubt + memory->fresh_doubt,
 			    excess(memory->plain_sum, memory->estimate));
@@ -262,7 +265,7 @@ static uint64_t take_recount(struct process_memory *own)
 	const struct proc_smaps *smaps = &own->recount;
 	uint64_t mapped = excess(smaps->resident, smaps->anonymous) + smaps->huge_private +
 			  smaps->huge_shared;
-	/* A process that was read earlier may have had the whole of the pages mapped meanwhile. */
+	/* Pages that it mapped during the recount may be counted in full by one read earlier. */
 	uint64_t joined = excess(mapped, own->mapped);
 
 	own->anonymous = smaps->anonymous;

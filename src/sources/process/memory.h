@@ -23,7 +23,7 @@ struct memory {
 	uint64_t estimate;  /* as of the last scan */
 	uint64_t steady;    /* the part that both of the last two scans saw */
 	uint64_t spike;     /* a level between those two, known from a process's high-water mark */
-	uint64_t plain_sum; /* the plain sum */
+	uint64_t plain_sum; /* with shared pages counted for each process */
 	uint64_t doubt, fresh_doubt;
 	uint64_t largest; /* the peak of the largest process */
 	uint64_t virtual_size;

@@ -16,12 +16,12 @@ enum presence {
 struct process_memory {
 	uint64_t anonymous, mapped;
 	uint64_t anonymous_share, mapped_share; /* never more than its true part of the total */
-	uint64_t resident_peak;                 /* the kernel's, at the last look */
-	uint64_t largest;                       /* its own peak since timem has been watching */
+	uint64_t resident_peak;                 /* the kernel's, at the last scan */
+	uint64_t largest;                       /* its own peak since timem first saw it */
 	uint64_t faults;
 	bool forked_only;
 	bool borrowed;     /* another process counts this address space */
-	bool shares_space; /* it has lent or borrowed one */
+	bool shares_space; /* it has shared an address space */
 	/* From a recount that is still under way. */
 	struct proc_smaps recount;
 	bool recounted;
@@ -34,8 +34,7 @@ struct thread_times {
 
 struct process {
 	pid_t pid;
-	pid_t live_thread; /* the thread whose /proc files show the memory: the main one, if it
-			      lives */
+	pid_t live_thread; /* whose /proc files show the memory: the main one, if alive */
 	enum presence presence;
 	bool known;  /* its files have been read at least once */
 	bool stale;  /* they must be read again even if it has not run */
@@ -46,26 +45,25 @@ struct process {
 
 	clockid_t clock;
 	int64_t cpu_ns;
-	int64_t cpu_ns_listed; /* already put down to an earlier program, or to the time before
-				  --pid */
+	int64_t cpu_ns_listed; /* already charged to an earlier program, or to before --pid */
 	struct {
-		char name[PROC_NAME_SIZE]; /* empty unless the last look found a new one */
+		char name[PROC_NAME_SIZE]; /* empty unless the name has just changed */
 		int64_t cpu_ns;
 	} former;
 	bool has_changed_program;
 	int64_t first_seen, last_seen;
-	int64_t next_thread_scan; /* of its threads, if it has many */
+	int64_t next_thread_scan; /* used only if it has many threads */
 	struct proc_stat stat;
 	struct proc_status status;
 	struct proc_io io;
 
-	/* The parent's count of its children's faults shows whether it got these figures. */
+	/* The parent's cminflt at the last scan. If the parent waits for this process, it rises. */
 	uint64_t parents_child_faults;
 	bool discards_children;
 	bool unwaited;
 
 	struct process_memory memory;
-	bool space_is_guessed;        /* kcmp was refused, so the question is asked at every scan */
+	bool space_is_guessed;        /* kcmp was refused, so every scan checks for a vfork */
 	struct thread_times *threads; /* sorted by id */
 	size_t thread_count;
 };

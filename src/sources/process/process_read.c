@@ -125,7 +125,7 @@ void process_read(struct tree *tree, struct process *process, int64_t now)
 		}
 		return;
 	}
-	/* The pid has been reused. If the newcomer is the job's, the next scan finds it. */
+	/* The pid has been reused. If the new process is the job's, the next scan finds it. */
 	if (process->known && stat.start_ticks != process->stat.start_ticks)
 		return;
 	take_stat(process, &stat, cpu_ns, now);

@@ -12,7 +12,7 @@
 
 void task_clock_open(struct task_clock *clock)
 {
-	/* The clock runs in the kernel all the same, and an ordinary user may ask for no more. */
+	/* Any user may ask for user mode, and this clock includes system time all the same. */
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,

@@ -16,7 +16,7 @@ struct task_clock {
 
 void task_clock_open(struct task_clock *clock);
 
-/* Starts counting stolen time, at the first call. That is too dear for the briefest commands. */
+/* The first call starts counting steal time, which costs too much to do for the briefest jobs. */
 void task_clock_mark(struct task_clock *clock);
 
 /* Each gives seconds, or NaN. The second is what the whole machine has lost since the mark. */

@@ -9,7 +9,7 @@
 
 #define FEWEST_SLOTS 16
 
-/* A process with more threads has them all read only this often, for each thread. */
+/* A process with more threads than this has them read less often, the more it has. */
 #define FEW_THREADS 16
 #define SCAN_INTERVAL_PER_THREAD (10 * MILLISECOND)
 #define MOST_PIDS_TRIED 4096
@@ -153,8 +153,8 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		process->parents_child_faults = parent->stat.children.minor_faults;
 	}
 	/*
-	 * Without running, a process gains a child only from its descendants, as an orphan. But a
-	 * census comes before the look, and so may have missed a fork that the process has made.
+	 * An idle process can gain only orphans of its descendants, so skip one that never had any.
+	 * Not after a full scan of /proc, which came before this read and may have missed a fork.
 	 */
 	if ((process->presence == PROCESS_IDLE && !process->has_had_children &&
 	     tree->reader.method == CHILDREN_BY_FILES) ||

@@ -8,8 +8,7 @@
 
 /* Starts zeroed, but for the first members. */
 struct tree {
-	pid_t subreaper; /* timem, whose children but for the outsiders are the job's; 0 with --pid
-			  */
+	pid_t subreaper; /* timem, whose children are the job's unless excluded; 0 with --pid */
 	const struct excluded_pids *excluded;
 	bool reads_waits;
 
@@ -18,11 +17,11 @@ struct tree {
 	uint32_t *slots; /* a hash of pids; each slot holds an index plus one */
 	size_t slot_count;
 	size_t next_refresh;
-	pid_t last_pids[2];    /* of the namespace, at the last two looks for newcomers */
+	pid_t last_pids[2];    /* of the namespace, at the last two searches for new pids */
 	bool has_many_threads; /* some process has too many threads to ask each for its children */
-	bool tried_new_pids;   /* so this scan has gone by the pids given out since the last */
+	bool tried_new_pids;   /* so this scan tried the pids given out since the last */
 
-	bool no_children_left;       /* timem has no children left, so nobody new is to be found */
+	bool no_children_left;       /* of timem, so no new process can appear */
 	bool changed;                /* a process came or went in the last scan */
 	bool has_unreadable;         /* some process's files could not be read */
 	struct proc_schedstat sched; /* summed over every thread that was ever seen */
@@ -42,18 +41,18 @@ struct process *tree_find(const struct tree *tree, pid_t pid);
 void tree_scan(struct tree *tree, int64_t now);
 /* Far cheaper than a scan. Adds any new processes that it finds, and returns true if it did. */
 bool tree_quick_check(struct tree *tree);
-/* Takes the last look at a zombie that timem is about to reap. It need not be in the table. */
+/* Reads a zombie that timem is about to reap. It need not be in the table. */
 void tree_read_zombie(struct tree *tree, struct process *process, int64_t now);
 
 void tree_free(struct tree *tree);
 
 /* Sets `presence`, and brings the figures up to date if the process has run. */
 void process_read(struct tree *tree, struct process *process, int64_t now);
-/* True if it has not run since the last look. */
+/* True if it has not run since it was last read. */
 bool process_is_idle(struct process *process);
 void process_read_zombie(struct tree *tree, struct process *process, int64_t now);
 
-/* Adds to tree->sched what the threads in tree->threads have run and waited since the last look. */
+/* Adds to tree->sched what the threads in tree->threads have run and waited since last read. */
 void process_read_threads(struct tree *tree, struct process *process);
 
 #endif

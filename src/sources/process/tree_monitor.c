@@ -9,7 +9,7 @@
 /* What recounts of shared pages may cost: this much at once, and this share of a core after. */
 #define RECOUNT_BUDGET (400 * MILLISECOND)
 #define RECOUNT_SHARE_OF_CORE 0.003
-/* A recount looks this often whether the command has ended. */
+/* A recount checks this often whether the command has ended. */
 #define END_CHECK_INTERVAL MILLISECOND
 
 /* In a longer scan, one process may free what a later one takes, and both be counted. */
@@ -146,8 +146,8 @@ static bool command_has_ended(void *context)
 }
 
 /*
- * Half of the allowance is kept for what matters most: a level that may be a new peak, and that has
- * stopped moving, so that the recount will not be out of date at once.
+ * Half of the budget is reserved for a level that may be a new peak and has stopped moving, so that
+ * the recount will not be out of date at once.
  */
 static bool recount_is_due(struct tree_monitor *monitor, const struct plan *plan, int64_t now)
 {
@@ -160,7 +160,7 @@ static bool recount_is_due(struct tree_monitor *monitor, const struct plan *plan
 		return false;
 	if (!may_be_peak && !(plan->needs & NEED_TIMELINE) && !plan->watched)
 		return false;
-	/* A recount holds up the job's own changes to its mappings, so it must leave it room. */
+	/* A recount blocks the job's own mmap and munmap, so pause between recounts. */
 	if (!settled && now < monitor->recount_ended + 4 * monitor->recount_cost)
 		return false;
 	return cpu_budget_left(&monitor->recounts, now) >

@@ -1,4 +1,4 @@
-/* All that is known of a job's running processes, and the policy on how closely to look. */
+/* The job's running processes, and the policy on when to scan them and recount their memory. */
 #ifndef TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 #define TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 
@@ -18,7 +18,7 @@ struct tree_monitor {
 	bool several;                /* there has been more than one process */
 	bool changed;                /* the last sample found a notable change */
 	uint64_t peak, virtual_peak;
-	uint64_t upper_bound; /* the most that the tree may have held while a recount was wanting */
+	uint64_t upper_bound; /* the most that the tree may have held between recounts */
 
 	uint64_t plain_sum; /* the highest plain sum */
 	/* The most that processes may have touched between two samples, and the level with that. */

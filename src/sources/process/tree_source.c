@@ -10,7 +10,7 @@
 
 /* Survivors may keep forking, so the last scans need not settle. */
 #define MOST_FINAL_SCANS 4
-/* A process in mid-exit is no survivor, and its exact figures are moments away. */
+/* A process in mid-exit is waited for this long, since its exact figures are moments away. */
 #define EXIT_TIMEOUT (200 * MILLISECOND)
 #define EXIT_POLL_US 500
 #define BRIEFEST_RUN (5 * MILLISECOND)
@@ -60,7 +60,7 @@ static void tree_started(void *opaque, struct job *job)
 	}
 }
 
-/* The record's metrics, with the ledger's totals in place of those of the reaped alone. */
+/* The record's metrics, with totals that include the processes that timem has not reaped. */
 static void current_totals(const struct tree_monitor *monitor, const struct job *job,
 			   double *metrics)
 {
@@ -147,7 +147,7 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 	}
 }
 
-/* Its descriptors may be closed already, which is often what let the command end. */
+/* Such a process may have closed its descriptors, which is often what let the command end. */
 static bool has_exiting_process(const struct tree *tree)
 {
 	const struct process *process;
