@@ -7,6 +7,7 @@
 /* The text for such a reason is "CAUSE; REMEDY", since timem's own report shows the remedy too. */
 static const char in_the_text[] = "";
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long strings are split */
 static const char *const remedies[REASONS] = {
 	[REASON_WITHOUT_PAPI] = REMEDY_NO_PAPI,
 	[REASON_WITHOUT_PFM] = REMEDY_NO_PFM,
@@ -49,6 +50,7 @@ static const char *const remedies[REASONS] = {
 	[REASON_GPU_SECOND_DIE] = "give the job the card's first die too",
 	[REASON_NO_GPU_ENERGY] = "see why with: timem-avail --gpus",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 const char *remedy_for(struct error *why, const char *otherwise)
 {
