@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MIB, NO_LEAK_CHECK, measure, need_to_work, work
+from harness import MIB, NO_LEAK_CHECK, Process, measure, need_to_work, work
 
 # timem's own /proc files are covered by ours. The exec keeps the pid that they belong to.
 PRETEND = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c",
@@ -128,7 +128,9 @@ def slurm(memory_mib, cpus=1, **more):
 
 
 def advice(steps, env):
-    found = re.search(r"  advice +(.*)", measure(*work(steps), env=env).err)
+    # With no other process in the cgroup, the advice would cover the page cache that earlier tests left there.
+    with Process(work("await"), stdin=subprocess.PIPE):
+        found = re.search(r"  advice +(.*)", measure(*work(steps), env=env).err)
     return found and found[1]
 
 
