@@ -60,6 +60,15 @@ def test_characters_that_a_read_cuts_in_two():
         assert read((padding + line(record([word]))).encode("utf-16"))[1] == [word]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("surrogate", ["\ud834", "\udd1e"], ids=["high", "low"])
+def test_an_unpaired_surrogate_costs_only_its_record(encoding, surrogate):
+    damaged = line(record(["here"])).replace("here", surrogate)
+    result, commands = read((LINES + damaged + LINES).encode(encoding, "surrogatepass"))
+    assert (result.status, commands) == (1, NAMES * 2)
+    assert result.err.startswith("timem-report: log:4: not valid JSON: unable to decode byte 0xed")
+
+
 def test_standard_input_that_comes_a_byte_at_a_time():
     with Process([TIMEM_REPORT, "-f", "%C", "-"], stdin=subprocess.PIPE) as process:
         for byte in line(RECORDS[2]).encode("utf-16"):

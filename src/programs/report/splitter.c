@@ -219,8 +219,10 @@ static void describe_foreign(struct splitter *s, struct error *err)
 static int finish(struct splitter *s, struct error *err)
 {
 	s->has_ended = true;
-	if (s->stream.cause != 0)
-		return error_set(err, s->stream.cause, "cannot read it");
+	if (s->stream.error.cause != 0) {
+		*err = s->stream.error;
+		return -1;
+	}
 	if (s->open_arrays > 0 && !s->has_skipped)
 		return error_set(err, 0, "the list of records is cut short");
 	return 0;
@@ -247,5 +249,6 @@ int splitter_next(struct splitter *s, struct piece *piece, struct error *err)
 
 void splitter_free(struct splitter *s)
 {
+	stream_free(&s->stream);
 	buf_free(&s->text);
 }

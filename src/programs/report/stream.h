@@ -1,25 +1,25 @@
-/* A file as UTF-8, a piece at a time, whether it is that or the UTF-16 of a Windows shell. */
+/* Reads a file in chunks as UTF-8. The file may also be UTF-16, as Windows shells write. */
 #ifndef TIMEM_PROGRAMS_REPORT_STREAM_H
 #define TIMEM_PROGRAMS_REPORT_STREAM_H
 
 #include "base/buf.h"
+#include "base/error.h"
 
-/* Starts zeroed, but for `fd`. */
+#include <iconv.h>
+
+/* Starts zeroed, except for `fd`. */
 struct stream {
 	int fd;
-	enum {
-		ENCODING_UNKNOWN,
-		ENCODING_UTF8,
-		ENCODING_UTF16_LE,
-		ENCODING_UTF16_BE
-	} encoding;
-	bool has_ended;
-	int cause;             /* an errno value if it ended too soon */
-	unsigned char rest[4]; /* the start of a character that the last read cut in two */
+	bool knows_encoding, has_ended;
+	iconv_t converter;  /* NULL for UTF-8 */
+	struct error error; /* `cause` is set if the file could not be read to its end */
+	char rest[4];       /* the start of a character that the last read cut in two */
 	size_t rest_len;
 };
 
-/* Adds at least a byte to `text`; false at the end. A byte-order mark is kept, as UTF-8's. */
+/* Adds at least a byte to `text`; false at the end. A byte-order mark is converted, not dropped. */
 bool stream_more(struct stream *stream, struct buf *text);
+/* Leaves `fd` open. */
+void stream_free(struct stream *stream);
 
 #endif
