@@ -61,15 +61,16 @@ void fuzz_record(struct input *input)
 void fuzz_stream(struct input *input)
 {
 	struct splitter splitter = { .stream.fd = sandbox_file(input->bytes, input->size) };
-	size_t pieces = 0, line = 1;
-	struct piece piece;
+	size_t objects = 0, line = 1;
+	struct object_text object;
 	struct error err;
 
-	for (int found; (found = splitter_next(&splitter, &piece, &err)) != 0; line = piece.line) {
-		REQUIRE(++pieces <= input->size + 1 && piece.line >= line &&
-			piece.line <= input->size + 1);
+	for (int found; (found = splitter_next(&splitter, &object, &err)) != 0;
+	     line = object.line) {
+		REQUIRE(++objects <= input->size + 1 && object.line >= line &&
+			object.line <= input->size + 1);
 		REQUIRE(found < 0 ? *err.text
-				  : piece.text[0] == '{' && piece.text[piece.len - 1] != '\n');
+				  : object.text[0] == '{' && object.text[object.len - 1] != '\n');
 	}
 	close(splitter.stream.fd);
 	splitter_free(&splitter);

@@ -42,7 +42,7 @@ TEST(a_case_that_has_a_closed_form)
 	assert_close(result.margin, 9.925 * sqrt(2), 1e-3);
 }
 
-TEST(a_steady_side_adds_no_freedom)
+TEST(a_constant_sample_adds_no_degrees_of_freedom)
 {
 	struct welch_sample a = SAMPLE(5, 5, 5, 5, 5, 5), b = SAMPLE(7, 9), c = SAMPLE(6, 6);
 
@@ -93,7 +93,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(tails_are_those_of_the_tables),
 		cmocka_unit_test(a_case_that_has_a_closed_form),
-		cmocka_unit_test(a_steady_side_adds_no_freedom),
+		cmocka_unit_test(a_constant_sample_adds_no_degrees_of_freedom),
 		cmocka_unit_test(one_run_tells_nothing),
 		cmocka_unit_test(chance_alone_exceeds_the_noise_once_in_a_hundred),
 	};

@@ -1,4 +1,4 @@
-/* One side of a comparison: all the records of a file or a directory. */
+/* A or B of `--compare A B`: all the records of a file or a directory. */
 #ifndef TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 #define TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 
@@ -6,16 +6,16 @@
 #include "programs/report/welch.h"
 #include "record/record.h"
 
-enum outcome {
-	OUTCOME_WHOLE,
-	OUTCOME_BROKEN, /* it failed, was interrupted, or lacks ranks */
-	OUTCOMES
+enum run_outcome {
+	RUN_COMPLETE,
+	RUN_FAILED, /* it failed, was interrupted, or lacks ranks */
+	RUN_OUTCOMES
 };
 
 struct compare_figure {
 	char name[COUNTER_NAME_SIZE];
-	struct welch_sample runs[OUTCOMES];
-	double total;   /* over the records, as record_index_fold has it */
+	struct welch_sample runs[RUN_OUTCOMES];
+	double total;   /* over the records, by record_index_fold */
 	size_t records; /* that have the figure */
 	bool user_only;
 };
@@ -25,25 +25,25 @@ struct compare_set {
 	struct record_index index;
 	struct compare_figure *figures; /* the metrics, then the events of any record */
 	size_t figure_count;
-	size_t runs[OUTCOMES];
+	size_t runs[RUN_OUTCOMES];
 	bool has_many_commands, has_many_hosts, has_many_sizes;
 	char host[HOST_SIZE]; /* of the first record */
 	int size;
 };
 
-void compare_set_init(struct compare_set *side, const char *path);
-/* `key` is for the roster. */
-int compare_set_add(struct compare_set *side, const struct record *record, double key,
+void compare_set_init(struct compare_set *set, const char *path);
+/* `key` goes into the record's entry in `index`. */
+int compare_set_add(struct compare_set *set, const struct record *record, double key,
 		    struct error *err);
-void compare_set_free(struct compare_set *side);
+void compare_set_free(struct compare_set *set);
 
 /* NULL if it has none of this name. */
-struct compare_figure *compare_set_find(const struct compare_set *side, const char *name);
+struct compare_figure *compare_set_find(const struct compare_set *set, const char *name);
 
-/* The runs that are compared: the broken ones only if there are no others. */
-static inline enum outcome compare_set_outcome(const struct compare_set *side)
+/* Which runs are compared: the failed ones only if there are no others. */
+static inline enum run_outcome compare_set_outcome(const struct compare_set *set)
 {
-	return side->runs[OUTCOME_WHOLE] > 0 ? OUTCOME_WHOLE : OUTCOME_BROKEN;
+	return set->runs[RUN_COMPLETE] > 0 ? RUN_COMPLETE : RUN_FAILED;
 }
 
 #endif

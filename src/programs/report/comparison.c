@@ -19,23 +19,23 @@ PRINTF_LIKE(2, 3) static bool warn(struct comparison *comparison, const char *fo
 	return !text->failed;
 }
 
-static bool warn_of_side(struct comparison *comparison, int index)
+static bool warn_of_failed_runs(struct comparison *comparison, int index)
 {
-	const struct compare_set *side = &comparison->sides[index];
-	size_t broken = side->runs[OUTCOME_BROKEN], all = broken + side->runs[OUTCOME_WHOLE];
+	const struct compare_set *set = &comparison->sides[index];
+	size_t failed = set->runs[RUN_FAILED], all = failed + set->runs[RUN_COMPLETE];
 	const char *consequence = comparison->of_totals ? "they are in its totals"
-				  : broken < all        ? "they are left out"
+				  : failed < all        ? "they are left out"
 							: "its figures may be of part of the work";
 
-	return broken == 0 ||
+	return failed == 0 ||
 	       warn(comparison, "in %c, %zu of %zu runs failed or are incomplete; %s",
-		    compare_set_letter(index), broken, all, consequence);
+		    compare_set_letter(index), failed, all, consequence);
 }
 
 static bool warn_of_differences(struct comparison *comparison)
 {
 	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
-	bool ok = warn_of_side(comparison, 0) && warn_of_side(comparison, 1);
+	bool ok = warn_of_failed_runs(comparison, 0) && warn_of_failed_runs(comparison, 1);
 
 	if (!comparison->of_totals && !same(a->index.entries->command, b->index.entries->command))
 		ok &= warn(comparison, "the commands differ");
@@ -52,18 +52,18 @@ static bool warn_of_differences(struct comparison *comparison)
 }
 
 static struct welch_sample sample_of(const struct comparison *comparison,
-				     const struct compare_set *side, const char *name)
+				     const struct compare_set *set, const char *name)
 {
-	const struct compare_figure *figure = compare_set_find(side, name);
+	const struct compare_figure *figure = compare_set_find(set, name);
 	struct welch_sample sample = { 0 };
 
 	if (!figure)
 		return sample;
 	if (!comparison->of_totals)
-		return figure->runs[compare_set_outcome(side)];
-	/* A sum with gaps would pass for a saving. */
-	size_t number = figure - side->figures;
-	if (figure->records == side->index.count ||
+		return figure->runs[compare_set_outcome(set)];
+	/* A sum that lacks some records would look like a saving. */
+	size_t number = figure - set->figures;
+	if (figure->records == set->index.count ||
 	    (number < METRIC_COUNT && metric_info[number].over_time == FOLD_MAX))
 		sample_add(&sample, figure->total);
 	return sample;
@@ -72,10 +72,10 @@ static struct welch_sample sample_of(const struct comparison *comparison,
 static bool add_change(struct comparison *comparison, const char *name, int metric)
 {
 	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
-	struct change change = { .name = name,
-				 .metric = metric,
-				 .of = { sample_of(comparison, a, name),
-					 sample_of(comparison, b, name) } };
+	struct figure_change change = { .name = name,
+					.metric = metric,
+					.of = { sample_of(comparison, a, name),
+						sample_of(comparison, b, name) } };
 	double before = sample_mean(&change.of[0]);
 
 	if (change.of[0].count + change.of[1].count == 0)
@@ -86,7 +86,7 @@ static bool add_change(struct comparison *comparison, const char *name, int metr
 		change.percent = UNMEASURED;
 	change.welch = welch_test(&change.of[0], &change.of[1]);
 
-	struct change *changes =
+	struct figure_change *changes =
 		array_grow(comparison->changes, comparison->change_count, sizeof(*changes));
 	if (!changes)
 		return false;
@@ -99,45 +99,46 @@ static bool add_change(struct comparison *comparison, const char *name, int metr
 
 static int by_command(const void *left, const void *right)
 {
-	return strcmp(((const struct shift *)left)->command,
-		      ((const struct shift *)right)->command);
+	return strcmp(((const struct command_change *)left)->command,
+		      ((const struct command_change *)right)->command);
 }
 
 static int by_size_of_change(const void *left, const void *right)
 {
-	double a = fabs(shift_amount(left)), b = fabs(shift_amount(right));
+	double a = fabs(command_change_amount(left)), b = fabs(command_change_amount(right));
 	return a != b ? (a < b) - (a > b) : by_command(left, right);
 }
 
-static bool find_shifts(struct comparison *comparison, size_t figure)
+static bool compare_commands(struct comparison *comparison, size_t figure)
 {
 	const struct compare_set *sides = comparison->sides;
-	struct shift *shifts = calloc(sides[0].index.count + sides[1].index.count, sizeof(*shifts));
+	struct command_change *commands =
+		calloc(sides[0].index.count + sides[1].index.count, sizeof(*commands));
 	size_t count = 0, kept = 0;
 
-	if (!shifts)
+	if (!commands)
 		return false;
 	for (int side = 0; side < SIDES; side++) {
 		for (size_t i = 0; i < sides[side].index.count; i++, count++) {
 			const struct index_entry *entry = &sides[side].index.entries[i];
-			shifts[count] =
-				(struct shift){ entry->command, { UNMEASURED, UNMEASURED } };
-			shifts[count].of[side] = entry->key;
+			commands[count] = (struct command_change){ entry->command,
+								   { UNMEASURED, UNMEASURED } };
+			commands[count].of[side] = entry->key;
 		}
 	}
-	qsort(shifts, count, sizeof(*shifts), by_command);
+	qsort(commands, count, sizeof(*commands), by_command);
 	for (size_t i = 0; i < count; i++) {
-		if (kept == 0 || !same(shifts[kept - 1].command, shifts[i].command)) {
-			shifts[kept++] = shifts[i];
+		if (kept == 0 || !same(commands[kept - 1].command, commands[i].command)) {
+			commands[kept++] = commands[i];
 			continue;
 		}
 		for (int side = 0; side < SIDES; side++)
-			shifts[kept - 1].of[side] = record_index_fold(
-				figure, shifts[kept - 1].of[side], shifts[i].of[side]);
+			commands[kept - 1].of[side] = record_index_fold(
+				figure, commands[kept - 1].of[side], commands[i].of[side]);
 	}
-	qsort(shifts, kept, sizeof(*shifts), by_size_of_change);
-	comparison->shifts = shifts;
-	comparison->shift_count = kept;
+	qsort(commands, kept, sizeof(*commands), by_size_of_change);
+	comparison->commands = commands;
+	comparison->command_count = kept;
 	return true;
 }
 
@@ -154,7 +155,7 @@ bool comparison_conclude(struct comparison *comparison)
 		if (!compare_set_find(a, b->figures[i].name))
 			ok &= add_change(comparison, b->figures[i].name, -1);
 	return ok && (!comparison->of_totals ||
-		      find_shifts(comparison, metric >= 0 ? metric : METRIC_COUNT));
+		      compare_commands(comparison, metric >= 0 ? metric : METRIC_COUNT));
 }
 
 void comparison_free(struct comparison *comparison)
@@ -165,5 +166,5 @@ void comparison_free(struct comparison *comparison)
 		buf_free(&comparison->warnings[i]);
 	free(comparison->warnings);
 	free(comparison->changes);
-	free(comparison->shifts);
+	free(comparison->commands);
 }

@@ -1,4 +1,4 @@
-/* How the figures changed from one side to the other. */
+/* How the figures changed from A to B, the two sides of --compare. */
 #ifndef TIMEM_PROGRAMS_REPORT_COMPARISON_H
 #define TIMEM_PROGRAMS_REPORT_COMPARISON_H
 
@@ -8,7 +8,7 @@
 
 #define SIDES 2
 
-struct change {
+struct figure_change {
 	const char *name;
 	int metric;                    /* -1 for an event */
 	struct welch_sample of[SIDES]; /* a total is a sample of one */
@@ -16,26 +16,26 @@ struct change {
 	struct welch welch;
 };
 
-/* What one command, in all its runs, took on each side; unmeasured where it did not run. */
-struct shift {
+/* The sort figure of one command over all its runs, in A and B; unmeasured where it did not run. */
+struct command_change {
 	const char *command;
 	double of[SIDES];
 };
 
 struct comparison {
 	struct compare_set sides[SIDES];
-	const char *key; /* the figure that the keys of their rosters hold */
-	bool of_totals;  /* a side has many commands, as the log of a build does */
-	struct change *changes;
+	const char *key; /* the figure of --sort, which the index entries hold as keys */
+	bool of_totals;  /* A or B has many commands, as the log of a build does */
+	struct figure_change *changes;
 	size_t change_count;
 	struct buf *warnings;
 	size_t warning_count;
-	/* With totals: of that figure, the greatest change first. */
-	struct shift *shifts;
-	size_t shift_count;
+	/* Only if `of_totals`. The greatest change comes first. */
+	struct command_change *commands;
+	size_t command_count;
 };
 
-/* From the sides, which have a record each at least. False if memory runs out. */
+/* Fills in the rest from `sides`, which need a record each. False if memory runs out. */
 bool comparison_conclude(struct comparison *comparison);
 /* Frees the sides too. */
 void comparison_free(struct comparison *comparison);
@@ -45,17 +45,17 @@ static inline char compare_set_letter(int side)
 	return (char)('A' + side);
 }
 
-static inline bool change_exceeds_noise(const struct change *change)
+static inline bool change_exceeds_noise(const struct figure_change *change)
 {
 	return fabs(change->amount) > change->welch.margin;
 }
 
-static inline double shift_amount(const struct shift *shift)
+static inline double command_change_amount(const struct command_change *change)
 {
-	return fold(FOLD_LAST, 0, shift->of[1]) - fold(FOLD_LAST, 0, shift->of[0]);
+	return fold(FOLD_LAST, 0, change->of[1]) - fold(FOLD_LAST, 0, change->of[0]);
 }
 
-/* Shows `top` of the shifts, or with 0 all. */
+/* Lists the first `top` commands, or all if `top` is 0. */
 void comparison_text(struct lines *lines, const struct comparison *comparison, size_t top);
 void comparison_json(struct buf *out, const struct comparison *comparison);
 void comparison_csv(struct buf *out, const struct comparison *comparison);

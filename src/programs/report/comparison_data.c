@@ -9,7 +9,7 @@
 #define DECIMALS 6
 #define P_DECIMALS 9
 
-enum field {
+enum change_field {
 	FIELD_A,
 	FIELD_B,
 	FIELD_CHANGE,
@@ -28,9 +28,9 @@ static const char *const field_names[FIELDS] = {
 	"b_stddev", "a_count", "b_count", "noise",          "p_value",
 };
 
-#define VERDICT "exceeds_noise"
+#define EXCEEDS_NOISE "exceeds_noise"
 
-static double field_of(const struct change *change, enum field field)
+static double field_of(const struct figure_change *change, enum change_field field)
 {
 	const struct welch_sample *a = &change->of[0], *b = &change->of[1];
 	const double values[FIELDS] = {
@@ -44,45 +44,45 @@ static double field_of(const struct change *change, enum field field)
 	return values[field];
 }
 
-static int decimals_of(enum field field)
+static int decimals_of(enum change_field field)
 {
 	return field == FIELD_P ? P_DECIMALS : DECIMALS;
 }
 
-static void add_side(struct json *j, const char *key, const struct compare_set *side)
+static void add_set(struct json *j, const char *key, const struct compare_set *set)
 {
 	json_begin_object(j, key);
-	json_text(j, "path", side->path);
-	json_text(j, "command", side->has_many_commands ? NULL : side->index.entries->command);
-	json_text(j, "host", side->has_many_hosts || !side->host[0] ? NULL : side->host);
-	json_whole(j, "records", (int64_t)side->index.count);
-	json_whole(j, "runs", (int64_t)(side->runs[OUTCOME_WHOLE] + side->runs[OUTCOME_BROKEN]));
-	json_whole(j, "failed_runs", (int64_t)side->runs[OUTCOME_BROKEN]);
+	json_text(j, "path", set->path);
+	json_text(j, "command", set->has_many_commands ? NULL : set->index.entries->command);
+	json_text(j, "host", set->has_many_hosts || !set->host[0] ? NULL : set->host);
+	json_whole(j, "records", (int64_t)set->index.count);
+	json_whole(j, "runs", (int64_t)(set->runs[RUN_COMPLETE] + set->runs[RUN_FAILED]));
+	json_whole(j, "failed_runs", (int64_t)set->runs[RUN_FAILED]);
 	json_end_object(j);
 }
 
-static void add_change(struct json *j, const struct change *change)
+static void add_change(struct json *j, const struct figure_change *change)
 {
 	json_begin_object(j, change->name);
 	for (int field = 0; field < FIELDS; field++)
 		json_number(j, field_names[field], field_of(change, field), decimals_of(field));
 	if (measured(change->welch.margin))
-		json_bool(j, VERDICT, change_exceeds_noise(change));
+		json_bool(j, EXCEEDS_NOISE, change_exceeds_noise(change));
 	else
-		json_nothing(j, VERDICT);
+		json_nothing(j, EXCEEDS_NOISE);
 	json_end_object(j);
 }
 
-static void add_shifts(struct json *j, const struct comparison *comparison)
+static void add_commands(struct json *j, const struct comparison *comparison)
 {
 	json_text(j, "commands_figure", comparison->key);
 	json_begin_array(j, "commands");
-	for (size_t i = 0; i < comparison->shift_count; i++) {
-		const struct shift *shift = &comparison->shifts[i];
+	for (size_t i = 0; i < comparison->command_count; i++) {
+		const struct command_change *change = &comparison->commands[i];
 		json_begin_object(j, NULL);
-		json_text(j, "command", shift->command);
-		json_number(j, "a", shift->of[0], DECIMALS);
-		json_number(j, "b", shift->of[1], DECIMALS);
+		json_text(j, "command", change->command);
+		json_number(j, "a", change->of[0], DECIMALS);
+		json_number(j, "b", change->of[1], DECIMALS);
 		json_end_object(j);
 	}
 	json_end_array(j);
@@ -93,8 +93,8 @@ void comparison_json(struct buf *out, const struct comparison *comparison)
 	struct json j = { .out = out, .spread = 2 };
 
 	json_begin_object(&j, NULL);
-	add_side(&j, "a", &comparison->sides[0]);
-	add_side(&j, "b", &comparison->sides[1]);
+	add_set(&j, "a", &comparison->sides[0]);
+	add_set(&j, "b", &comparison->sides[1]);
 	json_text(&j, "basis", comparison->of_totals ? "totals" : "means");
 	json_number(&j, "confidence", WELCH_CONFIDENCE, DECIMALS);
 	json_begin_array(&j, "warnings");
@@ -106,7 +106,7 @@ void comparison_json(struct buf *out, const struct comparison *comparison)
 		add_change(&j, &comparison->changes[i]);
 	json_end_object(&j);
 	if (comparison->of_totals)
-		add_shifts(&j, comparison);
+		add_commands(&j, comparison);
 	json_end_object(&j);
 }
 
@@ -115,9 +115,9 @@ void comparison_csv(struct buf *out, const struct comparison *comparison)
 	buf_puts(out, "figure,");
 	for (int field = 0; field < FIELDS; field++)
 		buf_printf(out, "%s,", field_names[field]);
-	buf_puts(out, VERDICT "\n");
+	buf_puts(out, EXCEEDS_NOISE "\n");
 	for (size_t i = 0; i < comparison->change_count; i++) {
-		const struct change *change = &comparison->changes[i];
+		const struct figure_change *change = &comparison->changes[i];
 		csv_text(out, change->name);
 		for (int field = 0; field < FIELDS; field++) {
 			double value = field_of(change, field);

@@ -11,24 +11,23 @@
 
 #define LONGEST_COMMAND 200
 
-static void add_side(struct lines *lines, const struct comparison *comparison, int index)
+static void add_set(struct lines *lines, const struct comparison *comparison, int index)
 {
-	const struct compare_set *side = &comparison->sides[index];
+	const struct compare_set *set = &comparison->sides[index];
 	size_t count =
-		comparison->of_totals ? side->index.count : side->runs[compare_set_outcome(side)];
+		comparison->of_totals ? set->index.count : set->runs[compare_set_outcome(set)];
 	const char label[] = { compare_set_letter(index), '\0' };
 	struct buf command = { 0 };
 
 	line_begin(lines, label, NULL);
-	line_detail(lines, "", "%s: %zu %s%s", side->path, count,
+	line_detail(lines, "", "%s: %zu %s%s", set->path, count,
 		    comparison->of_totals ? "record" : "run", count == 1 ? "" : "s");
-	if (side->has_many_hosts || side->host[0])
-		line_detail(lines, " ", "on %s",
-			    side->has_many_hosts ? "several hosts" : side->host);
-	if (side->size > 0 && !side->has_many_sizes)
-		line_detail(lines, ", ", "with %d rank%s", side->size, side->size == 1 ? "" : "s");
-	shorten(&command, side->index.entries->command, LONGEST_COMMAND);
-	if (!side->has_many_commands)
+	if (set->has_many_hosts || set->host[0])
+		line_detail(lines, " ", "on %s", set->has_many_hosts ? "several hosts" : set->host);
+	if (set->size > 0 && !set->has_many_sizes)
+		line_detail(lines, ", ", "with %d rank%s", set->size, set->size == 1 ? "" : "s");
+	shorten(&command, set->index.entries->command, LONGEST_COMMAND);
+	if (!set->has_many_commands)
 		line_detail(lines, "; ", "%s", buf_text(&command));
 	line_end(lines);
 	buf_free(&command);
@@ -44,14 +43,14 @@ static struct quantity signed_percent(double value)
 	return result;
 }
 
-static struct quantity verdict(double exceeds_noise)
+static struct quantity format_verdict(double exceeds_noise)
 {
 	return exceeds_noise ? (struct quantity){ "beyond noise" }
 			     : (struct quantity){ "within noise" };
 }
 
-/* True if it could be tested. */
-static bool add_change(struct table *table, const struct change *change)
+/* Returns true if there were enough runs for the t-test. */
+static bool add_change(struct table *table, const struct figure_change *change)
 {
 	double a = sample_mean(&change->of[0]), b = sample_mean(&change->of[1]);
 	struct buf *name = fabs(a) > 0 || fabs(b) > 0 ? table_row(table) : NULL;
@@ -66,7 +65,7 @@ static bool add_change(struct table *table, const struct change *change)
 	table_cell(table, "noise", a != 0 ? 100 * change->welch.margin / fabs(a) : UNMEASURED,
 		   format_share);
 	table_cell(table, "verdict", is_tested ? change_exceeds_noise(change) : UNMEASURED,
-		   verdict);
+		   format_verdict);
 	return is_tested;
 }
 
@@ -92,9 +91,9 @@ static void add_changes(struct lines *lines, const struct comparison *comparison
 			 "sides with --repeat.\n");
 }
 
-static void add_shifts(struct lines *lines, const struct comparison *comparison, size_t top)
+static void add_commands(struct lines *lines, const struct comparison *comparison, size_t top)
 {
-	size_t count = comparison->shift_count, rows = top ? MIN(top, count) : count;
+	size_t count = comparison->command_count, rows = top ? MIN(top, count) : count;
 	const char **commands = calloc(rows + 1, sizeof(*commands));
 	table_formatter *format = format_of(comparison->key);
 	struct table table = { 0 };
@@ -102,9 +101,9 @@ static void add_shifts(struct lines *lines, const struct comparison *comparison,
 
 	lines->out->failed |= !commands;
 	for (size_t i = 0; commands && i < rows; i++)
-		commands[i] = comparison->shifts[i].command;
+		commands[i] = comparison->commands[i].command;
 	for (size_t i = 0; commands && i < rows && (name = table_row(&table)); i++) {
-		const double *of = comparison->shifts[i].of;
+		const double *of = comparison->commands[i].of;
 		label_add(name, commands, rows, i);
 		table_cell(&table, "A", of[0], format);
 		table_cell(&table, "B", of[1], format);
@@ -124,12 +123,12 @@ void comparison_text(struct lines *lines, const struct comparison *comparison, s
 	lines_styled(lines, EMPHASIS_STRONG, "timem:");
 	buf_puts(lines->out, " from A to B\n");
 	for (int side = 0; side < SIDES; side++)
-		add_side(lines, comparison, side);
+		add_set(lines, comparison, side);
 	for (size_t i = 0; i < comparison->warning_count; i++) {
 		line_begin(lines, "note", NULL);
 		line_detail(lines, "", "%s", buf_text(&comparison->warnings[i]));
 		line_end(lines);
 	}
 	add_changes(lines, comparison);
-	add_shifts(lines, comparison, top);
+	add_commands(lines, comparison, top);
 }

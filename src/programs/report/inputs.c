@@ -14,18 +14,19 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* A foreign file can have a fault on every line. */
-#define MOST_TROUBLES_OF_A_FILE 10
+/* A file of something else can have an error on every line. */
+#define MOST_ERRORS_PER_FILE 10
 
-struct reader {
+struct input_reader {
 	const struct inputs_observer *observer;
 	bool has_stopped;
 	size_t files;
-	struct record job; /* the parts so far */
+	struct record job; /* merged from the partial records so far */
 	struct buf job_directory;
 };
 
-PRINTF_LIKE(2, 3) static void complain(const struct reader *reader, const char *format, ...)
+PRINTF_LIKE(2, 3)
+static void report_skipped(const struct input_reader *reader, const char *format, ...)
 {
 	struct buf text = { 0 };
 	va_list args;
@@ -33,28 +34,28 @@ PRINTF_LIKE(2, 3) static void complain(const struct reader *reader, const char *
 	va_start(args, format);
 	buf_vprintf(&text, format, args);
 	va_end(args);
-	reader->observer->trouble(reader->observer->context, buf_text(&text));
+	reader->observer->skipped(reader->observer->context, buf_text(&text));
 	buf_free(&text);
 }
 
-static void hand_over(struct reader *reader, struct record *record, const char *place)
+static void deliver(struct input_reader *reader, struct record *record, const char *place)
 {
 	if (!reader->has_stopped)
 		reader->has_stopped =
 			!reader->observer->record(reader->observer->context, record, place);
 }
 
-static void finish_job(struct reader *reader)
+static void finish_job(struct input_reader *reader)
 {
 	if (reader->job.ranks.count == 0)
 		return;
 	job_conclude(&reader->job, JOB_WROTE_NOTHING);
-	hand_over(reader, &reader->job, buf_text(&reader->job_directory));
+	deliver(reader, &reader->job, buf_text(&reader->job_directory));
 	record_free(&reader->job);
 	record_init(&reader->job);
 }
 
-static void add_part(struct reader *reader, struct record *part, const char *path)
+static void add_part(struct input_reader *reader, struct record *part, const char *path)
 {
 	struct buf directory = { 0 };
 
@@ -68,59 +69,59 @@ static void add_part(struct reader *reader, struct record *part, const char *pat
 	merge_records(&reader->job, part);
 }
 
-static int take_piece(struct reader *reader, const struct piece *piece, const char *path,
-		      struct error *err)
+static int read_object(struct input_reader *reader, const struct object_text *object,
+		       const char *path, struct error *err)
 {
 	struct buf place = { 0 };
 	struct record record;
 	bool is_part;
 
 	record_init(&record);
-	int result = read_saved(&record, piece->text, piece->len, piece->line, &is_part, err);
-	buf_printf(&place, "%s:%zu", path, piece->line);
+	int result = read_saved(&record, object->text, object->len, object->line, &is_part, err);
+	buf_printf(&place, "%s:%zu", path, object->line);
 	if (result == 0 && is_part)
 		add_part(reader, &record, path);
 	else if (result == 0)
-		hand_over(reader, &record, buf_text(&place));
+		deliver(reader, &record, buf_text(&place));
 	record_free(&record);
 	buf_free(&place);
 	return result;
 }
 
-static void read_descriptor(struct reader *reader, int fd, const char *path)
+static void read_descriptor(struct input_reader *reader, int fd, const char *path)
 {
 	struct splitter splitter = { .stream.fd = fd };
-	size_t pieces = 0, troubles = 0;
-	struct piece piece;
+	size_t objects = 0, errors = 0;
+	struct object_text object;
 	struct error err;
 
-	for (int found; !reader->has_stopped && (found = splitter_next(&splitter, &piece, &err));
-	     pieces++)
-		if ((found < 0 || take_piece(reader, &piece, path, &err) < 0) &&
-		    ++troubles <= MOST_TROUBLES_OF_A_FILE)
-			complain(reader, "%s:%zu: %s", path, piece.line, err.text);
-	if (troubles > MOST_TROUBLES_OF_A_FILE)
-		complain(reader, "%s: passed over in %zu more places", path,
-			 troubles - MOST_TROUBLES_OF_A_FILE);
-	if (pieces == 0 && !reader->has_stopped)
-		complain(reader, "%s: it has no records", path);
+	for (int found; !reader->has_stopped && (found = splitter_next(&splitter, &object, &err));
+	     objects++)
+		if ((found < 0 || read_object(reader, &object, path, &err) < 0) &&
+		    ++errors <= MOST_ERRORS_PER_FILE)
+			report_skipped(reader, "%s:%zu: %s", path, object.line, err.text);
+	if (errors > MOST_ERRORS_PER_FILE)
+		report_skipped(reader, "%s: passed over in %zu more places", path,
+			       errors - MOST_ERRORS_PER_FILE);
+	if (objects == 0 && !reader->has_stopped)
+		report_skipped(reader, "%s: it has no records", path);
 	splitter_free(&splitter);
 }
 
-static void read_file(struct reader *reader, const char *path)
+static void read_file(struct input_reader *reader, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
 	reader->files++;
 	if (fd < 0) {
-		complain(reader, "%s: %s", path, strerror(errno));
+		report_skipped(reader, "%s: %s", path, strerror(errno));
 		return;
 	}
 	read_descriptor(reader, fd, path);
 	close(fd);
 }
 
-static bool has_records_by_name(const char *name)
+static bool is_record_file_name(const char *name)
 {
 	const char *suffix = strrchr(name, '.');
 
@@ -130,23 +131,23 @@ static bool has_records_by_name(const char *name)
 }
 
 /* Directories that have been found, and wait to be read. */
-struct queue {
+struct directory_queue {
 	struct buf *paths;
 	size_t count;
 };
 
-static void enqueue(struct reader *reader, struct queue *queue, const char *path)
+static void enqueue(struct input_reader *reader, struct directory_queue *queue, const char *path)
 {
 	struct buf *paths = array_grow(queue->paths, queue->count, sizeof(*paths));
 
 	if (paths)
 		buf_puts(&(queue->paths = paths)[queue->count++], path);
 	else
-		complain(reader, "%s: %s", path, strerror(ENOMEM));
+		report_skipped(reader, "%s: %s", path, strerror(ENOMEM));
 }
 
-/* No link to a directory is followed, so the walk ends; and no FIFO is opened, so it goes on. */
-static void read_entry(struct reader *reader, struct queue *queue, const char *path)
+/* Follows no link to a directory, which could loop, and opens no FIFO, which could block. */
+static void read_entry(struct input_reader *reader, struct directory_queue *queue, const char *path)
 {
 	const struct inputs_observer *observer = reader->observer;
 	const char *name = base_name(path);
@@ -155,22 +156,23 @@ static void read_entry(struct reader *reader, struct queue *queue, const char *p
 	if (lstat(path, &file) == 0 && S_ISDIR(file.st_mode)) {
 		if (name[0] != '.' || after_prefix(name, ".timem-"))
 			enqueue(reader, queue, path);
-	} else if (has_records_by_name(name) &&
+	} else if (is_record_file_name(name) &&
 		   (stat(path, &file) < 0 ||
 		    (S_ISREG(file.st_mode) && !observer->is_output(observer->context, &file)))) {
 		read_file(reader, path);
 	}
 }
 
-/* Takes over `directory`. */
-static void read_directory(struct reader *reader, struct queue *queue, struct buf directory)
+/* Frees `directory`. */
+static void read_directory(struct input_reader *reader, struct directory_queue *queue,
+			   struct buf directory)
 {
 	const char *prefix = buf_text(&directory);
 	struct buf path = { 0 };
 	char **names = file_list_directory(AT_FDCWD, prefix);
 
 	if (!names)
-		complain(reader, "cannot open %s: %s", prefix, strerror(errno));
+		report_skipped(reader, "cannot open %s: %s", prefix, strerror(errno));
 	for (char **name = names; name && *name && !reader->has_stopped; name++) {
 		buf_truncate(&path, 0);
 		buf_printf(&path, "%s%s%s", prefix, has_suffix(prefix, "/") ? "" : "/", *name);
@@ -182,22 +184,23 @@ static void read_directory(struct reader *reader, struct queue *queue, struct bu
 	buf_free(&directory);
 }
 
-static void read_tree(struct reader *reader, const char *path)
+static void read_tree(struct input_reader *reader, const char *path)
 {
 	size_t files_before = reader->files;
-	struct queue queue = { 0 };
+	struct directory_queue queue = { 0 };
 
 	enqueue(reader, &queue, path);
 	for (size_t i = 0; i < queue.count; i++)
 		read_directory(reader, &queue, queue.paths[i]);
 	free(queue.paths);
 	if (reader->files == files_before)
-		complain(reader, "%s: it has no file named *.json, *.jsonl or *.ndjson", path);
+		report_skipped(reader, "%s: it has no file named *.json, *.jsonl or *.ndjson",
+			       path);
 }
 
 void inputs_read(char *const *paths, size_t count, const struct inputs_observer *observer)
 {
-	struct reader reader = { .observer = observer };
+	struct input_reader reader = { .observer = observer };
 	struct stat file;
 
 	record_init(&reader.job);

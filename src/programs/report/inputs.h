@@ -13,13 +13,13 @@ struct inputs_observer {
 	 * and call record_init on the original. Returning false ends the reading.
 	 */
 	bool (*record)(void *context, struct record *record, const char *place);
-	/* Something has been passed over. The text starts with its place. */
-	void (*trouble)(void *context, const char *text);
-	/* True of a file that is being written, and so is not read with its directory. */
+	/* Some input could not be read. The message starts with its place. */
+	void (*skipped)(void *context, const char *text);
+	/* True for a file that timem-report is writing, which is skipped in its directory. */
 	bool (*is_output)(void *context, const struct stat *file);
 };
 
-/* "-" is standard input. The parts of a job that lie in one directory come as one record. */
+/* "-" is standard input. The partial records of an MPI job in one directory are merged into one. */
 void inputs_read(char *const *paths, size_t count, const struct inputs_observer *observer);
 
 #endif

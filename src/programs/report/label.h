@@ -5,9 +5,8 @@
 #include "base/buf.h"
 
 /*
- * Adds one of `count` commands, whose words are as quote_shell gives them. Of a compiler's, the
- * source is kept; of a linker's, the target; of any other, the words that those around it do not
- * share.
+ * Adds a label for commands[index]. Words are quoted as by quote_shell. A compiler's label keeps
+ * the source file, a linker's the target, and any other the words that neighbouring commands lack.
  */
 void label_add(struct buf *out, const char *const *commands, size_t count, size_t index);
 

@@ -18,29 +18,30 @@ static int count_missing(const struct ranks *ranks)
 	return (int)excess(ranks->size, ranks->count);
 }
 
-static struct extent extent_of(const struct record *record)
+static struct record_coverage coverage_of(const struct record *record)
 {
 	const struct record *last = series_last_run(record);
-	struct extent extent = { last->metrics[METRIC_WALL], count_missing(&record->ranks) };
+	struct record_coverage coverage = { last->metrics[METRIC_WALL],
+					    count_missing(&record->ranks) };
 
 	if (last->started_ns > record->started_ns)
-		extent.length_s += to_seconds(last->started_ns - record->started_ns);
+		coverage.length_s += to_seconds(last->started_ns - record->started_ns);
 	for (size_t i = 0; i < record->series.counted; i++)
-		extent.missing_ranks =
-			MAX(extent.missing_ranks, count_missing(&record->series.runs[i].ranks));
-	return extent;
+		coverage.missing_ranks =
+			MAX(coverage.missing_ranks, count_missing(&record->series.runs[i].ranks));
+	return coverage;
 }
 
 bool ranking_add(struct ranking *ranking, const struct record *record, double key)
 {
 	size_t number = ranking->index.count;
-	struct extent *extents = array_grow(ranking->extents, number, sizeof(*extents));
+	struct record_coverage *coverage = array_grow(ranking->coverage, number, sizeof(*coverage));
 
-	if (!extents)
+	if (!coverage)
 		return false;
-	(ranking->extents = extents)[number] = extent_of(record);
+	(ranking->coverage = coverage)[number] = coverage_of(record);
 	ranking->series += record->series.count > 1;
-	ranking->incomplete_jobs += extents[number].missing_ranks > 0;
+	ranking->incomplete_jobs += coverage[number].missing_ranks > 0;
 	if (record->started_ns > 0)
 		ranking->origin_ns = MIN(ranking->origin_ns, record->started_ns);
 	return record_index_add(&ranking->index, record, key);
@@ -60,7 +61,7 @@ bool ranking_conclude(struct ranking *ranking)
 void ranking_free(struct ranking *ranking)
 {
 	record_index_free(&ranking->index);
-	free(ranking->extents);
+	free(ranking->coverage);
 	free(ranking->commands);
 }
 
@@ -72,7 +73,7 @@ double ranking_start_s(const struct ranking *ranking, const struct index_entry *
 
 double ranking_end_s(const struct ranking *ranking, const struct index_entry *entry)
 {
-	return ranking_start_s(ranking, entry) + ranking->extents[entry->number].length_s;
+	return ranking_start_s(ranking, entry) + ranking->coverage[entry->number].length_s;
 }
 
 double ranking_elapsed_s(const struct ranking *ranking)
@@ -90,7 +91,7 @@ double ranking_elapsed_s(const struct ranking *ranking)
 
 double ranking_missing_ranks(const struct ranking *ranking, const struct index_entry *entry)
 {
-	int missing = ranking->extents[entry->number].missing_ranks;
+	int missing = ranking->coverage[entry->number].missing_ranks;
 
 	return missing > 0 ? missing : UNMEASURED;
 }
@@ -102,7 +103,7 @@ enum metric ranking_memory(const struct ranking *ranking)
 }
 
 static void note_count(const struct ranking *ranking, const char *subject, const char *what,
-		       size_t count, ranking_noter *note, void *context)
+		       size_t count, ranking_note_callback *note, void *context)
 {
 	struct buf text = { 0 };
 
@@ -114,7 +115,8 @@ static void note_count(const struct ranking *ranking, const char *subject, const
 	buf_free(&text);
 }
 
-void ranking_note_extents(const struct ranking *ranking, ranking_noter *note, void *context)
+void ranking_note_coverage(const struct ranking *ranking, ranking_note_callback *note,
+			   void *context)
 {
 	note_count(ranking, "ranks", "some never reported, so the figures are too low",
 		   ranking->incomplete_jobs, note, context);
@@ -122,8 +124,8 @@ void ranking_note_extents(const struct ranking *ranking, ranking_noter *note, vo
 		   ranking->series, note, context);
 }
 
-void ranking_note_gaps(const struct ranking *ranking, size_t figure, ranking_noter *note,
-		       void *context)
+void ranking_note_unmeasured(const struct ranking *ranking, size_t figure,
+			     ranking_note_callback *note, void *context)
 {
 	size_t lacking = 0;
 

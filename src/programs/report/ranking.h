@@ -5,16 +5,16 @@
 #include "output/text/lines.h"
 #include "programs/report/record_index.h"
 
-/* What the figures of a record cover. */
-struct extent {
+/* The time and the ranks that a record covers. */
+struct record_coverage {
 	double length_s; /* of a series, from its first start to its last end */
 	int missing_ranks;
 };
 
 struct ranking {
 	struct record_index index;
-	const char *event;      /* whose counts the keys are, if the roster goes by no metric */
-	struct extent *extents; /* by the entries' numbers */
+	const char *event;                /* the event that it is sorted by, if any */
+	struct record_coverage *coverage; /* indexed by index_entry.number */
 	size_t series, incomplete_jobs;
 	/* From ranking_conclude. */
 	const char **commands; /* of the entries, in their order */
@@ -24,22 +24,22 @@ struct ranking {
 void ranking_init(struct ranking *ranking);
 /* False if memory runs out. */
 bool ranking_add(struct ranking *ranking, const struct record *record, double key);
-/* Sorts it, as all that follows needs. False if memory runs out. */
+/* Sorts the entries, which the functions below need. False if memory runs out. */
 bool ranking_conclude(struct ranking *ranking);
 void ranking_free(struct ranking *ranking);
 
-/* From the origin; unmeasured if the entry's start is not known. */
+/* Seconds since `origin_ns`; unmeasured if the entry's start is not known. */
 double ranking_start_s(const struct ranking *ranking, const struct index_entry *entry);
 double ranking_end_s(const struct ranking *ranking, const struct index_entry *entry);
 /* From the first start to the last end; unmeasured if a start is not known. */
 double ranking_elapsed_s(const struct ranking *ranking);
 
-/* Unmeasured if it lacks none, so that a table has the column only when there is cause. */
+/* Unmeasured if no rank is missing, so that a table then has no such column. */
 double ranking_missing_ranks(const struct ranking *ranking, const struct index_entry *entry);
-/* The peak of the tree; or if no record has that, of the largest process. */
+/* The metric to show for memory: the job's peak, or if no record has that, max_rss. */
 enum metric ranking_memory(const struct ranking *ranking);
 
-/* The figure that stands for the entries' keys, beside the metrics. */
+/* A figure is a metric, or this for the event whose counts are the entries' keys. */
 #define FIGURE_EVENT METRIC_COUNT
 
 static inline double ranking_value(const struct index_entry *entry, size_t figure)
@@ -47,15 +47,16 @@ static inline double ranking_value(const struct index_entry *entry, size_t figur
 	return figure == FIGURE_EVENT ? entry->key : entry->metrics[figure];
 }
 
-/* These say what the totals leave out, in a call of `note` for each thing. */
-typedef void ranking_noter(void *context, const char *text);
-void ranking_note_extents(const struct ranking *ranking, ranking_noter *note, void *context);
-void ranking_note_gaps(const struct ranking *ranking, size_t figure, ranking_noter *note,
-		       void *context);
+/* These call `note` once for each thing that the totals leave out. */
+typedef void ranking_note_callback(void *context, const char *text);
+void ranking_note_coverage(const struct ranking *ranking, ranking_note_callback *note,
+			   void *context);
+void ranking_note_unmeasured(const struct ranking *ranking, size_t figure,
+			     ranking_note_callback *note, void *context);
 
-/* Shows `top` rows, or with 0 all. */
+/* Shows the first `top` rows, or all if `top` is 0. */
 void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top);
-/* A page whose table sorts. Of a great many records, it holds the highest of each column. */
+/* A page with a sortable table. Of very many records, it has the highest of each column. */
 void ranking_page(struct buf *out, const struct ranking *ranking);
 
 #endif

@@ -11,7 +11,9 @@
 
 #include <stdlib.h>
 
-/* A browser sorts this many rows at once. Of more, the page has the highest of each column. */
+/*
+ * A browser sorts this many rows without delay. Of more, the page has the highest of each column.
+ */
 #define MOST_ROWS 2000
 #define MOST_OF_COLUMN 200
 #define LONGEST_TIP 600
@@ -19,7 +21,7 @@
 #define MOST_TICKS 10
 #define SHORTEST_AXIS_S 1e-5
 
-struct view {
+struct page_layout {
 	const struct ranking *ranking;
 	const struct record_index *index;
 	enum metric columns[METRIC_COUNT];
@@ -27,29 +29,29 @@ struct view {
 	double end_s; /* of the last run, from the start of the first */
 };
 
-static double start_of(const struct view *view, const struct index_entry *entry)
+static double start_of(const struct page_layout *layout, const struct index_entry *entry)
 {
-	return plausible_seconds(ranking_start_s(view->ranking, entry));
+	return plausible_seconds(ranking_start_s(layout->ranking, entry));
 }
 
-static double end_of(const struct view *view, const struct index_entry *entry)
+static double end_of(const struct page_layout *layout, const struct index_entry *entry)
 {
-	return plausible_seconds(ranking_end_s(view->ranking, entry));
+	return plausible_seconds(ranking_end_s(layout->ranking, entry));
 }
 
-static struct view view_of(const struct ranking *ranking)
+static struct page_layout layout_of(const struct ranking *ranking)
 {
 	const struct record_index *index = &ranking->index;
-	struct view view = { .ranking = ranking, .index = index };
+	struct page_layout layout = { .ranking = ranking, .index = index };
 
 	for (int id = 0; id < METRIC_COUNT; id++)
 		if (id == METRIC_WALL || id == METRIC_CPU || id == (int)ranking_memory(ranking) ||
 		    id == METRIC_READ || id == METRIC_WRITTEN || id == METRIC_GPU_ENERGY ||
 		    id == (int)index->sorted_by)
-			view.columns[view.column_count++] = id;
+			layout.columns[layout.column_count++] = id;
 	for (size_t i = 0; i < index->count; i++)
-		view.end_s = fold(FOLD_MAX, view.end_s, end_of(&view, &index->entries[i]));
-	return view;
+		layout.end_s = fold(FOLD_MAX, layout.end_s, end_of(&layout, &index->entries[i]));
+	return layout;
 }
 
 static void add_total(struct buf *out, const struct record_index *index, enum metric metric,
@@ -66,10 +68,10 @@ static void add_note(void *out, const char *text)
 	html_notice(out, TONE_WARNING, "Note", text);
 }
 
-static void add_notices(struct buf *out, const struct view *view)
+static void add_notices(struct buf *out, const struct page_layout *layout)
 {
-	const struct record_index *index = view->index;
-	size_t incomplete = view->ranking->incomplete_jobs;
+	const struct record_index *index = layout->index;
+	size_t incomplete = layout->ranking->incomplete_jobs;
 	struct buf text = { 0 };
 
 	buf_printf(&text, "%zu of %zu",
@@ -85,24 +87,24 @@ static void add_notices(struct buf *out, const struct view *view)
 		html_notice(out, TONE_GOOD, "Succeeded", buf_text(&text));
 	buf_free(&text);
 
-	ranking_note_extents(view->ranking, add_note, out);
-	for (size_t i = 0; i < view->column_count; i++)
-		if (measured(index->totals[view->columns[i]]))
-			ranking_note_gaps(view->ranking, view->columns[i], add_note, out);
+	ranking_note_coverage(layout->ranking, add_note, out);
+	for (size_t i = 0; i < layout->column_count; i++)
+		if (measured(index->totals[layout->columns[i]]))
+			ranking_note_unmeasured(layout->ranking, layout->columns[i], add_note, out);
 }
 
-static void add_headline(struct buf *out, const struct view *view)
+static void add_headline(struct buf *out, const struct page_layout *layout)
 {
-	const struct record_index *index = view->index;
-	double elapsed_s = ranking_elapsed_s(view->ranking);
-	enum metric memory = ranking_memory(view->ranking);
+	const struct record_index *index = layout->index;
+	double elapsed_s = ranking_elapsed_s(layout->ranking);
+	enum metric memory = ranking_memory(layout->ranking);
 	struct buf text = { 0 };
 
 	buf_printf(&text, "%zu %s", index->count, index->count == 1 ? "run" : "runs");
 	html_begin(out, buf_text(&text));
 	buf_printf(out, "<header><p><b>timem</b></p>\n<h1>%s</h1></header>\n", buf_text(&text));
 	buf_free(&text);
-	add_notices(out, view);
+	add_notices(out, layout);
 
 	buf_puts(out, "<dl class=\"tiles\">\n");
 	if (elapsed_s > 0)
@@ -117,14 +119,14 @@ static void add_headline(struct buf *out, const struct view *view)
 }
 
 /* Each run's CPU time is spread evenly over it, since its timeline is not at hand. */
-static void add_load(const struct stack *stack, const struct view *view)
+static void add_load(const struct stack *stack, const struct page_layout *layout)
 {
 	double running[CHART_SLOTS] = { 0 }, busy[CHART_SLOTS] = { 0 };
-	double width = view->end_s / CHART_SLOTS;
+	double width = layout->end_s / CHART_SLOTS;
 
-	for (size_t i = 0; i < view->index->count; i++) {
-		const struct index_entry *entry = &view->index->entries[i];
-		double from = start_of(view, entry) / width, to = end_of(view, entry) / width;
+	for (size_t i = 0; i < layout->index->count; i++) {
+		const struct index_entry *entry = &layout->index->entries[i];
+		double from = start_of(layout, entry) / width, to = end_of(layout, entry) / width;
 		double cores = plausible(entry->metrics[METRIC_CPU] / entry->metrics[METRIC_WALL]);
 		if (!(from < to))
 			continue;
@@ -145,7 +147,7 @@ static void add_load(const struct stack *stack, const struct view *view)
 	chart_draw(stack, &chart);
 }
 
-/* A bar has room for one word of a long command. The last that a label keeps is mostly a file. */
+/* A bar has room for one word of a long command. The last word of its label is usually a file. */
 static void add_bar_label(struct buf *out, const char *label)
 {
 	size_t end = strlen(label), start = 0;
@@ -158,82 +160,83 @@ static void add_bar_label(struct buf *out, const char *label)
 	buf_add(out, label + start, end - start);
 }
 
-static void add_spans(const struct stack *stack, const struct view *view)
+static void add_spans(const struct stack *stack, const struct page_layout *layout)
 {
 	struct spans spans = { 0 };
 
-	for (size_t i = 0; i < view->index->count; i++) {
-		const struct index_entry *entry = &view->index->entries[i];
-		struct bar *bar = spans_add(&spans, start_of(view, entry), end_of(view, entry));
+	for (size_t i = 0; i < layout->index->count; i++) {
+		const struct index_entry *entry = &layout->index->entries[i];
+		struct bar *bar = spans_add(&spans, start_of(layout, entry), end_of(layout, entry));
 		if (!bar)
 			continue;
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
-		label_add(&bar->tip, view->ranking->commands, view->index->count, i);
+		label_add(&bar->tip, layout->ranking->commands, layout->index->count, i);
 		add_bar_label(&bar->label, buf_text(&bar->tip));
 		buf_printf(&bar->tip, ": %s; exit status %d",
-			   units_seconds(view->ranking->extents[entry->number].length_s).text,
+			   units_seconds(layout->ranking->coverage[entry->number].length_s).text,
 			   entry->status);
 	}
 	chart_begin(stack, "Runs");
-	if (view->index->failures > 0) {
+	if (layout->index->failures > 0) {
 		chart_key(stack, COLOUR_BLUE, "succeeded");
 		chart_key(stack, COLOUR_RED, "failed");
 	}
 	spans_draw(&spans, stack, "When each run took place");
 }
 
-static void add_history(struct buf *out, const struct view *view)
+static void add_history(struct buf *out, const struct page_layout *layout)
 {
-	struct stack stack = {
-		.out = out, .axis = axis_to(view->end_s, UNIT_SECONDS, MOST_TICKS, SHORTEST_AXIS_S)
-	};
+	struct stack stack = { .out = out,
+			       .axis = axis_to(layout->end_s, UNIT_SECONDS, MOST_TICKS,
+					       SHORTEST_AXIS_S) };
 
 	html_heading(out, "Over time");
 	for (int slot = 1; slot <= CHART_SLOTS; slot++) {
-		double end_s = view->end_s * slot / CHART_SLOTS;
+		double end_s = layout->end_s * slot / CHART_SLOTS;
 		stack_slot(&stack, end_s, "at %s", units_seconds(end_s).text);
 	}
 	stack_begin(&stack, "Charts over time");
-	add_load(&stack, view);
-	if (view->index->count <= MOST_ROWS)
-		add_spans(&stack, view);
+	add_load(&stack, layout);
+	if (layout->index->count <= MOST_ROWS)
+		add_spans(&stack, layout);
 	stack_end(&stack);
 }
 
-static void choose(bool *chosen, const struct view *view)
+static void choose_rows(bool *chosen, const struct page_layout *layout)
 {
-	const struct record_index *index = view->index;
+	const struct record_index *index = layout->index;
 	size_t failures = 0;
 
 	for (size_t i = 0; i < index->count; i++)
 		chosen[i] = (index->entries[i].status != 0 && failures++ < MOST_OF_COLUMN) ||
 			    i < MOST_OF_COLUMN || index->count <= MOST_ROWS;
-	for (size_t i = 0; i < view->column_count && index->count > MOST_ROWS; i++)
-		if (!(index->totals[view->columns[i]] == 0))
-			choose_greatest(chosen, &index->entries->metrics[view->columns[i]],
+	for (size_t i = 0; i < layout->column_count && index->count > MOST_ROWS; i++)
+		if (!(index->totals[layout->columns[i]] == 0))
+			choose_greatest(chosen, &index->entries->metrics[layout->columns[i]],
 					sizeof(*index->entries), index->count, MOST_OF_COLUMN);
 }
 
-/* Of one entry; or without one, of the totals. */
-static void add_cells(struct table *table, const struct view *view, const struct index_entry *entry)
+/* Adds the cells of `entry`, or of the totals if it is NULL. */
+static void add_cells(struct table *table, const struct page_layout *layout,
+		      const struct index_entry *entry)
 {
-	const double *metrics = entry ? entry->metrics : view->index->totals;
+	const double *metrics = entry ? entry->metrics : layout->index->totals;
 
-	table_cell(table, "start", entry ? start_of(view, entry) : UNMEASURED, units_seconds);
-	table_cell(table, "status", entry && view->index->failures ? entry->status : UNMEASURED,
+	table_cell(table, "start", entry ? start_of(layout, entry) : UNMEASURED, units_seconds);
+	table_cell(table, "status", entry && layout->index->failures ? entry->status : UNMEASURED,
 		   table_whole);
 	table_cell(table, "missing ranks",
-		   entry ? ranking_missing_ranks(view->ranking, entry) : UNMEASURED, table_whole);
-	for (size_t i = 0; i < view->column_count; i++) {
-		const struct metric_info *info = &metric_info[view->columns[i]];
-		table_cell(table, info->label, plausible(metrics[view->columns[i]]),
+		   entry ? ranking_missing_ranks(layout->ranking, entry) : UNMEASURED, table_whole);
+	for (size_t i = 0; i < layout->column_count; i++) {
+		const struct metric_info *info = &metric_info[layout->columns[i]];
+		table_cell(table, info->label, plausible(metrics[layout->columns[i]]),
 			   table_format(info->unit));
 	}
 }
 
-static void add_table(struct buf *out, const struct view *view)
+static void add_table(struct buf *out, const struct page_layout *layout)
 {
-	const struct record_index *index = view->index;
+	const struct record_index *index = layout->index;
 	const char *order =
 		index->sorted_by < METRIC_COUNT ? metric_info[index->sorted_by].label : NULL;
 	bool *chosen = calloc(index->count + 1, sizeof(*chosen));
@@ -244,15 +247,15 @@ static void add_table(struct buf *out, const struct view *view)
 		out->failed = true;
 		goto done;
 	}
-	choose(chosen, view);
+	choose_rows(chosen, layout);
 	for (size_t i = 0; i < index->count; i++) {
 		const struct index_entry *entry = &index->entries[i];
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
-		label_add(name, view->ranking->commands, index->count, i);
+		label_add(name, layout->ranking->commands, index->count, i);
 		if (!same(buf_text(name), entry->command))
 			shorten(&tips[table.row_count - 1], entry->command, LONGEST_TIP);
-		add_cells(&table, view, entry);
+		add_cells(&table, layout, entry);
 	}
 
 	html_heading(out, "Runs");
@@ -263,7 +266,7 @@ static void add_table(struct buf *out, const struct view *view)
 			    table.row_count, index->count, MOST_OF_COLUMN, MOST_OF_COLUMN);
 	if ((name = table_row(&table))) {
 		buf_puts(name, "total, or the highest peak");
-		add_cells(&table, view, NULL);
+		add_cells(&table, layout, NULL);
 	}
 	html_table(out, &table,
 		   &(struct html_table_style){ .names = "command",
@@ -280,11 +283,11 @@ done:
 
 void ranking_page(struct buf *out, const struct ranking *ranking)
 {
-	struct view view = view_of(ranking);
+	struct page_layout layout = layout_of(ranking);
 
-	add_headline(out, &view);
-	if (view.end_s >= SHORTEST_AXIS_S)
-		add_history(out, &view);
-	add_table(out, &view);
+	add_headline(out, &layout);
+	if (layout.end_s >= SHORTEST_AXIS_S)
+		add_history(out, &layout);
+	add_table(out, &layout);
 	html_end(out);
 }

@@ -7,10 +7,10 @@
 
 #define MOST_COLUMNS 4
 
-struct view {
+struct text_layout {
 	const struct ranking *ranking;
 	const struct record_index *index;
-	struct shown {
+	struct text_column {
 		size_t figure;
 		const char *heading;
 		table_formatter *format;
@@ -30,55 +30,59 @@ static double total_from(const struct record_index *index, size_t first, size_t 
 	return total;
 }
 
-static void show_metric(struct view *view, enum metric metric)
+static void show_metric(struct text_layout *layout, enum metric metric)
 {
 	const struct metric_info *info = &metric_info[metric];
 
-	for (size_t i = 0; i < view->column_count; i++)
-		if (view->columns[i].figure == metric)
+	for (size_t i = 0; i < layout->column_count; i++)
+		if (layout->columns[i].figure == metric)
 			return;
-	view->columns[view->column_count++] =
-		(struct shown){ metric, info->label, table_format(info->unit),
-				view->index->totals[metric],
-				metric == view->index->sorted_by && info->over_time != FOLD_MAX };
+	layout->columns[layout->column_count++] = (struct text_column){
+		metric, info->label, table_format(info->unit), layout->index->totals[metric],
+		metric == layout->index->sorted_by && info->over_time != FOLD_MAX
+	};
 }
 
 /* What the table is sorted by comes first. */
-static void choose_columns(struct view *view)
+static void choose_columns(struct text_layout *layout)
 {
-	const struct ranking *ranking = view->ranking;
-	const struct record_index *index = view->index;
+	const struct ranking *ranking = layout->ranking;
+	const struct record_index *index = layout->index;
 
 	if (index->sorted_by != METRIC_COUNT) {
-		show_metric(view, index->sorted_by);
+		show_metric(layout, index->sorted_by);
 	} else if (ranking->event) {
-		view->columns[view->column_count++] =
-			(struct shown){ FIGURE_EVENT, ranking->event, format_of(ranking->event),
-					total_from(index, 0, FIGURE_EVENT), true };
+		layout->columns[layout->column_count++] =
+			(struct text_column){ FIGURE_EVENT, ranking->event,
+					      format_of(ranking->event),
+					      total_from(index, 0, FIGURE_EVENT), true };
 	} else {
-		view->is_by_start = true;
+		layout->is_by_start = true;
 	}
-	show_metric(view, METRIC_WALL);
-	show_metric(view, METRIC_CPU);
-	show_metric(view, ranking_memory(ranking));
+	show_metric(layout, METRIC_WALL);
+	show_metric(layout, METRIC_CPU);
+	show_metric(layout, ranking_memory(ranking));
 }
 
-/* The row of the entry at `first`, or of all from there on. Returns its name, or NULL. */
-static struct buf *add_row(struct table *table, const struct view *view, size_t first,
+/*
+ * Adds a row for entry `first`, or with `is_total` for it and all that follow. Returns the buffer
+ * for its name, or NULL.
+ */
+static struct buf *add_row(struct table *table, const struct text_layout *layout, size_t first,
 			   bool is_total)
 {
-	const struct index_entry *entry = &view->index->entries[first];
+	const struct index_entry *entry = &layout->index->entries[first];
 	struct buf *name = table_row(table);
 
 	if (!name)
 		return NULL;
 	table_cell(table, "start",
-		   !is_total && view->is_by_start ? ranking_start_s(view->ranking, entry)
-						  : UNMEASURED,
+		   !is_total && layout->is_by_start ? ranking_start_s(layout->ranking, entry)
+						    : UNMEASURED,
 		   units_seconds);
-	for (const struct shown *column = view->columns;
-	     column < view->columns + view->column_count; column++) {
-		double value = is_total ? total_from(view->index, first, column->figure)
+	for (const struct text_column *column = layout->columns;
+	     column < layout->columns + layout->column_count; column++) {
+		double value = is_total ? total_from(layout->index, first, column->figure)
 					: ranking_value(entry, column->figure);
 		table_cell(table, column->heading, value, column->format);
 		if (column->has_share)
@@ -89,7 +93,7 @@ static struct buf *add_row(struct table *table, const struct view *view, size_t 
 	table_cell(table, "status", !is_total && entry->status ? entry->status : UNMEASURED,
 		   table_whole);
 	table_cell(table, "missing ranks",
-		   is_total ? UNMEASURED : ranking_missing_ranks(view->ranking, entry),
+		   is_total ? UNMEASURED : ranking_missing_ranks(layout->ranking, entry),
 		   table_whole);
 	return name;
 }
@@ -120,20 +124,20 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 {
 	const struct record_index *index = &ranking->index;
 	size_t rows = top ? MIN(top, index->count) : index->count;
-	struct view view = { .ranking = ranking, .index = index };
+	struct text_layout layout = { .ranking = ranking, .index = index };
 	struct table table = { 0 };
 	struct buf *name;
 
-	choose_columns(&view);
+	choose_columns(&layout);
 	add_heading(lines, ranking);
-	ranking_note_extents(ranking, add_note, lines);
-	for (size_t i = 0; i < view.column_count; i++)
-		ranking_note_gaps(ranking, view.columns[i].figure, add_note, lines);
-	for (size_t i = 0; i < rows && (name = add_row(&table, &view, i, false)); i++)
+	ranking_note_coverage(ranking, add_note, lines);
+	for (size_t i = 0; i < layout.column_count; i++)
+		ranking_note_unmeasured(ranking, layout.columns[i].figure, add_note, lines);
+	for (size_t i = 0; i < rows && (name = add_row(&table, &layout, i, false)); i++)
 		label_add(name, ranking->commands, index->count, i);
-	if (rows < index->count && (name = add_row(&table, &view, rows, true)))
+	if (rows < index->count && (name = add_row(&table, &layout, rows, true)))
 		buf_printf(name, "(%zu more; --top 0 lists all)", index->count - rows);
-	if ((name = add_row(&table, &view, 0, true)))
+	if ((name = add_row(&table, &layout, 0, true)))
 		buf_puts(name, "total (of peaks, the highest)");
 	table_finish(&table, lines, "command");
 }

@@ -5,7 +5,7 @@
 #include "record/metric.h"
 
 struct index_entry {
-	char *command; /* its words as quote_shell gives them, so without control characters */
+	char *command; /* quoted by quote_shell, so without control characters */
 	int status;
 	int64_t started_ns; /* since 1970; 0 if it is not known */
 	double metrics[METRIC_COUNT];
@@ -31,7 +31,7 @@ bool record_index_add(struct record_index *index, const struct record *record, d
 void record_index_sort(struct record_index *index);
 void record_index_free(struct record_index *index);
 
-/* Adds a figure, numbered as in figure.h, to its total over other runs, as `totals` has them. */
+/* Adds `value` to `total` by the rule of `totals`. `figure` is numbered as in record/figure.h. */
 double record_index_fold(size_t figure, double total, double value);
 
 #endif

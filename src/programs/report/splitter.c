@@ -73,7 +73,7 @@ static void advance(struct splitter *s)
 	}
 }
 
-/* The same for bytes that are loaded, and end in one that is not white space. */
+/* Advances over `len` bytes that are loaded already. The last must not be white space. */
 static void advance_over(struct splitter *s, size_t len)
 {
 	const char *next = s->text.data + s->at, *end = next + len;
@@ -85,8 +85,8 @@ static void advance_over(struct splitter *s, size_t len)
 	s->line_has_text = true;
 }
 
-/* Files that have been joined have marks in the middle. */
-static bool skip_mark(struct splitter *s)
+/* Concatenated files have marks in the middle. */
+static bool skip_byte_order_mark(struct splitter *s)
 {
 	bool found = comes_next(s, 0, BYTE_ORDER_MARK);
 
@@ -94,11 +94,11 @@ static bool skip_mark(struct splitter *s)
 	return found;
 }
 
-/* Moves past all that may stand between objects. */
+/* Skips what may stand between objects: white space, commas, and the brackets of lists. */
 static void skip_between(struct splitter *s)
 {
 	for (int byte; (byte = peek(s, 0)) != END;) {
-		if (skip_mark(s))
+		if (skip_byte_order_mark(s))
 			continue;
 		int next = byte == '[' ? peek(s, second_token(s)) : END;
 		if (next == '{' || next == ']' || (next == '[' && s->open_arrays < DEEPEST_NESTING))
@@ -112,9 +112,9 @@ static void skip_between(struct splitter *s)
 }
 
 /*
- * After a fault, a record or a list starts where a line does, indented no further than the last.
- * One that was appended to a cut line is known by its first member, which the runs of a series have
- * too, but they are in a list.
+ * Where to resume after an error. A record or a list of them may start a line, indented by at most
+ * `indent`. A record may also have been appended to a line that was cut short, and is then known by
+ * its first member, "format". The runs of a series start so too, but follow '[' or ','.
  */
 static bool starts_record(struct splitter *s, size_t indent)
 {
@@ -126,7 +126,7 @@ static bool starts_record(struct splitter *s, size_t indent)
 						     comes_next(s, second_token(s), "\"format\"")));
 }
 
-/* The rest of a line that has begun can be passed over up to anything that matters. */
+/* Skips at least a byte; in the middle of a line, up to the next brace, blank or mark. */
 static size_t skip_some(struct splitter *s)
 {
 	size_t len = s->line_has_text ? strcspn(s->text.data + s->at, "{ \t\r\n\xef") : 0;
@@ -135,7 +135,7 @@ static size_t skip_some(struct splitter *s)
 		advance_over(s, len);
 	else
 		advance(s);
-	while (skip_mark(s))
+	while (skip_byte_order_mark(s))
 		;
 	return MAX(len, 1);
 }
@@ -154,7 +154,9 @@ static void skip_to_record(struct splitter *s, struct error *err)
 	}
 }
 
-/* The offset of the closing quote; or of the end of the line or the file; or past the limit. */
+/*
+ * The offset of the closing quote. Without one, of the end of the line or file, or past the limit.
+ */
 static size_t string_end(struct splitter *s, size_t offset)
 {
 	for (int byte;
@@ -167,18 +169,20 @@ static size_t string_end(struct splitter *s, size_t offset)
 	return offset;
 }
 
-/* Sets `len` to that of the object that comes next. What else is wrong with it, jansson finds. */
-static int measure_object(struct splitter *s, size_t *len, struct error *err)
+/*
+ * Sets `len` to the length of the next object. Checking the rest of its syntax is left to jansson.
+ */
+static int find_object_end(struct splitter *s, size_t *len, struct error *err)
 {
 	size_t depth = 0, values = 0;
-	bool value_is_due = true;
+	bool expects_value = true;
 
 	for (size_t offset = 0; offset <= LONGEST_RECORD; offset++) {
 		int byte = peek(s, offset);
 		bool opens = byte == '{' || byte == '[';
 		if (is_space(byte))
 			continue;
-		if (byte == END || ((opens || byte == '"') && !value_is_due))
+		if (byte == END || ((opens || byte == '"') && !expects_value))
 			return error_set(err, 0, "the record is cut short, or is not JSON");
 		if (byte == '"' && peek(s, offset = string_end(s, offset)) < ' ')
 			return error_set(err, 0, "the record is cut short, in a string");
@@ -192,12 +196,12 @@ static int measure_object(struct splitter *s, size_t *len, struct error *err)
 		if ((opens || byte == ',') && ++values > MOST_MILLIONS_OF_VALUES * 1000000)
 			return error_set(err, 0, "the record has more than %d million values",
 					 MOST_MILLIONS_OF_VALUES);
-		value_is_due = opens || byte == ',' || byte == ':';
+		expects_value = opens || byte == ',' || byte == ':';
 	}
 	return error_set(err, 0, "the record is longer than %d MiB", LONGEST_RECORD_MIB);
 }
 
-static void describe_foreign(struct splitter *s, struct error *err)
+static void describe_non_json(struct splitter *s, struct error *err)
 {
 	static const struct {
 		const char *start, *what;
@@ -228,19 +232,19 @@ static int finish(struct splitter *s, struct error *err)
 	return 0;
 }
 
-int splitter_next(struct splitter *s, struct piece *piece, struct error *err)
+int splitter_next(struct splitter *s, struct object_text *object, struct error *err)
 {
 	if (s->has_ended)
 		return 0;
 	skip_between(s);
-	*piece = (struct piece){ .line = s->line_ends + 1 };
+	*object = (struct object_text){ .line = s->line_ends + 1 };
 	if (peek(s, 0) == END)
 		return finish(s, err);
 	if (peek(s, 0) != '{') {
-		describe_foreign(s, err);
-	} else if (measure_object(s, &piece->len, err) == 0) {
-		piece->text = s->text.data + s->at;
-		advance_over(s, piece->len);
+		describe_non_json(s, err);
+	} else if (find_object_end(s, &object->len, err) == 0) {
+		object->text = s->text.data + s->at;
+		advance_over(s, object->len);
 		return 1;
 	}
 	skip_to_record(s, err);

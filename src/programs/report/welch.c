@@ -2,7 +2,7 @@
 
 #include "programs/report/welch.h"
 
-/* For one degree of freedom, the least there can be, it is 63.66. */
+/* The critical value is highest for one degree of freedom, where it is 63.66. */
 #define HIGHEST_CRITICAL_T 64.0
 #define BISECTIONS 30
 #define SIMPSON_STEPS 400
@@ -28,8 +28,8 @@ double sample_stddev(const struct welch_sample *sample)
 }
 
 /*
- * With t = sqrt(freedom) tan(angle), the density is in proportion to cos(angle)^(freedom - 1) on a
- * quarter turn. This is its area from `from` on, up to where nothing is left of it.
+ * With t = sqrt(freedom) tan(angle), the density is proportional to cos(angle)^(freedom - 1), for
+ * angles from 0 to pi/2. Integrates that by Simpson's rule, from `from` to where it is negligible.
  */
 static double area_beyond(double from, double freedom)
 {
@@ -72,7 +72,7 @@ struct welch welch_test(const struct welch_sample *a, const struct welch_sample 
 	if (!(variance > 0))
 		return (struct welch){ a->mean == b->mean, 0 };
 
-	/* The degrees of freedom are Welch's and Satterthwaite's. */
+	/* The Welch-Satterthwaite equation. */
 	double of_a = variance_of_mean(a) / variance, of_b = 1 - of_a;
 	double freedom = 1 / (of_a * of_a / (a->count - 1) + of_b * of_b / (b->count - 1));
 	return (struct welch){ student_tails((b->mean - a->mean) / sqrt(variance), freedom),

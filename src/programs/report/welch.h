@@ -1,4 +1,4 @@
-/* Whether two sets of runs differ by more than chance: Welch's t-test, of two sides. */
+/* Whether two sets of runs differ by more than chance: Welch's two-tailed t-test. */
 #ifndef TIMEM_PROGRAMS_REPORT_WELCH_H
 #define TIMEM_PROGRAMS_REPORT_WELCH_H
 
@@ -12,7 +12,7 @@ struct welch_sample {
 	double count, mean, squares;
 };
 
-/* Passes over an unmeasured value. */
+/* Ignores an unmeasured value. */
 void sample_add(struct welch_sample *sample, double value);
 /* Each is unmeasured where there are too few values. */
 double sample_mean(const struct welch_sample *sample);
@@ -21,12 +21,12 @@ double sample_stddev(const struct welch_sample *sample);
 /* Both are unmeasured unless each sample has two values. */
 struct welch {
 	double p;      /* the chance of means at least so far apart, if nothing had changed */
-	double margin; /* the true change lies this near the one seen, with WELCH_CONFIDENCE */
+	double margin; /* half the width of the confidence interval of the change */
 };
 
 struct welch welch_test(const struct welch_sample *a, const struct welch_sample *b);
 
-/* The chance that Student's t, of so many degrees of freedom, is further than `t` from zero. */
+/* The chance that Student's t, with `freedom` degrees of freedom, is further from 0 than `t`. */
 double student_tails(double t, double freedom);
 
 #endif
