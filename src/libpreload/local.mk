@@ -5,12 +5,17 @@ include_HEADERS = src/libpreload/timem.h
 PRELOAD_CFLAGS = $(WARN_CFLAGS) -fPIC -fvisibility=hidden -pthread
 # Bound at load, so that the loader is not entered again from inside malloc or a signal handler.
 PRELOAD_LINK_FLAGS = -shared -Wl,-z,now -Wl,-z,nodelete
+# Set by pattern: automake's own way takes three lines for each library.
+src/libpreload/%.o: AM_CFLAGS = $(PRELOAD_CFLAGS)
+preload/%.so: AM_CFLAGS = $(PRELOAD_CFLAGS)
+preload/%.so: AM_LDFLAGS = $(PRELOAD_LINK_FLAGS)
+preload/%.so: LDADD = $(DL_LIBS)
 
 helperdir = $(pkglibdir)
 helper_PROGRAMS = preload/libtimem-preload.so
+# With flags of its own, it gets its own object of scan.c, which libbase.a also has.
 preload_libtimem_preload_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_libtimem_preload_so_LDFLAGS = $(PRELOAD_LINK_FLAGS) -Wl,-soname,libtimem-preload.so
-preload_libtimem_preload_so_LDADD = $(DL_LIBS)
 preload_libtimem_preload_so_SOURCES = \
 	src/base/scan.c \
 	src/libpreload/core/shm.c \

@@ -14,6 +14,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 
 #define HOOK __attribute__((visibility("default")))
 /* Other kinds of thread-local storage call malloc at their first use. */
@@ -51,6 +52,21 @@ struct helper_api {
 };
 
 extern HOOK const struct helper_api timem_helper_api;
+
+/* The program or library that contains `address`, or NULL. From glibc 2.35 on it takes no lock. */
+static inline const struct link_map *object_at(const void *address)
+{
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+	struct dl_find_object found;
+
+	return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+#else
+	Dl_info unused;
+	void *object;
+
+	return dladdr1(address, &unused, &object, RTLD_DL_LINKMAP) ? object : NULL;
+#endif
+}
 
 /* The definition that a hook hides, looked up once into `*known`; NULL if there is none. */
 static inline void *next_definition(_Atomic(void *) *known, const char *name)

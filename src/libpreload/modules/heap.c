@@ -3,8 +3,6 @@
 
 #include "libpreload/modules/heap.h"
 
-#include "libpreload/modules/object.h"
-
 #include <malloc.h>
 #include <stdlib.h>
 

@@ -19,54 +19,25 @@ struct pitched {
 	size_t pitch, width, height;
 };
 
-/* HIP on an NVIDIA GPU calls CUDA, and the block still counts once. */
-static PER_THREAD bool in_runtime;
-
-static bool begin_call(void)
+static void end_free(int status, const void *block, size_t held)
 {
-	if (in_runtime || !heap_is_wanted())
-		return false;
-	in_runtime = true;
-	return true;
+	if (status == SUCCESS)
+		timem_helper_api.freed(HEAP_DEVICE, held);
+	else
+		heap_restore_block(HEAP_DEVICE, block, held);
 }
 
-/* The last three expressions are evaluated after a call that succeeded. */
-#define ALLOCATOR(function, parameters, arguments, block, requested, held)     \
-	HOOK int function parameters;                                          \
-	int function parameters                                                \
-	{                                                                      \
-		__typeof__(function) *real = VENDOR(function);                 \
-		if (!real)                                                     \
-			return ERROR_NO_DEVICE;                                \
-		if (!begin_call())                                             \
-			return real arguments;                                 \
-		int status = real arguments;                                   \
-		if (status == SUCCESS && out && (block))                       \
-			heap_enter_block(HEAP_DEVICE, block, requested, held); \
-		in_runtime = false;                                            \
-		return status;                                                 \
-	}
-
-#define DEALLOCATOR(function, parameters, arguments)                   \
-	HOOK int function parameters;                                  \
-	int function parameters                                        \
-	{                                                              \
-		__typeof__(function) *real = VENDOR(function);         \
-		if (!real)                                             \
-			return ERROR_NO_DEVICE;                        \
-		if (!begin_call())                                     \
-			return real arguments;                         \
-		size_t held = heap_withdraw_block(HEAP_DEVICE, block); \
-		int status = real arguments;                           \
-		if (status == SUCCESS)                                 \
-			timem_helper_api.freed(HEAP_DEVICE, held);     \
-		else                                                   \
-			heap_restore_block(HEAP_DEVICE, block, held);  \
-		in_runtime = false;                                    \
-		return status;                                         \
-	}
-
 /* clang-format off */
+/* The last three expressions are evaluated after a call that succeeded. */
+#define ALLOCATOR(function, parameters, arguments, block, requested, held) \
+	VENDOR_HOOK(function, parameters, arguments, ERROR_NO_DEVICE, heap_is_wanted(), (void)0, \
+		    if (status == SUCCESS && out && (block)) \
+			    heap_enter_block(HEAP_DEVICE, block, requested, held))
+#define DEALLOCATOR(function, parameters, arguments) \
+	VENDOR_HOOK(function, parameters, arguments, ERROR_NO_DEVICE, heap_is_wanted(), \
+		    size_t held = heap_withdraw_block(HEAP_DEVICE, block), \
+		    end_free(status, block, held))
+
 #define PLAIN(function) \
 	ALLOCATOR(function, (void **out, size_t size), (out, size), *out, size, size)
 #define WITH_FLAGS(function) \

@@ -2,7 +2,6 @@
 
 #include "libpreload/modules/image.h"
 
-#include "libpreload/module.h"
 #include "libpreload/modules/pages.h"
 
 #include <fcntl.h>

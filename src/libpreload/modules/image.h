@@ -2,7 +2,7 @@
 #ifndef TIMEM_LIBPRELOAD_MODULES_IMAGE_H
 #define TIMEM_LIBPRELOAD_MODULES_IMAGE_H
 
-#include "libpreload/modules/object.h"
+#include "libpreload/module.h"
 #include "libpreload/modules/symbols.h"
 
 #include <limits.h>

@@ -9,7 +9,6 @@
 
 #include "libpreload/module.h"
 
-#include <link.h>
 #include <stdlib.h>
 
 #pragma weak timem_helper_api

@@ -2,8 +2,7 @@
 
 #include "libpreload/modules/lookup.h"
 
-#include "base/util.h"
-#include "libpreload/modules/object.h"
+#include "libpreload/module.h"
 
 #include <limits.h>
 

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "base/clock.h"
-#include "libpreload/module.h"
 #include "libpreload/modules/vendor.h"
 
 enum {
@@ -10,9 +9,6 @@ enum {
 	SYSTEM_ERROR = 2,
 	IN_PROGRESS = 7 /* a communicator that does not block has taken the call */
 };
-
-/* RCCL builds some collectives from sends and receives, which are not the program's. */
-static PER_THREAD bool in_library;
 
 static uint64_t size_of(int type)
 {
@@ -52,27 +48,13 @@ static void stats(const char *name, int64_t wall_ns, uint64_t bytes)
 	timem_helper_api.stats(FRAME_NCCL, name, wall_ns, bytes);
 }
 
-/* `bytes` is evaluated after a call that was accepted. */
-#define CALL(function, parameters, arguments, bytes)                             \
-	HOOK int function parameters;                                            \
-	int function parameters                                                  \
-	{                                                                        \
-		__typeof__(function) *real = VENDOR(function);                   \
-		if (!real)                                                       \
-			return SYSTEM_ERROR;                                     \
-		if (in_library || !timem_helper_api.wants(MODULE_NCCL))          \
-			return real arguments;                                   \
-		in_library = true;                                               \
-		int64_t start = clock_now();                                     \
-		int result = real arguments;                                     \
-		int64_t wall_ns = clock_now() - start;                           \
-		stats(#function, wall_ns,                                        \
-		      result == SUCCESS || result == IN_PROGRESS ? (bytes) : 0); \
-		in_library = false;                                              \
-		return result;                                                   \
-	}
-
 /* clang-format off */
+/* `bytes` is evaluated after a call that was accepted, and is not timed. */
+#define CALL(function, parameters, arguments, bytes) \
+	VENDOR_HOOK(function, parameters, arguments, SYSTEM_ERROR, \
+		    timem_helper_api.wants(MODULE_NCCL), int64_t start = clock_now(), \
+		    int64_t wall_ns = clock_now() - start; \
+		    stats(#function, wall_ns, status == SUCCESS || status == IN_PROGRESS ? (bytes) : 0))
 #define BYTES (count * size_of(type))
 
 #define EXCHANGE(function) \

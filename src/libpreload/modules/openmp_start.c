@@ -1,7 +1,6 @@
 /* Offers the tool to the OpenMP runtime, or says why it is not used. A runtime takes only one. */
 #include "config.h"
 
-#include "libpreload/modules/object.h"
 #include "libpreload/modules/ompt.h"
 
 #include <stdlib.h>

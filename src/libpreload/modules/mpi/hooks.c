@@ -4,8 +4,7 @@
  */
 #include "config.h"
 
-#include "libpreload/module.h"
-#include "libpreload/modules/mpi/intercept.h"
+#include "libpreload/modules/mpi/front.h"
 
 #define EACH_0(f, none) none
 #define EACH_1(f, none) f(a1)

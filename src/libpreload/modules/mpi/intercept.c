@@ -1,12 +1,10 @@
 #include "config.h"
 
-#include "libpreload/modules/mpi/intercept.h"
+#include "libpreload/modules/mpi/front.h"
 
 #include "abi/finalize.h"
 #include "base/clock.h"
-#include "libpreload/module.h"
 #include "libpreload/modules/lookup.h"
-#include "libpreload/modules/mpi/match.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,7 @@
-# The mpi module.  backend.h tells of its two layers.
+# The mpi module.  backend.h describes its two layers.
 helper_PROGRAMS += preload/timem-mpi.so
-preload_timem_mpi_so_CFLAGS = $(PRELOAD_CFLAGS)
-preload_timem_mpi_so_LDFLAGS = $(PRELOAD_LINK_FLAGS)
-preload_timem_mpi_so_LDADD = $(DL_LIBS)
 preload_timem_mpi_so_SOURCES = \
-	$(MODULE_LOOKUP) \
+	src/libpreload/modules/lookup.c \
 	src/libpreload/modules/mpi/hooks.c \
 	src/libpreload/modules/mpi/intercept.c \
 	src/libpreload/modules/mpi/match.c

@@ -1,10 +1,8 @@
 #include "config.h"
 
-#include "libpreload/modules/mpi/match.h"
+#include "libpreload/modules/mpi/front.h"
 
-#include "libpreload/module.h"
 #include "libpreload/modules/lookup.h"
-#include "libpreload/modules/object.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,8 +1,15 @@
-/* MPI ignores many an argument, which may then hold anything. So none is used before its time. */
+/*
+ * The bytes of a call are the data that the calling rank gives it to send: the size of its send
+ * buffer, without gaps, however many ranks get a copy. Receiving counts nothing, so that a sum over
+ * ranks has each message once. One-sided and file calls have no partner to count for them, and
+ * count what they ask to move in either direction. A persistent request counts at each start.
+ *
+ * An argument that MPI ignores on this rank may hold anything, so none is read until it is known to
+ * be significant.
+ */
 #include "config.h"
 
-#include "libpreload/modules/mpi/backend/bytes.h"
-
+#include "libpreload/modules/mpi/backend/entry.h"
 #include "libpreload/modules/mpi/backend/persistent.h"
 
 #include <mpi.h>
@@ -83,38 +90,20 @@ static uint64_t blocks_for(const struct call *call, int ranks)
 	return has(call, ARG_TYPES) ? sum : size_of((MPI_Count)sum, type_for(call, 0));
 }
 
-static bool is_inter(MPI_Comm comm)
+/* Calls a query such as PMPI_Comm_rank. 0 if it fails. */
+static int query(int (*function)(MPI_Comm, int *), MPI_Comm comm)
 {
-	int inter = 0;
+	int answer = 0;
 
-	PMPI_Comm_test_inter(comm, &inter);
-	return inter;
-}
-
-static int own_rank(MPI_Comm comm)
-{
-	int rank = 0;
-
-	PMPI_Comm_rank(comm, &rank);
-	return rank;
-}
-
-static int own_group_size(MPI_Comm comm)
-{
-	int size = 0;
-
-	PMPI_Comm_size(comm, &size);
-	return size;
+	function(comm, &answer);
+	return answer;
 }
 
 static int receivers(MPI_Comm comm)
 {
-	int size = 0;
+	bool is_inter = query(PMPI_Comm_test_inter, comm);
 
-	if (!is_inter(comm))
-		return own_group_size(comm);
-	PMPI_Comm_remote_size(comm, &size);
-	return size;
+	return query(is_inter ? PMPI_Comm_remote_size : PMPI_Comm_size, comm);
 }
 
 /* On an intercommunicator a number means a rank of the other group. */
@@ -122,7 +111,8 @@ static bool is_root(const struct call *call)
 {
 	int root = (int)get(call, ARG_ROOT);
 
-	return root == MPI_ROOT || (root == own_rank(comm_of(call)) && !is_inter(comm_of(call)));
+	return root == MPI_ROOT || (root == query(PMPI_Comm_rank, comm_of(call)) &&
+				    !query(PMPI_Comm_test_inter, comm_of(call)));
 }
 
 static uint64_t gathered(const struct call *call)
@@ -132,16 +122,15 @@ static uint64_t gathered(const struct call *call)
 	/* The root's group of an intercommunicator gives nothing. */
 	if (root == MPI_ROOT || root == MPI_PROC_NULL)
 		return 0;
-	return block_for(call, own_rank(comm_of(call)));
+	return block_for(call, query(PMPI_Comm_rank, comm_of(call)));
 }
 
 /* The edge of a grid has MPI_PROC_NULL for a neighbour. */
 static uint64_t for_page(const struct call *call, MPI_Comm comm)
 {
 	uint64_t sum = 0;
-	int dimensions = 0;
+	int dimensions = query(PMPI_Cartdim_get, comm);
 
-	PMPI_Cartdim_get(comm, &dimensions);
 	for (int dimension = 0; dimension < dimensions; dimension++) {
 		int sides[2] = { MPI_PROC_NULL, MPI_PROC_NULL };
 		PMPI_Cart_shift(comm, dimension, 1, &sides[0], &sides[1]);
@@ -161,7 +150,7 @@ static uint64_t for_neighbors(const struct call *call)
 	if (topology == MPI_CART)
 		return for_page(call, comm);
 	if (topology == MPI_GRAPH)
-		PMPI_Graph_neighbors_count(comm, own_rank(comm), &destinations);
+		PMPI_Graph_neighbors_count(comm, query(PMPI_Comm_rank, comm), &destinations);
 	else if (topology == MPI_DIST_GRAPH)
 		PMPI_Dist_graph_neighbors_count(comm, &sources, &destinations, &weighted);
 	return destinations > 0 ? blocks_for(call, destinations) : 0;
@@ -194,7 +183,7 @@ static uint64_t given(const struct call *call)
 	case ROLE_ALLTOALL:
 		return blocks_for(call, receivers(comm_of(call)));
 	case ROLE_REDUCE_SCATTER:
-		return blocks_for(call, own_group_size(comm_of(call)));
+		return blocks_for(call, query(PMPI_Comm_size, comm_of(call)));
 	case ROLE_NEIGHBORS:
 		return for_neighbors(call);
 	case ROLE_START:

@@ -2,9 +2,7 @@
 #include "config.h"
 
 #include "libpreload/module.h"
-#include "libpreload/modules/mpi/backend.h"
-#include "libpreload/modules/mpi/backend/bytes.h"
-#include "libpreload/modules/mpi/backend/gather.h"
+#include "libpreload/modules/mpi/backend/entry.h"
 
 #include <mpi.h>
 

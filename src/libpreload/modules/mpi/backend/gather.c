@@ -1,14 +1,15 @@
 /*
+ * Brings every rank's record to rank 0 inside MPI_Finalize, as abi/finalize.h describes.
+ *
  * Other ranks may never take part, so no call here blocks. An operation that is given up cannot be
  * cancelled, and may still go on inside MPI_Finalize: its memory is static, or is never freed.
  */
 #include "config.h"
 
-#include "libpreload/modules/mpi/backend/gather.h"
-
 #include "base/clock.h"
 #include "libpreload/module.h"
 #include "libpreload/modules/mpi/backend/channel.h"
+#include "libpreload/modules/mpi/backend/entry.h"
 
 #include <mpi.h>
 #include <sched.h>
