@@ -15,8 +15,8 @@
 
 #define FINALIZE_VARIABLE "TIMEM_GATHER_SOCKET"
 
-/* timem-mpi waits no longer for the module's next bytes. The module has its own, shorter limit. */
-#define FINALIZE_PATIENCE_S 60
+/* How long timem-mpi waits for the module's next bytes. The module's own timeout is shorter. */
+#define FINALIZE_TIMEOUT_S 60
 #define FINALIZE_LONGEST_MESSAGE (256 << 20)
 
 #endif

@@ -1,4 +1,4 @@
-/* How Kokkos is told of a tool. Shared with timem, which sets both variables. */
+/* The variables that name a tool for Kokkos. timem sets both, and the kokkos module reads them. */
 #ifndef TIMEM_ABI_KOKKOS_VARIABLES_H
 #define TIMEM_ABI_KOKKOS_VARIABLES_H
 

@@ -1,14 +1,15 @@
 /*
- * The board: the shared memory into which the preloaded helper writes, in every process of the job.
- * It is a System V segment, because that needs no descriptor, file or /proc, and so is still to be
- * found after a descendant has closed, changed or left any of those.
+ * The shared memory into which the preloaded helper writes, in every process of the job. It is a
+ * System V segment, because that needs no descriptor, file or /proc, so a descendant can still
+ * attach it after it has closed its descriptors or changed its root or mounts.
  *
- * Nothing waits for a region's end or a process's exit. At each push and pop, a thread adds what it
- * has used since the last one to the region that it was in, so a KILL loses no more than the time
- * since then. A region's node therefore holds its own share alone; the reader adds its children.
+ * Nothing is put off until a region ends or a process exits. At each push and pop, a thread adds
+ * what it has used since the last one to the region that it was in, so a KILL loses only the time
+ * since then. A region's node therefore excludes its children, and the reader adds them.
  *
  * No lock is ever held, since its holder might be killed. The job can write anything here, so
- * neither side trusts an index or a length. Any change of layout or meaning takes a new version.
+ * neither timem nor the helper trusts an index or a length. Any change of layout or meaning takes a
+ * new version.
  */
 #ifndef TIMEM_ABI_PRELOAD_SHM_H
 #define TIMEM_ABI_PRELOAD_SHM_H
@@ -19,7 +20,7 @@
 #include <stdatomic.h>
 
 #define SHM_VERSION 1
-/* Holds "ID:TOKEN". The token tells this board from whatever has that id on another host. */
+/* Holds "ID:TOKEN". The token tells this segment from another with that id, as on another host. */
 #define SHM_VARIABLE "TIMEM_BOARD"
 
 #define SHM_NODES 32768
@@ -59,7 +60,7 @@ struct shm_heap {
 /* Node 0 is the root, outside all regions. A parent's index is below its children's. */
 struct shm_node {
 	uint32_t parent, kind, depth;
-	uint32_t name; /* where it starts in `names`; 0 until the node is whole */
+	uint32_t name; /* its offset in `names`; 0 until the node is filled in */
 	_Atomic uint64_t calls, wall_ns, cpu_ns;
 	_Atomic uint64_t wait_ns;      /* of any thread, at this region's barriers */
 	_Atomic uint64_t bytes;        /* passed to a library's function */
@@ -86,7 +87,7 @@ enum shm_thread_status {
 	THREAD_BLANK,
 	THREAD_RUNNING,
 	THREAD_ENDED,    /* `final` is set */
-	THREAD_REPLACED, /* by an exec; a later slot goes on with the same thread */
+	THREAD_REPLACED, /* by an exec; the thread continues in a later slot */
 };
 
 struct shm_thread {
@@ -107,7 +108,7 @@ struct shm_component {
 };
 
 struct shm_note {
-	_Atomic uint32_t hash;  /* claims the entry */
+	_Atomic uint32_t hash;  /* of the text; setting it claims the entry */
 	_Atomic uint32_t topic; /* 1 + a module, or 1 + MODULE_COUNT for none; set last */
 	char text[SHM_NOTE_SIZE];
 };
@@ -125,7 +126,7 @@ struct preload_shm {
 	_Atomic uint64_t loads; /* of the helper, one for each program */
 	_Atomic uint64_t error_counts[SHM_ERRORS];
 	_Atomic uint32_t active_modules;
-	/* These count on past their tables' ends. */
+	/* These can exceed the sizes of their tables. */
 	_Atomic uint32_t node_count, name_bytes, thread_count;
 	struct shm_note notes[SHM_NOTES];
 
@@ -135,7 +136,7 @@ struct preload_shm {
 		_Atomic uint64_t bytes[HEAP_KINDS];
 	} stripes[SHM_STRIPES];
 
-	/* 1 + the slot of a main thread, by a hash of its pid: how a program finds its past. */
+	/* 1 + the slot of each main thread, by a hash of its pid, to find it after an exec. */
 	_Atomic uint32_t main_threads[SHM_THREADS];
 	/* Nodes by a hash of parent, kind and name. */
 	_Atomic uint32_t node_table[2 * SHM_NODES];

@@ -32,7 +32,7 @@ int finalize_listen(struct error *err)
 
 int finalize_accept(int listener)
 {
-	const struct timeval patience = { .tv_sec = FINALIZE_PATIENCE_S };
+	const struct timeval patience = { .tv_sec = FINALIZE_TIMEOUT_S };
 	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	struct ucred peer;
 	socklen_t len = sizeof(peer);

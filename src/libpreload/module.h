@@ -1,10 +1,10 @@
 /*
  * What the helper offers its modules. A module is a library of hooks, preloaded after the helper
- * when it is named. Like the helper, it links libc alone, prints nothing, starts no thread, keeps
- * errno and results, exports only its hooks, and never ends its host.
+ * when --preload names it. Like the helper, it links libc alone, prints nothing, starts no thread,
+ * keeps errno and results, exports only its hooks, and never ends the program.
  *
  * Every function here keeps errno, allocates nothing from malloc, and may be called at any time,
- * even before constructors have run. Each does nothing if there is no board.
+ * even before constructors have run. Each does nothing if timem's shared memory is not attached.
  */
 #ifndef TIMEM_LIBPRELOAD_MODULE_H
 #define TIMEM_LIBPRELOAD_MODULE_H
@@ -26,7 +26,10 @@ struct helper_api {
 	 * calling thread is not inside the helper.
 	 */
 	bool (*wants)(enum module module);
-	/* The module has seen what it looks for. Otherwise its note in modules.def is given. */
+	/*
+	 * The module has seen something to measure. If it never does, timem prints the module's
+	 * note from base/modules.def.
+	 */
 	void (*found)(enum module module);
 	/* A warning for the report, under the module's name. Repeats are dropped. */
 	void (*note)(enum module module, const char *text);
@@ -36,18 +39,18 @@ struct helper_api {
 	void (*pop)(enum frame_kind kind, const char *name);
 	/* The calling thread's innermost region; 0 if there is none, or if the thread is paused. */
 	uint32_t (*current)(void);
-	/* For any thread. */
+	/* Adds to a region's barrier wait. Any thread may call it, with a value of `current`. */
 	void (*add_wait)(uint32_t region, int64_t ns);
 	/* Adds one call to the sums of a library's function. */
-	void (*stats)(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes);
+	void (*add_call)(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes);
 
-	/* `held` is what `freed` will be given for the block. */
+	/* `held` is the size that counts as in use, and that `freed` will be given. */
 	void (*allocated)(enum heap_kind heap, uint64_t requested, uint64_t held);
 	void (*freed)(enum heap_kind heap, uint64_t held);
 
-	/* Lists the calling thread, and starts its counters. */
+	/* Gives the calling thread a slot in the shared memory, and starts its counters. */
 	void (*thread_begins)(void);
-	/* Takes the last reading of every thread. exit does that by itself. */
+	/* Takes the last reading of every thread. For _exit: exit does it by itself. */
 	void (*process_ends)(void);
 };
 

@@ -1,7 +1,8 @@
 /*
- * A sanitizer sees our calls of libc, but nothing else that we do. ThreadSanitizer misses the
- * atomics that order them, and would report races; MemorySanitizer misses our stores, and would end
- * the program for the use of uninitialized memory. Neither checks anything between these two.
+ * A sanitizer intercepts the helper's calls of libc, but sees nothing else that the helper does.
+ * ThreadSanitizer misses the atomics that order those calls, and would report races.
+ * MemorySanitizer misses the helper's stores, and would end the program for using uninitialized
+ * memory. Neither checks anything between sanitizers_disable and sanitizers_enable.
  */
 #ifndef TIMEM_LIBPRELOAD_SANITIZERS_H
 #define TIMEM_LIBPRELOAD_SANITIZERS_H
@@ -13,7 +14,7 @@ __attribute__((weak)) void AnnotateIgnoreReadsEnd(const char *file, int line);
 __attribute__((weak)) void __msan_scoped_disable_interceptor_checks(void);
 __attribute__((weak)) void __msan_scoped_enable_interceptor_checks(void);
 
-static inline void sanitizers_look_away(void)
+static inline void sanitizers_disable(void)
 {
 	if (AnnotateIgnoreReadsBegin)
 		AnnotateIgnoreReadsBegin("", 0);
@@ -21,7 +22,7 @@ static inline void sanitizers_look_away(void)
 		__msan_scoped_disable_interceptor_checks();
 }
 
-static inline void sanitizers_look_again(void)
+static inline void sanitizers_enable(void)
 {
 	if (__msan_scoped_enable_interceptor_checks)
 		__msan_scoped_enable_interceptor_checks();

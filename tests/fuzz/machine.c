@@ -163,7 +163,7 @@ void fuzz_elf(struct input *input)
 	REQUIRE(launch_why_not_loadable(&(struct launch){ 0 }, path, &protests) || !protests);
 	symbols_read(&symbols, path);
 	for (uintptr_t place = 1; place < 0x40; place += 0xf) {
-		const struct symbol *symbol = symbols_find(&symbols, place);
+		const struct elf_symbol *symbol = symbols_find(&symbols, place);
 		REQUIRE(!symbol ||
 			(size_t)(strchr(symbol->name, '\0') - (char *)symbols.file) < input->size);
 	}

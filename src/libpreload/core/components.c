@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* By their places on the board; NULL for one that did not load. */
+/* Indexed like shm->components; NULL for one that did not load. */
 static const struct timem_component *loaded[SHM_COMPONENTS];
 static unsigned loaded_count;
 
@@ -19,7 +19,7 @@ static const struct timem_component *load(struct shm_component *entry)
 	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	const struct timem_component *component =
 		library ? dlsym(library, "timem_component") : NULL;
-	/* This also clears the error, which the host must not find. */
+	/* This also clears the error, which the program must not find. */
 	const char *failure = dlerror();
 
 	if (component && component->version == TIMEM_COMPONENT_VERSION && component->name &&

@@ -4,7 +4,7 @@
 
 #include "libpreload/core/thread_state.h"
 
-/* From a constructor. One that cannot be loaded gives a note. */
+/* Called from a constructor. A component that cannot be loaded gives a note. */
 void components_load(void);
 
 void components_start(struct component_frame *frame);

@@ -1,4 +1,4 @@
-/* Every way into the helper: from programs, from modules, and from the loader. */
+/* The helper's entry points: for programs, for modules, and for the loader. */
 #undef _FORTIFY_SOURCE /* it defines confstr as an inline function */
 #include "config.h"
 
@@ -11,21 +11,25 @@
 
 #include <unistd.h>
 
-/* Runs `statement` as a thread that is inside the helper, unless it is inside already. */
-#define ENTERED(statement)                                 \
+/*
+ * Runs `statement` with `in_helper` set, and keeps errno. Does nothing on re-entry, or without
+ * timem.
+ */
+#define GUARDED(statement)                                 \
 	do {                                               \
-		if (busy || !(shm || shm_find()))          \
+		if (in_helper || !(shm || shm_find()))     \
 			break;                             \
 		int saved_errno = errno;                   \
-		busy = true;                               \
+		in_helper = true;                          \
 		atomic_signal_fence(memory_order_seq_cst); \
 		statement;                                 \
 		atomic_signal_fence(memory_order_seq_cst); \
-		busy = false;                              \
+		in_helper = false;                         \
 		errno = saved_errno;                       \
 	} while (0)
 
-#define INSIDE(statement) ENTERED(sanitizers_look_away(); statement; sanitizers_look_again())
+/* The same, with the sanitizers disabled. */
+#define IN_HELPER(statement) GUARDED(sanitizers_disable(); statement; sanitizers_enable())
 
 static bool has_self(void)
 {
@@ -36,7 +40,7 @@ static bool has_self(void)
 
 static bool wants(enum module module)
 {
-	return !busy && (shm || shm_find()) && shm->modules >> module & 1;
+	return !in_helper && (shm || shm_find()) && shm->modules >> module & 1;
 }
 
 static void found(enum module module)
@@ -47,20 +51,20 @@ static void found(enum module module)
 
 static void note(enum module module, const char *text)
 {
-	sanitizers_look_away();
+	sanitizers_disable();
 	if (shm_find())
 		shm_note(module, text);
-	sanitizers_look_again();
+	sanitizers_enable();
 }
 
 static void push(enum frame_kind kind, const char *name)
 {
-	INSIDE(if (has_self()) regions_push(kind, name));
+	IN_HELPER(if (has_self()) regions_push(kind, name));
 }
 
 static void pop(enum frame_kind kind, const char *name)
 {
-	INSIDE(if (has_self()) regions_pop(kind, name));
+	IN_HELPER(if (has_self()) regions_pop(kind, name));
 }
 
 static uint32_t current(void)
@@ -74,13 +78,13 @@ static void add_wait(uint32_t region, int64_t ns)
 		shm_add(&shm_node(region)->wait_ns, ns);
 }
 
-static void stats(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes)
+static void add_call(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes)
 {
 	if (!shm_find())
 		return;
-	sanitizers_look_away();
+	sanitizers_disable();
 	uint32_t index = shm_child(0, kind, name);
-	sanitizers_look_again();
+	sanitizers_enable();
 	if (index == 0) {
 		shm_count_error(SHM_ERROR_NO_NODE);
 		return;
@@ -90,7 +94,7 @@ static void stats(enum frame_kind kind, const char *name, int64_t wall_ns, uint6
 	shm_add(&shm_node(index)->bytes, bytes);
 }
 
-/* Signed, because a process may free what it had before it found the board. */
+/* Signed, because a process may free what it allocated before it attached the shared memory. */
 static _Atomic int64_t heap_in_use[HEAP_KINDS];
 
 static void allocated(enum heap_kind heap, uint64_t requested, uint64_t held)
@@ -99,17 +103,17 @@ static void allocated(enum heap_kind heap, uint64_t requested, uint64_t held)
 		return;
 	int64_t in_use = atomic_fetch_add_explicit(&heap_in_use[heap], held, memory_order_relaxed) +
 			 (int64_t)held;
-	uint64_t thread_hash = (uintptr_t)&busy * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+	uint64_t thread_hash = (uintptr_t)&in_helper * UINT64_C(0x9e3779b97f4a7c15) >> 32;
 	struct shm_stripe *stripe = &shm->stripes[thread_hash % SHM_STRIPES];
 
 	shm_add(&stripe->allocations[heap], 1);
 	shm_add(&stripe->bytes[heap], requested);
-	shm_raise(&shm->heap_peak[heap], MAX(in_use, 0));
+	shm_update_peak(&shm->heap_peak[heap], MAX(in_use, 0));
 	if (current() != 0) {
 		struct shm_heap *of_region = &shm_node(current())->heap[heap];
 		shm_add(&of_region->allocations, 1);
 		shm_add(&of_region->bytes, requested);
-		shm_raise(&of_region->peak, MAX(in_use, 0));
+		shm_update_peak(&of_region->peak, MAX(in_use, 0));
 	}
 }
 
@@ -118,20 +122,22 @@ static void freed(enum heap_kind heap, uint64_t held)
 	atomic_fetch_sub_explicit(&heap_in_use[heap], held, memory_order_relaxed);
 }
 
-/* Not INSIDE: a ThreadSanitizer in the executable has yet to meet the thread, and would crash. */
+/*
+ * A ThreadSanitizer in the executable does not know this thread yet, and would crash if disabled.
+ */
 static void thread_begins(void)
 {
-	ENTERED(has_self());
+	GUARDED(has_self());
 }
 
 __attribute__((destructor)) static void process_ends(void)
 {
-	INSIDE(self_end_process());
+	IN_HELPER(self_end_process());
 }
 
 __attribute__((constructor)) static void process_begins(void)
 {
-	INSIDE(self_prepare_process(); components_load());
+	IN_HELPER(self_prepare_process(); components_load());
 }
 
 const struct helper_api timem_helper_api = {
@@ -142,7 +148,7 @@ const struct helper_api timem_helper_api = {
 	.pop = pop,
 	.current = current,
 	.add_wait = add_wait,
-	.stats = stats,
+	.add_call = add_call,
 	.allocated = allocated,
 	.freed = freed,
 	.thread_begins = thread_begins,
@@ -163,23 +169,23 @@ static unsigned enter_scope(const char *name)
 {
 	uint32_t node = 0;
 
-	INSIDE(if (has_self()) node = regions_push(FRAME_MARKED, name));
+	IN_HELPER(if (has_self()) node = regions_push(FRAME_MARKED, name));
 	return node;
 }
 
 static void leave_scope(unsigned node)
 {
-	INSIDE(if (has_self()) regions_leave(node));
+	IN_HELPER(if (has_self()) regions_leave(node));
 }
 
 static void pause_thread(void)
 {
-	INSIDE(if (has_self()) regions_pause());
+	IN_HELPER(if (has_self()) regions_pause());
 }
 
 static void resume_thread(void)
 {
-	INSIDE(if (has_self()) regions_resume());
+	IN_HELPER(if (has_self()) regions_resume());
 }
 
 /* For languages that cannot include timem.h, and for programs that were marked for timemory. */

@@ -24,13 +24,13 @@ uint32_t regions_push(enum frame_kind kind, const char *name)
 		return node;
 	}
 	shm_add(&shm_node(node)->calls, 1);
-	self_settle();
+	self_charge_region();
 	self_move_to(node);
 	components_start(frame);
 	return node;
 }
 
-/* How many regions must end for the named one to; 0 if it is not open. */
+/* How many regions must end to leave the named one; 0 if it is not open. */
 static uint32_t levels_to(enum frame_kind kind, const char *name)
 {
 	const struct shm_node *node = shm_node(self->node);
@@ -41,7 +41,7 @@ static uint32_t levels_to(enum frame_kind kind, const char *name)
 	return 0;
 }
 
-/* Returns the node above the innermost `levels`. */
+/* Stops the components of the innermost `levels` regions. Returns the node above them. */
 static uint32_t stop_components(uint32_t levels)
 {
 	uint32_t node = self->node;
@@ -61,14 +61,14 @@ static void pop_levels(enum frame_kind kind, uint32_t levels)
 		return;
 	}
 
-	/* That a longjmp skips the ends of functions is no mistake of the program's. */
+	/* Only a marked region lacks a pop by mistake: longjmp may skip the ends of functions. */
 	const struct shm_node *skipped = shm_node(self->node);
 	for (uint32_t level = 1; level < levels; level++, skipped = shm_node(skipped->parent))
 		if (skipped->kind == FRAME_MARKED)
 			shm_count_error(SHM_ERROR_MISSING_POP);
 	uint32_t outer = stop_components(levels);
 	if (self->pauses == 0)
-		self_settle();
+		self_charge_region();
 	self_move_to(outer);
 	self->depth -= levels;
 }
@@ -102,7 +102,7 @@ void regions_pause(void)
 {
 	if (self->pauses == 0) {
 		stop_components(self->depth);
-		self_settle();
+		self_charge_region();
 	}
 	self->slot->paused = ++self->pauses;
 }
@@ -114,7 +114,7 @@ void regions_resume(void)
 		return;
 	}
 	if (self->pauses == 1)
-		self_settle();
+		self_charge_region();
 	self->slot->paused = --self->pauses;
 	for (uint32_t depth = 1; self->pauses == 0 && depth <= self->depth; depth++)
 		components_start(&self->frames[depth]);

@@ -1,4 +1,4 @@
-/* A thread's way through the tree of regions. Each needs `self`. */
+/* Moves the calling thread through the tree of regions. `self` must be set. */
 #ifndef TIMEM_LIBPRELOAD_CORE_REGIONS_H
 #define TIMEM_LIBPRELOAD_CORE_REGIONS_H
 

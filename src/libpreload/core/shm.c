@@ -51,7 +51,7 @@ bool shm_find(void)
 
 bool shm_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first)
 {
-	/* Looking first keeps the count from wrapping round. */
+	/* Checking first keeps the count from wrapping round. */
 	if (*count > most - size)
 		return false;
 	*first = atomic_fetch_add(count, size);

@@ -1,4 +1,4 @@
-/* The helper's side of the board: finding it, and its tables. */
+/* Attaching timem's shared memory (abi/preload_shm.h), and adding to its tables. */
 #ifndef TIMEM_LIBPRELOAD_CORE_SHM_H
 #define TIMEM_LIBPRELOAD_CORE_SHM_H
 
@@ -15,7 +15,7 @@ static inline void shm_add(_Atomic uint64_t *sum, uint64_t amount)
 	atomic_fetch_add_explicit(sum, amount, memory_order_relaxed);
 }
 
-static inline void shm_raise(_Atomic uint64_t *peak, uint64_t level)
+static inline void shm_update_peak(_Atomic uint64_t *peak, uint64_t level)
 {
 	uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
 
@@ -33,7 +33,7 @@ static inline void shm_count_error(enum shm_error error)
 	shm_add(&shm->error_counts[error], 1);
 }
 
-/* The next of `most` places that `count` hands out, `size` at a time; false once they run out. */
+/* Reserves `size` of the `most` units that `count` hands out, from `*first` on. False if full. */
 bool shm_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first);
 
 bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *name);
@@ -41,7 +41,7 @@ bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *
 /* Finds or makes a child of `parent`. Returns 0 if there is no room. */
 uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name);
 
-/* `topic` is a module, or MODULE_COUNT. */
+/* Adds a note, unless it is there already. `topic` is a module, or MODULE_COUNT for the helper. */
 void shm_note(unsigned topic, const char *text);
 
 /* Copies as much as fits, with a NUL. */

@@ -1,4 +1,4 @@
-/* Raw system calls throughout: libc's read and close are points of cancellation. */
+/* Raw system calls throughout: libc's read and close are cancellation points. */
 #include "config.h"
 
 #include "libpreload/core/thread_counters.h"
@@ -16,10 +16,10 @@
 #define HIGHEST_FIRST_DESCRIPTOR 512
 
 /*
- * Out of the way of programs that expect the lowest descriptors to be free, and within a quarter of
- * the limit, so that a host with many threads does not run out of them.
+ * Some programs expect the lowest descriptors to be free. The counters also take at most a quarter
+ * of RLIMIT_NOFILE, so that a program with many threads does not run out.
  */
-static int move_aside(int fd)
+static int move_to_high_descriptor(int fd)
 {
 	struct rlimit limit = { 0, 0 };
 
@@ -34,7 +34,7 @@ static int move_aside(int fd)
 	return moved;
 }
 
-/* If the host has closed the descriptor and reused its number, a read would take its data. */
+/* If the program has closed the descriptor and reused its number, a read would take its data. */
 static bool is_ours(const struct thread_counters *counters, unsigned index)
 {
 	uint64_t id = 0;
@@ -48,7 +48,7 @@ static bool open_one(struct thread_counters *counters)
 	struct perf_event_attr attr = event_attr(&shm->counters[counters->count]);
 	int fd = perf_open(&attr, 0, PERF_ANY);
 
-	if (fd < 0 || (fd = move_aside(fd)) < 0)
+	if (fd < 0 || (fd = move_to_high_descriptor(fd)) < 0)
 		return false;
 	if (syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &counters->ids[counters->count]) < 0) {
 		syscall(SYS_close, fd);

@@ -1,4 +1,4 @@
-/* One thread's own counters. timem has put what to count on the board. */
+/* One thread's perf events. timem lists the events to count in the shared memory. */
 #ifndef TIMEM_LIBPRELOAD_CORE_THREAD_COUNTERS_H
 #define TIMEM_LIBPRELOAD_CORE_THREAD_COUNTERS_H
 
@@ -6,7 +6,7 @@
 
 /* Starts zeroed. */
 struct thread_counters {
-	unsigned count; /* all that the board lists, or none */
+	unsigned count; /* all of those events, or none */
 	int fds[SHM_COUNTERS];
 	uint64_t ids[SHM_COUNTERS];
 };

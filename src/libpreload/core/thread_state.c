@@ -15,14 +15,14 @@
 #include <unistd.h>
 
 PER_THREAD struct thread_state *self;
-PER_THREAD bool busy;
+PER_THREAD bool in_helper;
 
 /* The thread has taken its last reading, and a later region must not list it a second time. */
-static PER_THREAD bool ended;
+static PER_THREAD bool has_ended;
 
-static _Atomic(struct thread_state *) everyone;
-static pthread_key_t ending_key;
-static bool has_ending_key;
+static _Atomic(struct thread_state *) all_threads;
+static pthread_key_t exit_key;
+static bool has_exit_key;
 
 static bool lists_every_thread(void)
 {
@@ -33,7 +33,7 @@ static struct thread_state *take_entry(void)
 {
 	struct thread_state *entry;
 
-	for (entry = everyone; entry; entry = entry->next)
+	for (entry = all_threads; entry; entry = entry->next)
 		if (!entry->in_use && !atomic_exchange(&entry->in_use, true))
 			return entry;
 	entry = mmap(NULL, sizeof(*entry), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
@@ -41,8 +41,8 @@ static struct thread_state *take_entry(void)
 	if (entry == MAP_FAILED)
 		return NULL;
 	entry->in_use = true;
-	entry->next = everyone;
-	while (!atomic_compare_exchange_weak(&everyone, &entry->next, entry))
+	entry->next = all_threads;
+	while (!atomic_compare_exchange_weak(&all_threads, &entry->next, entry))
 		;
 	return entry;
 }
@@ -74,7 +74,7 @@ static struct shm_thread *take_slot(struct thread_state *entry, pid_t pid, pid_t
 		return slot;
 	if (!shm_claim(&shm->thread_count, 1, SHM_THREADS, &index)) {
 		shm_count_error(SHM_ERROR_NO_THREAD_SLOT);
-		return &entry->own_slot;
+		return &entry->private_slot;
 	}
 	slot = &shm->threads[index];
 	slot->foreign = in_foreign_namespace();
@@ -97,11 +97,11 @@ void self_begin(void)
 
 	if (!entry)
 		return;
-	struct shm_thread *slot = ended ? &entry->own_slot : take_slot(entry, pid, tid);
-	entry->ending = ended;
+	struct shm_thread *slot = has_ended ? &entry->private_slot : take_slot(entry, pid, tid);
+	entry->in_destructors = has_ended;
 	entry->node = entry->depth = entry->pauses = 0;
 	entry->unrecorded = entry->inherited = 0;
-	/* Not straight into the entry: ThreadSanitizer would see a race with its last owner. */
+	/* Through a local, or ThreadSanitizer would see a race with the entry's last owner. */
 	clockid_t clock;
 	pthread_getcpuclockid(pthread_self(), &clock);
 	entry->clock = clock;
@@ -114,8 +114,8 @@ void self_begin(void)
 	entry->slot = slot;
 	self = entry;
 	take_reading(entry, &slot->last);
-	if (has_ending_key)
-		pthread_setspecific(ending_key, entry);
+	if (has_exit_key)
+		pthread_setspecific(exit_key, entry);
 }
 
 static void add_counts(struct shm_node *node, const struct shm_reading *last,
@@ -129,12 +129,12 @@ static void add_counts(struct shm_node *node, const struct shm_reading *last,
 	}
 }
 
-void self_settle(void)
+void self_charge_region(void)
 {
 	struct shm_reading *last = &self->slot->last, now;
 
 	take_reading(self, &now);
-	/* A child of vfork stands in for its parent, but has a clock of its own, from 0. */
+	/* A child of vfork uses its parent's state, but its CPU clock starts again from 0. */
 	now.cpu_ns = MAX(now.cpu_ns, last->cpu_ns);
 	if (self->node != 0 && self->pauses == 0) {
 		struct shm_node *node = shm_node(self->node);
@@ -158,7 +158,7 @@ void self_move_to(uint32_t node)
 	atomic_store_explicit(&self->slot->node, node, memory_order_relaxed);
 }
 
-/* Only a thread itself can ask the kernel for its name. */
+/* For another thread: PR_GET_NAME gives only the caller's name. */
 static void read_name(struct shm_thread *slot)
 {
 	char path[48], name[sizeof(slot->name) + 1] = "";
@@ -207,22 +207,25 @@ static void end_thread(void *entry)
 
 	if (entry != self)
 		return;
-	busy = true;
+	in_helper = true;
 	atomic_signal_fence(memory_order_seq_cst);
-	if (!self->ending) {
-		/* The program's keys are younger, so its destructors come later. Wait a round. */
-		self->ending = true;
-		pthread_setspecific(ending_key, entry);
+	if (!self->in_destructors) {
+		/*
+		 * The program's keys were created later, so their destructors run after this one.
+		 * Setting the key again gets another call, after them.
+		 */
+		self->in_destructors = true;
+		pthread_setspecific(exit_key, entry);
 	} else {
-		sanitizers_look_away();
+		sanitizers_disable();
 		take_final_reading(entry);
 		self = NULL;
 		release(entry);
-		sanitizers_look_again();
-		ended = true;
+		sanitizers_enable();
+		has_ended = true;
 	}
 	atomic_signal_fence(memory_order_seq_cst);
-	busy = false;
+	in_helper = false;
 	errno = saved_errno;
 }
 
@@ -230,15 +233,15 @@ void self_end_process(void)
 {
 	pid_t pid = getpid();
 
-	/* A child of vfork sees its parent's list. */
-	for (const struct thread_state *entry = everyone; entry; entry = entry->next) {
+	/* A child of vfork sees its parent's threads, and must not end them. */
+	for (const struct thread_state *entry = all_threads; entry; entry = entry->next) {
 		const struct shm_thread *slot = entry->slot;
 		if (slot && slot->pid == pid)
 			take_final_reading(entry);
 	}
 }
 
-/* The child's copies of the counters go on counting the parent's threads. */
+/* After a fork. The inherited counters would go on counting the parent's threads. */
 static void begin_child(void)
 {
 	int saved_errno = errno;
@@ -246,18 +249,18 @@ static void begin_child(void)
 	uint32_t pauses = self ? self->pauses : 0;
 
 	/* A signal handler or a component has forked, and will return into the helper. */
-	if (busy && self) {
-		self->own_slot.last = (struct shm_reading){ .wall_ns = clock_now() };
-		self->slot = &self->own_slot;
+	if (in_helper && self) {
+		self->private_slot.last = (struct shm_reading){ .wall_ns = clock_now() };
+		self->slot = &self->private_slot;
 		thread_counters_close(&self->counters);
 		return;
 	}
-	busy = true;
-	for (struct thread_state *entry = everyone; entry; entry = entry->next)
+	in_helper = true;
+	for (struct thread_state *entry = all_threads; entry; entry = entry->next)
 		release(entry);
 	self = NULL;
-	ended = false;
-	/* The pid may be that of a process which was killed before it could say so. */
+	has_ended = false;
+	/* The pid may be reused from a killed process, whose slot still says that it runs. */
 	shm->main_threads[getpid() % SHM_THREADS] = 0;
 	if (open > 0 || pauses > 0 || lists_every_thread())
 		self_begin();
@@ -265,7 +268,7 @@ static void begin_child(void)
 		self->inherited = open;
 		self->slot->paused = self->pauses = pauses;
 	}
-	busy = false;
+	in_helper = false;
 	errno = saved_errno;
 }
 
@@ -279,7 +282,7 @@ void self_prepare_process(void)
 		before->final.wall_ns = clock_now();
 		before->state = THREAD_REPLACED;
 	}
-	has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
+	has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
 	pthread_atfork(NULL, NULL, begin_child);
 	if (!self && lists_every_thread())
 		self_begin();

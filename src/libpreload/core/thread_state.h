@@ -11,12 +11,12 @@ struct thread_state {
 	_Atomic bool in_use;
 	clockid_t clock;
 	struct thread_counters counters;
-	struct shm_thread *slot; /* on the board, or else `own_slot` */
-	struct shm_thread own_slot;
+	struct shm_thread *slot; /* in the shared memory, or else `private_slot` */
+	struct shm_thread private_slot;
 
 	uint32_t node, depth;
 	uint32_t pauses;
-	bool ending;         /* the thread's destructors have begun */
+	bool in_destructors; /* those of the thread's keys */
 	uint64_t unrecorded; /* pushes that found no room, and have not been popped */
 	uint64_t inherited;  /* regions that were open in the parent at the fork */
 	/* What each component's start returned, by depth. */
@@ -28,16 +28,16 @@ struct thread_state {
 
 /* NULL until the thread has needed it. */
 extern PER_THREAD struct thread_state *self;
-/* Set inside the helper, so that a signal handler's or a component's calls of it do nothing. */
-extern PER_THREAD bool busy;
+/* While set, calls into the helper from a signal handler or a component do nothing. */
+extern PER_THREAD bool in_helper;
 
-/* Once for each program, from a constructor. */
+/* Called once after each exec, from a constructor. */
 void self_prepare_process(void);
 
 /* Sets `self`, if there is memory for it. */
 void self_begin(void);
-/* Adds what the thread has used since the last call to its present region. */
-void self_settle(void);
+/* Adds what the thread has used since the last call to its current region. */
+void self_charge_region(void);
 void self_move_to(uint32_t node);
 
 void self_end_process(void);

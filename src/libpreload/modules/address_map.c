@@ -1,6 +1,6 @@
 /*
- * A key has one bucket in each level, and lies in the first that had room. Each level is four times
- * the size of the one before. Nothing ever moves, and a removal leaves no trace.
+ * A key hashes to one bucket in each level, and is stored in the first that had room. Each level is
+ * four times the size of the one before. Entries never move, and a removal needs no tombstone.
  */
 #include "config.h"
 
@@ -11,7 +11,7 @@
 #define BUCKET_SLOTS 8
 #define LEVEL_BITS(level) (6 + 2 * (level))
 
-struct bucket {
+struct map_bucket {
 	_Atomic(const void *) keys[BUCKET_SLOTS];
 	_Atomic uintptr_t values[BUCKET_SLOTS];
 };
@@ -19,7 +19,7 @@ struct bucket {
 /* The key of a slot whose value is being written. */
 static const char claimed;
 
-static struct bucket *bucket_of(struct bucket *buckets, size_t level, const void *key)
+static struct map_bucket *bucket_of(struct map_bucket *buckets, size_t level, const void *key)
 {
 	return buckets +
 	       ((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LEVEL_BITS(level)));
@@ -28,11 +28,11 @@ static struct bucket *bucket_of(struct bucket *buckets, size_t level, const void
 bool address_map_put(struct address_map *map, const void *key, uintptr_t value)
 {
 	for (size_t level = 0; level < COUNT_OF(map->levels); level++) {
-		struct bucket *buckets =
+		struct map_bucket *buckets =
 			pages_once(&map->levels[level], sizeof(*buckets) << LEVEL_BITS(level));
 		if (!buckets)
 			break;
-		struct bucket *bucket = bucket_of(buckets, level, key);
+		struct map_bucket *bucket = bucket_of(buckets, level, key);
 		for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
 			const void *none = NULL;
 			if (bucket->keys[slot] ||
@@ -50,7 +50,7 @@ static uintptr_t find(struct address_map *map, const void *key, bool remove)
 {
 	for (size_t level = 0; key && level < COUNT_OF(map->levels) && map->levels[level];
 	     level++) {
-		struct bucket *bucket = bucket_of(map->levels[level], level, key);
+		struct map_bucket *bucket = bucket_of(map->levels[level], level, key);
 		for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
 			if (bucket->keys[slot] != key)
 				continue;

@@ -12,9 +12,9 @@ struct address_map {
 	_Atomic(void *) levels[10];
 };
 
-/* `key` is not NULL, and is not looked for first. False if there is no memory. */
+/* `key` must not be NULL. Does not check for a duplicate. False if there is no memory. */
 bool address_map_put(struct address_map *map, const void *key, uintptr_t value);
-/* These give 0 for a key that is absent. */
+/* These return 0 for a key that is absent. The second removes the key. */
 uintptr_t address_map_get(struct address_map *map, const void *key);
 uintptr_t address_map_take(struct address_map *map, const void *key);
 

@@ -11,35 +11,35 @@
 /* A larger stack frame is not searched to its end. */
 #define SEARCHED_WORDS 512
 
-struct call {
+struct open_call {
 	const void *function, *return_address;
-	const uintptr_t *stack; /* the function's stack pointer, once it had made its frame */
-	const uintptr_t *link;  /* the word that holds the return address, where that is sure */
+	const uintptr_t *stack;       /* the function's stack pointer, once it had made its frame */
+	const uintptr_t *return_slot; /* where the return address is saved, if known */
 	const char *name;
 	uint32_t region;
 	uint64_t recursions; /* open calls of itself, which share the region */
 };
 
 /* Too large for thread-local storage, which every thread pays for out of its stack. */
-struct calls {
+struct call_stack {
 	size_t depth;
-	uint64_t too_deep; /* open calls that found no room */
-	bool ending;       /* the thread's destructors have begun */
-	struct call open[SHM_DEPTH];
+	uint64_t too_deep;   /* open calls that found no room */
+	bool in_destructors; /* those of the thread's keys */
+	struct open_call open[SHM_DEPTH];
 };
 
-static PER_THREAD struct calls *calls;
+static PER_THREAD struct call_stack *calls;
 /* A signal handler that interrupts a hook goes unrecorded, and so does what a hook calls. */
 static PER_THREAD volatile bool in_hook;
-static pthread_key_t ending_key;
-static bool has_ending_key;
+static pthread_key_t exit_key;
+static bool has_exit_key;
 
 static void end_thread(void *ended)
 {
-	/* Waits a round, for the program's own destructors. */
-	if (!calls->ending) {
-		calls->ending = true;
-		pthread_setspecific(ending_key, ended);
+	/* Setting the key again gets another call, after the program's own destructors. */
+	if (!calls->in_destructors) {
+		calls->in_destructors = true;
+		pthread_setspecific(exit_key, ended);
 		return;
 	}
 	in_hook = true;
@@ -47,22 +47,22 @@ static void end_thread(void *ended)
 	munmap(ended, sizeof(*calls));
 }
 
-__attribute__((constructor)) static void make_ending_key(void)
+__attribute__((constructor)) static void make_exit_key(void)
 {
-	has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
+	has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
 }
 
 static bool has_calls(void)
 {
 	if (!calls && (calls = pages_new(sizeof(*calls)))) {
 		timem_helper_api.found(MODULE_FUNCTIONS);
-		if (has_ending_key)
-			pthread_setspecific(ending_key, calls);
+		if (has_exit_key)
+			pthread_setspecific(exit_key, calls);
 	}
 	return calls != NULL;
 }
 
-static struct call *innermost(void)
+static struct open_call *innermost(void)
 {
 	return calls->depth > 0 ? &calls->open[calls->depth - 1] : NULL;
 }
@@ -73,12 +73,15 @@ static void end_innermost(void)
 	timem_helper_api.pop(FRAME_FUNCTION, calls->open[--calls->depth].name);
 }
 
-/* Where the return address is saved in the callee's frame, that frame lies below its caller's. */
-static bool frame_reaches(const struct call *call, const uintptr_t *limit)
+/*
+ * True if the call's frame extends up to `limit`, which it cannot if that is its caller's frame. On
+ * these machines the saved return address marks the top of a frame.
+ */
+static bool frame_reaches(const struct open_call *call, const uintptr_t *limit)
 {
 #if defined(__x86_64__) || defined(__aarch64__)
 	for (const uintptr_t *word = call->stack; word < limit; word++)
-		/* The top bits may hold a signature. */
+		/* The top bits may hold a pointer authentication code. */
 		if ((*word ^ (uintptr_t)call->return_address) << 16 == 0 ||
 		    word - call->stack == SEARCHED_WORDS)
 			return false;
@@ -95,21 +98,22 @@ static bool on_signal_stack(void)
 	return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK;
 }
 
-/* True if `call` has taken the place of `open`, which a longjmp or an exception has then left. */
-static bool supplants(const struct call *call, const struct call *open)
+/* True if `call` uses the stack space of `open`, which a longjmp or an exception must have left. */
+static bool replaces(const struct open_call *call, const struct open_call *open)
 {
 	bool inlined = call->return_address == open->return_address && call->stack <= open->stack;
 
 	return !inlined && frame_reaches(call, open->stack) && !on_signal_stack();
 }
 
-/* Near enough to be on the same stack. That of a coroutine may be gone, and must not be read. */
-static bool is_close_above(const uintptr_t *word, const struct call *call)
+/* True if `word` is near enough to be on the same stack. A coroutine's may be unmapped by now. */
+static bool is_close_above(const uintptr_t *word, const struct open_call *call)
 {
 	return ((uintptr_t)word - (uintptr_t)call->stack) / sizeof(*word) < SEARCHED_WORDS;
 }
 
-static const uintptr_t *find_link(const struct call *call, const struct call *caller)
+static const uintptr_t *find_return_slot(const struct open_call *call,
+					 const struct open_call *caller)
 {
 #ifdef __x86_64__
 	const uintptr_t *pushed = caller ? caller->stack - 1 : NULL;
@@ -123,35 +127,36 @@ static const uintptr_t *find_link(const struct call *call, const struct call *ca
 }
 
 /*
- * frame_reaches is misled by an old copy of the return address in a new frame, such as the loader
- * leaves when it binds a hook. But a call whose own return address is overwritten has been left.
+ * Ends the open calls whose saved return address has been overwritten, since they have been left.
+ * frame_reaches misses those if the new frame holds an old copy of its return address, such as the
+ * loader leaves when it binds a hook.
  */
-static void end_overwritten(const struct call *call)
+static void end_overwritten(const struct open_call *call)
 {
 	size_t depth = calls->depth;
 
 	for (size_t i = depth; i-- > 0 && is_close_above(calls->open[i].stack, call);) {
-		const struct call *open = &calls->open[i];
-		if (open->link && is_close_above(open->link, call) &&
-		    *open->link != (uintptr_t)open->return_address)
+		const struct open_call *open = &calls->open[i];
+		if (open->return_slot && is_close_above(open->return_slot, call) &&
+		    *open->return_slot != (uintptr_t)open->return_address)
 			depth = i;
 	}
 	while (calls->depth > depth)
 		end_innermost();
 }
 
-static void enter(struct call call)
+static void enter(struct open_call call)
 {
-	struct call *caller;
+	struct open_call *caller;
 
 	end_overwritten(&call);
-	while ((caller = innermost()) && supplants(&call, caller))
+	while ((caller = innermost()) && replaces(&call, caller))
 		end_innermost();
 	uint32_t region = timem_helper_api.current();
 	if (caller && caller->function == call.function && caller->region == region &&
 	    calls->too_deep == 0) {
 		caller->recursions++;
-		/* To count the call. */
+		/* Pop and push, to count the call. */
 		if (region != 0) {
 			timem_helper_api.pop(FRAME_FUNCTION, caller->name);
 			timem_helper_api.push(FRAME_FUNCTION, caller->name);
@@ -161,12 +166,12 @@ static void enter(struct call call)
 	call.name = name_of_function(call.function);
 	timem_helper_api.push(FRAME_FUNCTION, call.name);
 	if (calls->depth == COUNT_OF(calls->open)) {
-		/* The helper, being as deep, has counted it as dropped. */
+		/* The helper has the same limit, and has counted the push as dropped. */
 		timem_helper_api.pop(FRAME_FUNCTION, call.name);
 		calls->too_deep++;
 		return;
 	}
-	call.link = find_link(&call, caller);
+	call.return_slot = find_return_slot(&call, caller);
 	call.region = timem_helper_api.current();
 	calls->open[calls->depth++] = call;
 }
@@ -214,9 +219,9 @@ void __cyg_profile_func_enter(void *function, void *return_address)
 	if (!begin_hook())
 		return;
 	if (has_calls())
-		enter((struct call){ .function = function,
-				     .return_address = return_address,
-				     .stack = __builtin_dwarf_cfa() });
+		enter((struct open_call){ .function = function,
+					  .return_address = return_address,
+					  .stack = __builtin_dwarf_cfa() });
 	end_hook();
 }
 

@@ -19,10 +19,10 @@ static struct {
 } next;
 
 static _Atomic enum {
-	UNKNOWN,   /* `next` is not filled in */
-	BY_ASKING, /* the allocator knows its blocks' sizes */
-	BY_TABLE,  /* it has no malloc_usable_size, and another's would misread its blocks */
-	NOT_HERE,  /* it is a sanitizer's */
+	UNKNOWN,        /* `next` is not filled in */
+	BY_USABLE_SIZE, /* the allocator knows its blocks' sizes */
+	BY_TABLE,       /* it has no malloc_usable_size, and another's would misread its blocks */
+	BY_SANITIZER,   /* heap_sanitizer.c counts, and these hooks do not */
 } counting;
 
 static PER_THREAD volatile bool looking_up;
@@ -46,12 +46,12 @@ static bool is_early(const void *block)
 	return (uintptr_t)block - (uintptr_t)early < sizeof(early);
 }
 
-static bool has_same_owner(const void *function, const void *other)
+static bool in_same_object(const void *function, const void *other)
 {
 	return object_at(function) == object_at(other);
 }
 
-/* Threads that race here write the same values, and none waits, so a fork cannot strand one. */
+/* Racing threads write the same values. None waits for another, which a fork could hang. */
 __attribute__((noinline)) static bool look_up(void)
 {
 	int saved_errno = errno;
@@ -62,10 +62,10 @@ __attribute__((noinline)) static bool look_up(void)
 #define LOOK_UP(function) next.function = dlsym(RTLD_NEXT, #function);
 	FAMILY(LOOK_UP)
 	if (heap_is_sanitized())
-		counting = NOT_HERE;
-	else if (has_same_owner(next.malloc_usable_size, next.malloc) &&
-		 has_same_owner(next.malloc_usable_size, next.free))
-		counting = BY_ASKING;
+		counting = BY_SANITIZER;
+	else if (in_same_object(next.malloc_usable_size, next.malloc) &&
+		 in_same_object(next.malloc_usable_size, next.free))
+		counting = BY_USABLE_SIZE;
 	else
 		counting = BY_TABLE;
 	looking_up = false;
@@ -73,13 +73,15 @@ __attribute__((noinline)) static bool look_up(void)
 	return true;
 }
 
-/* False only for the calls that dlsym makes. */
+/* False only inside the allocations that dlsym makes for look_up. */
 static inline bool knows_next(void)
 {
 	return counting != UNKNOWN || look_up();
 }
 
-/* At the program's first call, dlsym might clear an error that dlerror is about to give. */
+/*
+ * Done at the program's first malloc, dlsym might clear an error that dlerror is about to return.
+ */
 __attribute__((constructor)) static void look_up_early(void)
 {
 	knows_next();
@@ -88,7 +90,7 @@ __attribute__((constructor)) static void look_up_early(void)
 /* If this is false, the hook ends in a tail call, and so leaves no frame on the stack. */
 static inline bool begin_call(void)
 {
-	if (counting == NOT_HERE || in_allocator || !heap_is_wanted())
+	if (counting == BY_SANITIZER || in_allocator || !heap_is_wanted())
 		return false;
 	in_allocator = true;
 	return true;
@@ -99,7 +101,7 @@ static void count_block(void *block, size_t size, size_t held)
 	static _Atomic bool seen;
 
 	if (counting == BY_TABLE) {
-		heap_enter_block(HEAP_HOST, block, size, size);
+		heap_add_block(HEAP_HOST, block, size, size);
 		return;
 	}
 	if (!atomic_load_explicit(&seen, memory_order_relaxed)) {
@@ -113,22 +115,22 @@ static void count_block(void *block, size_t size, size_t held)
 static void *end_call(void *block, size_t size, const void *source)
 {
 	if (block) {
-		bool can_ask =
-			counting == BY_ASKING &&
+		bool knows_size =
+			counting == BY_USABLE_SIZE &&
 			(source == (void *)next.malloc || source == (void *)next.calloc ||
-			 source == (void *)next.realloc || has_same_owner(source, next.malloc));
-		count_block(block, size, can_ask ? next.malloc_usable_size(block) : 0);
+			 source == (void *)next.realloc || in_same_object(source, next.malloc));
+		count_block(block, size, knows_size ? next.malloc_usable_size(block) : 0);
 	}
 	in_allocator = false;
 	return block;
 }
 
-static size_t withdraw(void *block)
+static size_t remove_block(void *block)
 {
 	if (!block)
 		return 0;
-	return counting == BY_ASKING ? next.malloc_usable_size(block)
-				     : heap_withdraw_block(HEAP_HOST, block);
+	return counting == BY_USABLE_SIZE ? next.malloc_usable_size(block)
+					  : heap_remove_block(HEAP_HOST, block);
 }
 
 #define ALLOCATE(function, size, ...)                                             \
@@ -198,7 +200,7 @@ HOOK void *realloc(void *old, size_t size)
 	if (!begin_call())
 		return next.realloc(old, size);
 
-	size_t held = withdraw(old);
+	size_t held = remove_block(old);
 	void *block = next.realloc(old, size);
 	if (block || size == 0)
 		timem_helper_api.freed(HEAP_HOST, held);
@@ -215,7 +217,7 @@ HOOK void free(void *block)
 		next.free(block);
 		return;
 	}
-	timem_helper_api.freed(HEAP_HOST, withdraw(block));
+	timem_helper_api.freed(HEAP_HOST, remove_block(block));
 	next.free(block);
 	in_allocator = false;
 }

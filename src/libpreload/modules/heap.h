@@ -5,8 +5,8 @@
 #include "libpreload/module.h"
 
 /*
- * Once true, it stays so, even inside the helper: a block may be freed in another place than it was
- * allocated, and the bytes in use are right only if both are seen.
+ * Once true, it stays true, even inside the helper. A block may be allocated inside and freed
+ * outside, or the reverse, and the bytes in use are right only if both are counted.
  */
 static inline bool heap_is_wanted(void)
 {
@@ -20,10 +20,10 @@ static inline bool heap_is_wanted(void)
 	return true;
 }
 
-/* Counts a block whose size the allocator will not tell later. */
-void heap_enter_block(enum heap_kind heap, const void *block, size_t requested, size_t held);
-/* Before the block is freed, as another thread may get its address at once. Gives `held`, or 0. */
-size_t heap_withdraw_block(enum heap_kind heap, const void *block);
+/* Counts a block, and remembers its size, for an allocator that cannot be asked for it later. */
+void heap_add_block(enum heap_kind heap, const void *block, size_t requested, size_t held);
+/* Call it before the free, as another thread may get the address at once. Returns `held`, or 0. */
+size_t heap_remove_block(enum heap_kind heap, const void *block);
 /* Undoes that, when the block was not freed after all. */
 void heap_restore_block(enum heap_kind heap, const void *block, size_t held);
 

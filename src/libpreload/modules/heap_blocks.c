@@ -14,16 +14,16 @@ static bool remember(enum heap_kind heap, const void *block, size_t held)
 	return false;
 }
 
-void heap_enter_block(enum heap_kind heap, const void *block, size_t requested, size_t held)
+void heap_add_block(enum heap_kind heap, const void *block, size_t requested, size_t held)
 {
-	/* cudaDeviceReset frees blocks unseen, and their addresses come back. */
+	/* cudaDeviceReset frees blocks without a hook, and their addresses are reused. */
 	if (heap == HEAP_DEVICE)
-		timem_helper_api.freed(heap, heap_withdraw_block(heap, block));
+		timem_helper_api.freed(heap, heap_remove_block(heap, block));
 	timem_helper_api.found(MODULE_HEAP);
 	timem_helper_api.allocated(heap, requested, remember(heap, block, held) ? held : 0);
 }
 
-size_t heap_withdraw_block(enum heap_kind heap, const void *block)
+size_t heap_remove_block(enum heap_kind heap, const void *block)
 {
 	return address_map_take(&blocks[heap], block);
 }

@@ -10,11 +10,11 @@ enum {
 	ERROR_NO_DEVICE = 100
 };
 
-struct extent {
+struct device_extent {
 	size_t width, height, depth;
 };
 
-struct pitched {
+struct pitched_pointer {
 	void *block;
 	size_t pitch, width, height;
 };
@@ -32,10 +32,10 @@ static void end_free(int status, const void *block, size_t held)
 #define ALLOCATOR(function, parameters, arguments, block, requested, held) \
 	VENDOR_HOOK(function, parameters, arguments, ERROR_NO_DEVICE, heap_is_wanted(), (void)0, \
 		    if (status == SUCCESS && out && (block)) \
-			    heap_enter_block(HEAP_DEVICE, block, requested, held))
+			    heap_add_block(HEAP_DEVICE, block, requested, held))
 #define DEALLOCATOR(function, parameters, arguments) \
 	VENDOR_HOOK(function, parameters, arguments, ERROR_NO_DEVICE, heap_is_wanted(), \
-		    size_t held = heap_withdraw_block(HEAP_DEVICE, block), \
+		    size_t held = heap_remove_block(HEAP_DEVICE, block), \
 		    end_free(status, block, held))
 
 #define PLAIN(function) \
@@ -53,7 +53,7 @@ static void end_free(int status, const void *block, size_t held)
 	ALLOCATOR(function, (void **out, size_t *pitch, size_t width, size_t height), \
 		  (out, pitch, width, height), *out, width * height, *pitch * height)
 #define PITCHED_3D(function) \
-	ALLOCATOR(function, (struct pitched *out, struct extent extent), (out, extent), out->block, \
+	ALLOCATOR(function, (struct pitched_pointer *out, struct device_extent extent), (out, extent), out->block, \
 		  extent.width * extent.height * extent.depth, \
 		  out->pitch * extent.height * extent.depth)
 #define FREE(function) DEALLOCATOR(function, (void *block), (block))

@@ -1,7 +1,7 @@
 /*
  * The heap of a program built with a sanitizer, through the callbacks that its runtime offers.
- * Wrapping its malloc would miss operator new and the runtimes that are linked statically, and
- * would change its reports: their stacks, and a double free into a bad malloc_usable_size.
+ * Wrapping its malloc would miss operator new and the runtimes that are linked statically. It would
+ * also change the stacks in its reports, and turn a double free into a bad malloc_usable_size.
  */
 #include "config.h"
 
@@ -22,12 +22,12 @@ bool heap_is_sanitized(void)
 static void on_malloc(const void *block, size_t size)
 {
 	if (block)
-		heap_enter_block(HEAP_HOST, block, size, size);
+		heap_add_block(HEAP_HOST, block, size, size);
 }
 
 static void on_free(const void *block)
 {
-	timem_helper_api.freed(HEAP_HOST, heap_withdraw_block(HEAP_HOST, block));
+	timem_helper_api.freed(HEAP_HOST, heap_remove_block(HEAP_HOST, block));
 }
 
 __attribute__((constructor)) static void install_callbacks(void)

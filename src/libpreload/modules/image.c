@@ -20,10 +20,10 @@ static bool mapping_holds(const char *line, const void *address)
 }
 
 /*
- * The loader's name for a file may be relative to a directory that the program has left, or lead to
- * a newer build by now. The kernel's does neither.
+ * Sets `line` to the path of the file that is mapped at `address`. The loader's l_name may be
+ * relative to a directory that the program has left, or lead to a newer build by now.
  */
-static bool ask_kernel(char line[PATH_MAX], const void *address)
+static bool path_from_maps(char line[PATH_MAX], const void *address)
 {
 	long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC), got;
 	bool found = false;
@@ -55,7 +55,7 @@ static void find_path(struct image *image)
 	const char *name = *image->object->l_name ? image->object->l_name : program_invocation_name;
 	size_t len = strnlen(name, PATH_MAX - 1);
 
-	if (ask_kernel(image->path, image->sample))
+	if (path_from_maps(image->path, image->address))
 		return;
 	memcpy(image->path, name, len);
 	image->path[len] = '\0';
@@ -76,7 +76,7 @@ const struct image *image_at(const void *address)
 	if (!image)
 		return NULL;
 	image->object = object;
-	image->sample = address;
+	image->address = address;
 	image->bias = object->l_addr;
 	find_path(image);
 	symbols_read(&image->symbols, image->path);
@@ -86,14 +86,14 @@ const struct image *image_at(const void *address)
 	return image;
 }
 
-/* The next library to be loaded is likely to get the same addresses. */
+/* Marks the images that were unloaded, since the next library is likely to get their addresses. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 HOOK int dlclose(void *handle)
 {
 	int result = NEXT(dlclose)(handle), saved_errno = errno;
 
 	for (struct image *image = images; image; image = image->next)
-		if (!image->unloaded && object_at(image->sample) != image->object &&
+		if (!image->unloaded && object_at(image->address) != image->object &&
 		    !atomic_exchange(&image->unloaded, true))
 			symbols_free(&image->symbols);
 	errno = saved_errno;

@@ -11,8 +11,8 @@
 struct image {
 	struct image *next;
 	const struct link_map *object;
-	const void *sample; /* an address in it */
-	uintptr_t bias;     /* from the file's addresses to the process's */
+	const void *address; /* any address in it */
+	uintptr_t bias;      /* load address minus the address in the file */
 	_Atomic bool unloaded;
 	struct symbols symbols;
 	char path[PATH_MAX];

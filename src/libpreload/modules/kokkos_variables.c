@@ -13,7 +13,7 @@
 
 #pragma weak timem_helper_api
 
-/* dlsym is not safe everywhere that getenv is called, so this stands in until the constructor. */
+/* dlsym is not safe everywhere that getenv is called, so until the constructor use this. */
 static char *(*next_getenv)(const char *) = secure_getenv;
 static bool has_tool_option;
 
@@ -24,7 +24,10 @@ __attribute__((constructor)) static void prepare(int argc, char **argv)
 		has_tool_option |= argv[i] && after_prefix(argv[i], "--kokkos-tools-lib");
 }
 
-/* 1 if the constants around `name` include the new variable's name, -1 if not; 0 if not here. */
+/*
+ * Searches the segment that holds the string `name` for the new variable's name. Returns 1 if it is
+ * there, -1 if not, and 0 if `name` is not in this object.
+ */
 static int search_constants(struct dl_phdr_info *object, size_t size, void *name)
 {
 	(void)size;
@@ -46,8 +49,8 @@ static int search_constants(struct dl_phdr_info *object, size_t size, void *name
 	return 0;
 }
 
-/* This tells the version even of a Kokkos that is linked statically and stripped. */
-static bool asker_knows_new_variable(const char *name)
+/* Tells Kokkos 3.7 or later by its strings, even if it is linked statically and stripped. */
+static bool caller_knows_new_variable(const char *name)
 {
 	return dl_iterate_phdr(search_constants, (void *)name) > 0;
 }
@@ -75,7 +78,7 @@ HOOK char *getenv(const char *name)
 		return is_ours ? NULL : value;
 	}
 	if (is_ours && same(name, KOKKOS_OLD_VARIABLE) && next_getenv(KOKKOS_NEW_VARIABLE) &&
-	    asker_knows_new_variable(name))
+	    caller_knows_new_variable(name))
 		return NULL;
 	return value;
 }

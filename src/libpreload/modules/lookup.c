@@ -6,9 +6,9 @@
 
 #include <limits.h>
 
-static const char landmark;
+static const char address_in_module;
 
-/* Of this module, or of another copy of it, whose hooks would lead back here. */
+/* True for an address in this module or another copy of it, whose hooks would lead back here. */
 static bool is_a_hook(const void *address)
 {
 	const struct link_map *object = object_at(address);
@@ -28,36 +28,36 @@ static void *search_scope(const char *path, const char *symbol)
 	return address && !is_a_hook(address) ? address : NULL;
 }
 
-struct pick {
+struct nth_object {
 	size_t skip;
 	char path[PATH_MAX];
 };
 
-static int pick_object(struct dl_phdr_info *object, size_t size, void *data)
+static int copy_nth_path(struct dl_phdr_info *object, size_t size, void *data)
 {
-	struct pick *pick = data;
+	struct nth_object *nth = data;
 
 	(void)size;
-	if (pick->skip-- > 0)
+	if (nth->skip-- > 0)
 		return 0;
-	memcpy(pick->path, object->dlpi_name, strnlen(object->dlpi_name, PATH_MAX - 1));
+	memcpy(nth->path, object->dlpi_name, strnlen(object->dlpi_name, PATH_MAX - 1));
 	return 1;
 }
 
-/* One object a pass, since dlopen inside dl_iterate_phdr takes the loader's locks out of order. */
+/* One object for each dl_iterate_phdr: a dlopen inside it would take locks out of order. */
 static void *search_every_scope(const char *symbol)
 {
 	void *address = NULL;
 	bool past_self = false;
 
 	for (size_t i = 0; !address; i++) {
-		struct pick pick = { .skip = i };
-		if (!dl_iterate_phdr(pick_object, &pick))
+		struct nth_object nth = { .skip = i };
+		if (!dl_iterate_phdr(copy_nth_path, &nth))
 			break;
-		/* A tool that was preloaded before this module has had its turn. */
+		/* A tool that was preloaded before this module has seen the call already. */
 		if (past_self)
-			address = search_scope(pick.path, symbol);
-		past_self |= same(pick.path, lookup_own_path());
+			address = search_scope(nth.path, symbol);
+		past_self |= same(nth.path, lookup_own_path());
 	}
 	return address;
 }
@@ -75,14 +75,14 @@ void *lookup_definition(const char *symbol, const void *caller)
 	/* The address is remembered, so a dlclose must not unload it. */
 	if (address && (object = object_at(address)))
 		dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
-	/* The program must not find these failures there. */
+	/* The program's own dlerror must not report these failures. */
 	dlerror();
 	return address;
 }
 
 const char *lookup_own_path(void)
 {
-	const struct link_map *object = object_at(&landmark);
+	const struct link_map *object = object_at(&address_in_module);
 
 	return object ? object->l_name : "";
 }

@@ -3,8 +3,8 @@
 #define TIMEM_LIBPRELOAD_MODULES_LOOKUP_H
 
 /*
- * What `symbol` would mean to the code at `caller` without this module, even in a library that was
- * opened with RTLD_LOCAL; NULL if nothing. The library that defines it stays loaded for good.
+ * The definition of `symbol` that the code at `caller` would get without this module, even in a
+ * library opened with RTLD_LOCAL; or NULL. The library that defines it is never unloaded.
  */
 void *lookup_definition(const char *symbol, const void *caller);
 

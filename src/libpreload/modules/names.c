@@ -18,20 +18,22 @@
 /* libstdc++'s demangler keeps about 100 bytes on the stack for each character, and recurses. */
 #define DEMANGLER_STACK (256 << 10)
 
-struct name {
+struct cached_name {
 	const struct image *image;
 	char text[];
 };
 
 static struct address_map names;
 
-/* An offset of 0 is left out. NULL if there is no room. */
-static const struct name *store(const struct image *image, const char *text, uint64_t offset)
+/* Stores "TEXT+0xOFFSET", or for an offset of 0 just the text. NULL if there is no room. */
+static const struct cached_name *store(const struct image *image, const char *text, uint64_t offset)
 {
 	static _Atomic(void *) pages;
 	static _Atomic size_t used;
 	size_t len = strnlen(text, SHM_NAME_SIZE - OFFSET_SIZE);
-	size_t size = ((sizeof(struct name) + len + OFFSET_SIZE) | (_Alignof(struct name) - 1)) + 1;
+	size_t size = ((sizeof(struct cached_name) + len + OFFSET_SIZE) |
+		       (_Alignof(struct cached_name) - 1)) +
+		      1;
 	char *base = pages_once(&pages, STORE_SIZE);
 
 	if (!base || used >= STORE_SIZE)
@@ -39,7 +41,7 @@ static const struct name *store(const struct image *image, const char *text, uin
 	size_t at = atomic_fetch_add(&used, size);
 	if (at + size > STORE_SIZE)
 		return NULL;
-	struct name *name = (struct name *)(base + at);
+	struct cached_name *name = (struct cached_name *)(base + at);
 	char *end = mempcpy(name->text, text, len);
 	name->image = image;
 	if (offset == 0)
@@ -77,7 +79,7 @@ static bool may_allocate(const char *symbol)
 	return !allocator_is_instrumented && after_prefix(symbol, "_Z") && !may_be_in_handler();
 }
 
-/* False on a coroutine's stack too, whose size nobody tells. May allocate. */
+/* False on a coroutine's stack too, whose size is unknown. May allocate. */
 static bool has_stack_to_spare(void)
 {
 	static PER_THREAD void *bottom;
@@ -95,7 +97,7 @@ static bool has_stack_to_spare(void)
 __attribute__((weak)) char *__cxa_demangle(const char *symbol, char *buffer, size_t *size,
 					   int *status);
 
-/* A program in C has none at its start, but may have loaded one since. */
+/* A C program starts without a demangler, but may have loaded one since. */
 static __typeof__(__cxa_demangle) *find_demangler(void)
 {
 	static const char *const libraries[] = { "libstdc++.so.6", "libc++abi.so.1" };
@@ -112,7 +114,7 @@ static __typeof__(__cxa_demangle) *find_demangler(void)
 	return (__typeof__(__cxa_demangle) *)loaded;
 }
 
-/* To be freed; NULL if the symbol is to stay as it is. */
+/* The caller frees the result. NULL if the symbol is to stay mangled. */
 static char *demangle(const char *symbol)
 {
 	__typeof__(__cxa_demangle) *demangler = may_allocate(symbol) ? find_demangler() : NULL;
@@ -122,19 +124,20 @@ static char *demangle(const char *symbol)
 }
 
 /* `inside` is an address that is sure to be in the same function. */
-static const struct name *look_up(const char *address, const char *inside)
+static const struct cached_name *look_up(const char *address, const char *inside)
 {
 	const struct image *image = image_at(inside);
 
 	if (!image)
 		return NULL;
-	uintptr_t place = (uintptr_t)address - image->bias;
-	const struct symbol *symbol = symbols_find(&image->symbols, place - (address - inside));
+	uintptr_t file_address = (uintptr_t)address - image->bias;
+	const struct elf_symbol *symbol =
+		symbols_find(&image->symbols, file_address - (address - inside));
 	if (!symbol)
-		return store(image, base_name(image->path), place);
+		return store(image, base_name(image->path), file_address);
 	char *readable = demangle(symbol->name);
-	const struct name *name =
-		store(image, readable ? readable : symbol->name, place - symbol->start);
+	const struct cached_name *name =
+		store(image, readable ? readable : symbol->name, file_address - symbol->start);
 	if (readable)
 		free(readable);
 	return name;
@@ -142,15 +145,15 @@ static const struct name *look_up(const char *address, const char *inside)
 
 static const char *name_of(const char *address, const char *inside)
 {
-	const struct name *name = address_map_pointer(&names, inside);
+	const struct cached_name *name = address_map_pointer(&names, inside);
 
 	if (name && !name->image->unloaded)
 		return name->text;
 	int saved_errno = errno;
 	address_map_take(&names, inside);
-	sanitizers_look_away();
+	sanitizers_disable();
 	name = look_up(address, inside);
-	sanitizers_look_again();
+	sanitizers_enable();
 	if (name)
 		address_map_put(&names, inside, (uintptr_t)name);
 	errno = saved_errno;

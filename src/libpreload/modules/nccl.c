@@ -36,7 +36,7 @@ static uint64_t sum_over_ranks(const size_t *counts, void *comm, const void *cal
 	return sum;
 }
 
-static void stats(const char *name, int64_t wall_ns, uint64_t bytes)
+static void add_call(const char *name, int64_t wall_ns, uint64_t bytes)
 {
 	static _Atomic bool seen;
 
@@ -45,7 +45,7 @@ static void stats(const char *name, int64_t wall_ns, uint64_t bytes)
 		timem_helper_api.note(MODULE_NCCL,
 				      "times are the host's: the calls only enqueue the transfers");
 	}
-	timem_helper_api.stats(FRAME_NCCL, name, wall_ns, bytes);
+	timem_helper_api.add_call(FRAME_NCCL, name, wall_ns, bytes);
 }
 
 /* clang-format off */
@@ -54,7 +54,7 @@ static void stats(const char *name, int64_t wall_ns, uint64_t bytes)
 	VENDOR_HOOK(function, parameters, arguments, SYSTEM_ERROR, \
 		    timem_helper_api.wants(MODULE_NCCL), int64_t start = clock_now(), \
 		    int64_t wall_ns = clock_now() - start; \
-		    stats(#function, wall_ns, status == SUCCESS || status == IN_PROGRESS ? (bytes) : 0))
+		    add_call(#function, wall_ns, status == SUCCESS || status == IN_PROGRESS ? (bytes) : 0))
 #define BYTES (count * size_of(type))
 
 #define EXCHANGE(function) \

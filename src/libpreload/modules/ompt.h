@@ -24,7 +24,7 @@ enum {
 #define OMPT_SET_ALWAYS 5
 #define OMPT_PARALLEL_LEAGUE 0x40000000
 
-/* The tool's own word in each region and task. */
+/* The word that the runtime keeps for the tool in each region and task. */
 union ompt_data {
 	uint64_t value;
 	void *pointer;

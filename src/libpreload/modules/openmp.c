@@ -9,7 +9,8 @@
 
 /*
  * libomp reports the end of a worker's last wait only when it next wakes the worker, if ever. So
- * the team knows the waits that are in progress, and the end of the region ends them all.
+ * each team keeps the number and the start times of the waits in progress, and the end of the
+ * region ends them all.
  */
 struct team {
 	uint32_t region;
@@ -17,7 +18,7 @@ struct team {
 	_Atomic uint64_t sum_of_starts; /* may wrap round */
 };
 
-/* Those that this thread has started, by nesting. */
+/* The teams that this thread has started, by depth of nesting. */
 static PER_THREAD struct team teams[DEEPEST_TEAM];
 static PER_THREAD unsigned nesting;
 static PER_THREAD int64_t waiting_since;
@@ -69,7 +70,7 @@ static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, in
 	timem_helper_api.pop(FRAME_OPENMP, NULL);
 }
 
-/* A task's word points to its team while the task is at a barrier. */
+/* A task's ompt_data points to its team while the task is at a barrier. */
 static void on_implicit_task(int endpoint, union ompt_data *parallel, union ompt_data *task,
 			     unsigned threads, unsigned index, int flags)
 {
@@ -82,7 +83,7 @@ static void on_wait(int kind, int endpoint, union ompt_data *parallel, union omp
 		    const void *return_address)
 {
 	(void)return_address;
-	/* The end of a region's last barrier comes without the region. */
+	/* At the end of a region's last barrier, `parallel` is NULL. */
 	if (!parallel || !task || kind == OMPT_SYNC_TASKWAIT || kind == OMPT_SYNC_TASKGROUP ||
 	    kind == OMPT_SYNC_REDUCTION || kind == OMPT_SYNC_TEAMS)
 		return;
@@ -96,7 +97,7 @@ static void on_wait(int kind, int endpoint, union ompt_data *parallel, union omp
 	}
 }
 
-/* A thread at a barrier runs the tasks that are pending, and that is no wait. */
+/* A thread at a barrier runs pending tasks, and that time does not count as waiting. */
 static void on_task_switch(union ompt_data *from, int status, union ompt_data *to)
 {
 	(void)status;

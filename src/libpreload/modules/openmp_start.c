@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* Only tested for: the marks of ThreadSanitizer, and of LLVM's and Intel's runtimes. */
+/* Never called. They show that ThreadSanitizer, or LLVM's or Intel's runtime, is loaded. */
 __attribute__((weak)) void __tsan_init(void);
 __attribute__((weak)) void __kmpc_fork_call(void);
 
@@ -50,7 +50,7 @@ static int is_libgomp(struct dl_phdr_info *object, size_t size, void *unused)
 	return after_prefix(base_name(object->dlpi_name), "libgomp") != NULL;
 }
 
-static void note_open_errors(void)
+static void note_why_not_started(void)
 {
 	/* The executable's definition, if it has one. */
 	static __typeof__(ompt_start_tool) *const volatile first = ompt_start_tool;
@@ -67,15 +67,15 @@ static void note_open_errors(void)
 		note(OWN_TOOL);
 }
 
-__attribute__((constructor)) static void look_at_start(void)
+__attribute__((constructor)) static void check_at_start(void)
 {
 	first_pid = getpid();
-	note_open_errors();
+	note_why_not_started();
 }
 
-/* For what was loaded since. After a fork, a thread that is gone may hold the loader's lock. */
-__attribute__((destructor)) static void look_at_exit(void)
+/* For libraries loaded since. Not after a fork: a vanished thread may hold the loader's lock. */
+__attribute__((destructor)) static void check_at_exit(void)
 {
 	if (getpid() == first_pid)
-		note_open_errors();
+		note_why_not_started();
 }

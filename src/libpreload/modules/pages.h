@@ -1,4 +1,4 @@
-/* Memory that is not malloc's, and so is to be had inside malloc and in signal handlers. */
+/* Memory from mmap, which is safe to get inside malloc and in signal handlers. */
 #ifndef TIMEM_LIBPRELOAD_MODULES_PAGES_H
 #define TIMEM_LIBPRELOAD_MODULES_PAGES_H
 

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Through syscall, since open and close are points at which a thread may be cancelled. */
+/* Through syscall, since open and close are cancellation points. */
 static void map_file(struct symbols *symbols, const char *path)
 {
 	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -28,8 +28,8 @@ static void map_file(struct symbols *symbols, const char *path)
 	}
 }
 
-/* NULL unless all of it is in the file. The loader has checked nothing about sections. */
-static const void *part(const struct symbols *symbols, uint64_t offset, uint64_t size)
+/* NULL unless the whole range is in the file. The loader does not validate section headers. */
+static const void *file_range(const struct symbols *symbols, uint64_t offset, uint64_t size)
 {
 	if (!symbols->file || offset > symbols->file_size || size > symbols->file_size - offset)
 		return NULL;
@@ -39,11 +39,11 @@ static const void *part(const struct symbols *symbols, uint64_t offset, uint64_t
 /* The same for a table, which must be aligned as well. */
 static const void *table_at(const struct symbols *symbols, uint64_t offset, uint64_t size)
 {
-	return offset % _Alignof(ElfW(Shdr)) == 0 ? part(symbols, offset, size) : NULL;
+	return offset % _Alignof(ElfW(Shdr)) == 0 ? file_range(symbols, offset, size) : NULL;
 }
 
 /* Where `start` is, or would go. */
-static struct symbol *slot_for(const struct symbols *symbols, uintptr_t start)
+static struct elf_symbol *slot_for(const struct symbols *symbols, uintptr_t start)
 {
 	size_t index = (start * UINT64_C(0x9e3779b97f4a7c15) >> 32) % symbols->slot_count;
 
@@ -65,20 +65,22 @@ static size_t entries_in(const struct symbols *symbols, const ElfW(Shdr) * secti
 static void add_table(struct symbols *symbols, const ElfW(Shdr) * table, const ElfW(Shdr) * strings)
 {
 	const ElfW(Sym) *entries = table_at(symbols, table->sh_offset, table->sh_size);
-	const char *names = part(symbols, strings->sh_offset, strings->sh_size);
+	const char *names = file_range(symbols, strings->sh_offset, strings->sh_size);
 
 	if (!entries || !names || strings->sh_size == 0 || names[strings->sh_size - 1] != '\0')
 		return;
 	for (size_t i = 0, count = entries_in(symbols, table); i < count; i++) {
 		const ElfW(Sym) *entry = &entries[i];
-		/* An undefined one with a value stands for a library's, in a non-PIE program. */
+		/*
+		 * Keeps undefined symbols that have a value: the PLT entries of a non-PIE program.
+		 */
 		if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || entry->st_value == 0 ||
 		    entry->st_name >= strings->sh_size)
 			continue;
-		struct symbol *slot = slot_for(symbols, entry->st_value);
+		struct elf_symbol *slot = slot_for(symbols, entry->st_value);
 		if (!slot->name)
-			*slot = (struct symbol){ entry->st_value, entry->st_size,
-						 names + entry->st_name };
+			*slot = (struct elf_symbol){ entry->st_value, entry->st_size,
+						     names + entry->st_name };
 	}
 }
 
@@ -87,7 +89,7 @@ void symbols_read(struct symbols *symbols, const char *path)
 	size_t most = 0;
 
 	map_file(symbols, path);
-	const ElfW(Ehdr) *header = part(symbols, 0, sizeof(*header));
+	const ElfW(Ehdr) *header = file_range(symbols, 0, sizeof(*header));
 	if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
 	    header->e_shentsize != sizeof(ElfW(Shdr)))
 		return;
@@ -116,15 +118,15 @@ void symbols_free(struct symbols *symbols)
 	*symbols = (struct symbols){ 0 };
 }
 
-const struct symbol *symbols_find(const struct symbols *symbols, uintptr_t place)
+const struct elf_symbol *symbols_find(const struct symbols *symbols, uintptr_t address)
 {
 	if (symbols->slot_count == 0)
 		return NULL;
-	const struct symbol *exact = slot_for(symbols, place);
+	const struct elf_symbol *exact = slot_for(symbols, address);
 	if (exact->name)
 		return exact;
 	for (size_t i = 0; i < symbols->slot_count; i++)
-		if (place - symbols->slots[i].start < symbols->slots[i].size)
+		if (address - symbols->slots[i].start < symbols->slots[i].size)
 			return &symbols->slots[i];
 	return NULL;
 }

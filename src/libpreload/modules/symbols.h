@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-struct symbol {
+struct elf_symbol {
 	uintptr_t start; /* as in the file */
 	size_t size;
 	const char *name;
@@ -12,7 +12,7 @@ struct symbol {
 
 /* Starts zeroed, which is empty. */
 struct symbols {
-	struct symbol *slots; /* by a hash of `start` */
+	struct elf_symbol *slots; /* by a hash of `start` */
 	size_t slot_count;
 	void *file;
 	size_t file_size;
@@ -21,7 +21,7 @@ struct symbols {
 /* Leaves `symbols` empty if the file is missing or is not well-formed. */
 void symbols_read(struct symbols *symbols, const char *path);
 void symbols_free(struct symbols *symbols);
-/* The function that starts at `place` or holds it; NULL if there is none. */
-const struct symbol *symbols_find(const struct symbols *symbols, uintptr_t place);
+/* The function that starts at `address` or holds it; NULL if there is none. */
+const struct elf_symbol *symbols_find(const struct symbols *symbols, uintptr_t address);
 
 #endif

@@ -9,44 +9,44 @@
 #include <unistd.h>
 
 /* What a new thread is to run. Not from malloc, which would show in the heap's figures. */
-struct errand {
+struct thread_start {
 	void *(*posix_routine)(void *);
 	int (*c11_routine)(void *);
 	void *argument;
 };
 
-static struct errand *new_errand(struct errand contents)
+static struct thread_start *new_start(struct thread_start contents)
 {
-	struct errand *errand =
-		timem_helper_api.wants(MODULE_THREADS) ? pages_new(sizeof(*errand)) : NULL;
+	struct thread_start *start =
+		timem_helper_api.wants(MODULE_THREADS) ? pages_new(sizeof(*start)) : NULL;
 
-	if (errand)
-		*errand = contents;
-	return errand;
+	if (start)
+		*start = contents;
+	return start;
 }
 
-static struct errand take_errand(struct errand *errand)
+static struct thread_start take_start(struct thread_start *start)
 {
-	struct errand contents = *errand;
+	struct thread_start contents = *start;
 
-	munmap(errand, sizeof(*errand));
+	munmap(start, sizeof(*start));
 	return contents;
 }
 
 static void *run_posix_thread(void *given)
 {
-	struct errand errand = take_errand(given);
+	struct thread_start start = take_start(given);
 
 	timem_helper_api.thread_begins();
-	return errand.posix_routine(errand.argument);
+	return start.posix_routine(start.argument);
 }
 
 static int run_c11_thread(void *given)
 {
-	struct errand errand = take_errand(given);
+	struct thread_start start = take_start(given);
 
 	timem_helper_api.thread_begins();
-	return errand.c11_routine(errand.argument);
+	return start.c11_routine(start.argument);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -54,13 +54,13 @@ static int run_c11_thread(void *given)
 HOOK int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			void *(*routine)(void *), void *argument)
 {
-	struct errand *errand =
-		new_errand((struct errand){ .posix_routine = routine, .argument = argument });
-	int result = NEXT(pthread_create)(thread, attributes, errand ? run_posix_thread : routine,
-					  errand ? errand : argument);
+	struct thread_start *start =
+		new_start((struct thread_start){ .posix_routine = routine, .argument = argument });
+	int result = NEXT(pthread_create)(thread, attributes, start ? run_posix_thread : routine,
+					  start ? start : argument);
 
-	if (errand && result != 0)
-		take_errand(errand);
+	if (start && result != 0)
+		take_start(start);
 	return result;
 }
 
@@ -69,13 +69,13 @@ int thrd_create(pthread_t *thread, int (*routine)(void *), void *argument);
 
 HOOK int thrd_create(pthread_t *thread, int (*routine)(void *), void *argument)
 {
-	struct errand *errand =
-		new_errand((struct errand){ .c11_routine = routine, .argument = argument });
-	int result = NEXT(thrd_create)(thread, errand ? run_c11_thread : routine,
-				       errand ? errand : argument);
+	struct thread_start *start =
+		new_start((struct thread_start){ .c11_routine = routine, .argument = argument });
+	int result = NEXT(thrd_create)(thread, start ? run_c11_thread : routine,
+				       start ? start : argument);
 
-	if (errand && result != 0)
-		take_errand(errand);
+	if (start && result != 0)
+		take_start(start);
 	return result;
 }
 

@@ -11,19 +11,19 @@
 #include "libpreload/modules/mpi/function.h"
 
 #define BACKEND_SYMBOL "timem_mpi_backend"
-/* Raise it with any change here or in function.h. */
+/* Raise it with any change of layout or meaning, here or in function.h. */
 #define BACKEND_VERSION 1
 
-struct backend {
+struct mpi_backend {
 	unsigned version;
 	const char *soname; /* of the library that it was built for */
 	/* False if the loaded library has the right soname, but is another MPI. */
 	bool (*fits)(void);
-	/* For a call that has succeeded. */
-	uint64_t (*bytes)(const struct call *call);
-	/* For a call that is about to free a request. */
-	void (*forget_request)(const struct call *call);
-	/* For when MPI has been started. See abi/finalize.h. */
+	/* The bytes of a call that has succeeded. */
+	uint64_t (*bytes)(const struct mpi_call *call);
+	/* Called before a call that frees a request. */
+	void (*forget_request)(const struct mpi_call *call);
+	/* Called after MPI_Init, to arrange the gather of abi/finalize.h. */
 	void (*gather_at_finalize)(const char *socket_name);
 };
 

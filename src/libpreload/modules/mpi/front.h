@@ -9,10 +9,10 @@
  * What every hook does: passes the call on, and counts it. `*known` caches the definition of
  * `symbol` that the hook hides. `caller` is the hook's return address.
  */
-int intercept(const struct call *call, const char *symbol, _Atomic(void *) *known,
+int intercept(const struct mpi_call *call, const char *symbol, _Atomic(void *) *known,
 	      const void *caller);
 
 /* Loads the back end for the MPI that `real_init` has just started; or leaves a note, and NULL. */
-const struct backend *match_backend(const void *real_init, bool for_gather);
+const struct mpi_backend *match_backend(const void *real_init, bool for_gather);
 
 #endif

@@ -7,14 +7,14 @@
 
 /*
  * Any argument. MPI's are all integers or pointers, which Linux passes in one register or stack
- * slot each. Above a narrower integer there may be any bits.
+ * slot each. The upper bits of a narrower integer are undefined.
  */
 typedef uintptr_t word;
 
 #define MOST_ARGUMENTS 13
 
 /* What a function does with data. A block is a count of a datatype. */
-enum role {
+enum mpi_role {
 	ROLE_NONE,
 	ROLE_INIT,           /* starts MPI */
 	ROLE_BLOCK,          /* moves one block */
@@ -29,7 +29,7 @@ enum role {
 };
 
 /* The letters of a signature. */
-enum argument {
+enum mpi_argument {
 	ARG_BUFFER = 'b', /* a send buffer that may be MPI_IN_PLACE */
 	ARG_COUNT = 'n',  /* 1 if there is none */
 	ARG_COUNTS = 'v', /* an array, by rank */
@@ -48,15 +48,15 @@ enum argument {
 	ARG_NEW_REQUEST = 'Q', /* a persistent one */
 };
 
-struct function {
+struct mpi_function {
 	const char *name;      /* the one that starts with PMPI_ */
 	const char *signature; /* a letter for each argument, or a dot */
-	enum role role;
+	enum mpi_role role;
 	bool large; /* its counts are MPI_Count and not int */
 };
 
-struct call {
-	const struct function *function;
+struct mpi_call {
+	const struct mpi_function *function;
 	word arguments[MOST_ARGUMENTS];
 };
 

@@ -24,19 +24,19 @@
 #define AS_PARAMETER(name) word name
 #define AS_VALUE(name) name
 
-#define DEFINE_HOOK(symbol, function, arity)                                             \
-	HOOK int symbol(EACH_##arity(AS_PARAMETER, void));                               \
-	HOOK int symbol(EACH_##arity(AS_PARAMETER, void))                                \
-	{                                                                                \
-		static _Atomic(void *) real;                                             \
-		const struct call call = { &(function), { EACH_##arity(AS_VALUE, 0) } }; \
-		return intercept(&call, #symbol, &real, __builtin_return_address(0));    \
+#define DEFINE_HOOK(symbol, function, arity)                                                 \
+	HOOK int symbol(EACH_##arity(AS_PARAMETER, void));                                   \
+	HOOK int symbol(EACH_##arity(AS_PARAMETER, void))                                    \
+	{                                                                                    \
+		static _Atomic(void *) real;                                                 \
+		const struct mpi_call call = { &(function), { EACH_##arity(AS_VALUE, 0) } }; \
+		return intercept(&call, #symbol, &real, __builtin_return_address(0));        \
 	}
 
-#define DEFINE_HOOKS(name, arity, role, signature, large)                                      \
-	_Static_assert(sizeof(signature) == (arity) + 1, "one letter for each argument");      \
-	static const struct function about_##name = { "PMPI_" #name, signature, role, large }; \
-	DEFINE_HOOK(MPI_##name, about_##name, arity)                                           \
+#define DEFINE_HOOKS(name, arity, role, signature, large)                                          \
+	_Static_assert(sizeof(signature) == (arity) + 1, "one letter for each argument");          \
+	static const struct mpi_function about_##name = { "PMPI_" #name, signature, role, large }; \
+	DEFINE_HOOK(MPI_##name, about_##name, arity)                                               \
 	DEFINE_HOOK(PMPI_##name, about_##name, arity)
 
 #define CALL(name, arity, role, signature) DEFINE_HOOKS(name, arity, ROLE_##role, signature, false)

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The standard fixes the first. The second is MPI_ERR_OTHER or MPI_ERR_INTERN, by the MPI. */
+/* MPI_SUCCESS is 0 in every MPI. 16 is MPI_ERR_OTHER in some, and MPI_ERR_INTERN in others. */
 #define SUCCESS 0
 #define FAILURE 16
 
@@ -19,7 +19,7 @@
  */
 static PER_THREAD uintptr_t outermost;
 
-static _Atomic(const struct backend *) matched;
+static _Atomic(const struct mpi_backend *) matched;
 
 static void *find_real(const char *symbol, _Atomic(void *) *known, const void *caller)
 {
@@ -38,8 +38,8 @@ static void *find_real(const char *symbol, _Atomic(void *) *known, const void *c
 	return real;
 }
 
-/* A function takes no notice of the arguments beyond its own. */
-static int pass_on(void *real, const struct call *call)
+/* Passes 13 arguments to every function, which ignores those beyond its own. */
+static int call_real(void *real, const struct mpi_call *call)
 {
 	typedef int any_function(word, word, word, word, word, word, word, word, word, word, word,
 				 word, word);
@@ -51,7 +51,7 @@ static int pass_on(void *real, const struct call *call)
 
 static void start_backend(const void *real_init)
 {
-	const struct backend *backend = matched;
+	const struct mpi_backend *backend = matched;
 	const char *socket_name = getenv(FINALIZE_VARIABLE);
 
 	if (!backend)
@@ -60,10 +60,10 @@ static void start_backend(const void *real_init)
 		backend->gather_at_finalize(socket_name);
 }
 
-static int pass_on_and_count(void *real, const struct call *call)
+static int call_and_count(void *real, const struct mpi_call *call)
 {
-	const struct function *function = call->function;
-	const struct backend *backend = matched;
+	const struct mpi_function *function = call->function;
+	const struct mpi_backend *backend = matched;
 	uint64_t bytes = 0;
 
 	/* Afterwards the handle is gone. */
@@ -71,22 +71,22 @@ static int pass_on_and_count(void *real, const struct call *call)
 		backend->forget_request(call);
 
 	int64_t start = clock_now();
-	int result = pass_on(real, call);
+	int result = call_real(real, call);
 	int64_t wall_ns = clock_now() - start;
 	int saved_errno = errno;
 
-	/* Only success shows that the handles are valid, and asking about others aborts. */
+	/* Only success shows that the handles are valid. A query on an invalid one aborts. */
 	if (result == SUCCESS && function->role == ROLE_INIT)
 		start_backend(real);
 	else if (result == SUCCESS && function->role != ROLE_NONE && backend)
 		bytes = backend->bytes(call);
 	timem_helper_api.found(MODULE_MPI);
-	timem_helper_api.stats(FRAME_MPI, function->name + strlen("P"), wall_ns, bytes);
+	timem_helper_api.add_call(FRAME_MPI, function->name + strlen("P"), wall_ns, bytes);
 	errno = saved_errno;
 	return result;
 }
 
-int intercept(const struct call *call, const char *symbol, _Atomic(void *) *known,
+int intercept(const struct mpi_call *call, const char *symbol, _Atomic(void *) *known,
 	      const void *caller)
 {
 	void *real = atomic_load_explicit(known, memory_order_acquire);
@@ -95,10 +95,10 @@ int intercept(const struct call *call, const char *symbol, _Atomic(void *) *know
 	if (!real && !(real = find_real(symbol, known, caller)))
 		return FAILURE;
 	if (frame < outermost || !timem_helper_api.wants(MODULE_MPI))
-		return pass_on(real, call);
+		return call_real(real, call);
 
 	outermost = frame;
-	int result = pass_on_and_count(real, call);
+	int result = call_and_count(real, call);
 	outermost = 0;
 	return result;
 }

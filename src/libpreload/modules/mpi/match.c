@@ -23,13 +23,13 @@ static const char *soname_at(const void *address)
 	}
 	if (strings == 0 || offset == 0)
 		return base_name(object->l_name);
-	/* The loader relocates the section only where it is writable, which on RISC-V it is not. */
+	/* The loader relocates the dynamic section only if it is writable; on RISC-V it is not. */
 	if (strings < object->l_addr)
 		strings += object->l_addr;
 	return (const char *)(strings + offset); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static const struct backend *open_backend(const char *soname)
+static const struct mpi_backend *open_backend(const char *soname)
 {
 	const char *front = lookup_own_path();
 	char path[PATH_MAX];
@@ -38,7 +38,7 @@ static const struct backend *open_backend(const char *soname)
 	snprintf(path, sizeof(path), "%.*stimem-mpi-%s.so", (int)(base_name(front) - front), front,
 		 soname);
 	void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-	const struct backend *backend = handle ? dlsym(handle, BACKEND_SYMBOL) : NULL;
+	const struct mpi_backend *backend = handle ? dlsym(handle, BACKEND_SYMBOL) : NULL;
 
 	dlerror();
 	if (!backend || backend->version != BACKEND_VERSION)
@@ -46,12 +46,12 @@ static const struct backend *open_backend(const char *soname)
 	return same(backend->soname, soname) && backend->fits() ? backend : NULL;
 }
 
-const struct backend *match_backend(const void *real_init, bool for_gather)
+const struct mpi_backend *match_backend(const void *real_init, bool for_gather)
 {
 	/* Not PMPI_Init itself: tools such as Darshan define that too. */
 	const void *inside_mpi = lookup_definition("PMPI_Initialized", real_init);
 	const char *soname = soname_at(inside_mpi ? inside_mpi : real_init);
-	const struct backend *backend = open_backend(soname);
+	const struct mpi_backend *backend = open_backend(soname);
 	char text[SHM_NOTE_SIZE];
 
 	if (!backend) {

@@ -17,32 +17,32 @@
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): the words were pointers to begin with */
 
-static bool has(const struct call *call, enum argument which)
+static bool has(const struct mpi_call *call, enum mpi_argument which)
 {
 	return strchr(call->function->signature, which) != NULL;
 }
 
-static word get(const struct call *call, enum argument which)
+static word get(const struct mpi_call *call, enum mpi_argument which)
 {
 	const char *signature = call->function->signature;
 
 	return call->arguments[strchr(signature, which) - signature];
 }
 
-static MPI_Comm comm_of(const struct call *call)
+static MPI_Comm comm_of(const struct mpi_call *call)
 {
 	return (MPI_Comm)get(call, ARG_COMM);
 }
 
-static bool in_place(const struct call *call)
+static bool in_place(const struct mpi_call *call)
 {
 	return has(call, ARG_BUFFER) && (void *)get(call, ARG_BUFFER) == MPI_IN_PLACE;
 }
 
-static MPI_Count count_for(const struct call *call, int rank)
+static MPI_Count count_for(const struct mpi_call *call, int rank)
 {
-	enum argument one = in_place(call) ? ARG_RECEIVE_COUNT : ARG_COUNT;
-	enum argument each = in_place(call) ? ARG_RECEIVE_COUNTS : ARG_COUNTS;
+	enum mpi_argument one = in_place(call) ? ARG_RECEIVE_COUNT : ARG_COUNT;
+	enum mpi_argument each = in_place(call) ? ARG_RECEIVE_COUNTS : ARG_COUNTS;
 	bool large = call->function->large;
 
 	if (has(call, one))
@@ -53,10 +53,10 @@ static MPI_Count count_for(const struct call *call, int rank)
 	return 1;
 }
 
-static MPI_Datatype type_for(const struct call *call, int rank)
+static MPI_Datatype type_for(const struct mpi_call *call, int rank)
 {
-	enum argument one = in_place(call) ? ARG_RECEIVE_TYPE : ARG_TYPE;
-	enum argument each = in_place(call) ? ARG_RECEIVE_TYPES : ARG_TYPES;
+	enum mpi_argument one = in_place(call) ? ARG_RECEIVE_TYPE : ARG_TYPE;
+	enum mpi_argument each = in_place(call) ? ARG_RECEIVE_TYPES : ARG_TYPES;
 
 	return has(call, one) ? (MPI_Datatype)get(call, one)
 			      : ((const MPI_Datatype *)get(call, each))[rank];
@@ -72,13 +72,13 @@ static uint64_t size_of(MPI_Count count, MPI_Datatype type)
 	return (uint64_t)count * (uint64_t)size;
 }
 
-static uint64_t block_for(const struct call *call, int rank)
+static uint64_t block_for(const struct mpi_call *call, int rank)
 {
 	return size_of(count_for(call, rank), type_for(call, rank));
 }
 
-/* For the ranks below `ranks`. */
-static uint64_t blocks_for(const struct call *call, int ranks)
+/* The sum of the blocks for ranks 0 to `ranks` - 1. */
+static uint64_t blocks_for(const struct mpi_call *call, int ranks)
 {
 	uint64_t sum = 0;
 
@@ -107,7 +107,7 @@ static int receivers(MPI_Comm comm)
 }
 
 /* On an intercommunicator a number means a rank of the other group. */
-static bool is_root(const struct call *call)
+static bool is_root(const struct mpi_call *call)
 {
 	int root = (int)get(call, ARG_ROOT);
 
@@ -115,7 +115,7 @@ static bool is_root(const struct call *call)
 				    !query(PMPI_Comm_test_inter, comm_of(call)));
 }
 
-static uint64_t gathered(const struct call *call)
+static uint64_t gathered(const struct mpi_call *call)
 {
 	int root = has(call, ARG_ROOT) ? (int)get(call, ARG_ROOT) : 0;
 
@@ -126,7 +126,7 @@ static uint64_t gathered(const struct call *call)
 }
 
 /* The edge of a grid has MPI_PROC_NULL for a neighbour. */
-static uint64_t for_page(const struct call *call, MPI_Comm comm)
+static uint64_t for_grid(const struct mpi_call *call, MPI_Comm comm)
 {
 	uint64_t sum = 0;
 	int dimensions = query(PMPI_Cartdim_get, comm);
@@ -141,14 +141,14 @@ static uint64_t for_page(const struct call *call, MPI_Comm comm)
 	return sum;
 }
 
-static uint64_t for_neighbors(const struct call *call)
+static uint64_t for_neighbors(const struct mpi_call *call)
 {
 	MPI_Comm comm = comm_of(call);
 	int topology = MPI_UNDEFINED, sources, destinations = 0, weighted;
 
 	PMPI_Topo_test(comm, &topology);
 	if (topology == MPI_CART)
-		return for_page(call, comm);
+		return for_grid(call, comm);
 	if (topology == MPI_GRAPH)
 		PMPI_Graph_neighbors_count(comm, query(PMPI_Comm_rank, comm), &destinations);
 	else if (topology == MPI_DIST_GRAPH)
@@ -156,7 +156,7 @@ static uint64_t for_neighbors(const struct call *call)
 	return destinations > 0 ? blocks_for(call, destinations) : 0;
 }
 
-static uint64_t started(const struct call *call)
+static uint64_t started(const struct mpi_call *call)
 {
 	const MPI_Request *requests = (const MPI_Request *)get(call, ARG_REQUESTS);
 	uint64_t sum = 0;
@@ -166,7 +166,7 @@ static uint64_t started(const struct call *call)
 	return sum;
 }
 
-static uint64_t given(const struct call *call)
+static uint64_t given(const struct mpi_call *call)
 {
 	switch (call->function->role) {
 	case ROLE_BLOCK:
@@ -193,7 +193,7 @@ static uint64_t given(const struct call *call)
 	}
 }
 
-uint64_t bytes_of_call(const struct call *call)
+uint64_t bytes_of_call(const struct mpi_call *call)
 {
 	uint64_t bytes = given(call);
 
@@ -204,7 +204,7 @@ uint64_t bytes_of_call(const struct call *call)
 	return 0;
 }
 
-void bytes_forget_request(const struct call *call)
+void bytes_forget_request(const struct mpi_call *call)
 {
 	const MPI_Request *request = (const MPI_Request *)get(call, ARG_REQUESTS);
 

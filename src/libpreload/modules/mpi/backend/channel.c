@@ -13,7 +13,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Anyone may take an abstract name once its owner has gone. */
+/* Anyone may bind an abstract name once its owner has gone. */
 static bool is_trusted(int fd)
 {
 	struct ucred peer;
@@ -44,7 +44,7 @@ int channel_open(const char *name)
 /* By a deadline, so that a program's interval timer cannot make the wait endless. */
 static bool await_ready(int fd, short event)
 {
-	int64_t deadline = clock_now() + CHANNEL_PATIENCE_S * SECOND;
+	int64_t deadline = clock_now() + CHANNEL_TIMEOUT_S * SECOND;
 	int ready;
 
 	do {
@@ -69,11 +69,11 @@ static bool transfer(int fd, short direction, void *data, size_t len)
 	return true;
 }
 
-bool channel_receive(int fd, struct message *message)
+bool channel_receive(int fd, struct channel_message *message)
 {
 	uint64_t len;
 
-	*message = (struct message){ 0 };
+	*message = (struct channel_message){ 0 };
 	if (!transfer(fd, POLLIN, &len, sizeof(len)) || len > FINALIZE_LONGEST_MESSAGE)
 		return false;
 	if (len == 0)
@@ -83,11 +83,11 @@ bool channel_receive(int fd, struct message *message)
 		free(data);
 		return false;
 	}
-	*message = (struct message){ data, len };
+	*message = (struct channel_message){ data, len };
 	return true;
 }
 
-bool channel_send(int fd, struct message message)
+bool channel_send(int fd, struct channel_message message)
 {
 	return transfer(fd, POLLOUT, &message.len, sizeof(message.len)) &&
 	       transfer(fd, POLLOUT, message.data, message.len);

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* No wait for the other side is longer. */
-#define CHANNEL_PATIENCE_S 15
+/* The longest wait for timem-mpi. */
+#define CHANNEL_TIMEOUT_S 15
 
-struct message {
+struct channel_message {
 	char *data; /* from malloc */
 	uint64_t len;
 };
@@ -16,7 +16,7 @@ struct message {
 /* A descriptor, or -1. */
 int channel_open(const char *name);
 /* Leaves the message empty on failure. */
-bool channel_receive(int fd, struct message *message);
-bool channel_send(int fd, struct message message);
+bool channel_receive(int fd, struct channel_message *message);
+bool channel_send(int fd, struct channel_message message);
 
 #endif

@@ -28,7 +28,7 @@ static bool fits(void)
 }
 #endif
 
-HOOK const struct backend timem_mpi_backend = {
+HOOK const struct mpi_backend timem_mpi_backend = {
 	.version = BACKEND_VERSION,
 	.soname = BUILT_FOR,
 	.fits = fits,

@@ -4,8 +4,8 @@
 
 #include "libpreload/modules/mpi/backend.h"
 
-uint64_t bytes_of_call(const struct call *call);
-void bytes_forget_request(const struct call *call);
+uint64_t bytes_of_call(const struct mpi_call *call);
+void bytes_forget_request(const struct mpi_call *call);
 void gather_at_finalize(const char *socket_name);
 
 #endif

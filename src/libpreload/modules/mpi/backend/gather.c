@@ -17,15 +17,15 @@
 #include <unistd.h>
 
 /*
- * Ranks send in turns of so many. That bounds what MPI must buffer at rank 0, and the end of each
- * turn shows the waiting ranks that there is progress.
+ * Ranks send in batches. That bounds what MPI must buffer at rank 0, and the broadcast that ends
+ * each batch shows the waiting ranks that there is progress.
  */
-#define TURN 64
+#define BATCH_SIZE 64
 #define TAG 0
-/* Without progress. A rank whose socket is silent still has the time to tell the others. */
-#define PATIENCE_S (CHANNEL_PATIENCE_S + 5)
+/* The longest wait without progress. It leaves a rank whose socket timed out time to say so. */
+#define TIMEOUT_S (CHANNEL_TIMEOUT_S + 5)
 
-enum outcome {
+enum gather_outcome {
 	DONE,
 	DECLINED, /* not done, and nothing is pending */
 	ABANDONED,
@@ -33,15 +33,15 @@ enum outcome {
 
 static char *socket_name;
 static MPI_Comm comm;
-static struct message own, incoming;
+static struct channel_message own, incoming;
 
-struct waiting {
+struct timed_wait {
 	int64_t start;
-	int patience_s;
+	int timeout_s;
 };
 
-/* False once patience has run out. Ranks may share cores, so it does not spin for long. */
-static bool keep_waiting(struct waiting wait)
+/* False after the timeout. Ranks may share cores, so it does not spin for long. */
+static bool keep_waiting(struct timed_wait wait)
 {
 	int64_t waited = clock_now() - wait.start;
 
@@ -49,13 +49,13 @@ static bool keep_waiting(struct waiting wait)
 		sched_yield();
 	else
 		nanosleep(&(struct timespec){ .tv_nsec = MIN(waited / 64, MILLISECOND) }, NULL);
-	return waited < wait.patience_s * SECOND;
+	return waited < wait.timeout_s * SECOND;
 }
 
 /* `result` is that of the call which made the request. */
-static bool completes(int result, MPI_Request *request, int patience_s)
+static bool completes(int result, MPI_Request *request, int timeout_s)
 {
-	struct waiting wait = { clock_now(), patience_s };
+	struct timed_wait wait = { clock_now(), timeout_s };
 	int done = 0;
 
 	while (result == MPI_SUCCESS) {
@@ -69,7 +69,7 @@ static bool completes(int result, MPI_Request *request, int patience_s)
 /* The length of the rank's message once it has begun to arrive, or -1. */
 static int await_length(int rank)
 {
-	struct waiting wait = { clock_now(), PATIENCE_S };
+	struct timed_wait wait = { clock_now(), TIMEOUT_S };
 	MPI_Status status;
 	int arrived = 0, len;
 
@@ -88,13 +88,13 @@ static bool receive_record(int rank)
 
 	if (!data)
 		return false;
-	incoming = (struct message){ data, len };
+	incoming = (struct channel_message){ data, len };
 	return completes(PMPI_Irecv(data, len, MPI_BYTE, rank, TAG, comm, &request), &request,
-			 PATIENCE_S);
+			 TIMEOUT_S);
 }
 
 /* Even if its socket has failed, rank 0 takes the records, so that no send is left pending. */
-static enum outcome lead_turn(int fd, int first, int end)
+static enum gather_outcome receive_batch(int fd, int first, int end)
 {
 	bool streaming = true;
 
@@ -106,47 +106,49 @@ static enum outcome lead_turn(int fd, int first, int end)
 	return streaming ? DONE : DECLINED;
 }
 
-/* Those who wait for rank 0 outlast its own patience, to hear how that ended. */
-static enum outcome take_turn(int fd, int rank, int first, int end)
+/* The other ranks wait longer than rank 0 does, so that they still hear its outcome. */
+static enum gather_outcome gather_batch(int fd, int rank, int first, int end)
 {
 	static int outcome;
-	int patience_s = rank == 0 ? PATIENCE_S : PATIENCE_S + 5;
+	int timeout_s = rank == 0 ? TIMEOUT_S : TIMEOUT_S + 5;
 	MPI_Request request;
 
 	if (rank == 0)
-		outcome = lead_turn(fd, first, end);
+		outcome = receive_batch(fd, first, end);
 	else if (rank >= first && rank < end &&
 		 !completes(PMPI_Isend(own.data, (int)own.len, MPI_BYTE, 0, TAG, comm, &request),
-			    &request, patience_s))
+			    &request, timeout_s))
 		return ABANDONED;
-	if (!completes(PMPI_Ibcast(&outcome, 1, MPI_INT, 0, comm, &request), &request, patience_s))
+	if (!completes(PMPI_Ibcast(&outcome, 1, MPI_INT, 0, comm, &request), &request, timeout_s))
 		return ABANDONED;
 	return outcome;
 }
 
-/* A rank without a record still comes to say so, which spares the others their wait. */
-static enum outcome agree(void)
+/*
+ * Agrees on whether all ranks have a record. One without takes part, so the others need not wait.
+ */
+static enum gather_outcome agree(void)
 {
 	static int ready, all_ready;
 	MPI_Request request;
 
 	ready = own.len > 0;
-	if (!completes(PMPI_Comm_idup(MPI_COMM_WORLD, &comm, &request), &request, PATIENCE_S) ||
+	if (!completes(PMPI_Comm_idup(MPI_COMM_WORLD, &comm, &request), &request, TIMEOUT_S) ||
 	    !completes(PMPI_Iallreduce(&ready, &all_ready, 1, MPI_INT, MPI_MIN, comm, &request),
-		       &request, PATIENCE_S))
+		       &request, TIMEOUT_S))
 		return ABANDONED;
 	return all_ready ? DONE : DECLINED;
 }
 
-static enum outcome gather(int fd)
+static enum gather_outcome gather(int fd)
 {
-	enum outcome outcome = agree();
+	enum gather_outcome outcome = agree();
 	int rank = 0, size = 0;
 
 	PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	PMPI_Comm_size(MPI_COMM_WORLD, &size);
-	for (int first = 0; outcome == DONE && first < size; first += TURN)
-		outcome = take_turn(fd, rank, first, MIN(first + TURN, size));
+	for (int first = 0; outcome == DONE && first < size; first += BATCH_SIZE)
+		outcome = gather_batch(fd, rank, first, MIN(first + BATCH_SIZE, size));
 	if (outcome != ABANDONED) {
 		PMPI_Comm_free(&comm);
 		free(own.data);
@@ -155,18 +157,21 @@ static enum outcome gather(int fd)
 	return outcome;
 }
 
-/* The duplicate inherits the handler. It stays if an operation is pending, which may yet fail. */
-static enum outcome gather_without_aborting(int fd)
+/*
+ * The duplicate communicator inherits MPI_ERRORS_RETURN. The program's handler is not restored
+ * while an abandoned operation is pending, since that may yet fail.
+ */
+static enum gather_outcome gather_without_aborting(int fd)
 {
-	MPI_Errhandler programs;
+	MPI_Errhandler programs_handler;
 
-	if (PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &programs) != MPI_SUCCESS)
+	if (PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &programs_handler) != MPI_SUCCESS)
 		return DECLINED;
 	PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-	enum outcome outcome = gather(fd);
+	enum gather_outcome outcome = gather(fd);
 	if (outcome != ABANDONED)
-		PMPI_Comm_set_errhandler(MPI_COMM_WORLD, programs);
-	PMPI_Errhandler_free(&programs);
+		PMPI_Comm_set_errhandler(MPI_COMM_WORLD, programs_handler);
+	PMPI_Errhandler_free(&programs_handler);
 	return outcome;
 }
 
@@ -175,11 +180,11 @@ static int at_finalize(MPI_Comm self, int key, void *value, void *state)
 	int saved_errno = errno;
 	int fd = channel_open(socket_name);
 	bool answered = fd >= 0 && channel_receive(fd, &own);
-	enum outcome outcome = gather_without_aborting(fd);
+	enum gather_outcome outcome = gather_without_aborting(fd);
 
 	(void)self, (void)key, (void)value, (void)state;
 	if (outcome == DONE)
-		channel_send(fd, (struct message){ 0 });
+		channel_send(fd, (struct channel_message){ 0 });
 	else if (!answered)
 		timem_helper_api.note(MODULE_MPI, "no gather in MPI_Finalize, as timem-mpi "
 						  "could not be reached from the program");
@@ -192,7 +197,7 @@ static int at_finalize(MPI_Comm self, int key, void *value, void *state)
 	return MPI_SUCCESS;
 }
 
-/* Attributes are deleted in reverse, so this one goes after all of the program's. */
+/* MPI_Finalize deletes MPI_COMM_SELF's attributes in reverse, so this runs after the program's. */
 void gather_at_finalize(const char *name)
 {
 	int has_world = 0, key;
