@@ -8,11 +8,11 @@
 
 #include <stdlib.h>
 
-#define PROBE_PATIENCE (2 * SECOND)
+#define PROBE_TIMEOUT (2 * SECOND)
 
 static bool ask_probe(struct cores_answer *answer, struct error *err)
 {
-	int64_t deadline = clock_now() + PROBE_PATIENCE;
+	int64_t deadline = clock_now() + PROBE_TIMEOUT;
 	struct excluded_pids excluded = { 0 };
 	struct side_process probe;
 	bool answered = false;

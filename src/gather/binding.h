@@ -4,7 +4,7 @@
 
 #include "record/record.h"
 
-/* Names the cores of the record's ranks, which ran on this machine, with hwloc's help. */
+/* Sets each rank's `cores` from its CPUs, through hwloc. The ranks must have run on this node. */
 void binding_name_cores(struct record *record);
 
 #endif

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Every MPI's library starts so: libmpi.so, libmpich.so, libmpi_cray.so. */
+/* The name of every MPI's library starts with this: libmpi.so, libmpich.so, libmpi_cray.so. */
 #define LIBRARY "libmpi"
 /* The names of needed libraries are near the start of a program. */
 #define START_OF_PROGRAM (256 * KIB)
@@ -38,7 +38,7 @@ bool detect_mpi_in_program(const char *command)
 	return found;
 }
 
-static bool process_read(void *context, pid_t pid, const struct proc_stat *stat)
+static bool check_maps(void *context, pid_t pid, const struct proc_stat *stat)
 {
 	struct buf maps = { 0 };
 	bool *found = context;
@@ -54,6 +54,6 @@ bool detect_mpi_in_descendants(void)
 {
 	bool found = false;
 
-	proc_walk_descendants(getpid(), process_read, &found);
+	proc_walk_descendants(getpid(), check_maps, &found);
 	return found;
 }

@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-/* True if a launcher offers this process its one chance to call MPI_Init. */
+/* True if an MPI launcher started this process. MPI_Init then works only once in each rank. */
 bool detect_launcher_of_mpi(void);
 
-/* The first looks at a program's file; the second at all of timem's descendants, as they run. */
+/* The first reads a program's file; the second, the mappings of timem's running descendants. */
 bool detect_mpi_in_program(const char *command);
 bool detect_mpi_in_descendants(void);
 

@@ -32,7 +32,7 @@ int finalize_listen(struct error *err)
 
 int finalize_accept(int listener)
 {
-	const struct timeval patience = { .tv_sec = FINALIZE_TIMEOUT_S };
+	const struct timeval timeout = { .tv_sec = FINALIZE_TIMEOUT_S };
 	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	struct ucred peer;
 	socklen_t len = sizeof(peer);
@@ -44,8 +44,8 @@ int finalize_accept(int listener)
 		close(fd);
 		return -1;
 	}
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
 	return fd;
 }
 

@@ -8,7 +8,7 @@
 /* Listens, and puts the address into the environment. Returns the socket, or -1. */
 int finalize_listen(struct error *err);
 
-/* The connection of the command's mpi module; -1 if the caller is nobody of this user's. */
+/* Accepts the connection of the command's mpi module; -1 if the peer is another user. */
 int finalize_accept(int listener);
 
 /*

@@ -14,18 +14,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* How long after the last news to wait for ranks, and for nodes, that have not begun. */
-#define PATIENCE_FOR_RANKS (3 * SECOND)
-#define PATIENCE_FOR_NODES (5 * SECOND)
-#define FIRST_NAP (2 * MILLISECOND)
-#define LONGEST_NAP (250 * MILLISECOND)
+/* How long to wait for ranks, and for nodes, that have not begun. Any progress restarts it. */
+#define TIMEOUT_FOR_RANKS (3 * SECOND)
+#define TIMEOUT_FOR_NODES (5 * SECOND)
+#define FIRST_SLEEP (2 * MILLISECOND)
+#define LONGEST_SLEEP (250 * MILLISECOND)
 
-/* In the meeting: some of the node's records are in the shared directory already. */
-#define MARK_SPILLED "spilled"
-#define MARK_FAILED "failed"
-/* In the shared directory. */
-#define MARK_CLAIMED "claimed"
-#define MARK_RECOVERY "told-how-to-merge"
+/* Empty files in the rendezvous directory. Spilled: some records are in the shared one already. */
+#define MARKER_SPILLED "spilled"
+#define MARKER_FAILED "failed"
+/* In the shared directory. Claimed: a rank has taken on the report. */
+#define MARKER_CLAIMED "claimed"
+#define MARKER_RECOVERY "told-how-to-merge"
 
 struct file_name {
 	char text[NAME_MAX + 1];
@@ -36,7 +36,7 @@ static bool has_rendezvous(const struct gather *gather)
 	return gather->rendezvous.dir.is_open;
 }
 
-/* A rank that has nowhere to meet is a node to itself. */
+/* A rank without a rendezvous directory counts as a node of its own. */
 static struct file_name node_file(const struct gather *gather, const char *state, bool with_size)
 {
 	const struct identity *identity = gather->identity;
@@ -71,7 +71,7 @@ static bool open_shared(struct gather *gather)
 {
 	if (gather->directory)
 		file_make_directories(buf_text(&gather->shared.path));
-	return spool_dir_open(&gather->shared, &gather->trouble) == 0;
+	return spool_dir_open(&gather->shared, &gather->error) == 0;
 }
 
 void gather_name_directory(struct buf *path, const char *directory, const char *launch)
@@ -87,52 +87,53 @@ void gather_name_directory(struct buf *path, const char *directory, const char *
 void gather_begin(struct gather *gather)
 {
 	gather_name_directory(&gather->shared.path, gather->directory, gather->identity->launch);
-	if (gather->identity->size > 1 && !gather->identity->keeps_apart)
+	if (gather->identity->size > 1 && !gather->identity->skips_rendezvous)
 		rendezvous_join(&gather->rendezvous, gather->identity);
-	bool speaks_for_node = !has_rendezvous(gather) || gather->rendezvous.is_first;
-	if (speaks_for_node && !is_whole_job(gather) && open_shared(gather))
+	bool marks_node = !has_rendezvous(gather) || gather->rendezvous.is_first;
+	if (marks_node && !is_whole_job(gather) && open_shared(gather))
 		spool_dir_create_marker(&gather->shared, node_file(gather, "running", false).text);
 }
 
 bool gather_is_first_to_fail(struct gather *gather)
 {
 	return !has_rendezvous(gather) ||
-	       spool_dir_create_marker(&gather->rendezvous.dir, MARK_FAILED);
+	       spool_dir_create_marker(&gather->rendezvous.dir, MARKER_FAILED);
 }
 
-struct waiting {
-	int64_t patience, deadline, nap;
-	int news;
+struct backoff {
+	int64_t timeout, deadline, sleep;
+	int progress;
 };
 
-/* Sleeps a little. False once `news` has not changed for too long, or there is no time to lose. */
-static bool wait_more(struct gather *gather, struct waiting *wait, int news)
+/* Sleeps a little. False once `progress` has not changed for the timeout, or if `is_urgent`. */
+static bool wait_more(struct gather *gather, struct backoff *wait, int progress)
 {
 	int64_t now = clock_now();
 	siginfo_t info;
 
-	if (wait->deadline == 0 || news != wait->news)
-		*wait = (struct waiting){ wait->patience, now + wait->patience, FIRST_NAP, news };
+	if (wait->deadline == 0 || progress != wait->progress)
+		*wait = (struct backoff){ wait->timeout, now + wait->timeout, FIRST_SLEEP,
+					  progress };
 	if (gather->is_urgent || now >= wait->deadline)
 		return false;
-	if (signals_wait(gather->signals, -1, now + wait->nap, &info) == WAKEUP_SIGNAL)
+	if (signals_wait(gather->signals, -1, now + wait->sleep, &info) == WAKEUP_SIGNAL)
 		gather->is_urgent = signals_ask_to_stop(info.si_signo);
-	wait->nap = MIN(2 * wait->nap, LONGEST_NAP);
+	wait->sleep = MIN(2 * wait->sleep, LONGEST_SLEEP);
 	return true;
 }
 
-/* True if this rank is to close its node's account. */
+/* True if this rank is to merge its node's records. */
 static bool is_last_on_node(struct gather *gather)
 {
-	struct waiting wait = { .patience = PATIENCE_FOR_RANKS };
+	struct backoff wait = { .timeout = TIMEOUT_FOR_RANKS };
 	bool was_urgent = gather->is_urgent;
 
-	/* A rank that starts meanwhile takes over the duty. */
+	/* A rank that starts meanwhile takes that over. */
 	while (rendezvous_is_last(&gather->rendezvous)) {
 		int arrivals = rendezvous_arrivals(&gather->rendezvous);
 		if (arrivals >= gather->identity->local_size)
 			return true;
-		rendezvous_step_back(&gather->rendezvous);
+		rendezvous_unlock(&gather->rendezvous);
 		if (!wait_more(gather, &wait, arrivals))
 			return !was_urgent && rendezvous_is_last(&gather->rendezvous);
 	}
@@ -142,50 +143,51 @@ static bool is_last_on_node(struct gather *gather)
 /* True if this rank is to report on the job. */
 static bool is_last_node(struct gather *gather)
 {
-	struct waiting wait = { .patience = PATIENCE_FOR_NODES };
+	struct backoff wait = { .timeout = TIMEOUT_FOR_NODES };
 	bool was_urgent = gather->is_urgent;
-	int64_t accounted;
+	int64_t ended_ranks;
 
 	do {
 		char **names = file_list_directory(gather->shared.fd, ".");
-		bool others_will = !names || !*names;
+		bool others_will_report = !names || !*names;
 		uint64_t ranks;
-		accounted = 0;
+		ended_ranks = 0;
 		for (char **name = names; name && *name; name++) {
-			others_will |= after_prefix(*name, "running.") != NULL;
+			others_will_report |= after_prefix(*name, "running.") != NULL;
 			if (after_prefix(*name, "ended.") &&
 			    scan_whole_number(strrchr(*name, '.') + 1, &ranks))
-				accounted += (int64_t)MIN(ranks, INT_MAX);
+				ended_ranks += (int64_t)MIN(ranks, INT_MAX);
 		}
 		free(names);
-		if (others_will || (was_urgent && accounted < gather->identity->size))
+		if (others_will_report || (was_urgent && ended_ranks < gather->identity->size))
 			return false;
-	} while (accounted < gather->identity->size && wait_more(gather, &wait, (int)accounted));
-	return spool_dir_create_marker(&gather->shared, MARK_CLAIMED);
+	} while (ended_ranks < gather->identity->size &&
+		 wait_more(gather, &wait, (int)ended_ranks));
+	return spool_dir_create_marker(&gather->shared, MARKER_CLAIMED);
 }
 
 static bool publish(struct gather *gather, struct record *record)
 {
 	return open_shared(gather) &&
 	       spool_dir_put(&gather->shared, record_file(gather->identity).text, record,
-			     &gather->trouble) == 0;
+			     &gather->error) == 0;
 }
 
 static void tell_how_to_merge(struct gather *gather, struct buf *recovery)
 {
-	if (!spool_dir_create_marker(&gather->shared, MARK_RECOVERY))
+	if (!spool_dir_create_marker(&gather->shared, MARKER_RECOVERY))
 		return;
 	buf_puts(recovery,
 		 "if no report on the whole job follows, get one with: timem-mpi --merge ");
 	quote_shell(recovery, buf_text(&gather->shared.path));
 }
 
-/* Takes this rank's record, and those left at the meeting, to the shared directory. */
+/* Moves this rank's record, and those in the rendezvous directory, to the shared directory. */
 static bool spill(struct gather *gather, struct record *own, struct buf *recovery)
 {
 	struct spool_dir *rendezvous = &gather->rendezvous.dir;
 
-	spool_dir_create_marker(rendezvous, MARK_SPILLED);
+	spool_dir_create_marker(rendezvous, MARKER_SPILLED);
 	if (!publish(gather, own))
 		return false;
 	tell_how_to_merge(gather, recovery);
@@ -193,11 +195,11 @@ static bool spill(struct gather *gather, struct record *own, struct buf *recover
 	return true;
 }
 
-static bool close_account(struct gather *gather, struct record *node)
+static bool finish_node(struct gather *gather, struct record *node)
 {
 	if (node->ranks.count > 0 ? !publish(gather, node) : !open_shared(gather))
 		return false;
-	/* In this order, so that the node is never without either. */
+	/* In this order, so that the node always has one of the two files. */
 	spool_dir_create_marker(&gather->shared, node_file(gather, "ended", true).text);
 	unlinkat(gather->shared.fd, node_file(gather, "running", false).text, 0);
 	return true;
@@ -219,39 +221,39 @@ static void merge_shared(struct gather *gather, struct record *job, size_t fewes
 bool gather_end(struct gather *gather, struct record *own, struct record *job, struct buf *recovery)
 {
 	struct spool_dir *rendezvous = &gather->rendezvous.dir;
-	bool has_spilled = false, is_handed_in = false;
+	bool has_spilled = false, is_stored = false;
 	struct error err;
 
 	if (has_rendezvous(gather)) {
-		is_handed_in = (gather->is_urgent || spool_dir_has(rendezvous, MARK_SPILLED)) &&
-			       spill(gather, own, recovery);
-		is_handed_in = is_handed_in ||
-			       spool_dir_put(rendezvous, record_file(gather->identity).text, own,
-					     &err) == 0;
-		/* The meeting's disk may be full. */
-		is_handed_in = is_handed_in || spill(gather, own, recovery);
+		is_stored = (gather->is_urgent || spool_dir_has(rendezvous, MARKER_SPILLED)) &&
+			    spill(gather, own, recovery);
+		is_stored =
+			is_stored || spool_dir_put(rendezvous, record_file(gather->identity).text,
+						   own, &err) == 0;
+		/* The rendezvous directory's file system may be full. */
+		is_stored = is_stored || spill(gather, own, recovery);
 		if (!is_last_on_node(gather))
 			return false;
-		has_spilled = spool_dir_has(rendezvous, MARK_SPILLED);
+		has_spilled = spool_dir_has(rendezvous, MARKER_SPILLED);
 		spool_dir_merge(rendezvous, job);
 	}
-	if (!is_handed_in)
+	if (!is_stored)
 		merge_records(job, own);
-	bool stays_here = is_whole_job(gather) && !gather->directory && !has_spilled;
+	bool stays_on_node = is_whole_job(gather) && !gather->directory && !has_spilled;
 	binding_name_cores(job);
-	bool is_shared = !stays_here && close_account(gather, job);
+	bool is_shared = !stays_on_node && finish_node(gather, job);
 	if (has_rendezvous(gather))
 		spool_dir_remove(rendezvous);
 	if (!is_shared && (!is_whole_job(gather) || gather->directory))
-		record_warn(job, "gather", REASON_GATHER_FAILED, "%s", gather->trouble.text);
+		record_warn(job, "gather", REASON_GATHER_FAILED, "%s", gather->error.text);
 	if (!is_shared)
 		return job->ranks.count > 0;
 	if (gather->is_urgent && gather->identity->size > 1)
 		tell_how_to_merge(gather, recovery);
-	/* The report is the one that --merge would give, but does not depend on the directory. */
+	/* Read back, so that the report is what --merge gives. If that fails, `job` stays. */
 	if (is_whole_job(gather) && !has_spilled && job->ranks.count >= (size_t)job->ranks.size &&
 	    job->ranks.count > 0) {
-		spool_dir_create_marker(&gather->shared, MARK_CLAIMED);
+		spool_dir_create_marker(&gather->shared, MARKER_CLAIMED);
 		merge_shared(gather, job, job->ranks.count);
 		return true;
 	}
@@ -260,28 +262,29 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 	merge_shared(gather, job, 0);
 	/* Another node has reported, and is removing the directory. */
 	if (job->ranks.count == 0)
-		gather_clear_away(gather, job);
+		gather_clean_up(gather, job);
 	return job->ranks.count > 0;
 }
 
-void gather_clear_away(struct gather *gather, const struct record *job)
+void gather_clean_up(struct gather *gather, const struct record *job)
 {
-	/* A message has pointed to the records, and a launcher that is stopping may drop the
-	 * report. */
+	/*
+	 * Keep the records if a message has said how to merge them, unless the report is complete
+	 * and the launcher is not stopping the job, in which case it may drop the report.
+	 */
 	bool is_whole =
 		job->ranks.count >= (size_t)job->ranks.size && !gather->signals->asked_to_stop;
-	bool is_promised =
-		spool_dir_has(&gather->shared, MARK_RECOVERY) && job->ranks.count > 0 && !is_whole;
-
+	bool must_keep = spool_dir_has(&gather->shared, MARKER_RECOVERY) && job->ranks.count > 0 &&
+			 !is_whole;
 	struct buf kept = { 0 };
 
-	if (is_promised || !spool_dir_has(&gather->shared, MARK_CLAIMED))
+	if (must_keep || !spool_dir_has(&gather->shared, MARKER_CLAIMED))
 		return;
 	if (!gather->directory) {
 		spool_dir_remove(&gather->shared);
 		return;
 	}
-	/* Under a name that no later launch can have, for Hydra's may come round again. */
+	/* Add the time, since under Hydra a later launch may get the same name. */
 	buf_printf(&kept, "%s-%lld", buf_text(&gather->shared.path), (long long)time(NULL));
 	rename(buf_text(&gather->shared.path), buf_text(&kept));
 	buf_free(&kept);

@@ -3,9 +3,9 @@
  * job's MPI or PMIx itself: beside a command that does, that fails or now and then hangs the
  * launcher.
  *
- * A rank leaves its record at its node's meeting and exits. The last of a node merges them into one
- * file in the shared directory, and the last node to do so merges those and reports. Nobody waits
- * for a slower rank, and only a few seconds for one that has never been heard of.
+ * A rank leaves its record in its node's rendezvous directory and exits. The last of a node merges
+ * them into one file in the shared directory, and the last node to do so merges those and reports.
+ * Nobody waits for a slower rank, and only a few seconds for one that has never been heard of.
  *
  * A node that has begun and not ended has a file "running.HOST" there; one that has ended has
  * "ended.HOST.N", for its N ranks. A job on one node needs no shared directory at all.
@@ -16,7 +16,7 @@
 #include "gather/node_rendezvous.h"
 #include "job/signals.h"
 
-/* Starts zeroed, but for the first members. */
+/* Starts zeroed, except for the first three members. */
 struct gather {
 	const struct identity *identity;
 	struct signals *signals;
@@ -24,11 +24,11 @@ struct gather {
 
 	struct node_rendezvous rendezvous;
 	struct spool_dir shared;
-	struct error trouble; /* with the shared directory; its text is empty if there is none */
+	struct error error; /* with the shared directory; its text is empty if there is none */
 	bool is_urgent;
 };
 
-/* The launch's own directory, in `directory`; if that is NULL, hidden in the working one. */
+/* The shared directory's path: in `directory`, or if that is NULL, hidden in the working one. */
 void gather_name_directory(struct buf *path, const char *directory, const char *launch);
 
 /* Before the command starts. */
@@ -38,20 +38,20 @@ void gather_begin(struct gather *gather);
 bool gather_is_first_to_fail(struct gather *gather);
 
 /*
- * Hands in this rank's record, after which it is only fit to be freed. Returns true if this rank is
- * to report, and then `job` has all that could be had.
+ * Contributes this rank's record, which may then only be freed. Returns true if this rank is to
+ * report, and then `job` has every record that arrived.
  *
  * With `is_urgent` the launcher may kill everything at any moment. So the records go to the shared
- * directory at once, and nothing is waited for. `recovery` then gets a sentence on how to merge
- * them afterwards, in one rank of the job.
+ * directory at once, and nothing is waited for. In one rank of the job, `recovery` then gets a
+ * sentence on how to merge them afterwards.
  */
 bool gather_end(struct gather *gather, struct record *own, struct record *job,
 		struct buf *recovery);
 
-/* After the report, if this rank made it. */
-void gather_clear_away(struct gather *gather, const struct record *job);
+/* Called by the rank that reported. Removes the shared directory, or renames it to keep it. */
+void gather_clean_up(struct gather *gather, const struct record *job);
 
-/* For a rank whose record has gone another way. */
+/* Replaces gather_end for a rank that has no record, or has sent it through MPI. */
 void gather_withdraw(struct gather *gather);
 
 void gather_close(struct gather *gather);

@@ -25,8 +25,8 @@ static bool read_variable(const char *name, int *value)
 	return ok;
 }
 
-static bool read_place(struct identity *identity, const char *rank, const char *size,
-		       const char *local_rank)
+static bool read_rank(struct identity *identity, const char *rank, const char *size,
+		      const char *local_rank)
 {
 	return read_variable(rank, &identity->rank) && read_variable(size, &identity->size) &&
 	       identity->rank < identity->size &&
@@ -42,13 +42,13 @@ static void add_variables(struct buf *key, const char *const *names)
 
 static bool from_open_mpi(struct identity *identity, struct buf *key)
 {
-	/* In version 4 only 16 bits of the first vary, and the second is random. */
+	/* In Open MPI 4 only 16 bits of the first vary, but the second is random. */
 	static const char *const names[] = { "PMIX_NAMESPACE",
 					     "OMPI_MCA_orte_precondition_transports",
 					     "OMPI_MCA_ess_base_jobid", NULL };
 
-	if (!read_place(identity, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-			"OMPI_COMM_WORLD_LOCAL_RANK"))
+	if (!read_rank(identity, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+		       "OMPI_COMM_WORLD_LOCAL_RANK"))
 		return false;
 	read_variable("OMPI_COMM_WORLD_LOCAL_SIZE", &identity->local_size);
 	add_variables(key, names);
@@ -72,10 +72,10 @@ static bool add_launchers_address(struct buf *key, pid_t proxy)
 }
 
 /*
- * Nothing in the environment names the launch, and Hydra must not be asked over PMI_FD: it would
- * take the rank for an MPI program, and kill the job when that ends without MPI_Finalize. But the
- * other end of that socket is the node's proxy, whose command line has the launcher's address.
- * False if the name holds for this node only.
+ * Adds to `key` what identifies the launch. Nothing in the environment does, and Hydra must not be
+ * asked over PMI_FD: it would take the rank for an MPI program, and kill the job when that ends
+ * without MPI_Finalize. But the other end of that socket is the node's proxy, whose command line
+ * has the launcher's address. False if the key is valid on this node only.
  */
 static bool name_hydra_launch(const struct identity *identity, struct buf *key)
 {
@@ -102,22 +102,21 @@ static bool name_hydra_launch(const struct identity *identity, struct buf *key)
 static bool from_hydra(struct identity *identity, struct buf *key)
 {
 	if (!read_variable("MPI_LOCALNRANKS", &identity->local_size) ||
-	    !read_place(identity, "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"))
+	    !read_rank(identity, "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"))
 		return false;
 	name_hydra_launch(identity, key);
 	return true;
 }
 
-/* MPICH 3.2 and earlier do not say how many ranks a node has. Only the proxy shows that it is
- * Hydra. */
+/* MPICH 3.2 and earlier set no MPI_LOCALNRANKS, so only the proxy shows that this is Hydra. */
 static bool from_old_hydra(struct identity *identity, struct buf *key)
 {
 	identity->local_rank = identity->local_size = 0;
-	identity->keeps_apart = read_place(identity, "PMI_RANK", "PMI_SIZE", NULL) &&
-				name_hydra_launch(identity, key);
-	if (!identity->keeps_apart)
+	identity->skips_rendezvous = read_rank(identity, "PMI_RANK", "PMI_SIZE", NULL) &&
+				     name_hydra_launch(identity, key);
+	if (!identity->skips_rendezvous)
 		buf_truncate(key, 0);
-	return identity->keeps_apart;
+	return identity->skips_rendezvous;
 }
 
 /* A batch script has SLURM_PROCID too, but no step: it is one process, and not a rank. */
@@ -132,7 +131,7 @@ static bool from_srun(struct identity *identity, struct buf *key)
 	int node = 0;
 
 	if (!getenv("SLURM_STEP_ID") ||
-	    !read_place(identity, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"))
+	    !read_rank(identity, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"))
 		return false;
 	read_variable("SLURM_NODEID", &node);
 	double tasks = slurm_entry_for_node(getenv("SLURM_STEP_TASKS_PER_NODE"), node);

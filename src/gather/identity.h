@@ -7,9 +7,9 @@
 struct identity {
 	int rank, size;
 	int local_rank, local_size; /* on this node */
-	bool keeps_apart;           /* its neighbours are not known, so it is a node to itself */
+	bool skips_rendezvous;      /* the node's other ranks are not known */
 	char launch[17];            /* the same on all ranks, and new for each launch */
-	char host[HOST_SIZE];       /* fit for a file's name */
+	char host[HOST_SIZE];       /* safe in a file name */
 };
 
 /* Without a launcher it is the only rank. */

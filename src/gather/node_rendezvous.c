@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* The last rank holds the lock while it writes the node's record. */
-#define LOCK_PATIENCE (5 * SECOND)
+#define LOCK_TIMEOUT (5 * SECOND)
 #define LOCK_RETRY_US 1000
 #define LOCK_NAME "arrivals"
 #define ABANDONED_AFTER_S (24 * 60 * 60)
@@ -49,27 +49,22 @@ static bool try_to_join(struct node_rendezvous *rendezvous)
 	return true;
 }
 
-/* A job whose every rank is killed leaves its meeting behind, in memory. */
-static void clear_abandoned(const char *place)
+/* A job whose ranks are all killed leaves its directory behind, and in /dev/shm that is memory. */
+static void remove_abandoned(const char *parent)
 {
-	struct spool_dir parent = { 0 };
-	char prefix[32];
-	struct error err;
+	char **names = file_list_directory(AT_FDCWD, parent), prefix[32];
 
-	buf_puts(&parent.path, place);
 	snprintf(prefix, sizeof(prefix), "timem-%u-", geteuid());
-	char **names = spool_dir_open_existing(&parent, &err) == 0
-			       ? file_list_directory(parent.fd, ".")
-			       : NULL;
 	for (char **name = names; name && *name; name++) {
 		struct spool_dir old = { 0 };
 		struct stat directory;
-		if (!after_prefix(*name, prefix) ||
-		    fstatat(parent.fd, *name, &directory, AT_SYMLINK_NOFOLLOW) < 0 ||
-		    directory.st_mtime > time(NULL) - ABANDONED_AFTER_S)
+		struct error err;
+		if (!after_prefix(*name, prefix))
 			continue;
-		buf_printf(&old.path, "%s/%s", place, *name);
-		int lock = spool_dir_open(&old, &err) == 0
+		buf_printf(&old.path, "%s/%s", parent, *name);
+		bool is_old = lstat(buf_text(&old.path), &directory) == 0 &&
+			      directory.st_mtime <= time(NULL) - ABANDONED_AFTER_S;
+		int lock = is_old && spool_dir_open(&old, &err) == 0
 				   ? openat(old.fd, LOCK_NAME, O_RDWR | O_CLOEXEC)
 				   : -1;
 		if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
@@ -79,23 +74,22 @@ static void clear_abandoned(const char *place)
 		spool_dir_close(&old);
 	}
 	free(names);
-	spool_dir_close(&parent);
 }
 
 void rendezvous_join(struct node_rendezvous *rendezvous, const struct identity *identity)
 {
 	/* Not TMPDIR: it may be shared between nodes, or differ between ranks. */
-	static const char *const places[] = { "/dev/shm", "/tmp" };
-	int64_t deadline = clock_now() + LOCK_PATIENCE;
+	static const char *const parents[] = { "/dev/shm", "/tmp" };
+	int64_t deadline = clock_now() + LOCK_TIMEOUT;
 	struct error err;
 
-	for (size_t i = 0; i < COUNT_OF(places); i++) {
-		buf_printf(&rendezvous->dir.path, "%s/timem-%u-%s-%s", places[i], geteuid(),
+	for (size_t i = 0; i < COUNT_OF(parents); i++) {
+		buf_printf(&rendezvous->dir.path, "%s/timem-%u-%s-%s", parents[i], geteuid(),
 			   identity->launch, identity->host);
 		while (spool_dir_open(&rendezvous->dir, &err) == 0) {
 			if (try_to_join(rendezvous)) {
 				if (rendezvous->is_first)
-					clear_abandoned(places[i]);
+					remove_abandoned(parents[i]);
 				return;
 			}
 			if (errno != EAGAIN || clock_now() > deadline)
@@ -114,11 +108,11 @@ int rendezvous_arrivals(const struct node_rendezvous *rendezvous)
 
 bool rendezvous_is_last(struct node_rendezvous *rendezvous)
 {
-	rendezvous_step_back(rendezvous);
+	rendezvous_unlock(rendezvous);
 	return flock(rendezvous->lock, LOCK_EX | LOCK_NB) == 0 && !is_removed(rendezvous->lock);
 }
 
-void rendezvous_step_back(struct node_rendezvous *rendezvous)
+void rendezvous_unlock(struct node_rendezvous *rendezvous)
 {
 	flock(rendezvous->lock, LOCK_UN);
 }

@@ -1,6 +1,6 @@
 /*
- * A directory in which ranks leave records for each other. It is the user's alone, so that nobody
- * else can read them or plant one, and it is held open, so that nobody can swap it for another.
+ * A directory in which ranks leave records for each other. Only the user has access, so that nobody
+ * else can read a record or plant one. It is held open, so that nobody can swap it for another.
  */
 #ifndef TIMEM_GATHER_SPOOL_DIR_H
 #define TIMEM_GATHER_SPOOL_DIR_H
@@ -26,14 +26,14 @@ void spool_dir_close(struct spool_dir *dir);
 bool spool_dir_create_marker(const struct spool_dir *dir, const char *name);
 bool spool_dir_has(const struct spool_dir *dir, const char *name);
 
-/* Writes the record as NAME.json, which appears whole or not at all. */
+/* Writes the record as NAME.PID.json, which appears whole or not at all. */
 int spool_dir_put(const struct spool_dir *dir, const char *name, const struct record *record,
 		  struct error *err);
 
 /* Merges every record there into `job`. One that cannot be read gives a warning. */
 void spool_dir_merge(const struct spool_dir *dir, struct record *job);
 
-/* Moves the records to a depot on another file system. Several ranks may do so at once. */
+/* Moves the records to a directory on another file system. Several ranks may do so at once. */
 void spool_dir_copy_out(const struct spool_dir *from, const struct spool_dir *to);
 
 /* Removes everything, and the directory itself. */

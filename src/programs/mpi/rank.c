@@ -124,7 +124,7 @@ static const char *why_missing(const struct rank_run *run)
 {
 	const struct ranks *ranks = &run->job.ranks;
 
-	if (run->gather.trouble.text[0])
+	if (run->gather.error.text[0])
 		return "the nodes could not meet; give --gather-dir a directory that all of them "
 		       "can write";
 	if (run->gather.is_urgent)
@@ -158,10 +158,10 @@ static void gather_by_files(struct rank_run *run)
 		usleep(LINGER_US);
 	if (!reports)
 		return;
-	if (run->gather.trouble.text[0] && run->identity->local_size < run->identity->size)
+	if (run->gather.error.text[0] && run->identity->local_size < run->identity->size)
 		output_set_name_node(&run->job_set, run->identity->host);
 	run->is_over_budget = job_outputs_write(&run->job_set, &run->job, why_missing(run));
-	gather_clear_away(&run->gather, &run->job);
+	gather_clean_up(&run->gather, &run->job);
 }
 
 /* A rank's own files are what timem would write, so neither they nor their runs are a job's. */

@@ -43,17 +43,7 @@ static int choose_directory(struct launch *launch, char directory[PATH_MAX], str
 	return 0;
 }
 
-/* Ends the setting that is being written, with what the variable held after it. */
-static void end_setting(struct buf *settings, const char *variable)
-{
-	const char *old = variable ? getenv(variable) : NULL;
-
-	if (old && *old)
-		buf_printf(settings, ":%s", old);
-	buf_putc(settings, '\0');
-}
-
-static bool is_among_ours(const char *path, unsigned modules)
+static bool is_own_library(const char *path, unsigned modules)
 {
 	const char *rest = after_prefix(base_name(path), "timem-");
 
@@ -65,7 +55,9 @@ static bool is_among_ours(const char *path, unsigned modules)
 	return same(base_name(path), HELPER_NAME);
 }
 
-/* Less an outer timem's copies of ours: from another installation, they would count all twice. */
+/*
+ * Drops an outer timem's libraries: from another installation, they would count everything twice.
+ */
 static void add_inherited_libraries(struct buf *settings, unsigned modules)
 {
 	char path[PATH_MAX];
@@ -73,13 +65,13 @@ static void add_inherited_libraries(struct buf *settings, unsigned modules)
 	for (const char *next = getenv("LD_PRELOAD"); next && *(next += strspn(next, " :"));) {
 		int len = (int)strcspn(next, " :");
 		snprintf(path, sizeof(path), "%.*s", len, next);
-		if (!is_among_ours(path, modules))
+		if (!is_own_library(path, modules))
 			buf_printf(settings, ":%.*s", len, next);
 		next += len;
 	}
 }
 
-/* Ours come first, so that a hook goes on to the user's own allocator. */
+/* timem's libraries come first, so that a hook goes on to the user's own allocator. */
 static int set_libraries(struct launch *launch, const char *directory, unsigned modules,
 			 struct error *err)
 {
@@ -96,7 +88,7 @@ static int set_libraries(struct launch *launch, const char *directory, unsigned 
 		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));
 	}
 	add_inherited_libraries(settings, modules);
-	end_setting(settings, NULL);
+	buf_putc(settings, '\0');
 	return 0;
 }
 
@@ -111,7 +103,7 @@ static void set_kokkos_tool(struct launch *launch)
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		buf_printf(&launch->settings, "%s=%s" KOKKOS_MODULE_FILE, variables[i],
 			   buf_text(&launch->directory));
-		end_setting(&launch->settings, NULL);
+		buf_putc(&launch->settings, '\0');
 	}
 }
 
@@ -147,6 +139,7 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 		   struct error *err)
 {
 	struct buf *settings = &launch->settings;
+	const char *asan_options = getenv("ASAN_OPTIONS");
 	char directory[PATH_MAX];
 
 	if (choose_directory(launch, directory, err) < 0 ||
@@ -155,10 +148,12 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 	if (modules >> MODULE_KOKKOS & 1)
 		set_kokkos_tool(launch);
 	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
-	end_setting(settings, NULL);
+	buf_putc(settings, '\0');
 	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */
 	buf_puts(settings, "ASAN_OPTIONS=verify_asan_link_order=0");
-	end_setting(settings, "ASAN_OPTIONS");
+	if (asan_options && *asan_options)
+		buf_printf(settings, ":%s", asan_options);
+	buf_putc(settings, '\0');
 	if (launch->directory.failed || !merge_environment(launch))
 		return error_set(err, ENOMEM, "cannot prepare the environment");
 	return 0;
@@ -173,7 +168,7 @@ void launch_free(struct launch *launch)
 	buf_free(&launch->directory);
 }
 
-static const char *elf_why_not_loadable(int fd, bool *foreign)
+static const char *elf_why_not_loadable(int fd, bool *other_abi)
 {
 	ElfW(Ehdr) header;
 	ElfW(Phdr) segment;
@@ -182,8 +177,8 @@ static const char *elf_why_not_loadable(int fd, bool *foreign)
 	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
 	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
 		return NULL;
-	*foreign = header.e_ident[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
-	if (*foreign)
+	*other_abi = header.e_ident[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
+	if (*other_abi)
 		return sizeof(void *) == 8 ? "is a 32-bit program" : "is a 64-bit program";
 	for (size_t i = 0; i < header.e_phnum; i++) {
 		if (pread(fd, &segment, sizeof(segment),
@@ -193,24 +188,26 @@ static const char *elf_why_not_loadable(int fd, bool *foreign)
 			continue;
 		bool named = pread(fd, loader, MIN(segment.p_filesz, sizeof(loader) - 1),
 				   (off_t)segment.p_offset) > 0;
-		*foreign = named && strstr(loader, "ld-musl");
-		return *foreign ? "uses musl, and the helper glibc" : NULL;
+		*other_abi = named && strstr(loader, "ld-musl");
+		return *other_abi ? "uses musl, and the helper glibc" : NULL;
 	}
 	return "is statically linked";
 }
 
 const char *launch_why_not_loadable(const struct launch *launch, const char *command,
-				    bool *protests)
+				    bool *loader_complains)
 {
 	char path[PATH_MAX];
 	int fd = locate_program(command, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
-	*protests = false;
+	*loader_complains = false;
 	if (fd < 0)
 		return privilege_of(command);
-	const char *why_not_loadable = elf_why_not_loadable(fd, protests);
+	const char *reason = elf_why_not_loadable(fd, loader_complains);
 	close(fd);
-	/* $PLATFORM leads another kind of loader to an empty library, or to none that it minds. */
-	*protests &= !has_suffix(buf_text(&launch->directory), "$PLATFORM");
-	return why_not_loadable ? why_not_loadable : privilege_of(command);
+	/*
+	 * $PLATFORM leads another ABI's loader to an empty library, or to a path that it ignores.
+	 */
+	*loader_complains &= !has_suffix(buf_text(&launch->directory), "$PLATFORM");
+	return reason ? reason : privilege_of(command);
 }

@@ -1,4 +1,4 @@
-/* Getting the helper into the command: the environment that does it, and why it may not. */
+/* The environment that preloads the helper into the command, and why that may not work. */
 #ifndef TIMEM_SOURCES_PRELOAD_LAUNCH_H
 #define TIMEM_SOURCES_PRELOAD_LAUNCH_H
 
@@ -11,8 +11,8 @@
 struct launch {
 	char **environment;   /* for the command */
 	struct buf settings;  /* the variables that differ from timem's, each with its NUL */
-	struct buf directory; /* as the loader is to be told it */
-	int directory_fd;     /* or 0 */
+	struct buf directory; /* the helper's, as written in LD_PRELOAD */
+	int directory_fd;     /* if `directory` goes through /proc/PID/fd; else 0 */
 };
 
 /* `modules` has a bit for each. `shm_address` is the value of SHM_VARIABLE. */
@@ -21,10 +21,10 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 void launch_free(struct launch *launch);
 
 /*
- * Completes "the command ...", if its file shows that it cannot take the helper; else NULL.
- * `protests` is set if its loader would complain of the launch's environment.
+ * If the command's file shows that it cannot load the helper, the reason, to follow "the command";
+ * else NULL. `loader_complains` is set if its loader would print an error about LD_PRELOAD.
  */
 const char *launch_why_not_loadable(const struct launch *launch, const char *command,
-				    bool *protests);
+				    bool *loader_complains);
 
 #endif

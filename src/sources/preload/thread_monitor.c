@@ -8,24 +8,24 @@
 
 #include <stdlib.h>
 
-static void look_at_thread(struct thread_monitor *monitor, struct thread_sample *thread_sample,
-			   pid_t pid, pid_t tid, bool with_name)
+static void sample_thread(struct thread_monitor *monitor, struct thread_sample *sample, pid_t pid,
+			  pid_t tid, bool with_name)
 {
 	struct buf *text = &monitor->text;
 	struct proc_schedstat sched;
 
-	thread_sample->gone = file_read_kernel(text, "/proc/%d/task/%d/schedstat", pid, tid) < 0 ||
-			      !proc_parse_schedstat(text->data, &sched) ||
-			      (int64_t)sched.run_ns < thread_sample->cpu_ns;
-	if (thread_sample->gone)
+	sample->gone = file_read_kernel(text, "/proc/%d/task/%d/schedstat", pid, tid) < 0 ||
+		       !proc_parse_schedstat(text->data, &sched) ||
+		       (int64_t)sched.run_ns < sample->cpu_ns;
+	if (sample->gone)
 		return;
-	if (with_name && (int64_t)sched.run_ns != thread_sample->cpu_ns &&
+	if (with_name && (int64_t)sched.run_ns != sample->cpu_ns &&
 	    file_read_kernel(text, "/proc/%d/task/%d/comm", pid, tid) == 0) {
-		memset(thread_sample->name, 0, sizeof(thread_sample->name));
-		memcpy(thread_sample->name, text->data,
-		       MIN(excess(text->len, 1), sizeof(thread_sample->name) - 1));
+		memset(sample->name, 0, sizeof(sample->name));
+		memcpy(sample->name, text->data,
+		       MIN(excess(text->len, 1), sizeof(sample->name) - 1));
 	}
-	thread_sample->cpu_ns = (int64_t)sched.run_ns;
+	sample->cpu_ns = (int64_t)sched.run_ns;
 }
 
 static void add_samples(struct thread_monitor *monitor, size_t count)
@@ -49,16 +49,16 @@ bool thread_monitor_sample(struct thread_monitor *monitor, const struct preload_
 	add_samples(monitor, shm_at_most(shm->thread_count, SHM_THREADS));
 	for (size_t i = 0; i < monitor->count; i++) {
 		const struct shm_thread *slot = &shm->threads[i];
-		struct thread_sample *thread_sample = &monitor->samples[i];
-		if (thread_sample->gone || slot->state != THREAD_RUNNING || slot->foreign ||
+		struct thread_sample *sample = &monitor->samples[i];
+		if (sample->gone || slot->state != THREAD_RUNNING || slot->foreign ||
 		    (ended && slot->pid != ended) || (slot->node == 0 && !lists_all))
 			continue;
-		look_at_thread(monitor, thread_sample, slot->pid, slot->tid, lists_all);
+		sample_thread(monitor, sample, slot->pid, slot->tid, lists_all);
 		/* Of a zombie only the main thread is left, but the others ended with it. */
-		if (!thread_sample->gone || ended)
-			thread_sample->wall_ns = now;
-		thread_sample->exact = ended && !thread_sample->gone;
-		thread_sample->gone |= ended != 0;
+		if (!sample->gone || ended)
+			sample->wall_ns = now;
+		sample->exact = ended && !sample->gone;
+		sample->gone |= ended != 0;
 		any = true;
 	}
 	return any;

@@ -1,6 +1,6 @@
 /*
- * Following the board's threads from outside. A thread that is killed cannot take its own last
- * reading, so timem's latest stands in for it.
+ * Samples the threads that the helper has listed, through /proc. A thread that is killed cannot
+ * take its own last reading, so timem's latest sample is used instead.
  */
 #ifndef TIMEM_SOURCES_PRELOAD_THREAD_MONITOR_H
 #define TIMEM_SOURCES_PRELOAD_THREAD_MONITOR_H
@@ -12,7 +12,7 @@
 
 /* Starts zeroed. */
 struct thread_monitor {
-	/* One for each of the board's slots. */
+	/* Indexed like preload_shm.threads. */
 	struct thread_sample {
 		int64_t wall_ns, cpu_ns;
 		char name[16]; /* empty if it was never read */
@@ -23,11 +23,11 @@ struct thread_monitor {
 	struct buf text;
 };
 
-/* Looks at the running threads, or only at those of the zombie `ended`. False if it saw none. */
+/* Samples the running threads, or only those of the zombie `ended`. False if there were none. */
 bool thread_monitor_sample(struct thread_monitor *monitor, const struct preload_shm *shm,
 			   pid_t ended);
 
-/* The latest that is known of a thread, from any side. */
+/* A thread's latest reading, whether the helper took it or the monitor. */
 struct shm_reading thread_monitor_latest(const struct thread_monitor *monitor,
 					 const struct shm_thread *slot, size_t index);
 
