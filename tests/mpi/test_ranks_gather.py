@@ -28,15 +28,15 @@ def test_no_rank_waits_for_a_slower_one(local_size):
         slow = waiting(job, 0, under=on_host("node0"))
         assert job.start(1, *JSON, "true", under=on_host(f"node{2 - local_size}")).finish().err == ""
         assert len(os.listdir()) == 2 - local_size
-        assert job.meetings() and all(stat.S_IMODE(path.stat().st_mode) == 0o700 for path in [*Path().iterdir(), *job.meetings()])
+        assert job.rendezvous_dirs() and all(stat.S_IMODE(path.stat().st_mode) == 0o700 for path in [*Path().iterdir(), *job.rendezvous_dirs()])
         result = with_record(slow.finish(""))
-    assert numbers(result.record) == [0, 1] and os.listdir() == [] and job.meetings() == []
+    assert numbers(result.record) == [0, 1] and os.listdir() == [] and job.rendezvous_dirs() == []
 
 
 def test_rank_that_starts_after_another_has_ended():
     with Job(2) as job:
         early = job.start(0, *JSON, "true")
-        wait_until(lambda: any(list(path.glob("*.json")) for path in job.meetings()))
+        wait_until(lambda: any(list(path.glob("*.json")) for path in job.rendezvous_dirs()))
         late = waiting(job, 1)
         assert early.finish().err == ""
         assert numbers(with_record(late.finish("")).record) == [0, 1]
@@ -120,25 +120,25 @@ def test_another_user_can_neither_read_nor_plant(as_user):
         pytest.skip("it takes root to run as two users")
     with Job(2) as job:
         first = waiting(job, 0)
-        (meeting,) = job.meetings()
-        assert run(*as_user, "ls", meeting).returncode != 0
+        (rendezvous,) = job.rendezvous_dirs()
+        assert run(*as_user, "ls", rendezvous).returncode != 0
         job.start(1, *JSON, "true").finish()
         first.finish("")
 
         # The same launch again, with its directory made beforehand by someone else.
         forged = run(TIMEM_MPI, "--json", "-", "true").out
-        run(*as_user, "sh", "-c", 'mkdir -m 777 "$0" && cat >"$0/planted.json"', meeting, input=forged)
+        run(*as_user, "sh", "-c", 'mkdir -m 777 "$0" && cat >"$0/planted.json"', rendezvous, input=forged)
         processes = [job.start(rank, *JSON, "true") for rank in range(2)]
         result = with_record([process.finish() for process in processes][0])
-        left = os.listdir(meeting)
-        run("rm", "-r", meeting)
+        left = os.listdir(rendezvous)
+        run("rm", "-r", rendezvous)
     assert numbers(result.record) == [0, 1] and left == ["planted.json"]
 
 
-def test_abandoned_meeting_is_cleared_by_a_later_job():
+def test_abandoned_rendezvous_is_removed_by_a_later_job():
     with Job(2) as job:
         waiting(job, 0)
-    (abandoned,) = job.meetings()
+    (abandoned,) = job.rendezvous_dirs()
     by_hand([["true"]] * 2)
     assert abandoned.exists()
     os.utime(abandoned, (0, 0))

@@ -101,5 +101,5 @@ def test_marked_regions_join_the_tree():
 
 @pytest.mark.parametrize("arguments", [(), ("coroutine",)], ids=["thread", "coroutine"])
 def test_long_names_on_a_small_stack(arguments):
-    found = calls(observe("functions", build("cramped.cpp", INSTRUMENT, "-std=c++17", compiler="g++"), *arguments))
+    found = calls(observe("functions", build("small_stack.cpp", INSTRUMENT, "-std=c++17", compiler="g++"), *arguments))
     assert any("/_ZL4fillv/_ZNSt3map" in path for path in found)

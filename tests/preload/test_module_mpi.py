@@ -56,8 +56,8 @@ class Mpi:
         assert result.returncode == 0, result.err
         return result, [load_record(f"record.{rank}.json") for rank in range(ranks)]
 
-    def start_gather(self, ranks, oddity, *command, **options):
-        return self.start(ranks, sys.executable, "-S", PROGRAMS / "wrapper.py", TIMEM, oddity, *command, **options)
+    def start_gather(self, ranks, fault, *command, **options):
+        return self.start(ranks, sys.executable, "-S", PROGRAMS / "wrapper.py", TIMEM, fault, *command, **options)
 
 
 @pytest.fixture(scope="module")
@@ -194,27 +194,27 @@ def test_counts_and_gather_in_each_language(mpi, source):
         assert figures(load_record(f"record.{rank}.json")) == RING
 
 
-@pytest.mark.parametrize("oddity", ["1:declining", "0:unreachable", "1:boastful", "0:deaf"])
-def test_gather_is_called_off(mpi, oddity):
-    with mpi.start_gather(2, oddity, mpi.ring) as process:
+@pytest.mark.parametrize("fault", ["1:declining", "0:unreachable", "1:oversized", "0:not-reading"])
+def test_gather_is_called_off(mpi, fault):
+    with mpi.start_gather(2, fault, mpi.ring) as process:
         result = process.finish()
     assert (result.returncode, result.out) == (0, "2\n"), result.err
     for rank in range(2):
         assert seen_by(rank) == {"records": [], "success": False}
         note = load_record(f"record.{rank}.json")["notes"].get("mpi", "")
         assert "given up" not in note
-        assert ("could not be reached" in note) == (oddity in (f"{rank}:unreachable", f"{rank}:boastful"))
+        assert ("could not be reached" in note) == (fault in (f"{rank}:unreachable", f"{rank}:oversized"))
 
 
 def test_gather_gives_up(find_mpi):
-    """Side by side, since each of these waits out the module's patience."""
+    """Side by side, since each of these waits out the module's timeout."""
     with ExitStack() as stack:
         jobs = {}
         for mpi in map(find_mpi, MPIS):
-            for oddity, status in [("0:unwrapped", 0), ("1:unwrapped", 3), ("1:silent", 0)]:
-                directory = f"{mpi.name}-{oddity}"
+            for fault, status in [("0:unwrapped", 0), ("1:unwrapped", 3), ("1:silent", 0)]:
+                directory = f"{mpi.name}-{fault}"
                 os.mkdir(directory)
-                process = mpi.start_gather(2, oddity, mpi.ring, status, cwd=directory)
+                process = mpi.start_gather(2, fault, mpi.ring, status, cwd=directory)
                 jobs[directory] = stack.enter_context(process), status
         for directory, (process, status) in jobs.items():
             result = process.finish()

@@ -91,7 +91,7 @@ def test_msan_finds_nothing_uninitialized_in_the_helper(module):
 @slow
 @pytest.mark.parametrize("module", ["threads", "functions"])
 def test_tsan_finds_no_race_in_the_helper(module):
-    program = build("strangers.c", "-fsanitize=thread", "-finstrument-functions")
+    program = build("unordered.c", "-fsanitize=thread", "-finstrument-functions")
     if run(program).status != 0:
         pytest.skip("gcc's thread sanitizer does not run here")
     assert_as_bare(module, program)

@@ -1,4 +1,4 @@
-"""--preload: regions, threads and components, and that the helper does its host no harm."""
+"""--preload: regions, threads and components, and that the helper does the program no harm."""
 
 import os
 import platform
@@ -381,7 +381,7 @@ def test_descendant_in_namespaces_of_its_own():
     assert_cpu(regions(result)["a"]["cpu_s"], 0.02)
 
 
-def test_another_jobs_board_is_left_alone():
+def test_another_jobs_shared_memory_is_left_alone():
     result = measure("--preload", "sh", "-c", f'TIMEM_BOARD="${{TIMEM_BOARD%:*}}:1" {shell_words(work("push a pop a exit 3"))}')
     assert (result.returncode, result.record["regions"]) == (3, [])
 
@@ -399,7 +399,7 @@ def test_program_that_reuses_the_counters_descriptors():
     assert result.returncode == 0 and "whose program closed them" in result.err
 
 
-def test_board_overwritten_at_random():
+def test_shared_memory_overwritten_at_random():
     program = compile_with("gcc", PROGRAMS / "hostile.c")
     for seed in range(30):
         result = measure("--preload=threads", "-e", "page-faults", program, "scribble", seed)

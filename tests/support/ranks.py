@@ -57,7 +57,7 @@ class Job(ExitStack):
         self.variables = {"OMPI_COMM_WORLD_SIZE": size, "OMPI_COMM_WORLD_LOCAL_SIZE": local_size or size,
                           "PMIX_NAMESPACE": uuid.uuid4().hex}
 
-    def meetings(self):
+    def rendezvous_dirs(self):
         launch = hashlib.md5(f"{self.variables['PMIX_NAMESPACE']}\n\n\n".encode()).hexdigest()[:16]
         return [path for place in ("/dev/shm", "/tmp") for path in Path(place).glob(f"timem-*-{launch}-*")]
 

@@ -1,9 +1,9 @@
 /*
- * A simulated libnvidia-ml.so.1, after NVML's manual; dial.h says where its answers come from.
+ * A simulated libnvidia-ml.so.1, after NVML's manual; answers.h says where its answers come from.
  * Device N is the directory "N", and its MIG instance M is "N.M". With OLD_DRIVER it lacks the
  * newer calls. It shares no declaration with timem, so that the two can disagree.
  */
-#include "dial.h"
+#include "answers.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
@@ -28,7 +28,7 @@ static int initialized;
 static int narrow(const char *device, const char *name, unsigned *value)
 {
 	uint64_t wide;
-	int status = dial_number(device, name, &wide, NOT_SUPPORTED);
+	int status = answer_number(device, name, &wide, NOT_SUPPORTED);
 
 	*value = wide;
 	return status;
@@ -36,8 +36,8 @@ static int narrow(const char *device, const char *name, unsigned *value)
 
 static int string(const char *device, const char *name, char *out, unsigned size)
 {
-	char text[DIAL_SIZE];
-	int status = dial_text(device, name, text, NOT_SUPPORTED);
+	char text[ANSWER_SIZE];
+	int status = answer_text(device, name, text, NOT_SUPPORTED);
 
 	if (status != SUCCESS)
 		return status;
@@ -46,8 +46,8 @@ static int string(const char *device, const char *name, char *out, unsigned size
 
 int nvmlInit_v2(void)
 {
-	char text[DIAL_SIZE];
-	int status = dial_text(".", "init", text, SUCCESS);
+	char text[ANSWER_SIZE];
+	int status = answer_text(".", "init", text, SUCCESS);
 
 	initialized = status == SUCCESS;
 	return status;
@@ -60,13 +60,13 @@ int nvmlDeviceGetCount_v2(unsigned *count)
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, char **device)
 {
-	char text[DIAL_SIZE];
+	char text[ANSWER_SIZE];
 
 	if (index >= MOST_DEVICES)
 		return INVALID_ARGUMENT;
 	*device = handles[index][0];
 	snprintf(*device, sizeof(handles[0][0]), "%u", index);
-	return dial_text(*device, "handle", text, SUCCESS);
+	return answer_text(*device, "handle", text, SUCCESS);
 }
 
 int nvmlDeviceGetPciInfo_v3(const char *device, unsigned words[17])
@@ -93,7 +93,7 @@ int nvmlDeviceGetPowerUsage(const char *device, unsigned *milliwatts)
 
 int nvmlDeviceGetTotalEnergyConsumption(const char *device, uint64_t *millijoules)
 {
-	return dial_number(device, "energy", millijoules, NOT_SUPPORTED);
+	return answer_number(device, "energy", millijoules, NOT_SUPPORTED);
 }
 
 int nvmlDeviceGetUtilizationRates(const char *device, unsigned rates[2])
@@ -110,9 +110,9 @@ int nvmlDeviceGetTemperature(const char *device, int sensor, unsigned *celsius)
 /* total, free, used */
 int nvmlDeviceGetMemoryInfo(const char *device, uint64_t memory[3])
 {
-	int status = dial_number(device, "used", &memory[2], NOT_SUPPORTED);
+	int status = answer_number(device, "used", &memory[2], NOT_SUPPORTED);
 
-	dial_number(device, "total", &memory[0], NOT_SUPPORTED);
+	answer_number(device, "total", &memory[0], NOT_SUPPORTED);
 	memory[2] += RESERVED_BYTES;
 	memory[1] = memory[0] - memory[2];
 	return status;
@@ -122,8 +122,8 @@ int nvmlDeviceGetMemoryInfo(const char *device, uint64_t memory[3])
 static int list_processes(const char *device, const char *use, unsigned *count, char *entries,
 			  size_t size)
 {
-	char text[DIAL_SIZE], *cursor = text;
-	int status = dial_text(device, use, text, NOT_SUPPORTED);
+	char text[ANSWER_SIZE], *cursor = text;
+	int status = answer_text(device, use, text, NOT_SUPPORTED);
 	unsigned room = *count;
 
 	if (status != SUCCESS)
@@ -176,8 +176,8 @@ int nvmlDeviceGetMemoryInfo_v2(const char *device, uint64_t memory[5])
 	memcpy(&version, memory, sizeof(version));
 	if (version != 0x02000028)
 		return ARGUMENT_VERSION_MISMATCH;
-	int status = dial_number(device, "used", &memory[4], NOT_SUPPORTED);
-	dial_number(device, "total", &memory[1], NOT_SUPPORTED);
+	int status = answer_number(device, "used", &memory[4], NOT_SUPPORTED);
+	answer_number(device, "total", &memory[1], NOT_SUPPORTED);
 	memory[2] = RESERVED_BYTES;
 	memory[3] = memory[1] - memory[2] - memory[4];
 	return status;
@@ -211,13 +211,13 @@ int nvmlDeviceGetMaxMigDeviceCount(const char *device, unsigned *count)
 
 int nvmlDeviceGetMigDeviceHandleByIndex(const char *device, unsigned index, char **instance)
 {
-	char text[DIAL_SIZE];
+	char text[ANSWER_SIZE];
 
 	if (index >= MOST_INSTANCES)
 		return INVALID_ARGUMENT;
 	*instance = handles[*device - '0'][1 + index];
 	snprintf(*instance, sizeof(handles[0][0]), "%c.%u", *device, index);
-	return dial_text(*instance, "uuid", text, NOT_FOUND);
+	return answer_text(*instance, "uuid", text, NOT_FOUND);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /*
  * A simulated librocm_smi64 with what only ROCm 6 and 7 do: the current socket power, an index for
- * each partition, a private mutex on request. dial.h says where its answers come from.
+ * each partition, a private mutex on request. answers.h says where its answers come from.
  */
-#include "dial.h"
+#include "answers.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
@@ -19,7 +19,7 @@ static int wide(uint32_t index, const char *name, uint64_t *value)
 	char device[16];
 
 	snprintf(device, sizeof(device), "%u", index);
-	return dial_number(device, name, value, NOT_SUPPORTED);
+	return answer_number(device, name, value, NOT_SUPPORTED);
 }
 
 /* As on a host whose /dev/shm is read-only. */
@@ -31,7 +31,7 @@ int rsmi_init(uint64_t flags)
 int rsmi_num_monitor_devices(uint32_t *count)
 {
 	uint64_t value;
-	int status = dial_number(".", "count", &value, INIT_ERROR);
+	int status = answer_number(".", "count", &value, INIT_ERROR);
 
 	*count = value;
 	return status;

@@ -1,5 +1,4 @@
-/* Stands in for the GPU libraries. A stream is a string, and the last argument, so it is checked.
- */
+/* Stands in for the GPU libraries. The last argument, a stream, is a string that is checked. */
 #include "vendors.h"
 
 #include <string.h>

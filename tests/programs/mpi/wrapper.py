@@ -11,9 +11,9 @@ import subprocess
 import sys
 import threading
 
-timem, oddity, *program = sys.argv[1:]
+timem, fault, *program = sys.argv[1:]
 rank = int(os.environ.get("OMPI_COMM_WORLD_RANK") or os.environ["PMI_RANK"])
-behaviour = oddity.split(":")[1] if oddity.startswith(f"{rank}:") else "normal"
+behaviour = fault.split(":")[1] if fault.startswith(f"{rank}:") else "normal"
 seen = {"records": [], "success": False}
 
 
@@ -28,10 +28,10 @@ def serve(listener):
         if behaviour == "silent":
             stream.read()
             return
-        if behaviour == "boastful":
+        if behaviour == "oversized":
             connection.sendall(struct.pack("=Q", 1 << 40))
             return
-        if behaviour == "deaf":
+        if behaviour == "not-reading":
             connection.shutdown(socket.SHUT_RD)
         record = b"" if behaviour == "declining" else record_of(rank)
         connection.sendall(struct.pack("=Q", len(record)) + record)

@@ -1,7 +1,7 @@
 /*
- * A marked program that does the helper's things harm.
+ * A marked program that damages the helper's memory or descriptors.
  *
- *     hostile scribble SEED   overwrites the board at random, and goes on
+ *     hostile scribble SEED   overwrites the shared memory at random, and goes on
  *     hostile reuse           closes every descriptor, and puts a pipe of its own on each
  */
 #include "config.h"

@@ -3,8 +3,8 @@
  * read anew for every call. It holds the value, or "status N", "abort", "hang", "exit" or
  * "print VALUE"; "gate" blocks until the file changes.
  */
-#ifndef TIMEM_TESTS_DIAL_H
-#define TIMEM_TESTS_DIAL_H
+#ifndef TIMEM_TESTS_ANSWERS_H
+#define TIMEM_TESTS_ANSWERS_H
 
 #include <stdint.h>
 #include <stdio.h>
@@ -12,27 +12,27 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DIAL_SIZE 4096
-#define DIAL_MISSING (-1)
+#define ANSWER_SIZE 4096
+#define ANSWER_MISSING (-1)
 
-static inline int dial_peek(const char *device, const char *name, char text[DIAL_SIZE])
+static inline int answer_peek(const char *device, const char *name, char text[ANSWER_SIZE])
 {
-	snprintf(text, DIAL_SIZE, "%s/%s/%s", getenv("GPU_DIALS"), device, name);
+	snprintf(text, ANSWER_SIZE, "%s/%s/%s", getenv("GPU_DIALS"), device, name);
 	FILE *file = fopen(text, "re");
 
 	if (!file)
-		return DIAL_MISSING;
-	text[fread(text, 1, DIAL_SIZE - 1, file)] = '\0';
+		return ANSWER_MISSING;
+	text[fread(text, 1, ANSWER_SIZE - 1, file)] = '\0';
 	fclose(file);
 	return 0;
 }
 
 /* Returns the status for the call, which is `if_missing` where there is no file. */
-static inline int dial_text(const char *device, const char *name, char text[DIAL_SIZE],
-			    int if_missing)
+static inline int answer_text(const char *device, const char *name, char text[ANSWER_SIZE],
+			      int if_missing)
 {
 	for (;; usleep(1000)) {
-		if (dial_peek(device, name, text) == DIAL_MISSING)
+		if (answer_peek(device, name, text) == ANSWER_MISSING)
 			return if_missing;
 		if (strcmp(text, "gate") != 0)
 			break;
@@ -52,10 +52,11 @@ static inline int dial_text(const char *device, const char *name, char text[DIAL
 	return strncmp(text, "status ", 7) == 0 ? (int)strtol(text + 7, NULL, 10) : 0;
 }
 
-static inline int dial_number(const char *device, const char *name, uint64_t *value, int if_missing)
+static inline int answer_number(const char *device, const char *name, uint64_t *value,
+				int if_missing)
 {
-	char text[DIAL_SIZE];
-	int status = dial_text(device, name, text, if_missing);
+	char text[ANSWER_SIZE];
+	int status = answer_text(device, name, text, if_missing);
 
 	*value = status == 0 ? strtoull(text, NULL, 0) : 0;
 	return status;
