@@ -1,5 +1,6 @@
 """--preload: regions, threads and components, and that the helper does the program no harm."""
 
+import csv
 import os
 import platform
 import re
@@ -10,8 +11,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, built_with, measure, measure_until, need,
-                     need_to_work, run, shell_words, timem, work)
+from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, built_with, load_record, measure,
+                     measure_until, need, need_to_work, run, shell_words, timem, wait_until, work)
 
 HELPER = BUILD / "preload" / "libtimem-preload.so"
 PROGRAMS = SOURCE / "tests" / "programs" / "preload"
@@ -286,16 +287,29 @@ def test_gpu_figures_of_regions():
     assert "gpu energy" in result.err
 
 
-@pytest.mark.parametrize("steps, threads_at_once", [
-    ("thread 4 [ repeat 5 [ meet 4 push a sleep 200 pop a sleep 400 ] ] join", 4),
-    ("repeat 5 [ thread 1 [ push a sleep 200 pop a ] join sleep 200 ]", 1),
-], ids=["together", "in turn"])
-def test_gpu_energy_goes_once_to_a_region_of_several_threads(steps, threads_at_once):
+@pytest.mark.parametrize("threads_at_once", [4, 1], ids=["together", "in turn"])
+def test_gpu_energy_goes_once_to_a_region_of_several_threads(threads_at_once):
+    """timem judges from its samples how far threads overlap, so one sample that catches them half way in or out skews
+    the result. Here they enter and leave a quarter of an interval after a sample, which is long before the next."""
     if not built_with("ROCM_SMI"):
         pytest.skip("timem was built without rocm-smi")
-    result = measure("--gpu", "--preload", "sh", "-c", f"$FAKE_AMDGPU/set 0 power 200000000; sleep 0.3; {shell_words(work(steps))}",
-                     under=[TOOLS / "fake-amdgpu"])
-    region = regions(result)["a"]
+    need_to_work(TOOLS / "fake-amdgpu", "true")
+    rounds, timeline = 3, Path("rows.csv")
+    steps = f"repeat {rounds} [ thread {threads_at_once} [ await sleep 50 push a say in await sleep 50 pop a say out ] join ]"
+
+    def samples():
+        rows = csv.DictReader(timeline.read_text().splitlines()) if timeline.exists() else []
+        return sum(float(row["gpu_power_w"] or 0) == 200 for row in rows)
+
+    with Process([TOOLS / "fake-amdgpu", TIMEM, "--gpu", "--preload", "--sample-freq=5", "--timeline", timeline, "--json", "record.json",
+                  "sh", "-c", f"$FAKE_AMDGPU/set 0 power 200000000; {shell_words(work(steps))}"], stdin=subprocess.PIPE) as process:
+        for move in ["in", "out"] * rounds:
+            wanted = samples() + 2
+            wait_until(lambda: samples() >= wanted)
+            os.write(process.stdin.fileno(), b"." * threads_at_once)
+            assert [process.read_line().split()[0] for _ in range(threads_at_once)] == [move] * threads_at_once
+        process.finish("")
+    (region,) = load_record("record.json")["regions"]
     assert region["gpu_energy_j"] == pytest.approx(200 * region["wall_s"] / threads_at_once, rel=0.15)
 
 
