@@ -269,8 +269,8 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 void gather_clean_up(struct gather *gather, const struct record *job)
 {
 	/*
-	 * Keep the records if a message has said how to merge them, unless the report is complete
-	 * and the launcher is not stopping the job, in which case it may drop the report.
+	 * If a message has said how to merge the records, keep them, unless the report is complete.
+	 * Keep them too if the launcher is stopping the job, since it may drop the report.
 	 */
 	bool is_whole =
 		job->ranks.count >= (size_t)job->ranks.size && !gather->signals->asked_to_stop;

@@ -26,10 +26,7 @@ struct helper_api {
 	 * calling thread is not inside the helper.
 	 */
 	bool (*wants)(enum module module);
-	/*
-	 * The module has seen something to measure. If it never does, timem prints the module's
-	 * note from base/modules.def.
-	 */
+	/* Says that the module saw something. Otherwise the report has its note in modules.def. */
 	void (*found)(enum module module);
 	/* A warning for the report, under the module's name. Repeats are dropped. */
 	void (*note)(enum module module, const char *text);

@@ -11,10 +11,7 @@
 
 #include <unistd.h>
 
-/*
- * Runs `statement` with `in_helper` set, and keeps errno. Does nothing on re-entry, or without
- * timem.
- */
+/* Runs `statement` with `in_helper` set, unless it is set already or there is no timem. */
 #define GUARDED(statement)                                 \
 	do {                                               \
 		if (in_helper || !(shm || shm_find()))     \
@@ -122,9 +119,7 @@ static void freed(enum heap_kind heap, uint64_t held)
 	atomic_fetch_sub_explicit(&heap_in_use[heap], held, memory_order_relaxed);
 }
 
-/*
- * A ThreadSanitizer in the executable does not know this thread yet, and would crash if disabled.
- */
+/* Not IN_HELPER: a ThreadSanitizer in the executable has not seen the thread, and would crash. */
 static void thread_begins(void)
 {
 	GUARDED(has_self());

@@ -79,9 +79,7 @@ static inline bool knows_next(void)
 	return counting != UNKNOWN || look_up();
 }
 
-/*
- * Done at the program's first malloc, dlsym might clear an error that dlerror is about to return.
- */
+/* Left to the first malloc, dlsym might clear an error that dlerror is about to return. */
 __attribute__((constructor)) static void look_up_early(void)
 {
 	knows_next();

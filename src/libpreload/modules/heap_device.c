@@ -53,8 +53,8 @@ static void end_free(int status, const void *block, size_t held)
 	ALLOCATOR(function, (void **out, size_t *pitch, size_t width, size_t height), \
 		  (out, pitch, width, height), *out, width * height, *pitch * height)
 #define PITCHED_3D(function) \
-	ALLOCATOR(function, (struct pitched_pointer *out, struct device_extent extent), (out, extent), out->block, \
-		  extent.width * extent.height * extent.depth, \
+	ALLOCATOR(function, (struct pitched_pointer *out, struct device_extent extent), \
+		  (out, extent), out->block, extent.width * extent.height * extent.depth, \
 		  out->pitch * extent.height * extent.depth)
 #define FREE(function) DEALLOCATOR(function, (void *block), (block))
 #define FREE_ON_STREAM(function) DEALLOCATOR(function, (void *block, void *stream), (block, stream))

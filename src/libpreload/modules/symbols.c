@@ -71,9 +71,7 @@ static void add_table(struct symbols *symbols, const ElfW(Shdr) * table, const E
 		return;
 	for (size_t i = 0, count = entries_in(symbols, table); i < count; i++) {
 		const ElfW(Sym) *entry = &entries[i];
-		/*
-		 * Keeps undefined symbols that have a value: the PLT entries of a non-PIE program.
-		 */
+		/* An undefined symbol with a value is kept: it is a non-PIE program's PLT entry. */
 		if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || entry->st_value == 0 ||
 		    entry->st_name >= strings->sh_size)
 			continue;

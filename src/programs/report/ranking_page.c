@@ -11,9 +11,7 @@
 
 #include <stdlib.h>
 
-/*
- * A browser sorts this many rows without delay. Of more, the page has the highest of each column.
- */
+/* A browser sorts this many rows quickly. Of more, the page has the highest of each column. */
 #define MOST_ROWS 2000
 #define MOST_OF_COLUMN 200
 #define LONGEST_TIP 600

@@ -64,10 +64,7 @@ static void choose_columns(struct text_layout *layout)
 	show_metric(layout, ranking_memory(ranking));
 }
 
-/*
- * Adds a row for entry `first`, or with `is_total` for it and all that follow. Returns the buffer
- * for its name, or NULL.
- */
+/* Adds a row for entry `first`, or the total from there on. Returns its name's buffer, or NULL. */
 static struct buf *add_row(struct table *table, const struct text_layout *layout, size_t first,
 			   bool is_total)
 {

@@ -154,9 +154,7 @@ static void skip_to_record(struct splitter *s, struct error *err)
 	}
 }
 
-/*
- * The offset of the closing quote. Without one, of the end of the line or file, or past the limit.
- */
+/* The offset of the closing quote; or else of the end of the line or file, or past the limit. */
 static size_t string_end(struct splitter *s, size_t offset)
 {
 	for (int byte;
@@ -169,9 +167,7 @@ static size_t string_end(struct splitter *s, size_t offset)
 	return offset;
 }
 
-/*
- * Sets `len` to the length of the next object. Checking the rest of its syntax is left to jansson.
- */
+/* Sets `len` to the length of the next object. jansson checks the rest of its syntax. */
 static int find_object_end(struct splitter *s, size_t *len, struct error *err)
 {
 	size_t depth = 0, values = 0;

@@ -31,10 +31,7 @@ struct object_text {
 	size_t line; /* on which it starts */
 };
 
-/*
- * Returns 1 with an object, 0 at the end, or -1 with an error at `object->line`. Reading can go on
- * after an error.
- */
+/* Returns 1 with an object, 0 at the end, or -1 for an error at `object->line`; more may follow. */
 int splitter_next(struct splitter *splitter, struct object_text *object, struct error *err);
 void splitter_free(struct splitter *splitter);
 

@@ -55,9 +55,7 @@ static bool is_own_library(const char *path, unsigned modules)
 	return same(base_name(path), HELPER_NAME);
 }
 
-/*
- * Drops an outer timem's libraries: from another installation, they would count everything twice.
- */
+/* Drops an outer timem's libraries: from another installation, they would count all twice. */
 static void add_inherited_libraries(struct buf *settings, unsigned modules)
 {
 	char path[PATH_MAX];
@@ -205,9 +203,7 @@ const char *launch_why_not_loadable(const struct launch *launch, const char *com
 		return privilege_of(command);
 	const char *reason = elf_why_not_loadable(fd, loader_complains);
 	close(fd);
-	/*
-	 * $PLATFORM leads another ABI's loader to an empty library, or to a path that it ignores.
-	 */
+	/* $PLATFORM gives another ABI's loader an empty library, or a path that it ignores. */
 	*loader_complains &= !has_suffix(buf_text(&launch->directory), "$PLATFORM");
 	return reason ? reason : privilege_of(command);
 }

@@ -124,9 +124,7 @@ static enum gather_outcome gather_batch(int fd, int rank, int first, int end)
 	return outcome;
 }
 
-/*
- * Agrees on whether all ranks have a record. One without takes part, so the others need not wait.
- */
+/* DONE if every rank has a record. One without takes part too, so the others need not wait. */
 static enum gather_outcome agree(void)
 {
 	static int ready, all_ready;
