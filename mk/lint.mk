@@ -9,8 +9,8 @@ LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-script format
-lint: lint-format lint-shell lint-python lint-script lint-tidy
+.PHONY: lint lint-format lint-layers lint-tidy lint-shell lint-python lint-script format
+lint: lint-format lint-layers lint-shell lint-python lint-script lint-tidy
 
 lint-python:
 	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench
@@ -18,6 +18,9 @@ lint-python:
 lint-script:
 	tsc --allowJs --checkJs --strict --noEmit --target es2020 --skipLibCheck \
 		$(srcdir)/src/output/html/page.js
+
+lint-layers:
+	cd $(srcdir)/src && $(AWK) -f ../mk/layers.awk $$(find . -name '*.[ch]' -o -name '*.def')
 
 lint-format:
 	files="$(LINT_C) $(LINT_H)" && cd $(srcdir) && clang-format --dry-run --Werror $$files

@@ -30,10 +30,11 @@ check_PROGRAMS += tests/unit/gpu_list
 tests_unit_gpu_list_LDADD = $(MEASURING_LIBS)
 
 # Every program named tests/unit/test_* is run as a test.
-UNIT_LIBS = $(MEASURING_LIBS) $(MEASURING_LIBS) -lcmocka
+UNIT_LIBS = $(MEASURING_LIBS) -lcmocka
 
 if HAVE_CMOCKA
 check_PROGRAMS += \
+	tests/unit/test_call_tree \
 	tests/unit/test_cgroup \
 	tests/unit/test_counter_names \
 	tests/unit/test_counter_values \
@@ -52,6 +53,7 @@ if HAVE_JANSSON
 check_PROGRAMS += tests/unit/round_trip
 endif
 endif
+tests_unit_test_call_tree_LDADD = $(UNIT_LIBS)
 tests_unit_test_cgroup_LDADD = $(UNIT_LIBS)
 tests_unit_test_counter_names_LDADD = $(UNIT_LIBS)
 tests_unit_test_counter_values_LDADD = libhwinfo.a $(UNIT_LIBS) $(HWINFO_LIBS)

@@ -36,4 +36,13 @@ void buf_free(struct buf *b);
  */
 void *array_grow(void *items, size_t count, size_t size);
 
+/* Adds `value` to such an array. False, with nothing changed, if memory runs out. */
+#define APPEND(items, count, value)                                                    \
+	__extension__({                                                                \
+		__typeof__(items) grown_ = array_grow(items, count, sizeof(*(items))); \
+		if (grown_)                                                            \
+			((items) = grown_)[(count)++] = (value);                       \
+		grown_ != NULL;                                                        \
+	})
+
 #endif

@@ -176,10 +176,3 @@ char **file_list_directory(int at, const char *path)
 		qsort(list, count, sizeof(*list), by_name);
 	return list;
 }
-
-void file_guard_standard_descriptors(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0)
-			return;
-}

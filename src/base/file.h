@@ -34,10 +34,4 @@ void file_make_directories(const char *path);
 /* The names in a directory, opened as by openat, sorted, as words_split gives them; or NULL. */
 char **file_list_directory(int at, const char *path);
 
-/*
- * Occupies any of descriptors 0 to 2 that is closed, so that no file of timem's lands there. The
- * placeholders refuse reads and writes and vanish at exec: the command still finds them closed.
- */
-void file_guard_standard_descriptors(void);
-
 #endif

@@ -10,6 +10,7 @@ libbase_a_SOURCES = \
 	src/base/json.c \
 	src/base/locate.c \
 	src/base/md5.c \
+	src/base/message.c \
 	src/base/nearest.c \
 	src/base/proc.c \
 	src/base/quote.c \

@@ -29,10 +29,7 @@ void shorten_command(struct buf *out, char *const *words, size_t most)
 {
 	struct buf whole = { 0 };
 
-	for (char *const *word = words; *word; word++) {
-		buf_puts(&whole, word == words ? "" : " ");
-		quote_shell(&whole, *word);
-	}
+	quote_command(&whole, words);
 	shorten(out, buf_text(&whole), most);
 	buf_free(&whole);
 }

@@ -210,12 +210,12 @@ int sink_write(struct sink *sink, const struct buf *text, bool last, struct erro
 	return cause == 0 ? 0 : fail(sink, cause, err);
 }
 
-int sink_offer(struct sink *sink, struct buf *backlog, int patience_ms, struct error *err)
+int sink_offer(struct sink *sink, struct buf *backlog, int timeout_ms, struct error *err)
 {
 	struct pollfd writable = { .fd = sink->fd, .events = POLLOUT };
 	size_t done = 0;
 
-	while (done < backlog->len && poll(&writable, 1, patience_ms) != 0) {
+	while (done < backlog->len && poll(&writable, 1, timeout_ms) != 0) {
 		/* A pipe that has any room takes this much at once. */
 		const char *next = backlog->data + done,
 			   *end = memrchr(next, '\n', MIN(backlog->len - done, PIPE_BUF));
@@ -237,4 +237,17 @@ void sink_close(struct sink *sink)
 		close(sink->fd);
 	buf_free(&sink->path);
 	*sink = (struct sink){ 0 };
+}
+
+void message_flush(struct buf *text)
+{
+	struct sink standard_error = { 0 };
+	struct error ignored;
+
+	/* Part of a report is better than none. */
+	text->failed = false;
+	sink_borrow(&standard_error, STDERR_FILENO, NULL);
+	if (text->len > 0)
+		sink_write(&standard_error, text, false, &ignored);
+	buf_free(text);
 }

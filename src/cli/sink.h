@@ -35,9 +35,12 @@ void sink_borrow(struct sink *sink, int fd, const char *name);
 int sink_write(struct sink *sink, const struct buf *text, bool last, struct error *err);
 /*
  * Writes as many whole lines of `backlog` as the reader takes, and removes them. It waits no longer
- * than `patience_ms` for each, so that a reader who has stopped cannot hold up the run.
+ * than `timeout_ms` for each, so that a reader who has stopped cannot hold up the run.
  */
-int sink_offer(struct sink *sink, struct buf *backlog, int patience_ms, struct error *err);
+int sink_offer(struct sink *sink, struct buf *backlog, int timeout_ms, struct error *err);
 void sink_close(struct sink *sink);
+
+/* Writes to stderr, and empties `text`. If that fails there is nowhere left to say so. */
+void message_flush(struct buf *text);
 
 #endif

@@ -39,13 +39,13 @@ void binding_name_cores(struct record *record)
 	for (size_t i = 0; answered && i < record->ranks.count; i++) {
 		struct rank *rank = &record->ranks.list[i];
 		struct cpuset cpus = { { 0 } }, cores = { { 0 } };
-		cpuset_add_list(&cpus, rank->cpus);
+		cpuset_add_list(&cpus, rank->binding.cpus);
 		for (size_t cpu = 0; cpu < CPUSET_SIZE; cpu++)
 			if (answer.core_of[cpu] && cpuset_has(&cpus, cpu))
 				cpuset_add(&cores, answer.core_of[cpu] - 1);
-		free(rank->cores);
-		rank->cores = cpuset_list(&cores);
-		named |= rank->cores != NULL;
+		free(rank->binding.cores);
+		rank->binding.cores = cpuset_list(&cores);
+		named |= rank->binding.cores != NULL;
 	}
 	if (record->ranks.count > 0 && !named)
 		record_note(record, "cores", REASON_FAILED, "%s", err.text);

@@ -18,20 +18,23 @@ liboutput_a_SOURCES = \
 	src/output/html/ranks.c \
 	src/output/html/runs.c \
 	src/output/html/spans.c \
+	src/output/json.c \
 	src/output/text/counters.c \
 	src/output/text/gpus.c \
+	src/output/text/layouts.c \
 	src/output/text/lines.c \
-	src/output/text/preload.c \
-	src/output/text/programs.c \
-	src/output/text/ranks.c \
-	src/output/text/series.c \
+	src/output/text/table_layout.c \
+	src/output/text/tables.c \
 	src/output/text/text.c \
 	src/output/trace/trace.c \
 	src/output/view/advice.c \
-	src/output/view/budgets.c \
+	src/output/view/counters.c \
+	src/output/view/headline.c \
 	src/output/view/lanes.c \
-	src/output/view/ratios.c \
+	src/output/view/preload_tables.c \
+	src/output/view/programs_table.c \
 	src/output/view/resampled_timeline.c \
+	src/output/view/summary_tables.c \
 	src/output/view/table.c
 
 # The page's style and script.

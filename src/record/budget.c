@@ -74,8 +74,7 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 	int metric = metric_find(budget.name);
 	if (metric >= 0)
 		snprintf(budget.name, sizeof(budget.name), "%s", metric_info[metric].name);
-	const char *expected = parse_most(
-		equals + 1, metric >= 0 ? metric_info[metric].unit : UNIT_COUNT, &budget.most);
+	const char *expected = parse_most(equals + 1, budget_unit(&budget), &budget.most);
 	if (expected && metric >= 0)
 		return error_set(err, 0, "--budget %s: '%s' is not %s", budget.name, equals + 1,
 				 expected);
@@ -83,11 +82,8 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 		return budget_refuse_name(budget.name, ", and an event takes a number such as 3G",
 					  err);
 
-	struct budget *list = array_grow(budgets->list, budgets->count, sizeof(*list));
-	if (!list)
-		return error_set(err, ENOMEM, "--budget");
-	(budgets->list = list)[budgets->count++] = budget;
-	return 0;
+	return APPEND(budgets->list, budgets->count, budget) ? 0
+							     : error_set(err, ENOMEM, "--budget");
 }
 
 bool budgets_judge(const struct budgets *budgets, struct record *record)
@@ -96,7 +92,7 @@ bool budgets_judge(const struct budgets *budgets, struct record *record)
 	struct exit_info *exit_info = &record->exit;
 	bool all_met = true;
 
-	/* The verdict goes with the budgets that are replaced. Any other 123 stays. */
+	/* A status of 123 that came from the budgets being replaced goes with them. */
 	if (own->count > 0 && exit_info->status == STATUS_OVER_BUDGET && exit_info->code <= 0)
 		exit_info->status = 0;
 	own->count = 0;
@@ -107,9 +103,7 @@ bool budgets_judge(const struct budgets *budgets, struct record *record)
 		if (budget_is_met(&budget) && figure_why_partial(record, budget.name))
 			budget.value = UNMEASURED;
 		all_met &= budget_is_met(&budget);
-		struct budget *list = array_grow(own->list, own->count, sizeof(*list));
-		if (list)
-			(own->list = list)[own->count++] = budget;
+		APPEND(own->list, own->count, budget);
 	}
 	if (!all_met && exit_info->status == 0)
 		exit_info->status = STATUS_OVER_BUDGET;

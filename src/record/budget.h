@@ -18,6 +18,12 @@ struct budgets {
 	size_t count;
 };
 
+static inline enum unit budget_unit(const struct budget *budget)
+{
+	int metric = metric_find(budget->name);
+	return metric >= 0 ? metric_info[metric].unit : UNIT_COUNT;
+}
+
 /* An unmeasured figure is not within any budget. */
 static inline bool budget_is_met(const struct budget *budget)
 {

@@ -3,7 +3,6 @@
 #include "record/costs.h"
 
 #include "base/buf.h"
-#include "record/metric.h"
 
 #include <stdlib.h>
 
@@ -47,38 +46,22 @@ DEFINE_DROP(drop_program, program_cost, compare_programs)
 
 static void add_process(struct costs *costs, const struct process_cost *process)
 {
-	struct process_cost *list =
-		array_grow(costs->processes, costs->process_count, sizeof(*list));
-
-	if (!list)
-		return;
-	costs->processes = list;
-	list[costs->process_count++] = *process;
-	if (costs->process_count > COSTS_MOST_PROCESSES)
-		drop_process(list, costs->process_count--);
+	if (APPEND(costs->processes, costs->process_count, *process) &&
+	    costs->process_count > COSTS_MOST_PROCESSES)
+		drop_process(costs->processes, costs->process_count--);
 }
 
-static void add_to_program(struct costs *costs, const struct program_cost *more)
+static void add_to_program(struct costs *costs, struct program_cost more)
 {
 	size_t i = 0;
 
-	while (i < costs->program_count && !same(costs->programs[i].name, more->name))
+	while (i < costs->program_count && !same(costs->programs[i].name, more.name))
 		i++;
-	if (i == costs->program_count) {
-		struct program_cost *list = array_grow(costs->programs, i, sizeof(*list));
-		if (!list)
-			return;
-		costs->programs = list;
-		costs->program_count++;
-		list[i].peak_memory_bytes = UNMEASURED;
-		memcpy(list[i].name, more->name, sizeof(list[i].name));
-	}
-
-	struct program_cost *program = &costs->programs[i];
-	program->processes += more->processes;
-	program->cpu_s += more->cpu_s;
-	program->peak_memory_bytes =
-		fold(FOLD_MAX, program->peak_memory_bytes, more->peak_memory_bytes);
+	if (i < costs->program_count)
+		fields_merge(&program_schema, &costs->programs[i], &more,
+			     (struct merge_scope){ 0 });
+	else if (!APPEND(costs->programs, costs->program_count, more))
+		return;
 	if (costs->program_count > COSTS_MOST_PROGRAMS)
 		drop_program(costs->programs, costs->program_count--);
 }
@@ -91,7 +74,7 @@ void costs_add(struct costs *costs, const struct process_cost *process)
 
 	memcpy(program.name, process->name, sizeof(program.name));
 	add_process(costs, process);
-	add_to_program(costs, &program);
+	add_to_program(costs, program);
 }
 
 void costs_merge(struct costs *costs, const struct costs *more)
@@ -99,7 +82,7 @@ void costs_merge(struct costs *costs, const struct costs *more)
 	for (size_t i = 0; i < more->process_count; i++)
 		add_process(costs, &more->processes[i]);
 	for (size_t i = 0; i < more->program_count; i++)
-		add_to_program(costs, &more->programs[i]);
+		add_to_program(costs, more->programs[i]);
 }
 
 void costs_sort(struct costs *costs)
@@ -110,11 +93,4 @@ void costs_sort(struct costs *costs)
 	if (costs->programs)
 		qsort(costs->programs, costs->program_count, sizeof(*costs->programs),
 		      compare_programs);
-}
-
-void costs_free(struct costs *costs)
-{
-	free(costs->processes);
-	free(costs->programs);
-	*costs = (struct costs){ 0 };
 }

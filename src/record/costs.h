@@ -3,25 +3,17 @@
 #define TIMEM_RECORD_COSTS_H
 
 #include "base/proc.h"
+#include "record/field.h"
 
 #define COSTS_MOST_PROCESSES 100
 #define COSTS_MOST_PROGRAMS 256
 
 struct process_cost {
-	char name[PROC_NAME_SIZE];
-	int rank;
-	pid_t pid, parent;
-	double cpu_s;
-	double peak_memory_bytes;
-	double start_s, end_s; /* when it was first and last seen */
+#include "record/fields/process.def"
 };
 
-/* All the processes of one name. */
 struct program_cost {
-	char name[PROC_NAME_SIZE];
-	uint64_t processes;
-	double cpu_s;
-	double peak_memory_bytes; /* of the largest */
+#include "record/fields/program.def"
 };
 
 struct costs {
@@ -36,6 +28,5 @@ void costs_add(struct costs *costs, const struct process_cost *process);
 void costs_merge(struct costs *costs, const struct costs *more);
 /* Puts the costliest first: by CPU time, then by memory. */
 void costs_sort(struct costs *costs);
-void costs_free(struct costs *costs);
 
 #endif

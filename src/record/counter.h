@@ -17,6 +17,28 @@ struct counter {
 	bool user_only;
 };
 
+/* The part of a counter that falls to one rank, thread or region. */
+struct count {
+	double value, coverage;
+};
+
+#define COVERAGE_DECIMALS 4
+
+/* `counts` is NULL where none was measured. */
+static inline struct count count_at(const struct count *counts, size_t index)
+{
+	return counts ? counts[index] : (struct count){ UNMEASURED, 0 };
+}
+
+/* A sum has the coverage of its least covered part. */
+static inline void count_add(struct count *sum, struct count more)
+{
+	if (!measured(more.value))
+		return;
+	sum->coverage = measured(sum->value) ? MIN(sum->coverage, more.coverage) : more.coverage;
+	sum->value = fold(FOLD_SUM, sum->value, more.value);
+}
+
 /* True if the coverage would not be rounded to 100.0%. */
 static inline bool counter_is_partial(const struct counter *counter)
 {

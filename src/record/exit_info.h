@@ -34,4 +34,9 @@ struct exit_info {
 	bool still_running; /* timem stopped watching before the process ended */
 };
 
+static inline bool exit_is_failure(const struct exit_info *info)
+{
+	return info->status != 0 || info->oom_victim != OOM_NOBODY;
+}
+
 #endif

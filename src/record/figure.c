@@ -34,14 +34,13 @@ static bool is_from_only_some_ranks(const struct record *run, const char *name)
 	size_t count = 0;
 
 	/* One rank of a node is enough for what they all share. */
-	if (number < 0 ||
-	    (number < METRIC_COUNT && metric_info[number].over_ranks == FOLD_NODE_SUM))
+	if (number < 0 || (number < METRIC_COUNT && metric_info[number].over_ranks == FOLD_SHARED))
 		return false;
 	for (size_t i = 0; i < ranks->count; i++) {
 		const struct rank *rank = &ranks->list[i];
 		count += number < METRIC_COUNT
 				 ? measured(rank->metrics[number])
-				 : rank->counts && measured(rank->counts[number - METRIC_COUNT]);
+				 : measured(count_at(rank->counters, number - METRIC_COUNT).value);
 	}
 	return count > 0 && count < ranks->count;
 }

@@ -30,7 +30,7 @@ enum fold {
 	FOLD_SUM,
 	FOLD_MAX,
 	FOLD_MIN,
-	FOLD_NODE_SUM, /* ranks on one node see the same thing, so each node counts once */
+	FOLD_SHARED, /* a sum in which ranks that read the same node or device count once */
 };
 
 /* The outputs ask for these, and only the sources that serve one are opened. */
@@ -48,6 +48,11 @@ enum need {
 	NEED_PROCESSES = 1 << 9,
 	NEED_HELPER = 1 << 10,
 };
+
+/* For a row of the timeline; for the text report; for the whole record. */
+#define NEED_PROGRESS (NEED_USAGE | NEED_IO | NEED_TREE | NEED_GPU)
+#define NEED_REPORT (NEED_PROGRESS | NEED_LIMITS | NEED_COUNTERS | NEED_ENERGY)
+#define NEED_RECORD (NEED_REPORT | NEED_TIMELINE | NEED_PROCESSES)
 
 enum metric {
 #define METRIC(id, ...) METRIC_##id,

@@ -4,8 +4,6 @@
 
 #include "record/statistics.h"
 
-#include <stdlib.h>
-
 double rank_figure(const struct rank *rank, int figure)
 {
 	if (figure != FIGURE_MPI_PERCENT)
@@ -50,19 +48,4 @@ int ranks_next_gap(const struct ranks *ranks, size_t *cursor, int *first)
 	int end =
 		*cursor < ranks->count ? MIN(ranks->list[*cursor].rank, ranks->size) : ranks->size;
 	return MAX(end - *first, 0);
-}
-
-void rank_free(struct rank *rank)
-{
-	free(rank->counts);
-	free(rank->cpus);
-	free(rank->cores);
-}
-
-void ranks_free(struct ranks *ranks)
-{
-	for (size_t i = 0; i < ranks->count; i++)
-		rank_free(&ranks->list[i]);
-	free(ranks->list);
-	free(ranks->nodes);
 }

@@ -2,26 +2,24 @@
 #ifndef TIMEM_RECORD_RANKS_H
 #define TIMEM_RECORD_RANKS_H
 
+#include "record/counter.h"
 #include "record/exit_info.h"
-#include "record/metric.h"
+#include "record/field.h"
 
 #include <sys/types.h>
 
-struct rank {
-	int rank;
-	pid_t pid;
-	char host[HOST_SIZE];
-	struct exit_info exit;
-	double metrics[METRIC_COUNT];
-	double mpi_s;   /* in MPI's calls, but for its start and its end */
-	double *counts; /* one for each of the record's counters; or NULL */
-	/* Its binding, as lists such as "0-3,8"; NULL if unknown. Cores have hwloc's numbers. */
+/* Lists such as "0-3,8"; NULL if unknown. Cores have hwloc's numbers. */
+struct binding {
 	char *cpus, *cores;
+};
+
+struct rank {
+#include "record/fields/rank.def"
 };
 
 struct node {
 	char host[HOST_SIZE];
-	size_t rank_count;
+	int rank_count;
 	double metrics[METRIC_COUNT];
 };
 
@@ -55,8 +53,5 @@ struct spread ranks_spread(const struct ranks *ranks, int figure);
  * Returns its length, or 0 if there is none.
  */
 int ranks_next_gap(const struct ranks *ranks, size_t *cursor, int *first);
-
-void rank_free(struct rank *rank);
-void ranks_free(struct ranks *ranks);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "record/record.h"
 
-#include "base/buf.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -14,6 +14,12 @@ const char *const oom_victim_names[OOM_VICTIMS] = {
 
 const char *const limit_source_names[LIMIT_SOURCES] = { NULL, "slurm", "cgroup", "affinity" };
 
+const char *const module_names[MODULE_COUNT] = {
+#define MODULE(id, name, unseen) name,
+#include "base/modules.def"
+#undef MODULE
+};
+
 void record_init(struct record *record)
 {
 	*record = (struct record){
@@ -22,26 +28,57 @@ void record_init(struct record *record)
 			    .cpus = UNMEASURED,
 			    .slurm_memory_bytes = UNMEASURED,
 			    .slurm_cpus = UNMEASURED },
+		.preload = { .regions.schema = &region_schema,
+			     .calls.schema = &library_call_schema },
 	};
 	metrics_clear(record->metrics);
 }
 
 void record_free(struct record *record)
 {
-	for (size_t i = 0; i < record->note_count; i++) {
-		free(record->notes[i].name);
-		free(record->notes[i].text);
-	}
-	free(record->notes);
-	free(record->counters);
-	free(record->gpus);
-	free(record->timeline.rows);
-	costs_free(&record->costs);
-	preload_data_free(&record->preload);
-	ranks_free(&record->ranks);
+	fields_free(&record_schema, record);
 	series_free(&record->series);
-	free(record->budgets.list);
 	free(record->own_command);
+}
+
+unsigned record_features(const struct record *record)
+{
+	const struct preload_data *preload = &record->preload;
+
+	return (record->ranks.size > 0 ? WITH_RANKS : 0) |
+	       (record->ranks.count > 1 ? WITH_SEVERAL_RANKS : 0) |
+	       (preload->asked ? WITH_HELPER : 0) |
+	       (preload->heap.allocations > 0 ? WITH_HOST_ALLOCATIONS : 0) |
+	       (preload->device_heap.allocations > 0 ? WITH_DEVICE_ALLOCATIONS : 0) |
+	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) |
+	       preload->modules << FIRST_MODULE_BIT;
+}
+
+double round_as_saved(double value, int decimals)
+{
+	bool is_whole = value >= 0 && value < 1e15 && value == (double)(int64_t)value;
+	return is_whole || !isfinite(value) ? value
+					    : strtod(units_plain(value, decimals).text, NULL);
+}
+
+static void round_field(void *run, const struct field *field, void *item)
+{
+	double *number = field_at(field, item);
+	struct count *counts = field->type == FIELD_COUNTS ? *(void **)field_at(field, item) : NULL;
+
+	if (field->type == FIELD_NUMBER)
+		*number = round_as_saved(*number, field_decimals(field));
+	for (size_t i = 0; counts && i < ((struct record *)run)->counter_count; i++)
+		counts[i] = (struct count){ round_as_saved(counts[i].value, 0),
+					    round_as_saved(counts[i].coverage, COVERAGE_DECIMALS) };
+}
+
+void record_round(struct record *record)
+{
+	fields_walk(&record_schema, record, round_field, record);
+	for (size_t i = 0; i < record->series.count; i++)
+		fields_walk(&record_schema, &record->series.runs[i], round_field,
+			    &record->series.runs[i]);
 }
 
 void record_observe(struct record *record, enum metric metric, double value)
@@ -73,82 +110,6 @@ struct row record_totals(const struct record *record)
 	row.value[COLUMN_TIME] = record->metrics[METRIC_WALL];
 	row_set_totals(&row, record->metrics);
 	return row;
-}
-
-static struct note *find_note(const struct record *record, const char *name)
-{
-	for (size_t i = 0; i < record->note_count; i++)
-		if (same(record->notes[i].name, name))
-			return &record->notes[i];
-	return NULL;
-}
-
-static struct note *new_note(struct record *record, const char *name)
-{
-	struct note *notes = array_grow(record->notes, record->note_count, sizeof(*notes));
-
-	if (!notes)
-		return NULL;
-	record->notes = notes;
-	notes[record->note_count].name = strdup(name);
-	return notes[record->note_count].name ? &notes[record->note_count++] : NULL;
-}
-
-PRINTF_LIKE(5, 0)
-static void add_note(struct record *record, const char *name, enum reason reason, bool warning,
-		     const char *format, va_list args)
-{
-	struct note *note = find_note(record, name);
-	struct buf text = { 0 };
-
-	if (note)
-		buf_printf(&text, "%s; ", note->text);
-	buf_vprintf(&text, format, args);
-	if (!note && !text.failed)
-		note = new_note(record, name);
-	if (!note || text.failed) {
-		buf_free(&text);
-		return;
-	}
-	free(note->text);
-	note->text = text.data;
-	note->reason = note->reason ? note->reason : reason;
-	note->warning |= warning;
-}
-
-void record_note(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_note(record, name, reason, false, format, args);
-	va_end(args);
-}
-
-void record_warn(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_note(record, name, reason, true, format, args);
-	va_end(args);
-}
-
-void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text)
-{
-	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		const struct metric_info *info = &metric_info[metric];
-		if (info->needs & needs && !measured(record->metrics[metric]) &&
-		    !find_note(record, info->name))
-			record_note(record, info->name, reason, "%s", text);
-	}
-}
-
-const struct note *record_find_note(const struct record *record, const char *name)
-{
-	return find_note(record, name);
 }
 
 const struct counter *record_find_counter(const struct record *record, const char *name)

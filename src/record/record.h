@@ -61,6 +61,19 @@ struct record {
 	size_t note_count;
 };
 
+extern const char *const reason_codes[REASONS];
+
+/* The runs of a series, or else the record itself. */
+static inline const struct record *record_runs(const struct record *record)
+{
+	return record->series.count > 0 ? record->series.runs : record;
+}
+
+static inline size_t record_run_count(const struct record *record)
+{
+	return MAX(record->series.count, 1);
+}
+
 /* In a series, the runs before one that could not be started still have their figures. */
 static inline bool record_has_run(const struct record *record)
 {
@@ -69,6 +82,16 @@ static inline bool record_has_run(const struct record *record)
 
 void record_init(struct record *record);
 void record_free(struct record *record);
+
+/* The bits of enum feature and WITH_MODULE that apply. */
+unsigned record_features(const struct record *record);
+
+/*
+ * Makes each figure what it will be when it is read back. Otherwise a report from the saved record
+ * would round twice, and now and then differ from the live one in a last digit.
+ */
+void record_round(struct record *record);
+double round_as_saved(double value, int decimals);
 
 /* Merges a reading into a metric, in the way that its row of metrics.def says. */
 void record_observe(struct record *record, enum metric metric, double value);
@@ -93,6 +116,9 @@ void record_warn(struct record *record, const char *name, enum reason reason, co
 		 ...) PRINTF_LIKE(4, 5);
 /* Gives the reason to each unmeasured metric that has one of these needs and no note yet. */
 void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text);
+
+/* Copies the notes that `record` lacks, or has only as plain notes where `from` has warnings. */
+void record_copy_notes(struct record *record, const struct record *from, bool warnings_only);
 
 /* NULL if there is none. Counters' names match in any letter case. */
 const struct note *record_find_note(const struct record *record, const char *name);

@@ -4,14 +4,13 @@
 
 #include "record/figure.h"
 #include "record/pack.h"
-#include "record/round.h"
 
 #include <stdlib.h>
 
 struct statistics series_statistics(const struct record *record, const char *name)
 {
 	const struct series *series = &record->series;
-	const struct record *runs = series->count > 0 ? series->runs : record;
+	const struct record *runs = record_runs(record);
 	size_t count = series->count > 0 ? series->counted : 1;
 	double *values = calloc(count + 1, sizeof(*values));
 
@@ -29,17 +28,12 @@ struct statistics series_statistics(const struct record *record, const char *nam
 
 bool series_add(struct series *series, const struct record *run)
 {
-	struct record *runs = array_grow(series->runs, series->count, sizeof(*runs));
-
-	if (runs)
-		(series->runs = runs)[series->count++] = *run;
-	return runs != NULL;
+	return APPEND(series->runs, series->count, *run);
 }
 
 const struct record *series_last_run(const struct record *record)
 {
-	const struct series *series = &record->series;
-	return series->count > 0 ? &series->runs[series->count - 1] : record;
+	return &record_runs(record)[record_run_count(record) - 1];
 }
 
 /* The run whose wall time is nearest the median. */
@@ -72,16 +66,6 @@ static bool copy_run(struct record *copy, const struct record *run)
 	return is_whole;
 }
 
-static void keep_warnings(struct record *record, const struct record *from)
-{
-	for (size_t i = 0; i < from->note_count; i++) {
-		const struct note *note = &from->notes[i],
-				  *known = record_find_note(record, note->name);
-		if (note->warning && !(known && known->warning))
-			record_warn(record, note->name, note->reason, "%s", note->text);
-	}
-}
-
 static void take_medians(struct record *record)
 {
 	for (size_t i = 0; i < figure_count(record); i++) {
@@ -107,7 +91,7 @@ void series_conclude(struct record *record)
 	record_round(record);
 	series.typical = find_typical(record);
 	if (copy_run(&result, &series.runs[series.typical])) {
-		keep_warnings(&result, record);
+		record_copy_notes(&result, record, true);
 		record->series = (struct series){ 0 };
 		record_free(record);
 		*record = result;
@@ -116,7 +100,7 @@ void series_conclude(struct record *record)
 	}
 	record->series = series;
 	for (size_t i = 0; i < series.count; i++)
-		keep_warnings(record, &series.runs[i]);
+		record_copy_notes(record, &series.runs[i], true);
 	if (series.counted > 0)
 		take_medians(record);
 	record->started_ns = series.runs->started_ns;

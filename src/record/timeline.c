@@ -7,7 +7,7 @@
 #define NARROWEST_SLOT_S 1e-4
 
 const struct column_info column_info[COLUMN_COUNT] = {
-#define COLUMN(id, name, unit, fold) { name, unit, fold },
+#define COLUMN(id, name, unit, fold, over_ranks) { name, unit, fold },
 #include "record/columns.def"
 #undef COLUMN
 };
@@ -20,7 +20,7 @@ void row_clear(struct row *row)
 
 void row_set_totals(struct row *row, const double *metrics)
 {
-#define COLUMN(id, name, unit, fold)
+#define COLUMN(...)
 #define TOTAL(id, name, unit) row->value[COLUMN_##id] = metrics[METRIC_##id];
 #include "record/columns.def"
 #undef COLUMN
@@ -71,11 +71,7 @@ void timeline_add(struct timeline *timeline, const struct row *row)
 			widen_slots(timeline);
 			continue;
 		}
-		struct row *rows = array_grow(timeline->rows, timeline->count, sizeof(*rows));
-		if (rows) {
-			timeline->rows = rows;
-			rows[timeline->count++] = *row;
-		}
+		APPEND(timeline->rows, timeline->count, *row);
 		return;
 	}
 }

@@ -19,7 +19,7 @@ FUZZ_OWN = tests/fuzz/shm.c tests/fuzz/events.c tests/fuzz/fuzz.c tests/fuzz/fuz
 EXTRA_DIST += $(FUZZ_OWN) tests/fuzz/seeds
 
 # What parses nothing comes from the ordinary archives, to save time.
-FUZZ_PLAIN = src/sources/process/% %_source.c %/main.c $(addprefix %/,help.c live.c outputs.c \
+FUZZ_PLAIN = src/sources/process/% %_source.c %/main.c $(addprefix %/,measure.c repeat.c outputs.c \
 	sink.c perf_counter.c counter_set.c)
 FUZZ_SHARED = $(libbase_a_SOURCES) $(librecord_a_SOURCES) $(libread_a_SOURCES) \
 	$(libsources_a_SOURCES) $(liboutput_a_SOURCES) $(libcli_a_SOURCES) $(libmeasure_a_SOURCES) \

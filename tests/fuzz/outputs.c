@@ -3,14 +3,13 @@
 
 #include "fuzz.h"
 
+#include "base/message.h"
 #include "base/quote.h"
-#include "cli/summary.h"
+#include "cli/measure/live.h"
 #include "output/compat/gnu.h"
-#include "output/csv/csv.h"
-#include "output/csv/timeline.h"
-#include "output/html/page.h"
-#include "output/trace/trace.h"
+#include "output/output.h"
 #include "record/json/read.h"
+#include "record/json/write.h"
 
 #include <jansson.h>
 
@@ -96,29 +95,30 @@ void require_page(const char *page)
 	}
 }
 
-static void check_text(struct buf *out, const struct record *record, struct options *options)
+static void check_text(struct output *output, struct output_options *options,
+		       const struct record *record)
 {
-	options->given[OPTION_INDIV] = options->given[OPTION_PROCESSES] = true;
-	options->timemory.debug = true;
-	summary_report(out, options, LAYOUT_OWN, record, false);
-	summary_notes(out, options, record);
-	options->given[OPTION_INDIV] = options->given[OPTION_PROCESSES] = false;
-	options->given[OPTION_BSD_LONG] = true;
-	summary_report(out, options, LAYOUT_BSD, record, false);
+	struct buf *out = &output->text;
+
+	*options = (struct output_options){ LAYOUT_OWN, .each_rank = true, .programs = true };
+	text_output.write(output, record);
+	for (size_t i = 0; i < record->note_count; i++)
+		message_add(out, "%s: %s", record->notes[i].name, record->notes[i].text);
+	*options = (struct output_options){ LAYOUT_BSD, .bsd_long = true };
+	text_output.write(output, record);
 	/* Not %C, which passes the command through as GNU time does. */
 	gnu_status_line(out, record);
 	gnu_report(out, "%e %E %U %S %P %M %F %R %w %c %I %O %x %Tt %Ts %{cpu_percent}", record);
 	for (size_t i = 0; i < record->timeline.count; i++)
-		progress_line(out, record, &record->timeline.rows[i]);
+		live_line(out, record, &record->timeline.rows[i]);
 	require_harmless(buf_text(out), "\n");
 }
 
-static void check_record(struct buf *out, const struct record *record, struct options *options)
+static void check_part(struct buf *out, const struct record *record)
 {
 	struct record again;
 	struct error err;
 
-	(void)options;
 	record_init(&again);
 	record_json(out, record, JSON_PART);
 	require_json(out);
@@ -131,57 +131,35 @@ static void check_record(struct buf *out, const struct record *record, struct op
 	record_free(&again);
 }
 
-/* It is the whole record, and more. */
-static void check_timemory(struct buf *out, const struct record *record, struct options *options)
+static struct buf *restart(struct output *output)
 {
-	options->timemory.entry_for_each_rank = record->ranks.count > 1;
-	timemory_json(out, record, &options->timemory, JSON_DOCUMENT);
-	require_json(out);
+	REQUIRE(!output->text.failed);
+	buf_free(&output->text);
+	buf_free(&output->warning);
+	return &output->text;
 }
 
-static void check_trace(struct buf *out, const struct record *record, struct options *options)
+static const struct buf *text_of(const struct output_format *format, struct output *output,
+				 const struct record *record)
 {
-	(void)options;
-	trace_of_record(out, record);
-	require_json(out);
-}
-
-static void check_page(struct buf *out, const struct record *record, struct options *options)
-{
-	(void)options;
-	page_of_record(out, record);
-	require_page(buf_text(out));
-}
-
-static void check_tables(struct buf *out, const struct record *record, struct options *options)
-{
-	struct buf header = { 0 };
-
-	(void)options;
-	csv_header(&header, record->counters, record->counter_count);
-	buf_puts(out, buf_text(&header));
-	csv_rows(out, buf_text(&header), record);
-	require_csv(buf_text(out));
-	buf_free(&header);
-	buf_truncate(out, 0);
-	progress_csv_header(out);
-	for (size_t i = 0; i < record->timeline.count; i++)
-		progress_csv_row(out, &record->timeline.rows[i]);
-	require_csv(buf_text(out));
+	restart(output);
+	format->write(output, record);
+	return &output->text;
 }
 
 void require_sound_outputs(const struct record *record)
 {
-	static void (*const checks[])(struct buf *, const struct record *, struct options *) = {
-		check_text, check_record, check_timemory, check_trace, check_page, check_tables,
-	};
+	struct output_options options = { .timemory = { "timem", record->ranks.count > 1 } };
+	struct output output = { .options = &options };
 
-	for (size_t i = 0; i < COUNT_OF(checks); i++) {
-		struct buf out = { 0 };
-		struct options options;
-		options_init(&options, "timem");
-		checks[i](&out, record, &options);
-		REQUIRE(!out.failed);
-		buf_free(&out);
-	}
+	check_part(&output.text, record);
+	/* It is the whole record, and more. */
+	require_json(text_of(&timemory_output, &output, record));
+	require_json(text_of(&trace_output, &output, record));
+	require_page(buf_text(text_of(&html_output, &output, record)));
+	require_csv(buf_text(text_of(&csv_output, &output, record)));
+	require_csv(buf_text(text_of(&timeline_output, &output, record)));
+	restart(&output);
+	check_text(&output, &options, record);
+	restart(&output);
 }

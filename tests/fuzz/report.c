@@ -5,9 +5,7 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "cli/message.h"
-#include "programs/report/compare.h"
-#include "programs/report/records.h"
+#include "programs/report/report.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -31,7 +29,7 @@ static void check_output(enum output_kind kind, const struct buf *text, const st
 	else if (kind != OUTPUT_TEXT)
 		require_json(text);
 	/* A format is the user's own, and may hold anything. */
-	else if (report->options->layout == LAYOUT_OWN)
+	else if (report->options->style.layout == LAYOUT_OWN)
 		require_harmless(text->data, "\n");
 }
 
@@ -41,7 +39,7 @@ static void carry_out(const struct report_options *options)
 	int fds[OUTPUT_KINDS];
 
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		report.files[kind].is_wanted = options->shared.files[kind] != NULL;
+		report.files[kind].is_wanted = options->files[kind] != NULL;
 		sink_borrow(&report.files[kind].sink, fds[kind] = sandbox_file("", 0), "a file");
 	}
 	(options->compare ? report_compare : report_records)(&report);
@@ -66,15 +64,14 @@ void fuzz_report(struct input *input)
 		return;
 	while (input->taken < input->count && !strchr("{[", *input->words[input->taken]))
 		input->taken++;
-	/* A copy, since getopt puts them in another order. */
+	/* A copy, since the parser puts them in another order. */
 	char **arguments = calloc(input->taken + 1, sizeof(*arguments));
 	REQUIRE(arguments);
 	memcpy(arguments, input->words, input->taken * sizeof(*arguments));
-	optind = 0;
-	if (report_options_read(&options, (int)input->taken, arguments, &err) < 0)
+	if (report_options_read(&options, arguments + (input->taken > 0), &err) < 0)
 		REQUIRE(*err.text);
-	else if (options.shared.action == ACTION_RUN)
+	else if (!options.help && !options.version)
 		carry_out(&options);
-	options_free(&options.shared);
+	free(options.budgets.list);
 	free(arguments);
 }

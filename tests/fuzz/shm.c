@@ -164,15 +164,16 @@ void fuzz_preload_shm(struct input *input)
 	fill_shm(&shm);
 	scribble(parts, COUNT_OF(parts), input);
 	record_of_a_run(&record);
-	record.preload =
-		(struct preload_data){ .asked = true, .loaded = true, .modules = shm.modules };
+	record.preload.asked = record.preload.loaded = true;
+	record.preload.modules = shm.modules;
 	record.counters = calloc(1, sizeof(*record.counters));
 	REQUIRE(record.counters);
 	record.counters[record.counter_count++] = (struct counter){ "cycles", 1e9, 1, false };
 	collect_shm(&shm, &record);
-	for (size_t i = 0, deepest = 0; i < record.preload.region_count; i++) {
-		REQUIRE(record.preload.regions[i].depth <= deepest);
-		deepest = record.preload.regions[i].depth + 1;
+	for (uint32_t id = 0, deepest = 0; (id = call_tree_next(&record.preload.regions, id));) {
+		const struct call_node *node = call_tree_node(&record.preload.regions, id);
+		REQUIRE(node->depth <= deepest);
+		deepest = node->depth + 1;
 	}
 	require_sound_outputs(&record);
 	record_free(&record);

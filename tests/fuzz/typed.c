@@ -7,13 +7,12 @@
 #include "base/clock.h"
 #include "base/cpuset.h"
 #include "base/json.h"
+#include "base/message.h"
 #include "base/quote.h"
 #include "base/signame.h"
 #include "base/units.h"
-#include "cli/measure/arguments.h"
+#include "cli/measure/options.h"
 #include "cli/measure/placeholders.h"
-#include "cli/measure/request.h"
-#include "cli/message.h"
 #include "output/compat/gnu.h"
 #include "output/csv/csv.h"
 
@@ -42,8 +41,7 @@ static void check_name(const char *pattern, char *const *command)
 	buf_free(&name);
 }
 
-static void check_request(const struct request *request, const struct options *options,
-			  const struct input *input)
+static void check_plans(const struct options *options, const struct input *input)
 {
 	const struct plan *plan = &options->plan;
 
@@ -55,36 +53,33 @@ static void check_request(const struct request *request, const struct options *o
 	for (size_t i = 0; i < plan->event_count; i++)
 		REQUIRE(*plan->events[i] && strlen(plan->events[i]) < COUNTER_NAME_SIZE);
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		check_name(options->files[kind], request->command);
-	check_name(request->timemory_file.data, request->command);
+		check_name(options->out.files[kind], options->out.command);
 }
 
 /* Variables, the program's name, and its arguments. */
 void fuzz_options(struct input *input)
 {
-	struct request request = { 0 };
 	struct error err = { .text = "" };
 	struct buf message = { 0 };
 	struct options options;
 
 	sandbox_take_variables(input);
-	options_init(&options, take(input));
-	options.for_mpi = same(options.program, "timem-mpi");
-	bool refused = arguments_parse(&options, input->words + input->taken, &err) < 0;
-	if (!refused && options.action == ACTION_RUN) {
+	const char *program = take(input);
+	options_init(&options, program, same(program, "timem-mpi"));
+	bool refused = options_read_arguments(&options, input->words + input->taken, &err) < 0;
+	if (!refused && !options_only_print(&options)) {
 		refused = options_apply_variables(&options, &err) < 0 ||
-			  request_make(&request, &options, &err) < 0;
+			  options_make_plans(&options, &err) < 0;
 		if (!refused)
-			check_request(&request, &options, input);
+			check_plans(&options, input);
 	}
 	REQUIRE(!refused || *err.text);
 	/* Under that name, its messages are GNU time's, raw bytes and all. */
 	if (refused && !options.as_time) {
-		message_add(&message, &options, "%s", err.text);
+		message_add(&message, "%s", err.text);
 		require_harmless(buf_text(&message), "\n");
 	}
 	buf_free(&message);
-	request_free(&request);
 	options_free(&options);
 }
 
@@ -196,14 +191,13 @@ void fuzz_text(struct input *input)
 /* The header of a file that -a adds to. */
 void fuzz_csv(struct input *input)
 {
-	const char *header = take(input);
-	struct buf out = { 0 };
+	struct output output = { .header = take(input) };
 	struct record record;
 
 	record_of_a_run(&record);
-	csv_rows(&out, header, &record);
-	require_csv(out.data);
+	csv_output.write(&output, &record);
+	require_csv(output.text.data);
 	/* A file that is taken for timem's gets the wall time, which is the only 2 in this row. */
-	REQUIRE(!csv_is_header(header) || strchr(out.data, '2'));
-	buf_free(&out);
+	REQUIRE(csv_output.check_header(output.header) || strchr(output.text.data, '2'));
+	buf_free(&output.text);
 }

@@ -4,12 +4,13 @@ import re
 
 import pytest
 from harness import BUILD, SOURCE, built_with, measure, run, timem, work
-from manual import manual, options_in, section
+from manual import OUTPUTS, manual, options_in, section
 
 
 def options_of(origins):
-    row = rf"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"([^\"]*)\"), [^,]*, (?:{origins}),"
-    table = re.findall(row, (SOURCE / "src/cli/measure/options.def").read_text(), re.M)
+    rows = re.findall(r"^OPTION\(\w+, (?:0|'(.)'), (?:NULL|\"([^\"]*)\"),(.*)", (SOURCE / "src/cli/measure/options.def").read_text(), re.M)
+    rows += [("", name, "") for name in OUTPUTS]
+    table = [row[:2] for row in rows if ("MPI" if re.search(r", MPI[,)]", row[2]) else "OWN") in origins]
     return {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
 
 

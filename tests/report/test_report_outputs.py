@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, FIXTURES, SOURCE, run, timem, work
 from ranks import TIMEM_MPI, by_hand, on_host
-from manual import options_in, section
+from manual import OUTPUTS, options_in, section
 from saved import SAMPLE, counters, line, log, needs_timem_report, record, report, rows, text_of
 from sketches import job, series, sketch
 
@@ -238,7 +238,8 @@ def test_refusals(three, arguments, said):
 
 
 def test_the_manual_and_the_help_agree():
-    table = re.findall(r"^\t\{ \w+, (?:0|'(.)'), \"([\w-]+)\"", (SOURCE / "src/programs/report/options.c").read_text(), re.M)
+    table = re.findall(r"^\t\{ (?:0|'(.)'), \"([\w-]+)\"", (SOURCE / "src/programs/report/options.c").read_text(), re.M)
+    table += [("", name) for name in OUTPUTS]
     accepted = {dashes + name for row in table for dashes, name in zip(["-", "--"], row) if name}
     assert "--compare" in accepted
     assert options_in(text_of("--help")) == options_in(section("OPTIONS", "timem-report")) == accepted

@@ -2,7 +2,9 @@
 
 import re
 
-from harness import BUILD, need, run
+from harness import BUILD, SOURCE, need, run
+
+OUTPUTS = re.findall(r"^OUTPUT\(\w+, (\w+),", (SOURCE / "src/output/outputs.def").read_text(), re.M)
 
 
 def manual(page):

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 /* A zeroed element at the end of a list. */
-#define APPEND(list, count) \
+#define NEW(list, count) \
 	(((list) = present(array_grow(list, count, sizeof(*(list))))), &(list)[(count)++])
 #define NAME(to) random_name(to, sizeof(to), -1)
 
@@ -156,7 +156,7 @@ static struct count *random_counts(const struct record *record)
 static void add_counters(struct record *record)
 {
 	for (int i = below(4); i > 0; i--) {
-		struct counter *counter = APPEND(record->counters, record->counter_count);
+		struct counter *counter = NEW(record->counters, record->counter_count);
 		struct count count = random_count();
 		random_name(counter->name, sizeof(counter->name), i);
 		counter->value = below(10) ? count.value : -count.value;
@@ -168,7 +168,7 @@ static void add_counters(struct record *record)
 static void add_gpus(struct record *record)
 {
 	for (int i = below(3); i > 0; i--) {
-		struct gpu *gpu = APPEND(record->gpus, record->gpu_count);
+		struct gpu *gpu = NEW(record->gpus, record->gpu_count);
 		NAME(gpu->vendor);
 		NAME(gpu->name);
 		NAME(gpu->pci);
@@ -184,7 +184,7 @@ static void add_timeline(struct timeline *timeline)
 	double time = 0;
 
 	for (int i = below(4); i > 0; i--) {
-		struct row *row = APPEND(timeline->rows, timeline->count);
+		struct row *row = NEW(timeline->rows, timeline->count);
 		for (int id = 0; id < COLUMN_COUNT; id++)
 			row->value[id] = figure(column_info[id].unit);
 		row->value[COLUMN_TIME] = time += amount(1e3);
@@ -201,7 +201,7 @@ static void add_costs(struct record *record)
 	struct costs *costs = &record->costs;
 
 	for (int i = below(4); i > 0; i--) {
-		struct process_cost *process = APPEND(costs->processes, costs->process_count);
+		struct process_cost *process = NEW(costs->processes, costs->process_count);
 		NAME(process->name);
 		process->rank = some_rank(record);
 		process->pid = below(1 << 22);
@@ -212,7 +212,7 @@ static void add_costs(struct record *record)
 		process->end_s = process->start_s + amount(1e5);
 	}
 	for (int i = below(4); i > 0; i--) {
-		struct program_cost *program = APPEND(costs->programs, costs->program_count);
+		struct program_cost *program = NEW(costs->programs, costs->program_count);
 		NAME(program->name);
 		program->processes = below(100000);
 		program->cpu_s = amount(1e6);
@@ -221,30 +221,39 @@ static void add_costs(struct record *record)
 }
 
 /* A kind of heap that the job as a whole did not use is null in its regions too. */
-static void fill_heaps(struct heap_use *uses, const struct preload_data *preload)
+static struct heap_use random_heap(bool is_used)
 {
-	for (int heap = 0; heap < HEAP_KINDS; heap++) {
-		bool is_used = uses == preload->heap ? preload_has(preload, MODULE_HEAP) && toss()
-						     : preload->heap[heap].allocations > 0;
-		uses[heap] = (struct heap_use){ 0, 0, UNMEASURED };
-		if (!is_used)
-			continue;
-		uses[heap].allocations = 1 + whole(1e9);
-		uses[heap].allocated_bytes = whole(1e14);
-		uses[heap].peak_bytes = maybe(whole(1e12));
-	}
+	struct heap_use use = { 0, 0, UNMEASURED };
+
+	if (!is_used)
+		return use;
+	use.allocations = 1 + whole(1e9);
+	use.allocated_bytes = whole(1e14);
+	use.peak_bytes = maybe(whole(1e12));
+	return use;
+}
+
+static void *add_node(struct call_tree *tree, uint32_t parent, struct frame frame)
+{
+	uint32_t id = call_tree_add(tree, parent, &frame);
+
+	free(frame.name);
+	free(frame.file);
+	return present(id ? call_tree_node(tree, id) : NULL);
 }
 
 static void add_region(struct record *record)
 {
 	struct preload_data *preload = &record->preload;
-	unsigned deepest =
-		preload->region_count ? preload->regions[preload->region_count - 1].depth + 1 : 0;
-	struct region *region = APPEND(preload->regions, preload->region_count);
+	struct frame frame = { .name = new_name(-1) };
+	uint32_t parent = preload->regions.count;
 
-	region->name = new_name(-1);
-	region->kind = below(FRAME_REGION_KINDS);
-	region->depth = below((int)deepest + 1);
+	frame.kind = below(FRAME_REGION_KINDS);
+	frame.file = below(4) ? NULL : new_name(1);
+	frame.line = frame.file ? below(1000) : 0;
+	while (parent && toss())
+		parent = ((struct call_node *)call_tree_node(&preload->regions, parent))->parent;
+	struct region *region = add_node(&preload->regions, parent, frame);
 	region->calls = whole(1e12);
 	region->wall_s = amount(1e5);
 	region->cpu_s = amount(1e5);
@@ -254,8 +263,9 @@ static void add_region(struct record *record)
 	region->gpu_energy_j = maybe(amount(1e6));
 	region->gpu_mean_power_w = maybe(amount(1e3));
 	region->gpu_peak_memory_bytes = maybe(whole(1e11));
-	region->counts = random_counts(record);
-	fill_heaps(region->heap, preload);
+	region->counters = random_counts(record);
+	region->heap = random_heap(preload->heap.allocations > 0);
+	region->device_heap = random_heap(preload->device_heap.allocations > 0);
 	for (int i = 0; i < COMPONENTS_MOST; i++)
 		region->components[i] = preload->components[i].name[0]
 						? maybe((below(2000001) - 1e6) / 64)
@@ -265,12 +275,11 @@ static void add_region(struct record *record)
 static void add_calls(struct preload_data *preload, enum module module, enum frame_kind kind)
 {
 	for (int i = preload_has(preload, module) ? below(3) : 0; i > 0; i--) {
-		struct call_sum *sum = APPEND(preload->calls, preload->call_count);
-		sum->name = new_name(i);
-		sum->kind = kind;
-		sum->calls = whole(1e9);
-		sum->wall_s = amount(1e5);
-		sum->bytes = maybe(whole(1e14));
+		struct library_call *call = add_node(
+			&preload->calls, 0, (struct frame){ .name = new_name(i), .kind = kind });
+		call->calls = whole(1e9);
+		call->wall_s = amount(1e5);
+		call->bytes = maybe(whole(1e14));
 	}
 }
 
@@ -281,7 +290,8 @@ static void add_preload(struct record *record)
 	preload->asked = toss();
 	preload->loaded = preload->asked && toss();
 	preload->modules = preload->asked ? below(1 << MODULE_COUNT) : 0;
-	fill_heaps(preload->heap, preload);
+	preload->heap = random_heap(preload_has(preload, MODULE_HEAP) && toss());
+	preload->device_heap = random_heap(preload_has(preload, MODULE_HEAP) && toss());
 	if (!preload->asked)
 		return;
 	for (int i = below(COMPONENTS_MOST + 1) - 1; i >= 0; i--) {
@@ -291,13 +301,13 @@ static void add_preload(struct record *record)
 	for (int i = below(5); i > 0; i--)
 		add_region(record);
 	for (int i = preload_has(preload, MODULE_THREADS) ? below(4) : 0; i > 0; i--) {
-		struct thread_use *thread = APPEND(preload->threads, preload->thread_count);
+		struct thread_use *thread = NEW(preload->threads, preload->thread_count);
 		NAME(thread->name);
 		thread->rank = some_rank(record);
 		thread->pid = below(1 << 22);
 		thread->tid = below(1 << 22);
 		thread->cpu_s = amount(1e6);
-		thread->counts = random_counts(record);
+		thread->counters = random_counts(record);
 	}
 	add_calls(preload, MODULE_NCCL, FRAME_NCCL);
 	add_calls(preload, MODULE_MPI, FRAME_MPI);
@@ -309,7 +319,7 @@ static void add_ranks(struct record *record)
 	struct ranks *ranks = &record->ranks;
 
 	for (int number = 0; number < ranks->size; number += 1 + !below(4)) {
-		struct rank *rank = APPEND(ranks->list, ranks->count);
+		struct rank *rank = NEW(ranks->list, ranks->count);
 		rank->rank = number;
 		rank->pid = below(1 << 22);
 		if (number == 0 || toss())
@@ -319,11 +329,12 @@ static void add_ranks(struct record *record)
 		rank->exit = random_exit_info();
 		fill_metrics(rank->metrics);
 		rank->mpi_s = maybe(amount(1e5));
-		rank->counts = present(calloc(record->counter_count + 1, sizeof(*rank->counts)));
+		rank->counters =
+			present(calloc(record->counter_count + 1, sizeof(*rank->counters)));
 		for (size_t i = 0; i < record->counter_count; i++)
-			rank->counts[i] = random_count().value;
-		rank->cpus = toss() ? present(strdup("0-3,8")) : NULL;
-		rank->cores = toss() ? present(strdup("1")) : NULL;
+			rank->counters[i].value = random_count().value;
+		rank->binding.cpus = toss() ? present(strdup("0-3,8")) : NULL;
+		rank->binding.cores = toss() ? present(strdup("1")) : NULL;
 	}
 }
 
@@ -334,7 +345,8 @@ static void add_notes(struct record *record)
 	for (int i = below(6); i > 0; i--) {
 		random_name(name, sizeof(name), i);
 		NAME(text);
-		(toss() ? record_warn : record_note)(record, name, REASON_NONE, "%s",
+		enum reason reason = below(REASONS);
+		(toss() ? record_warn : record_note)(record, name, reason, "%s",
 						     toss() ? text : "alike");
 	}
 }
@@ -363,7 +375,7 @@ static void random_run(struct record *run, int size)
 static void add_series(struct series *series, int size)
 {
 	for (int i = 1 + below(3); i > 0; i--)
-		random_run(APPEND(series->runs, series->count), size);
+		random_run(NEW(series->runs, series->count), size);
 	series->counted = series->count - toss();
 	series->typical = below((int)series->count);
 	series->planned = (int)series->count + below(3);
@@ -374,7 +386,7 @@ static void add_series(struct series *series, int size)
 static void add_budgets(struct budgets *budgets)
 {
 	for (int i = below(3); i > 0; i--) {
-		struct budget *budget = APPEND(budgets->list, budgets->count);
+		struct budget *budget = NEW(budgets->list, budgets->count);
 		NAME(budget->name);
 		budget->most = below(1000000) / 1000.0;
 		budget->value = maybe(whole(1e12));

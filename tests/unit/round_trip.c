@@ -1,12 +1,12 @@
 /* Any record, written as JSON and read back, is the same record. */
 #include "config.h"
 
-#include "cli/summary.h"
+#include "output/output.h"
 #include "random_record.h"
 #include "record/json/saved.h"
 #include "record/json/write.h"
 #include "record/merge/merge.h"
-#include "record/round.h"
+#include "record/pack.h"
 #include "unit.h"
 
 #include <inttypes.h>
@@ -42,6 +42,16 @@ static bool same_numbers(const void *left, const void *right, size_t bytes)
 		EQUAL(count);                              \
 		for (size_t i = 0; i < a->count; i++)      \
 			compare(&a->list[i], &b->list[i]); \
+	} while (0)
+
+#define EACH_NODE(tree, compare)                                                             \
+	do {                                                                                 \
+		EQUAL(tree.count);                                                           \
+		for (uint32_t id = 1; id <= a->tree.count; id++) {                           \
+			compare_frames(call_tree_frame(&a->tree, id),                        \
+				       call_tree_frame(&b->tree, id));                       \
+			compare(call_tree_node(&a->tree, id), call_tree_node(&b->tree, id)); \
+		}                                                                            \
 	} while (0)
 
 /* Of the run that is being compared. */
@@ -124,14 +134,21 @@ static void compare_threads(const struct thread_use *a, const struct thread_use 
 	EQUAL(tid);
 	TEXT(name);
 	FIGURES(cpu_s);
-	COUNTS(counts);
+	COUNTS(counters);
+}
+
+static void compare_frames(const struct frame *a, const struct frame *b)
+{
+	TEXT(name);
+	TEXT(file);
+	EQUAL(line);
+	EQUAL(kind);
 }
 
 static void compare_regions(const struct region *a, const struct region *b)
 {
-	TEXT(name);
-	EQUAL(kind);
-	EQUAL(depth);
+	EQUAL(node.depth);
+	EQUAL(node.parent);
 	FIGURES(calls);
 	FIGURES(wall_s);
 	FIGURES(cpu_s);
@@ -142,14 +159,13 @@ static void compare_regions(const struct region *a, const struct region *b)
 	FIGURES(gpu_mean_power_w);
 	FIGURES(gpu_peak_memory_bytes);
 	FIGURES(heap);
+	FIGURES(device_heap);
 	FIGURES(components);
-	COUNTS(counts);
+	COUNTS(counters);
 }
 
-static void compare_calls(const struct call_sum *a, const struct call_sum *b)
+static void compare_calls(const struct library_call *a, const struct library_call *b)
 {
-	TEXT(name);
-	EQUAL(kind);
 	FIGURES(calls);
 	FIGURES(wall_s);
 	FIGURES(bytes);
@@ -161,9 +177,10 @@ static void compare_preload_data(const struct preload_data *a, const struct prel
 	EQUAL(loaded);
 	EQUAL(modules);
 	EACH(threads, thread_count, compare_threads);
-	EACH(regions, region_count, compare_regions);
-	EACH(calls, call_count, compare_calls);
+	EACH_NODE(regions, compare_regions);
+	EACH_NODE(calls, compare_calls);
 	FIGURES(heap);
+	FIGURES(device_heap);
 	for (int i = 0; i < COMPONENTS_MOST; i++) {
 		TEXT(components[i].name);
 		TEXT(components[i].unit);
@@ -178,9 +195,9 @@ static void compare_ranks(const struct rank *a, const struct rank *b)
 	compare_exit_info(&a->exit, &b->exit);
 	FIGURES(metrics);
 	FIGURES(mpi_s);
-	COUNTS(counts);
-	TEXT(cpus);
-	TEXT(cores);
+	COUNTS(counters);
+	TEXT(binding.cpus);
+	TEXT(binding.cores);
 }
 
 static void compare_nodes(const struct node *a, const struct node *b)
@@ -205,6 +222,7 @@ static void compare_notes(const struct note *a, const struct note *b)
 	TEXT(name);
 	TEXT(text);
 	EQUAL(warning);
+	EQUAL(reason);
 }
 
 static void compare_budgets(const struct budget *a, const struct budget *b)
@@ -250,14 +268,12 @@ static void compare_records(const struct record *a, const struct record *b)
 /* Its JSON and its fullest report. */
 static struct buf outputs_of(const struct record *record)
 {
-	const struct options options = {
-		.given = { [OPTION_INDIV] = true, [OPTION_PROCESSES] = true }
-	};
-	struct buf text = { 0 };
+	const struct output_options options = { LAYOUT_OWN, .each_rank = true, .programs = true };
+	struct output output = { .options = &options };
 
-	record_json(&text, record, JSON_DOCUMENT);
-	summary_report(&text, &options, LAYOUT_OWN, record, false);
-	return text;
+	json_output.write(&output, record);
+	text_output.write(&output, record);
+	return output.text;
 }
 
 /* Nodes are sums over ranks, whose figures are rounded before they reach the job. */
@@ -309,11 +325,30 @@ TEST(so_does_the_terse_form_of_ranks)
 		go_and_return(JSON_PART);
 }
 
+TEST(so_does_a_packed_run)
+{
+	for (seed = 0; seed < SEEDS; seed++) {
+		struct record record, copy;
+		struct buf bytes = { 0 };
+
+		make_record(&record);
+		pack_record(&bytes, &record);
+		const char *cursor = bytes.data;
+		assert_true(unpack_record(&copy, &cursor));
+		assert_ptr_equal(cursor, bytes.data + bytes.len);
+		compare_runs(&record, &copy);
+		buf_free(&bytes);
+		record_free(&record);
+		record_free(&copy);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_document_comes_back_whole),
 		cmocka_unit_test(so_does_the_terse_form_of_ranks),
+		cmocka_unit_test(so_does_a_packed_run),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

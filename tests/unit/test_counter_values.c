@@ -4,7 +4,7 @@
 #include "unit.h"
 
 #include "hwinfo/events.h"
-#include "output/view/ratios.h"
+#include "output/view/counters.h"
 #include "sources/counters/formula.h"
 #include "sources/counters/perf_counter.h"
 

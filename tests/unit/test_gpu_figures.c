@@ -1,6 +1,7 @@
 #include "config.h"
 
-#include "output/text/gpus.h"
+#include "output/text/text.h"
+#include "record/json/write.h"
 #include "sources/gpu/figures.h"
 #include "sources/gpu/gpu_stats.h"
 #include "unit.h"
@@ -154,7 +155,8 @@ TEST(corrupt_shared_memory_is_read_within_bounds)
 	for (size_t i = 0; i < record.note_count; i++)
 		assert_in_range(record.notes[i].reason, REASON_NONE + 1, REASONS - 1);
 	gpus_text(&(struct lines){ .out = &text }, &record);
-	gpus_json(&(struct json){ .out = &text }, &record);
+	record.command = (char *[]){ NULL };
+	record_json(&text, &record, JSON_LINE);
 	buf_free(&text);
 	record_free(&record);
 }

@@ -1,6 +1,9 @@
+/*
+ * The original timem ends its options with "--", so they can take words at will: `-F 2 15`,
+ * `-e PAPI_A PAPI_B`, `-s bash`. Here the first free word starts the command, and such a word is
+ * taken only when it cannot be the command's.
+ */
 #include "config.h"
-
-#include "cli/measure/legacy_args.h"
 
 #include "base/locate.h"
 #include "base/scan.h"
@@ -41,8 +44,10 @@ static bool options_go_on(char *const *words)
 
 	if (!name || !dashes_follow(words))
 		return false;
-	int id = *name ? option_by_name(name, &unused) : -1;
-	return !*name || (id >= 0 && (option_info[id].origin == ORIGIN_OWN || id == OPTION_OUTPUT));
+	int id = *name ? option_find(&option_table, name, &unused) : -1;
+	return !*name ||
+	       (id >= 0 && (!(option_table.specs[id].flags & (OPTION_OF_GNU | OPTION_OF_MPI)) ||
+			    id == OPTION_OUTPUT));
 }
 
 static bool is_event(char *const *words)
@@ -60,7 +65,7 @@ static bool is_event(char *const *words)
 	return *end && (*end)[0] == '-' && dashes_follow(end);
 }
 
-bool is_legacy_arg(enum option_id id, char *const *words)
+bool is_legacy_arg(int id, char *const *words)
 {
 	uint64_t number;
 

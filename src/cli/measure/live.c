@@ -2,10 +2,10 @@
 
 #include "cli/measure/live.h"
 
-#include "output/csv/timeline.h"
+#include "base/units.h"
+#include "cli/program.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,12 +15,6 @@
 #define LONGEST_LOG_PERIOD_S 300.0
 
 #define ERASE_LINE "\033[K"
-
-bool terminal_takes_escapes(int fd)
-{
-	const char *kind = getenv("TERM");
-	return !(kind && same(kind, "dumb")) && isatty(fd);
-}
 
 void live_init(struct live *live)
 {
@@ -60,6 +54,28 @@ void live_say(struct live *live, struct buf *line, bool in_place)
 		live->shown = in_place;
 }
 
+void live_line(struct buf *out, const struct record *record, const struct row *row)
+{
+	const double *value = row->value;
+
+	buf_printf(out, "timem: %s", units_seconds(value[COLUMN_TIME]).text);
+	if (measured(value[COLUMN_CPU_PERCENT]))
+		buf_printf(out, "  cpu %.0f%%", value[COLUMN_CPU_PERCENT]);
+	if (measured(value[COLUMN_MEMORY]))
+		buf_printf(out, "  memory %s (peak %s)", units_bytes(value[COLUMN_MEMORY]).text,
+			   units_bytes(fold(FOLD_MAX, record->metrics[METRIC_PEAK_MEMORY],
+					    value[COLUMN_MEMORY]))
+				   .text);
+	if (value[COLUMN_PROCESSES] > 1)
+		buf_printf(out, "  %.0f processes", value[COLUMN_PROCESSES]);
+	if (measured(value[COLUMN_GPU_POWER]))
+		buf_printf(out, "  gpu %.0f W", value[COLUMN_GPU_POWER]);
+	if (value[COLUMN_READ] > 0)
+		buf_printf(out, "  read %s", units_bytes(value[COLUMN_READ]).text);
+	if (value[COLUMN_WRITTEN] > 0)
+		buf_printf(out, "  wrote %s", units_bytes(value[COLUMN_WRITTEN]).text);
+}
+
 void live_update(struct live *live, const struct record *record, const struct row *row)
 {
 	double now_s = row->value[COLUMN_TIME];
@@ -67,7 +83,7 @@ void live_update(struct live *live, const struct record *record, const struct ro
 
 	if (now_s < live->due_s)
 		return;
-	progress_line(&line, record, row);
+	live_line(&line, record, row);
 	live_say(live, &line, live->on_terminal);
 	live->due_s =
 		now_s + (live->on_terminal ? TERMINAL_PERIOD_S : MIN(now_s, LONGEST_LOG_PERIOD_S));

@@ -16,10 +16,9 @@ void live_init(struct live *live);
 void live_begin_run(struct live *live);
 /* Shows a line, which it changes. On a terminal the next may take its place. */
 void live_say(struct live *live, struct buf *line, bool in_place);
+/* The status line: plain ASCII, without a newline. */
+void live_line(struct buf *out, const struct record *record, const struct row *row);
 void live_update(struct live *live, const struct record *record, const struct row *row);
 void live_clear(struct live *live);
-
-/* True if `fd` is a terminal that takes escape codes. */
-bool terminal_takes_escapes(int fd);
 
 #endif

@@ -6,44 +6,19 @@
 #include "base/scan.h"
 #include "base/signame.h"
 #include "base/units.h"
-#include "output/compat/gnu.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#define HELP_COLUMN 30
 #define DEFAULT_KILL_AFTER (5 * SECOND)
 #define DEFAULT_SAMPLE_DELAY MILLISECOND
 #define MOST_TIMELINE_ROWS 1000000
 #define MOST_RUNS 100000
 #define HIGHEST_SAMPLE_FREQ 5000
 #define LOWEST_SAMPLE_FREQ 1e-6
-
-void options_init(struct options *options, const char *program)
-{
-	*options = (struct options){
-		.program = program,
-		.as_time = same(base_name(program), "time"),
-		.counters = true,
-		.timemory = { .program = program, .shell_flags = "" },
-		.plan = { .sampling = true,
-			  .sample_delay = DEFAULT_SAMPLE_DELAY,
-			  .timeline_rows = TIMELINE_ROWS,
-			  .kill_after = DEFAULT_KILL_AFTER },
-	};
-	sigfillset(&options->plan.forward);
-}
-
-void options_free(struct options *options)
-{
-	for (size_t i = 0; i < options->plan.event_count; i++)
-		free(options->plan.events[i]);
-	free(options->plan.events);
-	free(options->budgets.list);
-	for (size_t i = 0; i < options->plan.component_count; i++)
-		free(options->plan.components[i]);
-}
 
 int options_boolean(const char *word)
 {
@@ -59,10 +34,8 @@ int options_boolean(const char *word)
 	return -1;
 }
 
-int options_add_event(struct options *options, const char *name, size_t len, struct error *err)
+int plan_add_event(struct plan *plan, const char *name, size_t len, struct error *err)
 {
-	struct plan *plan = &options->plan;
-
 	if (len >= COUNTER_NAME_SIZE)
 		return error_set(err, 0, "the name of an event is too long: '%.40s...'", name);
 	for (size_t i = 0; i < plan->event_count; i++)
@@ -79,47 +52,50 @@ int options_add_event(struct options *options, const char *name, size_t len, str
 
 #define LIST_SEPARATORS ", \t"
 
-static int add_events(struct options *options, const char *list, const char *source,
-		      struct error *err)
+static int add_events(const struct option_use *use)
 {
+	const char *list = use->value;
+
 	if (list[strspn(list, LIST_SEPARATORS)] == '\0')
-		return error_set(err, 0, "%s needs the name of an event", source);
+		return error_set(use->err, 0, "%s needs the name of an event", use->source);
 	while (*(list += strspn(list, LIST_SEPARATORS))) {
 		/* Commas between slashes belong to one event, as in cpu/event=0x3c,umask=0/. */
 		size_t len = 0;
 		for (bool inside = false;
 		     list[len] && (inside || !strchr(LIST_SEPARATORS, list[len])); len++)
 			inside ^= list[len] == '/';
-		if (options_add_event(options, list, len, err) < 0)
+		if (plan_add_event(use->member, list, len, use->err) < 0)
 			return -1;
 		list += len;
 	}
 	return 0;
 }
 
-static int add_signals(struct options *options, const char *list, const char *source,
-		       struct error *err)
+static int add_signals(const struct option_use *use)
 {
+	const struct options *options = use->options;
+	const char *list = use->value;
+
 	if (!options->given[OPTION_FORWARD])
-		sigemptyset(&options->plan.forward);
+		sigemptyset(use->member);
 	do {
 		char name[32] = "";
 		size_t len = strcspn(list, LIST_SEPARATORS);
 		memcpy(name, list, MIN(len, sizeof(name) - 1));
 		int number = signame_parse(name);
 		if (number < 0)
-			return error_set(err, 0, "%s: '%.*s' is not a signal", source, (int)len,
-					 list);
+			return error_set(use->err, 0, "%s: '%.*s' is not a signal", use->source,
+					 (int)len, list);
 		if (number > 0)
-			sigaddset(&options->plan.forward, number);
+			sigaddset(use->member, number);
 		list += len;
 	} while (*(list += strspn(list, LIST_SEPARATORS)));
 	return 0;
 }
 
-static int add_module(struct plan *plan, const char *name, size_t len, const char *source,
-		      struct error *err)
+static int add_module(const struct option_use *use, const char *name, size_t len)
 {
+	struct plan *plan = use->member;
 	struct buf known = { 0 };
 
 	for (int module = 0; module < MODULE_COUNT; module++) {
@@ -131,54 +107,59 @@ static int add_module(struct plan *plan, const char *name, size_t len, const cha
 	}
 	for (int module = 0; module < MODULE_COUNT; module++)
 		buf_printf(&known, "%s, ", module_names[module]);
-	error_set(err, 0,
+	error_set(use->err, 0,
 		  "%s: '%.*s' is no module; there are %sor give a component's path, with a slash",
-		  source, (int)len, name, buf_text(&known));
+		  use->source, (int)len, name, buf_text(&known));
 	buf_free(&known);
 	return -1;
 }
 
-static int add_component(struct plan *plan, const char *path, size_t len, const char *source,
-			 struct error *err)
+static int add_component(const struct option_use *use, const char *path, size_t len)
 {
+	struct plan *plan = use->member;
+
 	if (plan->component_count == COMPONENTS_MOST)
-		return error_set(err, 0, "%s takes at most %d components", source, COMPONENTS_MOST);
+		return error_set(use->err, 0, "%s takes at most %d components", use->source,
+				 COMPONENTS_MOST);
 	if (!(plan->components[plan->component_count] = strndup(path, len)))
-		return error_set(err, ENOMEM, "%s", source);
+		return error_set(use->err, ENOMEM, "%s", use->source);
 	plan->component_count++;
 	return 0;
 }
 
-static int add_modules(struct plan *plan, const char *list, const char *source, struct error *err)
+static int add_modules(const struct option_use *use)
 {
+	const char *list = use->value;
+
 	while (list && *(list += strspn(list, LIST_SEPARATORS))) {
 		size_t len = strcspn(list, ",");
 		bool is_path = memchr(list, '/', len) || memmem(list, len, ".so", 3);
-		if ((is_path ? add_component : add_module)(plan, list, len, source, err) < 0)
+		if ((is_path ? add_component : add_module)(use, list, len) < 0)
 			return -1;
 		list += len;
 	}
 	return 0;
 }
 
-static int set_duration(int64_t *ns, const char *value, const char *source, struct error *err)
+static int set_duration(const struct option_use *use)
 {
-	if (units_parse_duration(value, ns))
+	if (units_parse_duration(use->value, use->member))
 		return 0;
-	return error_set(err, 0, "%s: '%s' is not a duration such as 90, 500ms, 1m30s or 1:30:00",
-			 source, value);
+	return error_set(use->err, 0,
+			 "%s: '%s' is not a duration such as 90, 500ms, 1m30s or 1:30:00",
+			 use->source, use->value);
 }
 
-static int set_frequency(struct options *options, const char *value, const char *source,
-			 struct error *err)
+static int set_frequency(const struct option_use *use)
 {
+	struct options *options = use->options;
 	double hertz;
 
-	if (!units_parse_number(value, &hertz))
-		return error_set(err, 0, "%s: '%s' is not a number of samples a second", source,
-				 value);
+	if (!units_parse_number(use->value, &hertz))
+		return error_set(use->err, 0, "%s: '%s' is not a number of samples a second",
+				 use->source, use->value);
 	hertz = MIN(hertz, HIGHEST_SAMPLE_FREQ);
-	options->timemory.sample_freq = hertz;
+	options->out.style.timemory.sample_freq = hertz;
 	if (hertz == 0)
 		options->plan.sampling = false;
 	else
@@ -186,143 +167,147 @@ static int set_frequency(struct options *options, const char *value, const char 
 	return 0;
 }
 
-static int set_rows(struct plan *plan, const char *value, const char *source, struct error *err)
+static int set_rows(const struct option_use *use)
 {
 	uint64_t rows = TIMELINE_ROWS;
 
-	if (value && (!scan_whole_number(value, &rows) || rows > MOST_TIMELINE_ROWS))
-		return error_set(err, 0, "%s: '%s' is not a number of rows from 0 to %d", source,
-				 value, MOST_TIMELINE_ROWS);
-	plan->timeline_rows = rows;
+	if (use->value && (!scan_whole_number(use->value, &rows) || rows > MOST_TIMELINE_ROWS))
+		return error_set(use->err, 0, "%s: '%s' is not a number of rows from 0 to %d",
+				 use->source, use->value, MOST_TIMELINE_ROWS);
+	*(size_t *)use->member = rows;
 	return 0;
 }
 
-static int set_runs(int *runs, int least, const char *value, const char *source, struct error *err)
+static int set_runs(const struct option_use *use, int least)
 {
 	uint64_t number;
 
-	if (!scan_whole_number(value, &number) || number < (uint64_t)least || number > MOST_RUNS)
-		return error_set(err, 0, "%s: '%s' is not a number of runs from %d to %d", source,
-				 value, least, MOST_RUNS);
-	*runs = (int)number;
+	if (!scan_whole_number(use->value, &number) || number < (uint64_t)least ||
+	    number > MOST_RUNS)
+		return error_set(use->err, 0, "%s: '%s' is not a number of runs from %d to %d",
+				 use->source, use->value, least, MOST_RUNS);
+	*(int *)use->member = (int)number;
 	return 0;
 }
 
-static int set_pid(struct plan *plan, const char *value, const char *source, struct error *err)
+static int set_pid(const struct option_use *use)
 {
 	uint64_t pid;
 
-	if (!scan_whole_number(value, &pid) || pid == 0 || pid > INT_MAX)
-		return error_set(err, 0, "%s: '%s' is not a process id", source, value);
-	plan->attach = (pid_t)pid;
+	if (!scan_whole_number(use->value, &pid) || pid == 0 || pid > INT_MAX)
+		return error_set(use->err, 0, "%s: '%s' is not a process id", use->source,
+				 use->value);
+	*(pid_t *)use->member = (pid_t)pid;
 	return 0;
 }
 
-static int apply(struct options *options, enum option_id id, const char *value, const char *source,
-		 struct error *err)
+static int set_repeats(const struct option_use *use)
 {
-	struct plan *plan = &options->plan;
-
-	switch (id) {
-	case OPTION_JSON:
-		options->files[OUTPUT_JSON] = value;
-		return 0;
-	case OPTION_CSV:
-		options->files[OUTPUT_CSV] = value;
-		return 0;
-	case OPTION_HTML:
-		options->files[OUTPUT_HTML] = value;
-		return 0;
-	case OPTION_TRACE:
-		options->files[OUTPUT_TRACE] = value;
-		return 0;
-	case OPTION_TIMELINE:
-		options->files[OUTPUT_TIMELINE] = value;
-		return 0;
-	case OPTION_OUTPUT:
-		options->output = value;
-		return 0;
-	case OPTION_FORMAT:
-		options->format = value;
-		return 0;
-	case OPTION_PORTABILITY:
-		options->format = gnu_portable_format;
-		return 0;
-	case OPTION_TIMEOUT:
-		return set_duration(&plan->timeout, value, source, err);
-	case OPTION_KILL_AFTER:
-		return set_duration(&plan->kill_after, value, source, err);
-	case OPTION_REPEAT:
-		return set_runs(&options->repeats, 1, value, source, err);
-	case OPTION_WARMUP:
-		return set_runs(&options->warmups, 0, value, source, err);
-	case OPTION_BUDGET:
-		return budgets_add(&options->budgets, value, err);
-	case OPTION_PID:
-		return set_pid(plan, value, source, err);
-	case OPTION_SHELL:
-		options->timemory.use_shell = true;
-		options->timemory.shell = value;
-		return 0;
-	case OPTION_SHELL_FLAGS:
-		options->timemory.shell_flags = value;
-		return 0;
-	case OPTION_FORWARD:
-		return add_signals(options, value, source, err);
-	case OPTION_EVENTS:
-	case OPTION_PAPI_EVENTS:
-		return add_events(options, value, source, err);
-	case OPTION_GATHER:
-		options->gathers_by_mpi = same(value, "mpi");
-		if (!options->gathers_by_mpi && !same(value, "files"))
-			return error_set(err, 0, "%s: '%s' is neither files nor mpi", source,
-					 value);
-		return 0;
-	case OPTION_GATHER_DIR:
-		options->gather_directory = *value ? value : NULL;
-		return 0;
-	case OPTION_MERGE:
-		options->merge_directory = value;
-		return 0;
-	case OPTION_PRELOAD:
-		return add_modules(plan, value, source, err);
-	case OPTION_DISABLE_PAPI:
-		options->counters = false;
-		return 0;
-	case OPTION_NETWORK:
-		if (value && options_boolean(value) < 0)
-			return error_set(err, 0, "%s: '%s' is neither true nor false", source,
-					 value);
-		options->network = !value || options_boolean(value);
-		return 0;
-	case OPTION_SAMPLE_FREQ:
-		return set_frequency(options, value, source, err);
-	case OPTION_SAMPLE_DELAY:
-		return set_duration(&plan->sample_delay, value, source, err);
-	case OPTION_DISABLE_SAMPLING:
-	case OPTION_DISABLE_SAMPLE:
-		plan->sampling = false;
-		return 0;
-	case OPTION_BUFFER_SIZE:
-		return set_rows(plan, value, source, err);
-	case OPTION_DEBUG:
-		options->timemory.debug = true;
-		return 0;
-	case OPTION_HELP:
-	case OPTION_VERSION:
-		options->action = id == OPTION_HELP ? ACTION_HELP : ACTION_VERSION;
-		return 0;
-	default:
-		/* A plain flag: `given` is all there is to it. */
-		return 0;
-	}
+	return set_runs(use, 1);
 }
 
-int options_apply(struct options *options, enum option_id id, const char *value, const char *source,
-		  struct error *err)
+static int set_warmups(const struct option_use *use)
 {
-	int result = apply(options, id, value, source, err);
+	return set_runs(use, 0);
+}
 
-	options->given[id] = true;
-	return result;
+static int set_shell(const struct option_use *use)
+{
+	struct timemory_config *config = use->member;
+
+	config->use_shell = true;
+	config->shell = use->value;
+	return 0;
+}
+
+static int set_gather(const struct option_use *use)
+{
+	*(bool *)use->member = same(use->value, "mpi");
+	if (!same(use->value, "mpi") && !same(use->value, "files"))
+		return error_set(use->err, 0, "%s: '%s' is neither files nor mpi", use->source,
+				 use->value);
+	return 0;
+}
+
+static int set_unless_empty(const struct option_use *use)
+{
+	*(const char **)use->member = *use->value ? use->value : NULL;
+	return 0;
+}
+
+static int set_boolean(const struct option_use *use)
+{
+	if (use->value && options_boolean(use->value) < 0)
+		return error_set(use->err, 0, "%s: '%s' is neither true nor false", use->source,
+				 use->value);
+	*(bool *)use->member = !use->value || options_boolean(use->value);
+	return 0;
+}
+
+static int clear_flag(const struct option_use *use)
+{
+	*(bool *)use->member = false;
+	return 0;
+}
+
+#define OPTIONS struct options
+#define GNU .flags = OPTION_OF_GNU
+#define MPI .flags = OPTION_OF_MPI
+#define HEADING(id, title, ...) { .help = (title), __VA_ARGS__ },
+#define OPTION(id, letter, name, value, text, ...) \
+	{ letter, name, value, .help = (text), __VA_ARGS__ },
+static const struct option_spec specs[OPTION_COUNT] = {
+#include "cli/measure/options.def"
+};
+
+const struct option_table option_table = { specs, OPTION_COUNT, HELP_COLUMN, is_legacy_arg, NULL };
+
+void options_init(struct options *options, const char *program, bool for_mpi)
+{
+	*options = (struct options){
+		.for_mpi = for_mpi,
+		.as_time = !for_mpi && same(base_name(program), "time"),
+		.counters = true,
+		.out.style.timemory = { .program = program, .shell_flags = "" },
+		.plan = { .sampling = true,
+			  .sample_delay = DEFAULT_SAMPLE_DELAY,
+			  .timeline_rows = TIMELINE_ROWS,
+			  .kill_after = DEFAULT_KILL_AFTER },
+	};
+	sigfillset(&options->plan.forward);
+}
+
+void options_free(struct options *options)
+{
+	for (size_t i = 0; i < options->plan.event_count; i++)
+		free(options->plan.events[i]);
+	free(options->plan.events);
+	for (size_t i = 0; i < options->plan.component_count; i++)
+		free(options->plan.components[i]);
+	free(options->budgets.list);
+	free(options->owned_words);
+	buf_free(&options->timemory_file);
+	buf_free(&options->shell_line);
+	buf_free(&options->shell_flags);
+}
+
+int options_read_arguments(struct options *options, char **words, struct error *err)
+{
+	const struct option_parser parser = { &option_table,    options,          options->given,
+					      options->as_time, options->for_mpi, err };
+
+	if (!(options->command = options_parse(&parser, words)))
+		return -1;
+	if (options_only_print(options))
+		return 0;
+	const char *first = options->command[0];
+	if (first && (options->plan.attach || options->merge_directory))
+		return error_set(err, 0, "%s takes the place of a command, but '%s' follows",
+				 options->plan.attach ? "--pid" : "--merge", first);
+	if (options->plan.attach && options->for_mpi)
+		return error_set(err, 0, "--pid is for timem, not timem-mpi");
+	if (first || options->plan.attach || options->merge_directory)
+		return 0;
+	options->given[OPTION_HELP] = options->given[OPTION_BSD_READABLE];
+	return options->given[OPTION_HELP] ? 0 : error_set(err, 0, "missing program to run");
 }

@@ -2,33 +2,37 @@
 
 #include "cli/measure/outputs.h"
 
-#include "cli/measure/csv_log.h"
+#include "base/message.h"
+#include "cli/measure/header_log.h"
 #include "cli/measure/placeholders.h"
-#include "cli/message.h"
-#include "cli/summary.h"
-#include "output/csv/timeline.h"
-#include "output/html/page.h"
-#include "output/trace/trace.h"
+#include "cli/program.h"
+#include "output/view/headline.h"
+#include "record/json/write.h"
 
-#include <stdlib.h>
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* For a reader of rows that is slow: the most text that may wait, and the wait after the run. */
 #define LONGEST_BACKLOG (4 * MIB)
-#define LAST_PATIENCE_MS 2000
+#define LAST_WAIT_MS 2000
 
-static void name_file(struct outputs *outputs, struct output *file, pid_t pid)
+#define for_each_file(outputs, file)                             \
+	for (struct output_file *file = (outputs)->files;        \
+	     (file) < (outputs)->files + OUTPUT_KINDS; (file)++) \
+		if ((file)->pattern)
+
+static void name_file(struct outputs *outputs, struct output_file *file, pid_t pid)
 {
 	buf_truncate(&file->sink.path, 0);
-	placeholders_expand(&file->sink.path, file->pattern, outputs->request->command, pid);
+	placeholders_expand(&file->sink.path, file->pattern, outputs->plan->command, pid);
 }
 
-static int open_file(struct outputs *outputs, enum output_kind kind, struct error *err)
+static int open_file(struct outputs *outputs, struct output_file *file, struct error *err)
 {
-	struct output *file = &outputs->files[kind];
 	struct sink *sink = &file->sink;
 
-	if (kind == OUTPUT_TEXT) {
+	if (file->format == &text_output) {
 		buf_puts(&sink->path, file->pattern);
 		return sink_open(sink, err);
 	}
@@ -50,7 +54,7 @@ static int open_file(struct outputs *outputs, enum output_kind kind, struct erro
 }
 
 /* Two outputs may share a stream or a log, but not a file that each would start afresh. */
-static int check_distinct(const struct output *files, struct error *err)
+static int check_distinct(const struct output_file *files, struct error *err)
 {
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
 		const struct sink *sink = &files[kind].sink;
@@ -66,98 +70,90 @@ static int check_distinct(const struct output *files, struct error *err)
 	return 0;
 }
 
-static void list_files(struct outputs *outputs, const struct options *options,
-		       const struct request *request)
+static void list_files(struct outputs *outputs, const struct output_plan *plan)
 {
-	struct output *files = outputs->files;
-
-	*outputs = (struct outputs){ .options = options, .request = request };
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		files[kind].pattern = options->files[kind];
-	files[OUTPUT_TIMEMORY].pattern = request->timemory_file.data;
-	files[OUTPUT_TIMEMORY].sink.makes_directories = true;
-	files[OUTPUT_TEXT].pattern = request->text_file;
-
+	*outputs = (struct outputs){ .plan = plan };
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		/* A page or a trace with another after it would be neither. */
-		bool appends = options->given[OPTION_APPEND] && kind != OUTPUT_HTML &&
-			       kind != OUTPUT_TRACE;
-		bool is_stream = kind == OUTPUT_TIMELINE || kind == OUTPUT_TEXT;
-		files[kind].sink.mode = appends     ? SINK_APPEND
-					: is_stream ? SINK_TRUNCATE
-						    : SINK_REPLACE;
+		struct output_file *file = &outputs->files[kind];
+		file->pattern = plan->files[kind];
+		file->format = output_formats[kind];
+		file->output.options = &plan->style;
+		file->sink.makes_directories = kind == OUTPUT_TIMEMORY;
+		if (plan->style.append && file->format->can_append)
+			file->sink.mode = SINK_APPEND;
+		else if (!file->format->write_row && kind != OUTPUT_TEXT)
+			file->sink.mode = SINK_REPLACE;
 	}
 }
 
-void outputs_open_afterwards(struct outputs *outputs, const struct options *options,
-			     const struct request *request)
+void outputs_open_afterwards(struct outputs *outputs, const struct output_plan *plan)
 {
-	list_files(outputs, options, request);
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		struct output *file = &outputs->files[kind];
-		file->failed = file->pattern && (open_file(outputs, kind, &file->failure) < 0 ||
-						 sink_start(&file->sink, &file->failure) < 0);
-	}
+	list_files(outputs, plan);
+	for_each_file(outputs, file)
+		file->failed = open_file(outputs, file, &file->failure) < 0 ||
+			       sink_start(&file->sink, &file->failure) < 0;
 }
 
-int outputs_open(struct outputs *outputs, const struct options *options,
-		 const struct request *request, struct error *err)
+int outputs_open(struct outputs *outputs, const struct output_plan *plan, struct error *err)
 {
-	struct output *files = outputs->files;
-
-	list_files(outputs, options, request);
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		if (files[kind].pattern && open_file(outputs, kind, err) < 0)
+	list_files(outputs, plan);
+	for_each_file(outputs, file)
+		if (open_file(outputs, file, err) < 0)
 			return -1;
-	if (check_distinct(files, err) < 0 || csv_log_check(&files[OUTPUT_CSV].sink, err) < 0)
+	if (check_distinct(outputs->files, err) < 0)
 		return -1;
-	/* Only now, so that one bad path leaves the other files as they were. */
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		if (sink_start(&files[kind].sink, err) < 0)
+	for_each_file(outputs, file)
+		if (file->format->check_header &&
+		    header_log_check(&file->sink, file->format, err) < 0)
 			return -1;
-	if (options->given[OPTION_LIVE])
+	/* Only now, so that one bad path leaves the other files as they were. */
+	for_each_file(outputs, file)
+		if (sink_start(&file->sink, err) < 0)
+			return -1;
+	if (plan->live)
 		live_init(&outputs->live);
 	return 0;
 }
 
-static void offer_rows(struct outputs *outputs, bool last)
+static void offer_rows(struct output_file *file, bool last)
 {
-	struct output *file = &outputs->files[OUTPUT_TIMELINE];
+	struct buf *rows = &file->output.text;
 
 	if (!file->failed)
-		file->failed = sink_offer(&file->sink, &outputs->backlog,
-					  last ? LAST_PATIENCE_MS : 0, &file->failure) < 0;
-	if (!file->failed && outputs->backlog.len > (last ? 0 : LONGEST_BACKLOG))
+		file->failed =
+			sink_offer(&file->sink, rows, last ? LAST_WAIT_MS : 0, &file->failure) < 0;
+	if (!file->failed && rows->len > (last ? 0 : LONGEST_BACKLOG))
 		file->failed = error_set(&file->failure, 0, "%s: its reader has stopped reading",
 					 buf_text(&file->sink.path)) < 0;
-	if (file->failed)
-		buf_free(&outputs->backlog);
+	if (file->failed || last)
+		buf_free(rows);
+}
+
+static bool needs_header(const struct sink *sink)
+{
+	struct stat file;
+	return sink->mode != SINK_APPEND || fstat(sink->fd, &file) < 0 || file.st_size == 0;
 }
 
 static void on_started(void *context, const struct record *record)
 {
 	struct outputs *outputs = context;
-	struct output *timeline = &outputs->files[OUTPUT_TIMELINE];
-	struct stat file;
 
 	live_begin_run(&outputs->live);
 	if (outputs->has_started)
 		return;
 	outputs->has_started = true;
-	for (struct output *late = outputs->files; late < outputs->files + OUTPUT_KINDS; late++) {
-		if (late->awaits_pid) {
-			name_file(outputs, late, record->pid);
-			late->failed = late->sink.mode != SINK_REPLACE &&
-				       (sink_open(&late->sink, &late->failure) < 0 ||
-					sink_start(&late->sink, &late->failure) < 0);
+	for_each_file(outputs, file) {
+		if (file->awaits_pid) {
+			name_file(outputs, file, record->pid);
+			file->failed = file->sink.mode != SINK_REPLACE &&
+				       (sink_open(&file->sink, &file->failure) < 0 ||
+					sink_start(&file->sink, &file->failure) < 0);
 		}
-	}
-	if (!timeline->pattern || timeline->failed)
-		return;
-	if (timeline->sink.mode != SINK_APPEND || fstat(timeline->sink.fd, &file) < 0 ||
-	    file.st_size == 0) {
-		progress_csv_header(&outputs->backlog);
-		offer_rows(outputs, false);
+		if (file->format->write_header && !file->failed && needs_header(&file->sink)) {
+			file->format->write_header(&file->output.text);
+			offer_rows(file, false);
+		}
 	}
 }
 
@@ -165,11 +161,13 @@ static void on_row(void *context, const struct record *record, const struct row 
 {
 	struct outputs *outputs = context;
 
-	if (outputs->files[OUTPUT_TIMELINE].pattern) {
-		progress_csv_row(&outputs->backlog, row);
-		offer_rows(outputs, false);
+	for_each_file(outputs, file) {
+		if (file->format->write_row) {
+			file->format->write_row(&file->output.text, row);
+			offer_rows(file, false);
+		}
 	}
-	if (outputs->options->given[OPTION_LIVE])
+	if (outputs->plan->live)
 		live_update(&outputs->live, record, row);
 }
 
@@ -178,84 +176,113 @@ struct run_observer outputs_observer(struct outputs *outputs)
 	return (struct run_observer){ .context = outputs, .started = on_started, .row = on_row };
 }
 
-static bool wants_colour(int fd)
+static int write_file(struct output_file *file, const struct record *record)
 {
-	const char *refusal = getenv("NO_COLOR");
-	return !(refusal && *refusal) && terminal_takes_escapes(fd);
+	const struct output_format *format = file->format;
+
+	if (format->check_header)
+		return header_log_write(&file->sink, format, &file->output, record, &file->failure);
+	/* Of an output that is written row by row, only the close remains. */
+	if (!format->write_row)
+		format->write(&file->output, record);
+	else if (!file->sink.owns_fd)
+		return 0;
+	return sink_write(&file->sink, &file->output.text, true, &file->failure);
 }
 
-static void render(struct buf *out, const struct outputs *outputs, enum output_kind kind,
-		   const struct record *record)
+static void finish_file(struct output_file *file, const struct record *record, struct buf *messages)
 {
-	const struct options *options = outputs->options;
-	enum json_layout layout = options->given[OPTION_APPEND] ? JSON_LINE : JSON_DOCUMENT;
-
-	if (kind == OUTPUT_JSON)
-		record_json(out, record, layout);
-	else if (kind == OUTPUT_HTML)
-		page_of_record(out, record);
-	else if (kind == OUTPUT_TRACE)
-		trace_of_record(out, record);
-	else if (kind == OUTPUT_TIMEMORY)
-		timemory_json(out, record, &options->timemory, layout);
-	else if (kind == OUTPUT_TEXT)
-		summary_report(out, options, outputs->request->layout, record, false);
-}
-
-static void write_file(struct outputs *outputs, enum output_kind kind, const struct record *record,
-		       struct buf *messages)
-{
-	struct output *file = &outputs->files[kind];
-	struct buf contents = { 0 }, left_out = { 0 };
-
-	render(&contents, outputs, kind, record);
-	if (!file->failed && kind == OUTPUT_CSV)
-		file->failed = csv_log_write(&file->sink, record, &left_out, &file->failure) < 0;
-	else if (!file->failed && (kind != OUTPUT_TIMELINE || file->sink.owns_fd))
-		file->failed = sink_write(&file->sink, &contents, true, &file->failure) < 0;
+	file->failed = file->failed || write_file(file, record) < 0;
 	if (file->failed)
-		message_add(messages, outputs->options, "cannot write %s", file->failure.text);
-	else if (left_out.len > 0)
-		message_add(messages, outputs->options, "%s has no column for %s",
-			    buf_text(&file->sink.path), left_out.data);
-	buf_free(&left_out);
-	buf_free(&contents);
+		message_add(messages, "cannot write %s", file->failure.text);
+	else if (file->output.warning.len > 0)
+		message_add(messages, "%s %s", buf_text(&file->sink.path),
+			    file->output.warning.data);
+	buf_free(&file->output.text);
+}
+
+static bool looks_like_shell_code(const char *word)
+{
+	static const char *const builtins[] = {
+		".",      ":",    "alias",  "builtin", "case",  "cd",     "command", "eval",
+		"exec",   "exit", "export", "for",     "if",    "module", "read",    "set",
+		"source", "type", "ulimit", "umask",   "unset", "until",  "wait",    "while",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(builtins); i++)
+		if (same(word, builtins[i]))
+			return true;
+	return strpbrk(word, " \t\n|&;<>()$`*?={") != NULL;
+}
+
+static void add_exec_failure(struct buf *out, const struct output_plan *plan, int cause)
+{
+	if (cause == 0 || !plan->program)
+		return;
+	message_add(out, "cannot run %s: %s", plan->program, strerror(cause));
+	if (cause == ENOENT && plan->style.layout != LAYOUT_GNU &&
+	    !plan->style.timemory.use_shell && looks_like_shell_code(plan->program))
+		message_add(out, "pipelines, builtins and assignments need a shell: add -s");
+}
+
+/* Budgets that are not met, and a series that failed, where no report on stderr tells of them. */
+static void add_alarms(struct buf *out, const struct output_plan *plan, const struct record *record)
+{
+	const struct note *of_series = record_find_note(record, SERIES_NOTE);
+
+	if (of_series && plan->is_series)
+		message_add(out, "%s", of_series->text);
+	for (size_t i = 0; i < record->budgets.count; i++) {
+		struct buf text = { 0 };
+		if (budget_is_met(&record->budgets.list[i]))
+			continue;
+		budget_describe(&text, &record->budgets.list[i], record);
+		message_add(out, "%s", buf_text(&text));
+		buf_free(&text);
+	}
 }
 
 void outputs_finish(struct outputs *outputs, const struct record *record)
 {
-	const struct options *options = outputs->options;
-	struct output *files = outputs->files;
-	enum layout layout = outputs->request->layout;
-	struct buf text = { 0 };
+	const struct output_plan *plan = outputs->plan;
+	const struct output_file *text_file = &outputs->files[OUTPUT_TEXT];
+	struct output_options style = plan->style;
+	struct output report = { .options = &style };
+	struct buf *text = &report.text;
+	bool lost_record = false;
 
 	live_clear(&outputs->live);
-	if (files[OUTPUT_TIMELINE].pattern)
-		offer_rows(outputs, true);
-	summary_exec_failure(&text, options, layout, record);
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		if (files[kind].pattern)
-			write_file(outputs, kind, record, &text);
-		if (files[kind].failed && layout == LAYOUT_NONE)
-			layout = LAYOUT_OWN;
+	for_each_file(outputs, file)
+		if (file->format->write_row)
+			offer_rows(file, true);
+	add_exec_failure(text, plan, record->exit.exec_error);
+	for_each_file(outputs, file) {
+		finish_file(file, record, text);
+		if (file->failed && style.layout == LAYOUT_NONE)
+			style.layout = LAYOUT_OWN;
+		lost_record |= file->failed && file->format->is_whole_record;
 	}
 
-	bool lost_record = files[OUTPUT_JSON].failed || files[OUTPUT_TIMEMORY].failed;
-	bool shows_report = !files[OUTPUT_TEXT].pattern || files[OUTPUT_TEXT].failed;
-	if (shows_report)
-		summary_report(&text, options, layout, record,
-			       layout != LAYOUT_GNU && wants_colour(STDERR_FILENO));
-	if (!shows_report || layout != LAYOUT_OWN)
-		summary_alarms(&text, options, record);
+	bool shows_report = !text_file->pattern || text_file->failed;
+	if (shows_report) {
+		style.colour = style.layout != LAYOUT_GNU && terminal_takes_colour(STDERR_FILENO);
+		text_output.write(&report, record);
+	}
+	if (!shows_report || style.layout != LAYOUT_OWN)
+		add_alarms(text, plan, record);
 	if (lost_record)
-		record_json(&text, record, JSON_LINE);
-	summary_notes(&text, options, record);
-	message_flush(&text);
+		record_json(text, record, JSON_LINE);
+	for (size_t i = 0;
+	     (style.timemory.debug || style.timemory.verbose) && i < record->note_count; i++)
+		message_add(text, "%s: %s", record->notes[i].name, record->notes[i].text);
+	message_flush(text);
 }
 
 void outputs_close(struct outputs *outputs)
 {
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		sink_close(&outputs->files[kind].sink);
-	buf_free(&outputs->backlog);
+	for_each_file(outputs, file) {
+		sink_close(&file->sink);
+		buf_free(&file->output.text);
+		buf_free(&file->output.warning);
+	}
 }

@@ -20,7 +20,7 @@ void record_spool_open(struct record_spool *spool);
 /* False if memory ran out. */
 bool record_spool_add(struct record_spool *spool, const struct record *run);
 
-/* Adds the records to the series, as far as memory allows, and closes the shelf. */
+/* Adds the records to the series, as far as memory allows, and closes the spool. */
 void record_spool_drain(struct record_spool *spool, struct series *series);
 
 #endif

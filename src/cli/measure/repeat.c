@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "cli/measure/live.h"
-#include "cli/measure/program.h"
 #include "cli/measure/record_spool.h"
 
 #include <poll.h>
@@ -17,20 +16,33 @@
 
 struct progress {
 	const struct repeat *repeat;
-	struct series series; /* its runs are on the shelf */
+	struct series series; /* its runs are in the spool */
 	struct record_spool spool;
 	struct live live;
 	int64_t began;
 	int done; /* warm-ups included */
 	bool input_was_taken;
-	struct error trouble; /* of timem's own, which has ended the series */
+	struct error failure; /* of timem's own, which has ended the series */
 };
+
+void explain_unrequested(struct record *record, const struct options *options)
+{
+	if (!(options->plan.needs & NEED_NETWORK))
+		record_explain(record, NEED_NETWORK, REASON_NOT_REQUESTED,
+			       "measured only with --network-stats");
+	if (options->given[OPTION_DISABLE_GPU])
+		record_explain(record, NEED_GPU, REASON_TURNED_OFF, "turned off by --disable-gpu");
+	for (size_t i = 0; !options->counters && i < options->plan.event_count; i++)
+		record_warn(record, options->plan.events[i], REASON_TURNED_OFF,
+			    "counters are turned off by --disable-papi");
+	record_explain(record, ~0U, REASON_NOT_REQUESTED, "not measured");
+}
 
 static int run_once(const struct repeat *repeat, struct record *record, struct error *err)
 {
 	if (run(&repeat->options->plan, repeat->signals, repeat->observer, record, err) < 0)
 		return -1;
-	program_explain_unasked(record, repeat->options);
+	explain_unrequested(record, repeat->options);
 	return 0;
 }
 
@@ -49,7 +61,7 @@ static void show_progress(struct progress *progress, const struct record *last)
 {
 	const struct series *series = &progress->series;
 	int runs = progress->done - series->warmups, left = series->planned - runs;
-	double pace = to_seconds(clock_now() - progress->began) / progress->done;
+	double mean_s = to_seconds(clock_now() - progress->began) / progress->done;
 	struct buf line = { 0 };
 
 	if (runs > 0)
@@ -57,7 +69,8 @@ static void show_progress(struct progress *progress, const struct record *last)
 	else
 		buf_printf(&line, "timem: warm-up %d of %d", progress->done, series->warmups);
 	buf_printf(&line, " took %s; about %s to go",
-		   units_seconds(last->metrics[METRIC_WALL]).text, units_seconds(pace * left).text);
+		   units_seconds(last->metrics[METRIC_WALL]).text,
+		   units_seconds(mean_s * left).text);
 	/* The next run's output would be mixed up with a line that is left in place. */
 	bool prints = !(last->metrics[METRIC_WRITTEN] == 0) && isatty(STDOUT_FILENO);
 	live_say(&progress->live, &line, !prints);
@@ -65,7 +78,7 @@ static void show_progress(struct progress *progress, const struct record *last)
 }
 
 /* Returns true if there is to be another. */
-static bool account_for(struct progress *progress, struct record *run)
+static bool keep_run(struct progress *progress, struct record *run)
 {
 	const struct repeat *repeat = progress->repeat;
 	struct series *series = &progress->series;
@@ -81,7 +94,7 @@ static bool account_for(struct progress *progress, struct record *run)
 	if (is_warmup)
 		series->warmups = progress->done - 1;
 	if (!record_spool_add(&progress->spool, run))
-		return error_set(&progress->trouble, 0, "there is no memory for more runs") == 0;
+		return error_set(&progress->failure, 0, "there is no memory for more runs") == 0;
 	series->counted += is_good;
 	if (!may_go_on)
 		series->planned = (int)progress->spool.count;
@@ -99,17 +112,17 @@ static int run_series(struct progress *progress, struct record *record, struct e
 	if (run_once(repeat, record, err) < 0)
 		return -1;
 	double first_read = record->metrics[METRIC_READ];
-	while (account_for(progress, record)) {
+	while (keep_run(progress, record)) {
 		struct record next;
 		if (progress->live.on_terminal && !repeat->options->given[OPTION_QUIET])
 			show_progress(progress, record);
 		if (input_start >= 0)
 			lseek(STDIN_FILENO, input_start, SEEK_SET);
-		bool pipe_is_spent = state_of_pipe() == POLLHUP;
+		bool pipe_is_drained = state_of_pipe() == POLLHUP;
 		record_init(&next);
 		next.command = command;
 		if (run_once(repeat, &next, err) < 0) {
-			progress->trouble = *err;
+			progress->failure = *err;
 			record_free(&next);
 			break;
 		}
@@ -117,7 +130,7 @@ static int run_series(struct progress *progress, struct record *record, struct e
 		*record = next;
 		/* Launchers give every rank a pipe, which is empty as a rule. */
 		progress->input_was_taken |=
-			pipe_is_spent &&
+			pipe_is_drained &&
 			(pipe_was_full || next.metrics[METRIC_READ] < first_read - NOTABLE_INPUT);
 	}
 	return 0;
@@ -128,10 +141,10 @@ static void conclude(struct progress *progress, struct record *record)
 	struct series *series = &progress->series;
 
 	/* Once all the runs are made their status stands, whatever becomes of their figures. */
-	bool is_cut_short = progress->trouble.text[0] != '\0';
+	bool is_cut_short = progress->failure.text[0] != '\0';
 
 	if (series->count < progress->spool.count)
-		error_set(&progress->trouble, 0, "%zu of %zu runs could not be kept",
+		error_set(&progress->failure, 0, "%zu of %zu runs could not be kept",
 			  progress->spool.count - series->count, progress->spool.count);
 	series->counted = MIN(series->counted, series->count);
 	record->series = *series;
@@ -139,8 +152,8 @@ static void conclude(struct progress *progress, struct record *record)
 	if (progress->input_was_taken)
 		record_warn(record, SERIES_NOTE, REASON_INPUT_USED_UP,
 			    "stdin is a pipe, and later runs found it empty; give a file with <");
-	if (progress->trouble.text[0])
-		record_warn(record, SERIES_NOTE, REASON_FAILED, "%s", progress->trouble.text);
+	if (progress->failure.text[0])
+		record_warn(record, SERIES_NOTE, REASON_FAILED, "%s", progress->failure.text);
 	if (is_cut_short && record->exit.status == 0)
 		record->exit.status = STATUS_OWN_FAILURE;
 }
@@ -149,7 +162,7 @@ int repeat_run(const struct repeat *repeat, struct record *record, struct error 
 {
 	const struct options *options = repeat->options;
 
-	if (!options_repeat(options))
+	if (!options->out.is_series)
 		return run_once(repeat, record, err);
 	struct progress progress = {
 		.repeat = repeat,

@@ -24,4 +24,7 @@ struct repeat {
 /* Like run, for a `record` that has its command. It fails only if the command has never started. */
 int repeat_run(const struct repeat *repeat, struct record *record, struct error *err);
 
+/* Gives a reason to every figure that is unmeasured because nobody asked for it. */
+void explain_unrequested(struct record *record, const struct options *options);
+
 #endif

@@ -33,7 +33,8 @@ static int read_unit(const char *name, const struct timemory_unit *(*find)(const
 
 int options_apply_variables(struct options *options, struct error *err)
 {
-	struct timemory_config *timemory = &options->timemory;
+	struct timemory_config *timemory = &options->out.style.timemory;
+	const struct option_parser parser = { &option_table, options, options->given, .err = err };
 	uint64_t verbose = 0;
 
 	if (!options->given[OPTION_SAMPLE_FREQ])
@@ -48,9 +49,9 @@ int options_apply_variables(struct options *options, struct error *err)
 		timemory->shell = variable("TIMEM_SHELL");
 
 	for (int id = 0; id < OPTION_COUNT; id++) {
-		const char *name = option_info[id].variable;
+		const char *name = option_table.specs[id].variable;
 		if (name && !options->given[id] && variable(name) &&
-		    options_apply(options, id, variable(name), name, err) < 0)
+		    option_apply(&parser, id, variable(name), name) < 0)
 			return -1;
 	}
 	if (read_unit("TIMEM_MEMORY_UNITS", timemory_memory_unit, &timemory->memory_unit, err) < 0)

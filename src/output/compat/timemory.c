@@ -1,14 +1,16 @@
 /*
+ * The JSON of the timemory toolkit's timem: the record, plus the member that its readers know.
+ *
  * One reader takes every member of an entry, and of a history item, for a metric with a numeric
  * value and a unit that it knows. So nothing else may go there, and what was not measured is left
  * out, not null.
  */
 #include "config.h"
 
-#include "output/compat/timemory.h"
-
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "output/output.h"
+#include "record/json/write.h"
 
 #include <strings.h>
 
@@ -166,11 +168,12 @@ static void add_config(struct json *j, const struct timemory_config *config)
 	json_end_object(j);
 }
 
-void timemory_json(struct buf *out, const struct record *record,
-		   const struct timemory_config *config, enum json_layout layout)
+static void write_timemory(struct output *output, const struct record *record)
 {
+	const struct timemory_config *config = &output->options->timemory;
+	enum json_layout layout = output->options->append ? JSON_LINE : JSON_DOCUMENT;
 	struct writer w = {
-		.json = record_json_begin(out, record, layout),
+		.json = record_json_begin(&output->text, record, layout),
 		.memory = config->memory_unit ? config->memory_unit : timemory_memory_unit("MB"),
 		.time = config->time_unit ? config->time_unit : timemory_time_unit("sec"),
 	};
@@ -196,3 +199,10 @@ void timemory_json(struct buf *out, const struct record *record,
 	json_end_object(&w.json);
 	json_end_object(&w.json);
 }
+
+const struct output_format timemory_output = {
+	.needs = NEED_RECORD,
+	.can_append = true,
+	.is_whole_record = true,
+	.write = write_timemory,
+};

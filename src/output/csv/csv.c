@@ -1,3 +1,4 @@
+/* --csv: one row a run, with columns named as in the record. */
 #include "config.h"
 
 #include "output/csv/csv.h"
@@ -5,27 +6,28 @@
 #include "base/calendar.h"
 #include "base/quote.h"
 #include "base/units.h"
+#include "output/output.h"
 #include "record/figure.h"
 
 #include <strings.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum field {
-	FIELD_COMMAND,
-	FIELD_HOST,
-	FIELD_STARTED,
-	FIELD_PID,
-	FIELD_STATUS,
-	FIELD_SIGNAL,
-	FIELD_SIZE,
-	FIELD_MISSING_RANKS,
-	FIELD_COUNT
+enum csv_column {
+	CSV_COMMAND,
+	CSV_HOST,
+	CSV_STARTED,
+	CSV_PID,
+	CSV_STATUS,
+	CSV_SIGNAL,
+	CSV_SIZE,
+	CSV_MISSING_RANKS,
+	CSV_COLUMNS
 };
 
-static const char *const field_names[FIELD_COUNT] = { "command", "host",         "started",
-						      "pid",     "status",       "signal",
-						      "size",    "missing_ranks" };
+static const char *const column_names[CSV_COLUMNS] = { "command", "host",         "started",
+						       "pid",     "status",       "signal",
+						       "size",    "missing_ranks" };
 
 void csv_text(struct buf *out, const char *text)
 {
@@ -46,15 +48,15 @@ void csv_text(struct buf *out, const char *text)
 	buf_free(&visible);
 }
 
-void csv_header(struct buf *out, const struct counter *events, size_t event_count)
+static void add_header(struct buf *out, const struct record *record)
 {
-	for (int field = 0; field < FIELD_COUNT; field++)
-		buf_printf(out, "%s%s", field > 0 ? "," : "", field_names[field]);
+	for (int id = 0; id < CSV_COLUMNS; id++)
+		buf_printf(out, "%s%s", id > 0 ? "," : "", column_names[id]);
 	for (int id = 0; id < METRIC_COUNT; id++)
 		buf_printf(out, ",%s", metric_info[id].name);
-	for (size_t i = 0; i < event_count; i++) {
+	for (size_t i = 0; i < record->counter_count; i++) {
 		buf_putc(out, ',');
-		csv_text(out, events[i].name);
+		csv_text(out, record->counters[i].name);
 	}
 	buf_putc(out, '\n');
 }
@@ -80,7 +82,7 @@ static const char *take_name(const char *header, char name[COUNTER_NAME_SIZE])
 	return *header == ',' ? header + 1 : NULL;
 }
 
-bool csv_has_column(const char *header, const char *name)
+static bool has_column(const char *header, const char *name)
 {
 	char column[COUNTER_NAME_SIZE];
 
@@ -90,11 +92,6 @@ bool csv_has_column(const char *header, const char *name)
 			return true;
 	}
 	return false;
-}
-
-bool csv_is_header(const char *text)
-{
-	return csv_has_column(text, metric_info[METRIC_WALL].name);
 }
 
 static void add_number(struct buf *out, double value, int decimals)
@@ -107,10 +104,7 @@ static void add_command(struct buf *out, char *const *command)
 {
 	struct buf line = { 0 };
 
-	for (char *const *word = command; *word; word++) {
-		buf_puts(&line, word > command ? " " : "");
-		quote_shell(&line, *word);
-	}
+	quote_command(&line, command);
 	csv_text(out, buf_text(&line));
 	buf_free(&line);
 }
@@ -129,33 +123,33 @@ static void add_figure(struct buf *out, const char *column, const struct record 
 
 static void add_cell(struct buf *out, const char *column, const struct record *run)
 {
-	int field = 0;
+	int id = 0;
 
-	while (field < FIELD_COUNT && strcasecmp(column, field_names[field]) != 0)
-		field++;
-	switch (field) {
-	case FIELD_COMMAND:
+	while (id < CSV_COLUMNS && strcasecmp(column, column_names[id]) != 0)
+		id++;
+	switch (id) {
+	case CSV_COMMAND:
 		add_command(out, run->command);
 		break;
-	case FIELD_HOST:
+	case CSV_HOST:
 		csv_text(out, run->host);
 		break;
-	case FIELD_STARTED:
+	case CSV_STARTED:
 		buf_puts(out, run->started_ns ? calendar_rfc3339(run->started_ns).text : "");
 		break;
-	case FIELD_PID:
+	case CSV_PID:
 		add_number(out, run->pid ? run->pid : UNMEASURED, 0);
 		break;
-	case FIELD_STATUS:
+	case CSV_STATUS:
 		add_number(out, run->exit.status, 0);
 		break;
-	case FIELD_SIGNAL:
+	case CSV_SIGNAL:
 		add_number(out, run->exit.signal ? run->exit.signal : UNMEASURED, 0);
 		break;
-	case FIELD_SIZE:
+	case CSV_SIZE:
 		add_number(out, run->ranks.size ? run->ranks.size : UNMEASURED, 0);
 		break;
-	case FIELD_MISSING_RANKS:
+	case CSV_MISSING_RANKS:
 		add_number(out,
 			   run->ranks.size ? (double)excess(run->ranks.size, run->ranks.count)
 					   : UNMEASURED,
@@ -166,17 +160,88 @@ static void add_cell(struct buf *out, const char *column, const struct record *r
 	}
 }
 
-void csv_rows(struct buf *out, const char *header, const struct record *record)
+/* The header may be an earlier run's or an earlier version's. A column without a figure stays
+ * empty. */
+static void add_rows(struct buf *out, const char *header, const struct record *record)
 {
-	const struct series *series = &record->series;
-	const struct record *runs = series->count > 0 ? series->runs : record;
 	char column[COUNTER_NAME_SIZE];
 
-	for (size_t i = 0; i < MAX(series->count, 1); i++) {
+	for (size_t i = 0; i < record_run_count(record); i++) {
 		for (const char *rest = header; rest;) {
 			rest = take_name(rest, column);
-			add_cell(out, column, &runs[i]);
+			add_cell(out, column, &record_runs(record)[i]);
 			buf_putc(out, rest ? ',' : '\n');
 		}
 	}
 }
+
+static bool lacks_column(const char *header, const struct counter *counter)
+{
+	return measured(counter->value) && !has_column(header, counter->name);
+}
+
+static const char *check_header(const char *header)
+{
+	return has_column(header, metric_info[METRIC_WALL].name)
+		       ? NULL
+		       : "its first line is not a header of --csv, with commas";
+}
+
+struct csv_state {
+	struct buf header;
+	bool has_warned;
+};
+
+/* Rows are written as they come, so the first record decides on the columns. */
+static void add_record(struct output *output, const struct record *record)
+{
+	struct csv_state *state = output->state;
+
+	if (state->header.len == 0) {
+		add_header(&state->header, record);
+		buf_puts(&output->text, buf_text(&state->header));
+		output->text.failed |= state->header.failed;
+	} else {
+		for (size_t i = 0; i < record->counter_count && !state->has_warned; i++)
+			if ((state->has_warned =
+				     lacks_column(state->header.data, &record->counters[i])))
+				buf_printf(&output->warning,
+					   "the CSV has columns for the events of the first record "
+					   "only, and so lacks %s",
+					   record->counters[i].name);
+	}
+	add_rows(&output->text, buf_text(&state->header), record);
+}
+
+static void end_records(struct output *output)
+{
+	buf_free(&((struct csv_state *)output->state)->header);
+}
+
+static void write_record(struct output *output, const struct record *record)
+{
+	struct buf own = { 0 };
+
+	if (!output->header) {
+		add_header(&own, record);
+		buf_puts(&output->text, buf_text(&own));
+		output->text.failed |= own.failed;
+	}
+	add_rows(&output->text, output->header ? output->header : buf_text(&own), record);
+	buf_free(&own);
+	for (size_t i = 0; output->header && i < record->counter_count; i++)
+		if (lacks_column(output->header, &record->counters[i]))
+			buf_printf(&output->warning, "%s%s",
+				   output->warning.len ? ", " : "has no column for ",
+				   record->counters[i].name);
+}
+
+const struct output_format csv_output = {
+	.needs = NEED_REPORT,
+	.can_append = true,
+	.write = write_record,
+	.check_header = check_header,
+	.state_size = sizeof(struct csv_state),
+	.add = add_record,
+	.end = end_records,
+};

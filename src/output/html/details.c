@@ -4,10 +4,9 @@
 
 #include "output/html/html.h"
 #include "output/html/html_table.h"
-#include "output/text/counters.h"
-#include "output/text/preload.h"
-#include "output/text/programs.h"
+#include "output/view/counters.h"
 #include "output/view/resampled_timeline.h"
+#include "output/view/tables.h"
 #include "record/figure.h"
 
 #include <stdio.h>
@@ -79,7 +78,8 @@ static void add_heaps(struct table *table, const struct preload_data *preload)
 	struct buf *name;
 
 	for (int kind = 0; kind < HEAP_KINDS; kind++) {
-		const struct heap_use *use = &preload->heap[kind];
+		const struct heap_use *use =
+			kind == HEAP_HOST ? &preload->heap : &preload->device_heap;
 		if (!(use->allocations > 0) || !(name = table_row(table)))
 			continue;
 		buf_puts(name, kind == HEAP_HOST ? "host" : "GPU");
@@ -94,12 +94,13 @@ static void add_preload(struct buf *out, const struct record *record)
 	const struct preload_data *preload = &record->preload;
 	struct table table = { 0 };
 
-	region_table(&table, record, MOST_REGIONS);
+	tree_table(&table, record, &preload->regions, offsetof(struct region, wall_s),
+		   MOST_REGIONS);
 	add_table(out, "Regions", &table,
 		  &(struct html_table_style){ .names = "region",
 					      .bars = "wall",
 					      .fixed = true,
-					      .count = preload->region_count });
+					      .count = preload->regions.count });
 	thread_table(&table, record, MOST_THREADS);
 	add_table(out, "Threads", &table,
 		  &(struct html_table_style){
@@ -107,7 +108,7 @@ static void add_preload(struct buf *out, const struct record *record)
 	add_heaps(&table, preload);
 	add_table(out, "Heap", &table,
 		  &(struct html_table_style){ .names = "heap", .fixed = true });
-	call_table(&table, preload);
+	library_call_table(&table, record);
 	add_table(out, "Calls of libraries", &table,
 		  &(struct html_table_style){ .names = "function", .bars = "wall" });
 }
@@ -141,7 +142,7 @@ static void add_counters(struct buf *out, const struct record *record)
 		bool counted = isfinite(counter->value);
 		struct buf details = { 0 };
 		if (counted)
-			counter_details(&(struct lines){ .out = &details }, record, counter);
+			counter_details(&details, record, counter, counter);
 		html_table_row(out, counter->name);
 		add_figure(out, counted ? counter_figure(counter).text : NULL, buf_text(&details),
 			   record_find_note(record, counter->name));

@@ -6,18 +6,13 @@
 #include "base/shorten.h"
 #include "base/signame.h"
 #include "output/html/html.h"
-#include "output/text/text.h"
-#include "output/view/advice.h"
-#include "output/view/budgets.h"
+#include "output/view/headline.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/table.h"
 
 #define LONGEST_HEADING 240
 #define LONGEST_COMMAND (64 * KIB)
 #define MOST_WARNINGS 20
-/* Waiting for a core is a headline from this share of the CPU time. */
-#define NOTABLE_WAIT 0.25
-#define NOTABLE_WAIT_S 0.05
 
 static void add_header(struct buf *out, const struct record *record)
 {
@@ -60,9 +55,7 @@ static void add_exit(struct buf *out, const struct record *record)
 	if (exit_info->still_running) {
 		html_notice(out, TONE_HINT, "Running", buf_text(&text));
 	} else if (text.len > 0) {
-		if (ranks->culprit && ranks->size > 1)
-			buf_printf(&text, ", rank %d on %s", ranks->culprit->rank,
-				   ranks->culprit->host);
+		describe_failed_rank(&text, record);
 		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
 	} else if (record->series.stopped_by) {
 		buf_printf(&text, "by SIG%s", signame_of(record->series.stopped_by).text);
@@ -96,7 +89,7 @@ static void add_notices(struct buf *out, const struct record *record)
 			    buf_text(&text));
 		buf_truncate(&text, 0);
 	}
-	for (int i = 0; i < MOST_WARNINGS && text_next_warning(&text, record, &cursor); i++)
+	for (int i = 0; i < MOST_WARNINGS && next_warning(&text, record, &cursor); i++)
 		html_notice(out, TONE_WARNING, "Note", buf_text(&text));
 	buf_truncate(&text, 0);
 	advice_for_slurm(&text, record);
@@ -127,51 +120,42 @@ static void add_wall(struct buf *out, const struct record *record)
 
 static void add_cpu(struct buf *out, const struct record *record)
 {
-	double busy = plausible(record->metrics[METRIC_CPU_PERCENT]) / 100;
-	double cpus = plausible(record->limits.cpus);
+	double busy = record->metrics[METRIC_CPU_PERCENT] / 100, cpus = record->limits.cpus;
 	struct buf text = { 0 };
 
-	if (measured(busy))
-		buf_printf(&text, "%.1f ", busy);
-	if (measured(busy) && cpus > 0)
-		buf_printf(&text, "of %s ", units_plain(cpus, 2).text);
-	if (measured(busy))
-		buf_printf(&text, "%s busy", cpus == 1 ? "core" : "cores");
+	describe_busy_cores(&text, record);
 	if (measured(record->metrics[METRIC_CPU]))
 		html_tile(out, "CPU time", metric_text(record, METRIC_CPU).text,
 			  cpus > 0 ? busy / cpus : UNMEASURED, "%s", buf_text(&text));
 	buf_free(&text);
-}
-
-static void add_waiting(struct buf *out, const struct record *record)
-{
-	if (record->metrics[METRIC_CPU_WAIT] >
-	    MAX(record->metrics[METRIC_CPU] * NOTABLE_WAIT, NOTABLE_WAIT_S))
+	if (cpu_wait_is_notable(record))
 		html_tile(out, "Waited for a core", metric_text(record, METRIC_CPU_WAIT).text,
 			  UNMEASURED, "all threads together");
 }
 
 static void add_memory(struct buf *out, const struct record *record)
 {
-	double peak = plausible(record->metrics[METRIC_PEAK_MEMORY]);
-	double limit = plausible(record->limits.memory_bytes);
-	struct quantity figure = metric_text(record, METRIC_PEAK_MEMORY);
-	struct quantity largest = metric_text(record, METRIC_MAX_RSS);
+	struct memory_headline memory = memory_headline(record);
+	struct quantity figure = html_figure(memory.bytes, UNIT_BYTES);
 	const char *label = "Peak memory";
 
-	if (!measured(peak) && measured(record->metrics[METRIC_MAX_RSS]))
-		html_tile(out, label, largest.text, UNMEASURED, "of the largest process alone");
-	else if (peak >= 0 && record->ranks.count < (size_t)record->ranks.size)
+	if (!measured(memory.bytes))
+		return;
+	if (memory.basis == OF_LARGEST_PROCESS)
+		html_tile(out, label, figure.text, UNMEASURED, "of the largest process alone");
+	else if (record->ranks.count < (size_t)record->ranks.size)
 		html_tile(out, label, figure.text, UNMEASURED, "of only %zu of %d ranks",
 			  record->ranks.count, record->ranks.size);
-	else if (peak >= 0 && limit >= 1)
-		html_tile(out, label, figure.text, peak / limit, "%.0f%% of the %s limit",
-			  100 * peak / limit, units_bytes(limit).text);
-	else if (peak >= 0 && record->ranks.count > 1)
+	else if (measured(memory.limit))
+		html_tile(out, label, figure.text, memory.bytes / memory.limit,
+			  "%.0f%% of the %s limit", 100 * memory.bytes / memory.limit,
+			  units_bytes(memory.limit).text);
+	else if (memory.basis == OF_RANKS)
 		html_tile(out, label, figure.text, UNMEASURED, "the ranks' peaks together");
-	else if (peak >= 0 && record->metrics[METRIC_PEAK_PROCESSES] > 1)
-		html_tile(out, label, figure.text, UNMEASURED, "largest process %s", largest.text);
-	else if (peak >= 0)
+	else if (memory.basis == OF_PROCESSES)
+		html_tile(out, label, figure.text, UNMEASURED, "largest process %s",
+			  metric_text(record, METRIC_MAX_RSS).text);
+	else
 		html_tile(out, label, figure.text, UNMEASURED, "of the whole job");
 }
 
@@ -221,7 +205,6 @@ void part_headline(struct buf *out, const struct record *record)
 	buf_puts(out, "<dl class=\"tiles\">\n");
 	add_wall(out, record);
 	add_cpu(out, record);
-	add_waiting(out, record);
 	add_memory(out, record);
 	add_io(out, record);
 	add_gpu_use(out, record);

@@ -40,6 +40,12 @@ void html_table_row(struct buf *out, const char *name)
 	begin_row(out, name, "");
 }
 
+void html_table_cells(struct buf *out, const double *values, size_t count, table_formatter *format)
+{
+	for (size_t i = 0; i < count; i++)
+		buf_printf(out, "<td>%s</td>", isfinite(values[i]) ? format(values[i]).text : "–");
+}
+
 void html_table_end(struct buf *out)
 {
 	buf_puts(out, "</tbody></table></div>\n");
@@ -107,21 +113,4 @@ void html_table(struct buf *out, struct table *table, const struct html_table_st
 	if (style->count > rows)
 		html_remark(out, "%zu more are in the record of --json.", style->count - rows);
 	table_free(table);
-}
-
-void choose_greatest(bool *chosen, const double *first, size_t stride, size_t count, size_t most)
-{
-	double least = table_threshold(first, stride, count, most);
-	size_t left = most;
-
-	/* Those that tie for the last place get what room remains. */
-	for (int ties = 0; ties < 2; ties++) {
-		for (size_t i = 0; i < count && left > 0; i++) {
-			double value = fold(FOLD_MAX, 0, stride_at(first, stride, i));
-			if (ties ? value == least : value > least) {
-				chosen[i] = true;
-				left--;
-			}
-		}
-	}
 }

@@ -21,17 +21,8 @@ void html_table(struct buf *out, struct table *table, const struct html_table_st
 void html_table_begin(struct buf *out, const char *label, const char *headings);
 /* Starts a row with its name. */
 void html_table_row(struct buf *out, const char *name);
+/* Adds a cell for each value, with a dash for one that is unmeasured. */
+void html_table_cells(struct buf *out, const double *values, size_t count, table_formatter *format);
 void html_table_end(struct buf *out);
-
-/* Sets `chosen` for the `most` greatest of the doubles that lie `stride` bytes apart. */
-void choose_greatest(bool *chosen, const double *first, size_t stride, size_t count, size_t most);
-
-static inline double stride_at(const double *first, size_t stride, size_t index)
-{
-	double value;
-
-	memcpy(&value, (const char *)first + index * stride, sizeof(value));
-	return value;
-}
 
 #endif

@@ -5,6 +5,7 @@
 #include "output/html/html.h"
 #include "output/html/html_table.h"
 #include "output/html/rank_chart.h"
+#include "output/view/tables.h"
 
 #include <stdlib.h>
 
@@ -24,16 +25,14 @@ static double node_value(const void *ranks, size_t member, int figure)
 
 static void add_node_table(struct buf *out, const struct ranks *ranks)
 {
-	static const enum metric columns[] = { METRIC_WALL, METRIC_CPU, METRIC_PEAK_MEMORY,
-					       METRIC_CPU_ENERGY, METRIC_GPU_ENERGY };
+	static const enum metric columns[] = { METRIC_WALL, METRIC_CPU, METRIC_PEAK_MEMORY };
 	bool *chosen = calloc(ranks->node_count, sizeof(*chosen));
 	struct table table = { 0 };
 	struct buf *name;
 
 	if (!chosen)
 		return;
-	for (size_t i = 0; i < COUNT_OF(columns) && metric_info[columns[i]].unit != UNIT_JOULES;
-	     i++)
+	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		choose_greatest(chosen, &ranks->nodes->metrics[columns[i]], sizeof(*ranks->nodes),
 				ranks->node_count,
 				ranks->node_count > MOST_ROWS ? MOST_EXTREMES : MOST_ROWS);
@@ -41,11 +40,7 @@ static void add_node_table(struct buf *out, const struct ranks *ranks)
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
 		buf_puts(name, ranks->nodes[i].host);
-		table_cell(&table, "ranks", (double)ranks->nodes[i].rank_count, table_whole);
-		for (size_t k = 0; k < COUNT_OF(columns); k++)
-			table_cell(&table, metric_info[columns[k]].label,
-				   ranks->nodes[i].metrics[columns[k]],
-				   table_format(metric_info[columns[k]].unit));
+		node_cells(&table, &ranks->nodes[i], true);
 	}
 	free(chosen);
 	if (ranks->node_count > MOST_ROWS)

@@ -1,16 +1,16 @@
+/* --html: a record as one page that needs nothing else. */
 #include "config.h"
-
-#include "output/html/page.h"
 
 #include "base/shorten.h"
 #include "output/html/html.h"
 #include "output/html/parts.h"
+#include "output/output.h"
 
 #define LONGEST_TITLE 100
 
-void page_of_record(struct buf *out, const struct record *record)
+static void write_page(struct output *output, const struct record *record)
 {
-	struct buf title = { 0 };
+	struct buf *out = &output->text, title = { 0 };
 
 	shorten_command(&title, record->command, LONGEST_TITLE);
 	html_begin(out, buf_text(&title));
@@ -25,3 +25,5 @@ void page_of_record(struct buf *out, const struct record *record)
 	part_details(out, record);
 	html_end(out);
 }
+
+const struct output_format html_output = { .needs = NEED_RECORD, .write = write_page };

@@ -5,8 +5,8 @@
 #include "output/html/html.h"
 #include "output/html/html_table.h"
 #include "output/html/rank_chart.h"
-#include "output/text/text.h"
 #include "output/view/resampled_timeline.h"
+#include "output/view/tables.h"
 
 #include <stdlib.h>
 
@@ -24,15 +24,15 @@
 static const struct shown_figure {
 	int id;
 	enum unit unit;
-	char title[16], heading[8];
+	char title[16];
 	double noise; /* a difference below this makes no outlier */
 } shown_figures[] = {
-	{ METRIC_WALL, UNIT_SECONDS, "Wall time", "wall", 0.05 },
-	{ METRIC_CPU, UNIT_SECONDS, "CPU time", "cpu", 0.05 },
-	{ METRIC_PEAK_MEMORY, UNIT_BYTES, "Peak memory", "memory", 8 * MIB },
-	{ FIGURE_MPI_PERCENT, UNIT_PERCENT, "Time in MPI", "in MPI", 5 },
-	{ METRIC_READ, UNIT_BYTES, "Read", "read", 8 * MIB },
-	{ METRIC_WRITTEN, UNIT_BYTES, "Written", "wrote", 8 * MIB },
+	{ METRIC_WALL, UNIT_SECONDS, "Wall time", 0.05 },
+	{ METRIC_CPU, UNIT_SECONDS, "CPU time", 0.05 },
+	{ METRIC_PEAK_MEMORY, UNIT_BYTES, "Peak memory", 8 * MIB },
+	{ FIGURE_MPI_PERCENT, UNIT_PERCENT, "Time in MPI", 5 },
+	{ METRIC_READ, UNIT_BYTES, "Read", 8 * MIB },
+	{ METRIC_WRITTEN, UNIT_BYTES, "Written", 8 * MIB },
 };
 
 static const struct rank *rank_at(const void *ranks, size_t member)
@@ -52,8 +52,7 @@ static const char *rank_host(const void *ranks, size_t member)
 
 static bool rank_failed(const void *ranks, size_t member)
 {
-	const struct exit_info *exit_info = &rank_at(ranks, member)->exit;
-	return exit_info->status != 0 || exit_info->oom_victim != OOM_NOBODY;
+	return exit_is_failure(&rank_at(ranks, member)->exit);
 }
 
 static double rank_value(const void *ranks, size_t member, int figure)
@@ -168,24 +167,17 @@ static void add_rank_charts(struct buf *out, const struct ranks *ranks)
 	stack_end(&charts.stack);
 }
 
-static void add_rank_row(struct table *table, const struct record *record, size_t member)
+static void add_rank_row(struct table *table, const struct record *record, const struct rank *rank)
 {
-	const struct rank *rank = &record->ranks.list[member];
-	struct buf *name = table_row(table), exit_info = { 0 };
+	struct buf *name = table_row(table);
 
 	if (!name)
 		return;
-	exit_describe(&exit_info, &rank->exit, record);
 	buf_printf(name, "%d on %s", rank->rank, rank->host);
-	if (rank->cpus)
-		buf_printf(name, ", CPUs %.60s", rank->cpus);
-	if (exit_info.len > 0)
-		buf_printf(name, "; %s", exit_info.data);
-	buf_free(&exit_info);
-	for (size_t i = 0; i < COUNT_OF(shown_figures); i++)
-		table_cell(table, shown_figures[i].heading,
-			   rank_value(&record->ranks, member, shown_figures[i].id),
-			   table_format(shown_figures[i].unit));
+	if (rank->binding.cpus)
+		buf_printf(name, ", CPUs %.60s", rank->binding.cpus);
+	describe_rank_exit(name, record, rank);
+	rank_cells(table, record, rank);
 }
 
 static void add_rank_table(struct buf *out, const struct record *record, bool *chosen)
@@ -202,7 +194,7 @@ static void add_rank_table(struct buf *out, const struct record *record, bool *c
 	}
 	for (size_t i = 0; i < ranks->count; i++)
 		if (chosen[i] || ranks->count <= MOST_ROWS)
-			add_rank_row(&table, record, i);
+			add_rank_row(&table, record, &ranks->list[i]);
 	if (ranks->count > MOST_ROWS && table.row_count > 0)
 		html_remark(out,
 			    "The ranks named above, and the lowest and highest of each column:");
@@ -213,22 +205,18 @@ static void add_rank_table(struct buf *out, const struct record *record, bool *c
 
 static void add_spreads(struct buf *out, const struct ranks *ranks)
 {
+	struct summary_row row;
+
 	html_table_begin(out, "figure",
 			 "<th>min</th><th>mean</th><th>max</th><th>stddev</th><th>imbalance</th>"
 			 "<th>rank of min</th><th>rank of max</th>");
-	for (int id = 0; id <= FIGURE_MPI_PERCENT; id++) {
-		const struct metric_info *info = id < METRIC_COUNT ? &metric_info[id] : NULL;
-		struct spread spread = ranks_spread(ranks, id);
-		double values[] = { spread.min, spread.mean, spread.max, spread.stddev };
-		if (!(plausible(spread.max) > 0 && spread.mean > 0) ||
-		    (info && info->over_ranks == FOLD_NODE_SUM))
-			continue;
-		html_table_row(out, info ? info->label : "time in MPI");
-		for (size_t i = 0; i < COUNT_OF(values); i++)
-			buf_printf(out, "<td>%s</td>",
-				   html_figure(values[i], info ? info->unit : UNIT_PERCENT).text);
+	for (size_t cursor = 0; next_rank_summary(&row, ranks, &cursor);) {
+		const struct spread *spread = &row.over_ranks;
+		double values[] = { spread->min, spread->mean, spread->max, spread->stddev };
+		html_table_row(out, row.label);
+		html_table_cells(out, values, COUNT_OF(values), row.format);
 		buf_printf(out, "<td>%.2f</td><td>%d</td><td>%d</td></tr>\n",
-			   spread.max / spread.mean, spread.min_rank, spread.max_rank);
+			   spread->max / spread->mean, spread->min_rank, spread->max_rank);
 	}
 	html_table_end(out);
 }

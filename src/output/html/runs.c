@@ -5,8 +5,7 @@
 #include "output/html/html.h"
 #include "output/html/html_table.h"
 #include "output/html/rank_chart.h"
-#include "output/text/counters.h"
-#include "output/view/resampled_timeline.h"
+#include "output/view/tables.h"
 #include "record/figure.h"
 
 static double run_value(const void *series, size_t member, int figure)
@@ -20,19 +19,14 @@ static bool run_failed(const void *context, size_t member)
 	return member >= series->counted;
 }
 
-static struct quantity figure_text(const struct figure *figure, bool is_clock, double value)
-{
-	return is_clock ? html_figure(value / 1e9, UNIT_SECONDS) : html_figure(value, figure->unit);
-}
-
 static double place_of(double value, const struct statistics *all)
 {
 	return all->max > all->min ? (value - all->min) / (all->max - all->min) : 0.5;
 }
 
-static void add_dots(struct buf *out, const struct series *series, const struct figure *figure,
-		     bool is_clock, const struct statistics *all)
+static void add_dots(struct buf *out, const struct series *series, const struct summary_row *row)
 {
+	const struct statistics *all = &row->over_runs;
 	bool taken[100 + 1] = { 0 }; /* runs at the same percent of the range share a dot */
 	double median = 100 * place_of(all->median, all);
 
@@ -42,7 +36,7 @@ static void add_dots(struct buf *out, const struct series *series, const struct 
 		   "<line class=\"median\" x1=\"%.1f%%\" x2=\"%.1f%%\" y2=\"14\"/>",
 		   median, median);
 	for (size_t i = 0; i < series->counted; i++) {
-		double value = figure_value(&series->runs[i], figure->name);
+		double value = figure_value(&series->runs[i], row->name);
 		double place = place_of(value, all);
 		int percent =
 			measured(value) && place >= 0 && place <= 1 ? (int)(100 * place + 0.5) : -1;
@@ -52,30 +46,26 @@ static void add_dots(struct buf *out, const struct series *series, const struct 
 		buf_printf(out,
 			   "<circle cx=\"%d%%\" cy=\"7\" r=\"4\"><title>run %zu: "
 			   "%s</title></circle>",
-			   percent, i + 1, figure_text(figure, is_clock, value).text);
+			   percent, i + 1, row->format(value).text);
 	}
 	buf_puts(out, "</svg></td>");
 }
 
 static void add_statistics(struct buf *out, const struct record *record)
 {
+	struct summary_row row;
+
 	html_table_begin(out, "figure",
 			 "<th>median</th><th>mean</th><th>stddev</th><th>min</th>"
 			 "<th class=\"dots\">each run, and the median</th><th>max</th>");
-	for (size_t i = 0; i < figure_count(record); i++) {
-		struct figure figure = figure_at(record, i);
-		struct statistics all = series_statistics(record, figure.name);
-		double values[] = { all.median, all.mean, all.stddev, all.min };
-		bool is_clock =
-			i >= METRIC_COUNT && counter_is_clock(&record->counters[i - METRIC_COUNT]);
-		if (!(plausible(all.max) > 0 && all.min >= 0))
-			continue;
-		html_table_row(out, figure.label);
-		for (size_t k = 0; k < COUNT_OF(values); k++)
-			buf_printf(out, "<td>%s</td>",
-				   figure_text(&figure, is_clock, values[k]).text);
-		add_dots(out, &record->series, &figure, is_clock, &all);
-		buf_printf(out, "<td>%s</td></tr>\n", figure_text(&figure, is_clock, all.max).text);
+	for (size_t cursor = 0; next_run_summary(&row, record, &cursor);) {
+		const struct statistics *all = &row.over_runs;
+		double values[] = { all->median, all->mean, all->stddev, all->min };
+		html_table_row(out, row.label);
+		html_table_cells(out, values, COUNT_OF(values), row.format);
+		add_dots(out, &record->series, &row);
+		html_table_cells(out, &all->max, 1, row.format);
+		buf_puts(out, "</tr>\n");
 	}
 	html_table_end(out);
 }

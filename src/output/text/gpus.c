@@ -1,8 +1,7 @@
+/* The lines of the GPUs. */
 #include "config.h"
 
-#include "output/text/gpus.h"
-
-#include "base/units.h"
+#include "output/text/text.h"
 
 #include <stdio.h>
 
@@ -73,23 +72,4 @@ void gpus_text(struct lines *lines, const struct record *record)
 		line_detail(lines, "; ", "%s in all",
 			    units_si(record->metrics[METRIC_GPU_ENERGY], "J").text);
 	line_end(lines);
-}
-
-void gpus_json(struct json *j, const struct record *record)
-{
-	json_begin_array(j, "gpus");
-	for (size_t i = 0; i < record->gpu_count; i++) {
-		const struct gpu *gpu = &record->gpus[i];
-		json_begin_object(j, NULL);
-		json_text(j, "vendor", gpu->vendor);
-		json_text(j, "name", gpu->name);
-		json_text(j, "pci", gpu->pci);
-		if (record->ranks.size > 0)
-			json_text(j, "host", gpu->host);
-		for (int figure = 0; figure < FIGURE_COUNT; figure++)
-			json_number(j, gpu_figure_info[figure].name, gpu->figure[figure],
-				    unit_decimals(gpu_figure_info[figure].unit));
-		json_end_object(j);
-	}
-	json_end_array(j);
 }

@@ -2,7 +2,7 @@
 #ifndef TIMEM_OUTPUT_TEXT_LINES_H
 #define TIMEM_OUTPUT_TEXT_LINES_H
 
-#include "base/buf.h"
+#include "output/view/table.h"
 
 struct lines {
 	struct buf *out;
@@ -26,5 +26,11 @@ void line_begin(struct lines *lines, const char *label, const char *figure);
 void line_detail(struct lines *lines, const char *separator, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void line_end(struct lines *lines);
+
+/* Prints and frees the table. */
+void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
+
+/* The same, for a table that shows only some of `count` things. */
+void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count);
 
 #endif

@@ -4,20 +4,11 @@
 
 #include "base/quote.h"
 #include "base/signame.h"
-#include "base/units.h"
-#include "output/text/counters.h"
-#include "output/text/gpus.h"
-#include "output/text/preload.h"
-#include "output/text/series.h"
-#include "output/view/advice.h"
-#include "output/view/budgets.h"
+#include "output/view/headline.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
 #define LONGEST_HEADING 1000
 
-/* Waiting for a core is worth a mention from this share of the wall time. */
-#define NOTABLE_WAIT 0.1
-#define NOTABLE_WAIT_S 0.05
 /* Without a limit, the cgroup's peak is worth a line if it is this much above the tree's. */
 #define NOTABLE_BEYOND_TREE (32 * MIB)
 
@@ -46,8 +37,7 @@ static void add_heading(struct lines *lines, const struct record *record)
 static void add_cpu(struct lines *lines, const struct record *record)
 {
 	const double *metrics = record->metrics;
-	double busy = metrics[METRIC_CPU_PERCENT] / 100, wait = metrics[METRIC_CPU_WAIT];
-	double cpus = record->limits.cpus;
+	struct buf busy = { 0 };
 
 	if (!measured(metrics[METRIC_CPU]))
 		return;
@@ -56,44 +46,42 @@ static void add_cpu(struct lines *lines, const struct record *record)
 		line_detail(lines, "", "user %s, system %s",
 			    units_seconds(metrics[METRIC_USER]).text,
 			    units_seconds(metrics[METRIC_SYS]).text);
-	if (measured(busy) && measured(cpus))
-		line_detail(lines, "; ", "%.1f of %s %s busy", busy, units_plain(cpus, 2).text,
-			    cpus == 1 ? "core" : "cores");
-	else if (measured(busy))
-		line_detail(lines, "; ", "%.1f cores busy", busy);
-	if (wait >= NOTABLE_WAIT_S && wait >= NOTABLE_WAIT * metrics[METRIC_WALL])
-		line_detail(lines, "; ", "waited %s for a core", units_seconds(wait).text);
+	describe_busy_cores(&busy, record);
+	if (busy.len > 0)
+		line_detail(lines, "; ", "%s", busy.data);
+	buf_free(&busy);
+	if (cpu_wait_is_notable(record))
+		line_detail(lines, "; ", "waited %s for a core",
+			    units_seconds(metrics[METRIC_CPU_WAIT]).text);
 	line_end(lines);
 }
 
 static void add_memory(struct lines *lines, const struct record *record)
 {
 	const double *metrics = record->metrics;
-	double peak = metrics[METRIC_PEAK_MEMORY], limit = record->limits.memory_bytes;
-	bool whole_tree = measured(peak);
+	struct memory_headline memory = memory_headline(record);
 
-	if (!whole_tree)
-		peak = metrics[METRIC_MAX_RSS];
-	if (!measured(peak))
+	if (!measured(memory.bytes))
 		return;
-	line_begin(lines, "memory", units_bytes(peak).text);
-	if (!whole_tree)
+	line_begin(lines, "memory", units_bytes(memory.bytes).text);
+	if (memory.basis == OF_LARGEST_PROCESS)
 		line_detail(lines, "", "peak of the largest process; the tree was not sampled");
-	else if (record->ranks.count > 1)
+	else if (memory.basis == OF_RANKS)
 		line_detail(lines, "", "sum of the ranks' peaks; the largest %s",
 			    units_bytes(ranks_spread(&record->ranks, METRIC_PEAK_MEMORY).max).text);
-	else if (metrics[METRIC_PEAK_PROCESSES] > 1)
+	else if (memory.basis == OF_PROCESSES)
 		line_detail(lines, "", "peak of %.0f processes; the largest %s",
 			    metrics[METRIC_PEAK_PROCESSES],
 			    units_bytes(metrics[METRIC_MAX_RSS]).text);
 	else
 		line_detail(lines, "", "peak");
-	if (whole_tree && limit > 0)
-		line_detail(lines, "; ", "%.0f%% of the %s limit", 100 * peak / limit,
-			    units_bytes(limit).text);
+	if (measured(memory.limit))
+		line_detail(lines, "; ", "%.0f%% of the %s limit",
+			    100 * memory.bytes / memory.limit, units_bytes(memory.limit).text);
 	line_end(lines);
 
-	if (metrics[METRIC_CGROUP_PEAK] >= (limit > 0 ? 0 : peak + NOTABLE_BEYOND_TREE)) {
+	if (metrics[METRIC_CGROUP_PEAK] >=
+	    (record->limits.memory_bytes > 0 ? 0 : memory.bytes + NOTABLE_BEYOND_TREE)) {
 		line_begin(lines, "cgroup", units_bytes(metrics[METRIC_CGROUP_PEAK]).text);
 		line_detail(lines, "", "peak, with tmpfs files and page cache");
 		line_end(lines);
@@ -152,64 +140,53 @@ static void add_energy(struct lines *lines, const struct record *record)
 	line_end(lines);
 }
 
-bool text_next_warning(struct buf *text, const struct record *record, size_t *cursor)
+static void add_heap_line(struct lines *lines, const char *label, const struct heap_use *use)
 {
-	const struct note *notes = record->notes;
+	if (!(use->allocations > 0))
+		return;
+	line_begin(lines, label, units_bytes(use->peak_bytes).text);
+	line_detail(lines, "", "peak of one process; %s %s of %s in all",
+		    table_count(use->allocations).text,
+		    use->allocations == 1 ? "allocation" : "allocations",
+		    units_bytes(use->allocated_bytes).text);
+	line_end(lines);
+}
 
-	while (*cursor < record->note_count && !notes[*cursor].warning)
-		++*cursor;
-	if (*cursor == record->note_count)
-		return false;
-	const struct note *first = &notes[(*cursor)++];
-	buf_truncate(text, 0);
-	buf_puts(text, first->name);
-	while (*cursor < record->note_count && notes[*cursor].warning &&
-	       same(notes[*cursor].text, first->text))
-		buf_printf(text, ", %s", notes[(*cursor)++].name);
-	buf_printf(text, ": %s", first->text);
-	return true;
+static void add_balance_line(struct lines *lines, const struct preload_data *preload)
+{
+	double most = 0, sum = 0;
+
+	if (preload->thread_count < 2)
+		return;
+	for (size_t i = 0; i < preload->thread_count; i++) {
+		most = MAX(most, preload->threads[i].cpu_s);
+		sum += preload->threads[i].cpu_s;
+	}
+	double mean = sum / (double)preload->thread_count;
+	line_begin(lines, "threads", table_whole((double)preload->thread_count).text);
+	line_detail(lines, "", "the busiest used %s", units_seconds(most).text);
+	if (mean > 0)
+		line_detail(lines, ", ", "%.1f times the mean", most / mean);
+	line_end(lines);
+}
+
+void preload_lines(struct lines *lines, const struct record *record)
+{
+	add_heap_line(lines, "heap", &record->preload.heap);
+	add_heap_line(lines, "gpu heap", &record->preload.device_heap);
+	add_balance_line(lines, &record->preload);
 }
 
 static void add_warnings(struct lines *lines, const struct record *record)
 {
 	struct buf text = { 0 };
 
-	for (size_t cursor = 0; text_next_warning(&text, record, &cursor);) {
+	for (size_t cursor = 0; next_warning(&text, record, &cursor);) {
 		line_begin(lines, "note", NULL);
 		line_detail(lines, "", "%s", buf_text(&text));
 		line_end(lines);
 	}
 	buf_free(&text);
-}
-
-static void describe_memory_kill(struct buf *text, const struct record *record)
-{
-	buf_puts(text, "out of memory");
-	if (measured(record->limits.memory_bytes))
-		buf_printf(text, " (limit %s)", units_bytes(record->limits.memory_bytes).text);
-}
-
-void exit_describe(struct buf *text, const struct exit_info *exit_info, const struct record *record)
-{
-	if (exit_info->timed_out)
-		buf_printf(text, "timed out after %s; ", units_seconds(exit_info->timeout_s).text);
-	if (exit_info->still_running)
-		buf_printf(text, "process %d is still running", record->pid);
-	else if (exit_info->exec_error)
-		buf_printf(text, "could not be run: %s", strerror(exit_info->exec_error));
-	else if (exit_info->signal)
-		buf_printf(text, "killed by SIG%s%s", signame_of(exit_info->signal).text,
-			   exit_info->core_dumped ? " (core dumped)" : "");
-	else if (exit_info->code > 0 ||
-		 (exit_info->code == 0 && (text->len > 0 || exit_info->oom_victim)))
-		buf_printf(text, "exit status %d", exit_info->code);
-
-	if (exit_info->oom_victim == OOM_NOBODY)
-		return;
-	if (exit_info->oom_victim == OOM_DESCENDANT)
-		buf_printf(text, "%sa descendant was killed", text->len > 0 ? "; " : "");
-	buf_puts(text, ": ");
-	describe_memory_kill(text, record);
 }
 
 static void describe_exit(struct buf *text, const struct record *record)
@@ -219,12 +196,27 @@ static void describe_exit(struct buf *text, const struct record *record)
 	exit_describe(text, &record->exit, record);
 	if (text->len == 0 && record->series.stopped_by)
 		buf_printf(text, "stopped by SIG%s", signame_of(record->series.stopped_by).text);
-	if (!ranks->culprit || ranks->size == 1)
-		return;
-	buf_printf(text, ", rank %d on %s", ranks->culprit->rank, ranks->culprit->host);
-	if (ranks->failures > 1)
+	if (describe_failed_rank(text, record) && ranks->failures > 1)
 		buf_printf(text, "; %zu of %zu ranks failed or were stopped", ranks->failures,
 			   ranks->count);
+}
+
+static void add_runs(struct lines *lines, const struct series *series)
+{
+	if (series->count == 0)
+		return;
+	line_begin(lines, "runs", units_plain((double)series->counted, 0).text);
+	if (series->counted < (size_t)series->planned)
+		line_detail(lines, "", "of %d", series->planned);
+	if (series->warmups > 0)
+		line_detail(lines, ", ", "after %d to warm up", series->warmups);
+	if (series->counted < series->count)
+		line_detail(lines, "; ", "run %zu %s", series->counted + 1,
+			    series->stopped_by ? "was interrupted" : "failed");
+	if (series->counted > 1)
+		line_detail(lines, "; ", "the figures are medians%s",
+			    series->counted < series->count ? " of those before it" : "");
+	line_end(lines);
 }
 
 static void add_ranks(struct lines *lines, const struct ranks *ranks)
@@ -256,10 +248,24 @@ static void add_sentence(struct lines *lines, const char *label, enum emphasis e
 	buf_free(&text);
 }
 
+static void add_budgets(struct lines *lines, const struct record *record)
+{
+	for (size_t i = 0; i < record->budgets.count; i++) {
+		const struct budget *budget = &record->budgets.list[i];
+		struct buf text = { 0 };
+		budget_describe(&text, budget, record);
+		line_begin(lines, "budget", NULL);
+		lines_styled(lines, budget_is_met(budget) ? EMPHASIS_NONE : EMPHASIS_ALARM,
+			     buf_text(&text));
+		line_end(lines);
+		buf_free(&text);
+	}
+}
+
 void text_report(struct lines *lines, const struct record *record, bool with_exit)
 {
 	add_heading(lines, record);
-	series_line(lines, &record->series);
+	add_runs(lines, &record->series);
 	add_ranks(lines, &record->ranks);
 	line_begin(lines, "wall", units_seconds(record->metrics[METRIC_WALL]).text);
 	line_end(lines);
@@ -275,7 +281,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 		add_warnings(lines, record);
 		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
 	}
-	budgets_text(lines, record);
+	add_budgets(lines, record);
 	if (with_exit)
 		add_sentence(lines, "ended", EMPHASIS_ALARM, describe_exit, record);
 }

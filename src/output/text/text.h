@@ -1,4 +1,4 @@
-/* timem's own report. */
+/* timem's own report, and its parts. One with nothing to show adds nothing. */
 #ifndef TIMEM_OUTPUT_TEXT_TEXT_H
 #define TIMEM_OUTPUT_TEXT_TEXT_H
 
@@ -8,14 +8,15 @@
 /* `with_exit` is false under -q, which drops the line that says how a failed command ended. */
 void text_report(struct lines *lines, const struct record *record, bool with_exit);
 
-/* How a run or a rank ended; nothing if all went well. `record` has the limits. */
-void exit_describe(struct buf *text, const struct exit_info *exit_info,
-		   const struct record *record);
+/* Lines of that report. */
+void counters_text(struct lines *lines, const struct record *record);
+void gpus_text(struct lines *lines, const struct record *record);
+void preload_lines(struct lines *lines, const struct record *record);
 
-/*
- * Sets `text` to the next warning, with the names of its neighbours that say the same. `*cursor`
- * starts at 0. False if there is none.
- */
-bool text_next_warning(struct buf *text, const struct record *record, size_t *cursor);
+/* Tables below it: the spread over runs and ranks; each rank; what the helper saw; programs. */
+void summary_tables(struct lines *lines, const struct record *record);
+void each_rank_table(struct lines *lines, const struct record *record);
+void preload_tables(struct lines *lines, const struct record *record);
+void programs_text(struct lines *lines, const struct record *record);
 
 #endif

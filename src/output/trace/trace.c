@@ -1,15 +1,18 @@
 /*
+ * --trace: records in Chrome's JSON format, which Perfetto opens.
+ *
  * The format knows "processes" that hold "threads", and a thread's spans must nest. A job's
  * processes overlap freely, so here those are mere groups and tracks with numbers of our own, and
  * the real pids are among a span's arguments. Times are whole microseconds, which no reader rounds.
  */
 #include "config.h"
 
-#include "output/trace/trace.h"
-
+#include "base/json.h"
 #include "base/quote.h"
 #include "base/shorten.h"
-#include "output/text/text.h"
+#include "output/output.h"
+#include "output/view/headline.h"
+#include "output/view/lanes.h"
 #include "output/view/resampled_timeline.h"
 
 #include <stdio.h>
@@ -25,6 +28,14 @@
 /* Among many records, the lanes of the runs take the numbers below the first of the details. */
 #define RUNS_GROUP 1
 #define FIRST_DETAIL_ID 1000000
+
+struct trace {
+	struct json json;
+	struct lanes lanes;
+	int64_t latest_us; /* the end of the last run, which one of unknown start follows */
+	int next_id;       /* of a group of tracks, or of a track */
+	size_t detailed;
+};
 
 struct track {
 	int group, id;
@@ -234,22 +245,12 @@ static void add_ranks(struct trace *trace, const struct record *record, int64_t 
 	buf_free(&name);
 }
 
-static size_t run_count(const struct record *record)
-{
-	return MAX(record->series.count, 1);
-}
-
-static const struct record *run_at(const struct record *record, size_t number)
-{
-	return record->series.count > 0 ? &record->series.runs[number] : record;
-}
-
 /* A saved start is cut to milliseconds, which must not make one run begin inside the last. */
 static struct span run_span(const struct record *record, size_t number, int64_t origin,
 			    int64_t earliest)
 {
-	const struct record *run = run_at(record, number);
-	int64_t first = run_at(record, 0)->started_ns;
+	const struct record *run = &record_runs(record)[number];
+	int64_t first = record_runs(record)[0].started_ns;
 	int64_t later = first > 0 && run->started_ns > first ? (run->started_ns - first) / 1000 : 0;
 
 	return span_of(MAX(origin + later, earliest), 0, run->metrics[METRIC_WALL]);
@@ -265,8 +266,8 @@ static void add_details(struct trace *trace, const struct record *record, const 
 	int64_t typical_start = origin;
 
 	add_track(j, top, record->series.count > 0 ? "runs" : "command");
-	for (size_t number = 0; number < run_count(record); number++) {
-		const struct record *run = run_at(record, number);
+	for (size_t number = 0; number < record_run_count(record); number++) {
+		const struct record *run = &record_runs(record)[number];
 		const struct record *seen = number == record->series.typical ? record : run;
 		char name[32];
 
@@ -290,24 +291,24 @@ static void add_details(struct trace *trace, const struct record *record, const 
 }
 
 /* The calls of a compiler all begin alike. What tells them apart is mostly the last operand. */
-static void add_gist(struct buf *out, char *const *words)
+static void add_short_command(struct buf *out, char *const *words)
 {
 	const char *operand = NULL;
-	struct buf gist = { 0 };
+	struct buf brief = { 0 };
 
 	shorten_command(out, words, LONGEST_COMMAND);
 	if (out->len <= LONGEST_WHOLE_NAME)
 		return;
 	for (char *const *word = words + 1; *word; word++)
 		operand = **word != '-' || !operand ? *word : operand;
-	quote_shell(&gist, base_name(words[0]));
+	quote_shell(&brief, base_name(words[0]));
 	if (operand) {
-		buf_puts(&gist, words[2] ? " ... " : " ");
-		quote_shell(&gist, strchr(operand, ' ') ? operand : base_name(operand));
+		buf_puts(&brief, words[2] ? " ... " : " ");
+		quote_shell(&brief, strchr(operand, ' ') ? operand : base_name(operand));
 	}
 	buf_truncate(out, 0);
-	shorten(out, buf_text(&gist), 2 * LONGEST_WHOLE_NAME);
-	buf_free(&gist);
+	shorten(out, buf_text(&brief), 2 * LONGEST_WHOLE_NAME);
+	buf_free(&brief);
 }
 
 static void begin_document(struct trace *trace, struct buf *out)
@@ -317,27 +318,29 @@ static void begin_document(struct trace *trace, struct buf *out)
 	json_begin_array(&trace->json, "traceEvents");
 }
 
-void trace_begin(struct trace *trace, struct buf *out)
+/* Many records are spans on lanes, with times from 1970. The first few get tracks of their own too.
+ */
+static void add_record(struct output *output, const struct record *record)
 {
-	begin_document(trace, out);
-	add_group(trace, "runs");
-	trace->next_id = FIRST_DETAIL_ID;
-}
+	struct trace *trace = output->state;
 
-void trace_add(struct trace *trace, const struct record *record)
-{
+	if (!trace->json.out) {
+		begin_document(trace, &output->text);
+		add_group(trace, "runs");
+		trace->next_id = FIRST_DETAIL_ID;
+	}
 	struct track first_lane = { RUNS_GROUP, RUNS_GROUP };
-	int64_t started_ns = run_at(record, 0)->started_ns;
+	int64_t started_ns = record_runs(record)[0].started_ns;
 	int64_t origin = started_ns > 0 ? started_ns / 1000 : trace->latest_us;
 	struct span span = { origin, origin };
 	struct buf command = { 0 };
 
-	add_gist(&command, record->command);
-	for (size_t number = 0; number < run_count(record); number++) {
+	add_short_command(&command, record->command);
+	for (size_t number = 0; number < record_run_count(record); number++) {
 		span = run_span(record, number, origin, span.end);
 		add_run(&trace->json, buf_text(&command),
 			place(&trace->json, &trace->lanes, first_lane, span, "lane"), span,
-			run_at(record, number));
+			&record_runs(record)[number]);
 	}
 	trace->latest_us = MAX(trace->latest_us, span.end);
 	if ((record->timeline.count > 0 || record->ranks.count > 0) &&
@@ -346,21 +349,35 @@ void trace_add(struct trace *trace, const struct record *record)
 	buf_free(&command);
 }
 
-void trace_end(struct trace *trace)
+static void end_document(struct trace *trace)
 {
 	json_end_array(&trace->json);
 	json_end_object(&trace->json);
 	lanes_free(&trace->lanes);
 }
 
-void trace_of_record(struct buf *out, const struct record *record)
+static void end_records(struct output *output)
+{
+	end_document(output->state);
+}
+
+/* One record in full, with times from its start. */
+static void write_record(struct output *output, const struct record *record)
 {
 	struct trace trace;
 	struct buf command = { 0 };
 
-	add_gist(&command, record->command);
-	begin_document(&trace, out);
+	add_short_command(&command, record->command);
+	begin_document(&trace, &output->text);
 	add_details(&trace, record, buf_text(&command), 0);
-	trace_end(&trace);
+	end_document(&trace);
 	buf_free(&command);
 }
+
+const struct output_format trace_output = {
+	.needs = NEED_RECORD,
+	.write = write_record,
+	.state_size = sizeof(struct trace),
+	.add = add_record,
+	.end = end_records,
+};

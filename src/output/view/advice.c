@@ -1,6 +1,7 @@
+/* What to ask Slurm for next time. */
 #include "config.h"
 
-#include "output/view/advice.h"
+#include "output/view/headline.h"
 
 /* A request is far from the use if half of it would have done. */
 #define FAR 2
@@ -39,7 +40,7 @@ static bool launches_steps(const struct record *record)
 	return record->command[0] && same(base_name(record->command[0]), "srun");
 }
 
-/* The cores that the job kept busy in its busiest stretch, so that a parallel phase counts. */
+/* The cores that the job kept busy in its busiest period, so that a parallel phase counts. */
 static double busiest_cores(const struct record *record)
 {
 	double percent = record->metrics[METRIC_CPU_PERCENT];

@@ -4,10 +4,10 @@
 
 #include "base/buf.h"
 
-/* A job ends at any moment, and rates over a last stretch this much shorter would be noise. */
-#define SLIVER 0.25
+/* A job ends at any moment, and rates over a last bucket this much shorter would be noise. */
+#define SHORTEST_LAST_BUCKET 0.25
 
-struct walk {
+struct resampler {
 	struct resampled_timeline resampled;
 	struct row pending;
 	double start_s;
@@ -15,32 +15,34 @@ struct walk {
 	struct row totals, read_at;
 };
 
-static double rate_of(struct walk *walk, enum column id)
+static double rate_of(struct resampler *resampler, enum column id)
 {
-	double total = walk->pending.value[id], now = walk->pending.value[COLUMN_TIME];
-	double before = walk->totals.value[id], then = walk->read_at.value[id];
+	double total = resampler->pending.value[id], now = resampler->pending.value[COLUMN_TIME];
+	double before = resampler->totals.value[id], then = resampler->read_at.value[id];
 
 	if (!measured(total))
 		return UNMEASURED;
-	walk->totals.value[id] = fold(FOLD_MAX, before, total);
-	walk->read_at.value[id] = now;
-	return now > then ? plausible((walk->totals.value[id] - before) / (now - then))
+	resampler->totals.value[id] = fold(FOLD_MAX, before, total);
+	resampler->read_at.value[id] = now;
+	return now > then ? plausible((resampler->totals.value[id] - before) / (now - then))
 			  : UNMEASURED;
 }
 
-static void end_bucket(struct walk *walk)
+static void end_bucket(struct resampler *resampler)
 {
-	struct resampled_timeline *resampled = &walk->resampled;
-	struct bucket bucket = { walk->start_s, walk->pending.value[COLUMN_TIME], { 0 }, 0 };
+	struct resampled_timeline *resampled = &resampler->resampled;
+	struct bucket bucket = {
+		resampler->start_s, resampler->pending.value[COLUMN_TIME], { 0 }, 0
+	};
 	double *value = bucket.value;
 
 	for (int id = 0; id < COLUMN_COUNT; id++)
-		value[id] = column_info[id].fold == FOLD_LAST ? rate_of(walk, id)
-							      : walk->pending.value[id];
+		value[id] = column_info[id].fold == FOLD_LAST ? rate_of(resampler, id)
+							      : resampler->pending.value[id];
 	bucket.cores = fold(FOLD_MIN, value[COLUMN_USER] + value[COLUMN_SYS],
 			    value[COLUMN_CPU_PERCENT] / 100);
-	walk->start_s = bucket.end_s;
-	row_clear(&walk->pending);
+	resampler->start_s = bucket.end_s;
+	row_clear(&resampler->pending);
 
 	struct bucket *list =
 		bucket.end_s > bucket.start_s
@@ -53,7 +55,7 @@ static void end_bucket(struct walk *walk)
 }
 
 /* A last row that saw only the job's end does not tell what the job held until then. */
-static void forget_emptiness(struct row *last)
+static void drop_levels_after_exit(struct row *last)
 {
 	double *value = last->value;
 
@@ -64,12 +66,12 @@ static void forget_emptiness(struct row *last)
 
 struct resampled_timeline timeline_resample(const struct timeline *timeline, size_t most)
 {
-	struct walk walk = { 0 };
+	struct resampler resampler = { 0 };
 	double last_s = 0, time_s = 0;
 
-	row_clear(&walk.pending);
-	row_clear(&walk.totals);
-	row_clear(&walk.read_at);
+	row_clear(&resampler.pending);
+	row_clear(&resampler.totals);
+	row_clear(&resampler.read_at);
 	for (size_t i = 0; i < timeline->count; i++)
 		last_s = fold(FOLD_MAX, last_s,
 			      plausible_seconds(timeline->rows[i].value[COLUMN_TIME]));
@@ -82,14 +84,15 @@ struct resampled_timeline timeline_resample(const struct timeline *timeline, siz
 		time_s = row.value[COLUMN_TIME];
 		for (int id = 0; id < COLUMN_COUNT; id++)
 			row.value[id] = plausible(row.value[id]);
-		row_merge(&walk.pending, &row);
-		double length = time_s - walk.start_s;
-		if (time_s == 0 || (length >= shortest && last_s - time_s > SLIVER * length))
-			end_bucket(&walk);
+		row_merge(&resampler.pending, &row);
+		double length = time_s - resampler.start_s;
+		if (time_s == 0 ||
+		    (length >= shortest && last_s - time_s > SHORTEST_LAST_BUCKET * length))
+			end_bucket(&resampler);
 	}
-	if (measured(walk.pending.value[COLUMN_TIME])) {
-		forget_emptiness(&walk.pending);
-		end_bucket(&walk);
+	if (measured(resampler.pending.value[COLUMN_TIME])) {
+		drop_levels_after_exit(&resampler.pending);
+		end_bucket(&resampler);
 	}
-	return walk.resampled;
+	return resampler.resampled;
 }

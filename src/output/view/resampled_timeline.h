@@ -1,4 +1,4 @@
-/* The timeline as it is drawn: levels and rates, each over a stretch of time. */
+/* The timeline as it is drawn: levels and rates, each over a bucket of time. */
 #ifndef TIMEM_OUTPUT_VIEW_RESAMPLED_TIMELINE_H
 #define TIMEM_OUTPUT_VIEW_RESAMPLED_TIMELINE_H
 
@@ -28,7 +28,7 @@ static inline double plausible_seconds(double seconds)
 	return seconds < 1e9 ? plausible(seconds) : UNMEASURED;
 }
 
-/* Merges rows, keeping their peaks, into `most` stretches or fewer. Free `stretches` afterwards. */
+/* Merges rows, keeping their peaks, into `most` buckets or fewer. Free `buckets` afterwards. */
 struct resampled_timeline timeline_resample(const struct timeline *timeline, size_t most);
 
 #endif

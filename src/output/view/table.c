@@ -3,6 +3,7 @@
 #include "output/view/table.h"
 
 #include "base/quote.h"
+#include "output/view/counters.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,25 +28,10 @@ struct quantity table_percent(double value)
 
 struct buf *table_row(struct table *table)
 {
-	struct table_row *rows = array_grow(table->rows, table->row_count, sizeof(*rows));
-
-	if (!rows)
+	if (!APPEND(table->rows, table->row_count,
+		    (struct table_row){ .first_cell = table->cell_count }))
 		return NULL;
-	table->rows = rows;
-	rows[table->row_count].first_cell = table->cell_count;
-	return &rows[table->row_count++].name;
-}
-
-static bool add_column(struct table *table, const char *heading)
-{
-	struct table_column *columns =
-		array_grow(table->columns, table->column_count, sizeof(*columns));
-
-	if (!columns)
-		return false;
-	table->columns = columns;
-	quote_visible(&columns[table->column_count++].heading, heading);
-	return true;
+	return &table->rows[table->row_count - 1].name;
 }
 
 void table_cell(struct table *table, const char *heading, double value,
@@ -53,54 +39,20 @@ void table_cell(struct table *table, const char *heading, double value,
 {
 	size_t index = table->cell_count - table->rows[table->row_count - 1].first_cell;
 
-	if (index == table->column_count && !add_column(table, heading))
+	if (index == table->column_count) {
+		if (!APPEND(table->columns, table->column_count, (struct table_column){ 0 }))
+			return;
+		quote_visible(&table->columns[index].heading, heading);
+	}
+	if (!APPEND(table->cells, table->cell_count, ((struct table_cell){ index, value, { "" } })))
 		return;
-	struct table_cell *cells = array_grow(table->cells, table->cell_count, sizeof(*cells));
-	if (!cells)
-		return;
-	table->cells = cells;
-	struct table_cell *cell = &cells[table->cell_count++];
+	struct table_cell *cell = &table->cells[table->cell_count - 1];
 	struct table_column *column = &table->columns[index];
-	cell->column = index;
-	cell->value = value;
 	if (measured(value)) {
 		cell->figure = format(value);
 		column->width =
 			MAX(MAX(column->width, column->heading.len), strlen(cell->figure.text));
 	}
-}
-
-static void add_padded(struct buf *out, const struct table_column *column, const char *text)
-{
-	if (column->width > 0)
-		buf_printf(out, "  %*s", (int)column->width, text);
-}
-
-static void add_headings(const struct table *table, struct lines *lines,
-			 const char *heading_of_names)
-{
-	struct buf text = { 0 };
-
-	for (size_t i = 0; i < table->column_count; i++)
-		add_padded(&text, &table->columns[i], buf_text(&table->columns[i].heading));
-	buf_printf(&text, "  %s", heading_of_names);
-	line_end(lines);
-	lines_styled(lines, EMPHASIS_FAINT, buf_text(&text));
-	line_end(lines);
-	buf_free(&text);
-}
-
-void table_finish(struct table *table, struct lines *lines, const char *heading_of_names)
-{
-	if (table->row_count > 0)
-		add_headings(table, lines, heading_of_names);
-	for (size_t row = 0; row < table->row_count; row++) {
-		for (size_t i = table->rows[row].first_cell; i < table_row_end(table, row); i++)
-			add_padded(lines->out, &table->columns[table->cells[i].column],
-				   table->cells[i].figure.text);
-		buf_printf(lines->out, "  %s\n", buf_text(&table->rows[row].name));
-	}
-	table_free(table);
 }
 
 void table_free(struct table *table)
@@ -115,15 +67,6 @@ void table_free(struct table *table)
 	*table = (struct table){ 0 };
 }
 
-void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count)
-{
-	size_t hidden = count - table->row_count;
-
-	table_finish(table, lines, heading);
-	if (hidden > 0)
-		buf_printf(lines->out, "  (%zu more in the record of --json)\n", hidden);
-}
-
 static int descending(const void *left, const void *right)
 {
 	const double *a = left, *b = right;
@@ -136,12 +79,29 @@ double table_threshold(const double *first, size_t stride, size_t count, size_t 
 
 	if (values) {
 		for (size_t i = 0; i < count; i++)
-			memcpy(&values[i], (const char *)first + i * stride, sizeof(*values));
+			values[i] = stride_at(first, stride, i);
 		qsort(values, count, sizeof(*values), descending);
 		least = values[most - 1];
 	}
 	free(values);
 	return least;
+}
+
+void choose_greatest(bool *chosen, const double *first, size_t stride, size_t count, size_t most)
+{
+	double least = table_threshold(first, stride, count, most);
+	size_t left = most;
+
+	/* Those that tie for the last place get what room remains. */
+	for (int ties = 0; ties < 2; ties++) {
+		for (size_t i = 0; i < count && left > 0; i++) {
+			double value = fold(FOLD_MAX, 0, stride_at(first, stride, i));
+			if (ties ? value == least : value > least) {
+				chosen[i] = true;
+				left--;
+			}
+		}
+	}
 }
 
 static struct quantity joules(double value)
@@ -170,4 +130,18 @@ table_formatter *table_format(enum unit unit)
 	default:
 		return table_count;
 	}
+}
+
+static struct quantity nanoseconds(double value)
+{
+	return units_seconds(value / 1e9);
+}
+
+table_formatter *figure_format(const char *name)
+{
+	int metric = metric_find(name);
+
+	if (metric >= 0)
+		return table_format(metric_info[metric].unit);
+	return counter_is_clock(name) ? nanoseconds : table_count;
 }

@@ -1,12 +1,9 @@
-/*
- * A table of figures under the report, with a name at the end of each row, where its width and its
- * bytes cannot upset the columns. A column without any figure is left out.
- */
+/* A table of figures, for the text or the page. A column without any figure is left out. */
 #ifndef TIMEM_OUTPUT_VIEW_TABLE_H
 #define TIMEM_OUTPUT_VIEW_TABLE_H
 
+#include "base/buf.h"
 #include "base/units.h"
-#include "output/text/lines.h"
 #include "record/metric.h"
 
 /* Starts zeroed. */
@@ -44,11 +41,16 @@ static inline size_t table_row_end(const struct table *table, size_t row)
 
 void table_free(struct table *table);
 
-/* Prints and frees the table. */
-void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
+/* Sets `chosen` for the `most` greatest of the doubles that lie `stride` bytes apart. */
+void choose_greatest(bool *chosen, const double *first, size_t stride, size_t count, size_t most);
 
-/* The same, for a table that shows only some of `count` things. */
-void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count);
+static inline double stride_at(const double *first, size_t stride, size_t index)
+{
+	double value;
+
+	memcpy(&value, (const char *)first + index * stride, sizeof(value));
+	return value;
+}
 
 /* The least of the `most` greatest doubles that lie `stride` bytes apart; 0 if all of them fit. */
 double table_threshold(const double *first, size_t stride, size_t count, size_t most);
@@ -56,6 +58,8 @@ double table_threshold(const double *first, size_t stride, size_t count, size_t 
 /* Formats for table_cell, beside units_seconds and units_bytes. */
 typedef struct quantity table_formatter(double value);
 table_formatter *table_format(enum unit unit);
+/* For the metric or the event of this name. */
+table_formatter *figure_format(const char *name);
 struct quantity table_whole(double value);
 struct quantity table_count(double value);
 struct quantity table_percent(double value);

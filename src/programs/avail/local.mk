@@ -1,5 +1,5 @@
 bin_PROGRAMS += timem-avail
-timem_avail_DEPENDENCIES = libhwinfo.a $(MEASURING_LIBS) $(MEASURING_LIBS)
+timem_avail_DEPENDENCIES = libhwinfo.a $(MEASURING_LIBS)
 timem_avail_LDADD = $(timem_avail_DEPENDENCIES) $(HWINFO_LIBS)
 timem_avail_SOURCES = \
 	src/programs/avail/answer.c \

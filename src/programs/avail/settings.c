@@ -1,7 +1,6 @@
 /* The variables that steer timem, and the kernel's rule on counting. */
 #include "config.h"
 
-#include "base/event_name.h"
 #include "base/file.h"
 #include "base/nearest.h"
 #include "cli/measure/options.h"
@@ -14,7 +13,7 @@
 
 #define PARANOID_FILE "/proc/sys/kernel/perf_event_paranoid"
 
-/* Rows without a name are the options that have no variable. */
+/* The row without a name stands for the variables of timem's options. */
 static const struct variable {
 	const char *name, *meaning;
 } variables[] = {
@@ -29,11 +28,7 @@ static const struct variable {
 	{ "TIMEM_VERBOSE", "Above 0 means --debug" },
 	{ "TIMEM_USE_SHELL", "On means --shell" },
 	{ "TIMEM_SHELL", "The shell for --shell, in place of $SHELL" },
-#define HEADING(title, origin)
-#define OPTION(id, letter, name, value, origin, variable, help) { variable, help },
-#include "cli/measure/options.def"
-#undef OPTION
-#undef HEADING
+	{ NULL, NULL },
 	{ "ROCR_VISIBLE_DEVICES", "Chooses the job's AMD GPUs" },
 	{ "HIP_VISIBLE_DEVICES", "Chooses among those" },
 	{ "CUDA_VISIBLE_DEVICES",
@@ -53,7 +48,7 @@ static bool is_refused(const char *name, const char *value, struct error *err)
 	buf_printf(&assignment, "%s=%s", name, value);
 	char *alone[] = { assignment.data, NULL };
 	environ = alone;
-	options_init(&options, PACKAGE);
+	options_init(&options, PACKAGE, false);
 	bool refused = options_apply_variables(&options, err) < 0;
 	options_free(&options);
 	environ = whole;
@@ -61,41 +56,49 @@ static bool is_refused(const char *name, const char *value, struct error *err)
 	return refused;
 }
 
-static void add_variable(struct listing *listing, const struct variable *variable)
+static void add_variable(struct listing *listing, const char *name, const char *meaning)
 {
-	struct item item = { variable->name, .description = variable->meaning };
-	const char *value = getenv(variable->name);
-	struct error meaning, refusal;
+	struct item item = { name, .description = meaning };
+	const char *value = getenv(name);
+	struct error refusal;
 
-	for (int id = 0; id < OPTION_COUNT; id++) {
-		const struct option_info *option = &option_info[id];
-		if (option->variable && same(option->variable, variable->name)) {
-			error_set(&meaning, 0, "As --%s: %s", option->name, variable->meaning);
-			item.description = meaning.text;
-		}
-	}
 	item_text(&item, "value", value, SHOWN_OR("unset"));
-	if (value && is_refused(variable->name, value, &refusal))
+	if (value && is_refused(name, value, &refusal))
 		item_lacks(&item, refusal.text, "correct it or unset it; timem refuses to run");
 	listing_add(listing, &item);
+}
+
+static void add_variables_of_options(struct listing *listing)
+{
+	struct error meaning;
+
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		const struct option_spec *option = &option_table.specs[id];
+		if (!option->variable)
+			continue;
+		error_set(&meaning, 0, "As --%s: %s", option->name, option->help);
+		add_variable(listing, option->variable, meaning.text);
+	}
 }
 
 /* A TIMEM_ variable that is not in the table is likely a mistyped one. */
 static void add_if_stray(struct listing *listing, const char *assignment)
 {
-	char name[EVENT_NAME_SIZE];
+	char name[NEAREST_SIZE];
 	size_t len = strcspn(assignment, "=");
 	struct nearest nearest = { .typed = name };
 	struct item item = { name, .description = "timem does not read it" };
 	struct error remedy;
 
 	snprintf(name, sizeof(name), "%.*s", (int)len, assignment);
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		if (!variables[i].name)
-			continue;
-		if (same(variables[i].name, name))
+	for (size_t i = 0; i < COUNT_OF(variables) + OPTION_COUNT; i++) {
+		const char *known = i < COUNT_OF(variables)
+					    ? variables[i].name
+					    : option_table.specs[i - COUNT_OF(variables)].variable;
+		if (known && same(known, name))
 			return;
-		nearest_offer(&nearest, variables[i].name);
+		if (known)
+			nearest_offer(&nearest, known);
 	}
 	error_set(&remedy, 0, "did you mean %s?", nearest.name);
 	item.remedy = nearest_is_likely(&nearest) ? remedy.text : NULL;
@@ -139,7 +142,9 @@ static void gather(struct listing *listing, const struct record *gpus)
 	(void)gpus;
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		if (variables[i].name)
-			add_variable(listing, &variables[i]);
+			add_variable(listing, variables[i].name, variables[i].meaning);
+		else
+			add_variables_of_options(listing);
 	for (char **assignment = environ; assignment && *assignment; assignment++)
 		if (after_prefix(*assignment, "TIMEM_"))
 			add_if_stray(listing, *assignment);

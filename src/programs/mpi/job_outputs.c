@@ -2,46 +2,39 @@
 
 #include "programs/mpi/job_outputs.h"
 
-#include "cli/measure/csv_log.h"
+#include "cli/measure/header_log.h"
 #include "cli/measure/placeholders.h"
-#include "cli/message.h"
+#include "cli/program.h"
 #include "record/merge/job.h"
 
-static const char *keep_if(const char *pattern, bool of_rank)
+static void choose(struct output_set *set, const struct options *options, bool of_rank)
 {
-	return pattern && placeholders_have(pattern, "rp") == of_rank ? pattern : NULL;
+	*set = (struct output_set){ .plan = options->out, .budgets = &options->budgets };
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+		const char *pattern = set->plan.files[kind];
+		/* The name of the text has no placeholders. */
+		if (pattern && (kind != OUTPUT_TEXT && placeholders_have(pattern, "rp")) != of_rank)
+			set->plan.files[kind] = NULL;
+	}
 }
 
-static void choose(struct output_set *set, const struct options *options,
-		   const struct request *request, bool of_rank)
+void output_set_of_rank(struct output_set *set, const struct options *options, int rank)
 {
-	*set = (struct output_set){ .options = *options, .request = *request };
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		set->options.files[kind] = keep_if(options->files[kind], of_rank);
-	if (!keep_if(request->timemory_file.data, of_rank))
-		set->request.timemory_file = (struct buf){ 0 };
-}
-
-void output_set_of_rank(struct output_set *set, const struct options *options,
-			const struct request *request, int rank)
-{
-	choose(set, options, request, true);
-	set->request.layout = LAYOUT_NONE;
-	set->request.text_file = NULL;
-	set->options.given[OPTION_LIVE] &= rank == 0;
+	choose(set, options, true);
+	set->plan.style.layout = LAYOUT_NONE;
+	set->plan.live &= rank == 0;
 	/* What there is to say about the run or the series is said once, for the job. */
-	set->options.repeats = set->options.warmups = 0;
-	set->options.timemory.debug = false;
-	set->options.timemory.verbose = 0;
+	set->plan.is_series = false;
+	set->plan.style.timemory.debug = false;
+	set->plan.style.timemory.verbose = 0;
 }
 
-void output_set_of_job(struct output_set *set, const struct options *options,
-		       const struct request *request)
+void output_set_of_job(struct output_set *set, const struct options *options)
 {
-	choose(set, options, request, false);
-	set->options.given[OPTION_LIVE] = false;
-	set->options.timemory.use_mpi = true;
-	set->options.timemory.entry_for_each_rank = options->given[OPTION_INDIV];
+	choose(set, options, false);
+	set->plan.live = false;
+	set->plan.style.timemory.use_mpi = true;
+	set->plan.style.timemory.entry_for_each_rank = set->plan.style.each_rank;
 }
 
 static const char *with_host(struct buf *name, const char *pattern, const char *host)
@@ -56,14 +49,8 @@ static const char *with_host(struct buf *name, const char *pattern, const char *
 
 void output_set_name_node(struct output_set *set, const char *host)
 {
-	struct buf *names = set->names;
-
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		set->options.files[kind] = with_host(&names[kind], set->options.files[kind], host);
-	set->request.text_file = with_host(&names[OUTPUT_TEXT], set->request.text_file, host);
-	with_host(&names[OUTPUT_TIMEMORY], set->request.timemory_file.data, host);
-	if (names[OUTPUT_TIMEMORY].len > 0)
-		set->request.timemory_file = names[OUTPUT_TIMEMORY];
+		set->plan.files[kind] = with_host(&set->names[kind], set->plan.files[kind], host);
 }
 
 void output_set_free(struct output_set *set)
@@ -74,17 +61,18 @@ void output_set_free(struct output_set *set)
 
 int job_outputs_check(const struct output_set *set, struct error *err)
 {
-	const char *const *patterns = set->options.files;
+	const char *const *patterns = set->plan.files;
+	int result = patterns[OUTPUT_TEXT] ? sink_check(patterns[OUTPUT_TEXT], err) : 0;
 	struct buf path = { 0 };
-	int result = set->request.text_file ? sink_check(set->request.text_file, err) : 0;
 
-	for (size_t i = 0; result == 0 && i < OUTPUT_KINDS; i++) {
-		if (!patterns[i] || same(patterns[i], "-"))
+	/* Not the original timem's JSON, whose directory is made when it is written. */
+	for (int kind = 0; result == 0 && kind < OUTPUT_TIMEMORY; kind++) {
+		if (!patterns[kind] || same(patterns[kind], "-"))
 			continue;
-		placeholders_expand(&path, patterns[i], set->request.command, 0);
+		placeholders_expand(&path, patterns[kind], set->plan.command, 0);
 		result = sink_check(buf_text(&path), err);
-		if (result == 0 && i == OUTPUT_CSV && set->options.given[OPTION_APPEND])
-			result = csv_log_check_path(buf_text(&path), err);
+		if (result == 0 && output_formats[kind]->check_header && set->plan.style.append)
+			result = header_log_check_path(buf_text(&path), output_formats[kind], err);
 		buf_free(&path);
 	}
 	return result;
@@ -95,16 +83,13 @@ bool job_outputs_write(struct output_set *set, struct record *job, const char *c
 	struct outputs outputs;
 
 	job_conclude(job, cause);
-	budgets_judge(&set->options.budgets, job);
+	budgets_judge(set->budgets, job);
 	/* Totals of part of a job must not pass for the whole, in any layout. */
 	const struct note *missing = record_find_note(job, "missing_ranks");
-	if (missing && (set->request.layout != LAYOUT_OWN || set->request.text_file)) {
-		struct buf text = { 0 };
-		message_add(&text, &set->options, "ranks are missing: %s", missing->text);
-		message_flush(&text);
-	}
-	set->request.command = job->command;
-	outputs_open_afterwards(&outputs, &set->options, &set->request);
+	if (missing && (set->plan.style.layout != LAYOUT_OWN || set->plan.files[OUTPUT_TEXT]))
+		program_say("ranks are missing: %s", missing->text);
+	set->plan.command = job->command;
+	outputs_open_afterwards(&outputs, &set->plan);
 	struct run_observer observer = outputs_observer(&outputs);
 	observer.started(observer.context, job);
 	for (size_t i = 0; i < job->timeline.count; i++)

@@ -7,17 +7,15 @@
 
 #include "cli/measure/outputs.h"
 
-/* A copy of the options and the request, with only some of the outputs. */
+/* A copy of the plan, with only some of the outputs. */
 struct output_set {
-	struct options options;
-	struct request request;
+	struct output_plan plan;
+	const struct budgets *budgets;
 	struct buf names[OUTPUT_KINDS]; /* all that it owns */
 };
 
-void output_set_of_rank(struct output_set *set, const struct options *options,
-			const struct request *request, int rank);
-void output_set_of_job(struct output_set *set, const struct options *options,
-		       const struct request *request);
+void output_set_of_rank(struct output_set *set, const struct options *options, int rank);
+void output_set_of_job(struct output_set *set, const struct options *options);
 
 /* Adds the host to the names of files, for nodes that each report alone and must not share one. */
 void output_set_name_node(struct output_set *set, const char *host);

@@ -2,7 +2,8 @@
 #include "config.h"
 
 #include "base/file.h"
-#include "cli/measure/program.h"
+#include "cli/measure/measure.h"
+#include "cli/program.h"
 #include "gather/spool_dir.h"
 #include "programs/mpi/job_outputs.h"
 #include "programs/mpi/rank.h"
@@ -58,7 +59,7 @@ static int read_job(struct record *job, const char *directory, struct error *err
 	return result;
 }
 
-static int merge_afterwards(const struct options *options, const struct request *request)
+static int merge_afterwards(const struct options *options)
 {
 	struct output_set set;
 	struct record job;
@@ -66,47 +67,34 @@ static int merge_afterwards(const struct options *options, const struct request 
 	int status = 0;
 
 	record_init(&job);
-	output_set_of_job(&set, options, request);
+	output_set_of_job(&set, options);
 	if (job_outputs_check(&set, &err) < 0 || read_job(&job, options->merge_directory, &err) < 0)
-		status = program_refuse(options, &err, false);
+		status = program_fail(&err, false);
 	else if (job_outputs_write(&set, &job, JOB_WROTE_NOTHING))
 		status = STATUS_OVER_BUDGET;
 	record_free(&job);
 	return status;
 }
 
-static int carry_out(struct options *options, const struct identity *identity, int *fatal_signal)
-{
-	struct request request;
-	struct error err;
-	int status;
-
-	if (request_make(&request, options, &err) < 0)
-		status = program_refuse(options, &err, true);
-	else if (options->merge_directory)
-		status = merge_afterwards(options, &request);
-	else if (relaunch_is_meant(options, identity))
-		status = relaunch_carry_out(options, &request, identity, fatal_signal);
-	else
-		status = rank_carry_out(options, &request, identity, fatal_signal);
-	request_free(&request);
-	return status;
-}
-
-int main(int argc, char **argv)
+static int run_as_asked(struct options *options, int *fatal_signal)
 {
 	struct identity identity;
-	struct options options;
-	int fatal_signal = 0;
 
-	file_guard_standard_descriptors();
+	if (options->merge_directory)
+		return merge_afterwards(options);
 	identity_find(&identity);
-	options_init(&options, argc > 0 ? argv[0] : "timem-mpi");
-	options.for_mpi = true;
-	options.as_time = false;
-	int status = program_read_options(&options, argv + (argc > 0));
+	if (relaunch_is_meant(options, &identity))
+		return relaunch_main(options, &identity, fatal_signal);
+	return rank_main(options, &identity, fatal_signal);
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	struct options options;
+	int fatal_signal = 0, status = measure_prepare(&options, argv, true);
+
 	if (status < 0)
-		status = carry_out(&options, &identity, &fatal_signal);
+		status = run_as_asked(&options, &fatal_signal);
 	options_free(&options);
 
 	/* Launchers tell a death from an exit. The command has left its own core, if any. */

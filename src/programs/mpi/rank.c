@@ -3,14 +3,15 @@
 #include "programs/mpi/rank.h"
 
 #include "base/cpuset.h"
-#include "cli/measure/program.h"
+#include "base/message.h"
 #include "cli/measure/repeat.h"
-#include "cli/message.h"
+#include "cli/program.h"
 #include "gather/binding.h"
 #include "gather/detect.h"
 #include "gather/finalize.h"
 #include "gather/gather.h"
 #include "output/text/text.h"
+#include "output/view/headline.h"
 #include "programs/mpi/job_outputs.h"
 #include "programs/mpi/relaunch.h"
 #include "record/merge/merge.h"
@@ -66,7 +67,7 @@ static void become_rank(const struct rank_run *run, struct record *record)
 {
 	if (record->ranks.size > 0)
 		return;
-	program_explain_unasked(record, run->options);
+	explain_unrequested(record, run->options);
 	merge_become_rank(record, run->identity->rank, run->identity->size,
 			  run->cpus ? strdup(run->cpus) : NULL);
 }
@@ -111,9 +112,9 @@ static void report_failure(struct rank_run *run)
 	struct buf text = { 0 }, exit_info = { 0 };
 
 	exit_describe(&exit_info, &own->exit, own);
-	message_add(&text, run->options, "rank %d on %s: %s", run->identity->rank, own->host,
+	message_add(&text, "rank %d on %s: %s", run->identity->rank, own->host,
 		    buf_text(&exit_info));
-	if (gather_is_first_to_fail(&run->gather) && run->job_set.request.layout == LAYOUT_OWN &&
+	if (gather_is_first_to_fail(&run->gather) && run->job_set.plan.style.layout == LAYOUT_OWN &&
 	    !own->exit.exec_error)
 		text_report(&(struct lines){ .out = &text }, own, false);
 	message_flush(&text);
@@ -138,7 +139,7 @@ static const char *why_missing(const struct rank_run *run)
 
 static void gather_by_files(struct rank_run *run)
 {
-	struct buf recovery = { 0 }, text = { 0 };
+	struct buf recovery = { 0 };
 	bool was_timed_out = run->own.exit.timed_out;
 
 	if (run->options->gathers_by_mpi && !run->gather.is_urgent && run->identity->size > 1)
@@ -150,8 +151,7 @@ static void gather_by_files(struct rank_run *run)
 						 : "not every rank took part");
 	bool reports = gather_end(&run->gather, &run->own, &run->job, &recovery);
 	if (recovery.len > 0)
-		message_add(&text, run->options, "%s", recovery.data);
-	message_flush(&text);
+		program_say("%s", recovery.data);
 	buf_free(&recovery);
 	/* The first rank to exit has the launcher kill the others, which are still writing. */
 	if (!reports && (run->signals.asked_to_stop || was_timed_out))
@@ -209,7 +209,7 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 	};
 	struct cpuset cpus;
 
-	rank->looks_for_mpi = options_repeat(rank->options) && detect_launcher_of_mpi();
+	rank->looks_for_mpi = rank->options->out.is_series && detect_launcher_of_mpi();
 	rank->uses_mpi = rank->looks_for_mpi && detect_mpi_in_program(rank->options->plan.argv[0]);
 	signals_take(&rank->signals);
 	rank->cpus = cpuset_of(0, &cpus) ? cpuset_list(&cpus) : NULL;
@@ -234,8 +234,7 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 							     : exit_info.status;
 }
 
-int rank_carry_out(const struct options *options, const struct request *request,
-		   const struct identity *identity, int *fatal_signal)
+int rank_main(const struct options *options, const struct identity *identity, int *fatal_signal)
 {
 	struct rank_run run = { .options = options, .identity = identity, .listener = -1 };
 	struct error err;
@@ -246,17 +245,16 @@ int rank_carry_out(const struct options *options, const struct request *request,
 				      .directory = options->gather_directory };
 	record_init(&run.own);
 	record_init(&run.job);
-	run.own.command = request->command;
-	output_set_of_rank(&run.own_set, options, request, identity->rank);
-	output_set_of_job(&run.job_set, options, request);
-	if (options->gathers_by_mpi && options_repeat(options))
+	run.own.command = options->out.command;
+	output_set_of_rank(&run.own_set, options, identity->rank);
+	output_set_of_job(&run.job_set, options);
+	if (options->gathers_by_mpi && options->out.is_series)
 		error_set(&err, 0, "--gather=mpi does not go with --repeat: " RELAUNCH_ADVICE);
 	else if (job_outputs_check(&run.job_set, &err) == 0 &&
-		 outputs_open(&run.own_outputs, &run.own_set.options, &run.own_set.request, &err) ==
-			 0)
+		 outputs_open(&run.own_outputs, &run.own_set.plan, &err) == 0)
 		status = measure(&run, fatal_signal, &err);
 	if (status < 0)
-		status = program_refuse(options, &err, false);
+		status = program_fail(&err, false);
 
 	if (run.listener >= 0)
 		close(run.listener);

@@ -2,11 +2,10 @@
 #ifndef TIMEM_PROGRAMS_MPI_RANK_H
 #define TIMEM_PROGRAMS_MPI_RANK_H
 
-#include "cli/measure/request.h"
+#include "cli/measure/options.h"
 #include "gather/identity.h"
 
 /* Returns the status to exit with. `fatal_signal` gets the signal to die of instead, or 0. */
-int rank_carry_out(const struct options *options, const struct request *request,
-		   const struct identity *identity, int *fatal_signal);
+int rank_main(const struct options *options, const struct identity *identity, int *fatal_signal);
 
 #endif

@@ -4,9 +4,8 @@
 
 #include "base/file.h"
 #include "base/words.h"
-#include "cli/measure/arguments.h"
 #include "cli/measure/measure.h"
-#include "cli/measure/program.h"
+#include "cli/program.h"
 #include "gather/gather.h"
 #include "record/json/read.h"
 #include "record/merge/merge.h"
@@ -36,18 +35,17 @@ static char **next_inner(char **word)
 
 bool relaunch_is_meant(const struct options *options, const struct identity *identity)
 {
-	return options_repeat(options) && identity->size == 1 && !options->timemory.use_shell &&
-	       find_inner(options->command);
+	return options->out.is_series && identity->size == 1 &&
+	       !options->out.style.timemory.use_shell && find_inner(options->command);
 }
 
 static bool has_own_json(char **inner)
 {
 	struct options options;
-	struct error its_to_tell;
+	struct error ignored;
 
-	options_init(&options, *inner);
-	options.for_mpi = true;
-	arguments_parse(&options, inner + 1, &its_to_tell);
+	options_init(&options, *inner, true);
+	options_read_arguments(&options, inner + 1, &ignored);
 	bool has_json = options.given[OPTION_JSON];
 	options_free(&options);
 	return has_json;
@@ -68,7 +66,7 @@ static int check_options(const struct options *options, struct error *err)
 	for (size_t i = 0; i < COUNT_OF(of_ranks); i++)
 		if (options->given[of_ranks[i]])
 			return error_set(err, 0, "--%s belongs to the timem-mpi after the launcher",
-					 option_info[of_ranks[i]].name);
+					 option_table.specs[of_ranks[i]].name);
 	for (char **inner = find_inner(options->command); inner; inner = next_inner(inner))
 		if (has_own_json(inner))
 			return error_set(err, 0,
@@ -151,8 +149,7 @@ static int open_spool_dir(struct spool_dir *dir, const struct options *options,
 	return spool_dir_open(dir, err);
 }
 
-int relaunch_carry_out(struct options *options, const struct request *request,
-		       const struct identity *identity, int *fatal_signal)
+int relaunch_main(struct options *options, const struct identity *identity, int *fatal_signal)
 {
 	struct spool_dir dir = { 0 };
 	char **command = NULL;
@@ -164,14 +161,13 @@ int relaunch_carry_out(struct options *options, const struct request *request,
 		options->plan.argv = command = with_inner_options(options, &dir);
 		options->plan.needs = NEED_USAGE;
 		if (command)
-			status = measure_and_report(options, request,
-						    (struct run_editor){ replace_by_job, &dir },
-						    fatal_signal);
+			status = measure_and_report(
+				options, (struct run_editor){ replace_by_job, &dir }, fatal_signal);
 		else
 			error_set(&err, ENOMEM, "cannot prepare the command");
 		spool_dir_remove(&dir);
 	}
 	free(command);
 	spool_dir_close(&dir);
-	return status < 0 ? program_refuse(options, &err, false) : status;
+	return status < 0 ? program_fail(&err, false) : status;
 }

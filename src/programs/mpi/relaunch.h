@@ -8,7 +8,7 @@
 #ifndef TIMEM_PROGRAMS_MPI_RELAUNCH_H
 #define TIMEM_PROGRAMS_MPI_RELAUNCH_H
 
-#include "cli/measure/request.h"
+#include "cli/measure/options.h"
 #include "gather/identity.h"
 
 #define RELAUNCH_ADVICE                                                                   \
@@ -18,7 +18,6 @@
 bool relaunch_is_meant(const struct options *options, const struct identity *identity);
 
 /* Like measure_and_report. */
-int relaunch_carry_out(struct options *options, const struct request *request,
-		       const struct identity *identity, int *fatal_signal);
+int relaunch_main(struct options *options, const struct identity *identity, int *fatal_signal);
 
 #endif

@@ -1,26 +1,27 @@
+/* timem-report --compare. */
 #include "config.h"
 
-#include "programs/report/compare.h"
+#include "programs/report/report.h"
 
 #include "programs/report/comparison.h"
 #include "record/figure.h"
 
 #include <errno.h>
 
-struct filling {
+struct set_reader {
 	struct report *report;
 	struct compare_set *side;
 };
 
 static bool take(void *context, struct record *record, const char *place)
 {
-	struct filling *filling = context;
+	struct set_reader *reader = context;
 	struct error err;
 
-	if (compare_set_add(filling->side, record,
-			    figure_value(record, filling->report->options->sort), &err) == 0)
+	if (compare_set_add(reader->side, record,
+			    figure_value(record, reader->report->options->sort), &err) == 0)
 		return true;
-	report_say(filling->report, STATUS_OWN_FAILURE, "%s: %s", place, err.text);
+	report_say(reader->report, STATUS_OWN_FAILURE, "%s: %s", place, err.text);
 	return false;
 }
 
@@ -59,9 +60,9 @@ void report_compare(struct report *report)
 	bool has_both = true;
 
 	for (int i = 0; i < SIDES; i++) {
-		struct filling filling = { report, &comparison.sides[i] };
-		compare_set_init(filling.side, options->paths[i]);
-		has_both = has_both && report_read(report, &options->paths[i], 1, take, &filling);
+		struct set_reader reader = { report, &comparison.sides[i] };
+		compare_set_init(reader.side, options->paths[i]);
+		has_both = has_both && report_read(report, &options->paths[i], 1, take, &reader);
 	}
 	if (has_both)
 		conclude(report, &comparison);

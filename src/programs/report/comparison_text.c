@@ -59,8 +59,8 @@ static bool add_change(struct table *table, const struct figure_change *change)
 	if (!name)
 		return false;
 	quote_visible(name, change->metric >= 0 ? metric_info[change->metric].label : change->name);
-	table_cell(table, "A", a, format_of(change->name));
-	table_cell(table, "B", b, format_of(change->name));
+	table_cell(table, "A", a, figure_format(change->name));
+	table_cell(table, "B", b, figure_format(change->name));
 	table_cell(table, "change", change->percent, signed_percent);
 	table_cell(table, "noise", a != 0 ? 100 * change->welch.margin / fabs(a) : UNMEASURED,
 		   format_share);
@@ -95,7 +95,7 @@ static void add_commands(struct lines *lines, const struct comparison *compariso
 {
 	size_t count = comparison->command_count, rows = top ? MIN(top, count) : count;
 	const char **commands = calloc(rows + 1, sizeof(*commands));
-	table_formatter *format = format_of(comparison->key);
+	table_formatter *format = figure_format(comparison->key);
 	struct table table = { 0 };
 	struct buf *name, heading = { 0 };
 

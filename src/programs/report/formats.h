@@ -4,8 +4,7 @@
 
 #include "output/view/table.h"
 
-/* For the metric or the event of this name. */
-table_formatter *format_of(const char *figure);
+#define figure_format figure_format
 
 /* A percentage, with one decimal. */
 struct quantity format_share(double percent);

@@ -2,7 +2,7 @@ if HAVE_JANSSON
 bin_PROGRAMS += timem-report
 man_MANS += man/timem-report.1
 endif
-timem_report_DEPENDENCIES = libread.a $(MEASURING_LIBS) $(MEASURING_LIBS)
+timem_report_DEPENDENCIES = libread.a $(REPORTING_LIBS)
 timem_report_LDADD = $(timem_report_DEPENDENCIES) $(JANSSON_LIBS) -lm
 timem_report_SOURCES = \
 	src/programs/report/compare.c \

@@ -54,7 +54,7 @@ static void choose_columns(struct text_layout *layout)
 	} else if (ranking->event) {
 		layout->columns[layout->column_count++] =
 			(struct text_column){ FIGURE_EVENT, ranking->event,
-					      format_of(ranking->event),
+					      figure_format(ranking->event),
 					      total_from(index, 0, FIGURE_EVENT), true };
 	} else {
 		layout->is_by_start = true;

@@ -19,19 +19,16 @@ double record_index_fold(size_t figure, double total, double value)
 		return fold(FOLD_SUM, total, value);
 	/* Runs that overlap would each count what the whole machine did meanwhile. */
 	if (metric_info[figure].unit == UNIT_PERCENT ||
-	    metric_info[figure].over_ranks == FOLD_NODE_SUM)
+	    metric_info[figure].over_ranks == FOLD_SHARED)
 		return UNMEASURED;
 	return fold(metric_info[figure].over_time == FOLD_MAX ? FOLD_MAX : FOLD_SUM, total, value);
 }
 
-static char *quote_command(char *const *command)
+static char *copy_command(char *const *command)
 {
 	struct buf line = { 0 };
 
-	for (char *const *word = command; *word; word++) {
-		buf_puts(&line, word > command ? " " : "");
-		quote_shell(&line, *word);
-	}
+	quote_command(&line, command);
 	/* Without the spare room, since there may be a great many. */
 	char *text = line.failed ? NULL : strdup(buf_text(&line));
 	buf_free(&line);
@@ -45,7 +42,7 @@ bool record_index_add(struct record_index *index, const struct record *record, d
 	if (!entries)
 		return false;
 	struct index_entry *entry = &(index->entries = entries)[index->count];
-	*entry = (struct index_entry){ .command = quote_command(record->command),
+	*entry = (struct index_entry){ .command = copy_command(record->command),
 				       .status = record->exit.status,
 				       .started_ns = record->started_ns,
 				       .key = key,

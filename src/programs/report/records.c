@@ -1,32 +1,33 @@
+/* timem-report without --compare: every output, of one record or of many. */
 #include "config.h"
 
-#include "programs/report/records.h"
+#include "programs/report/report.h"
 
 #include "base/quote.h"
 #include "base/words.h"
-#include "cli/summary.h"
 #include "output/compat/gnu.h"
-#include "output/csv/csv.h"
-#include "output/csv/timeline.h"
-#include "output/html/page.h"
-#include "output/trace/trace.h"
-#include "output/view/budgets.h"
+#include "output/view/headline.h"
 #include "programs/report/ranking.h"
 #include "record/figure.h"
-#include "record/json/write.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-struct tour {
+static const struct {
+	const char *name;
+	const struct output_format *format;
+} outputs[] = {
+#define OUTPUT(id, name, ...) { #name, &name##_output },
+#include "output/outputs.def"
+};
+
+struct record_pass {
 	struct report *report;
 	size_t count;
 	struct record first; /* held back until it is known whether it is the only one */
 	struct ranking ranking;
 	bool knows_sort; /* some record has had that figure */
-	struct trace trace;
-	struct buf csv_header;
-	bool csv_is_short, format_is_odd;
+	bool has_warned_of_format;
 };
 
 /* %C prints the words as they are, and these come from a file. */
@@ -43,73 +44,55 @@ static char **visible_words(char *const *command)
 	return words;
 }
 
-static void add_report(struct report *report, const struct record *record)
+static void add_text(struct report *report, const struct record *record)
 {
-	const struct report_options *options = report->options;
-	struct lines lines = report_lines(report);
+	struct output_options style = report->options->style;
+	struct output *output = &report->files[OUTPUT_TEXT].output;
 	struct record shown = *record;
 	char **words = NULL;
 
-	if (!lines.out)
+	if (!report_output(report, OUTPUT_TEXT))
 		return;
-	if (options->layout == LAYOUT_GNU)
+	style.colour = style.layout == LAYOUT_OWN && report_lines(report).colour;
+	if (style.layout == LAYOUT_GNU)
 		shown.command = words = visible_words(record->command);
+	output->options = &style;
 	if (shown.command)
-		summary_report(lines.out, &options->shared, options->layout, &shown,
-			       lines.colour && options->layout == LAYOUT_OWN);
+		text_output.write(output, &shown);
 	else
-		lines.out->failed = true;
+		output->text.failed = true;
+	output->options = NULL;
 	free(words);
 }
 
-/* Rows are written as they come, so the first record decides on the columns. */
-static void add_csv(struct tour *tour, const struct record *record)
+/* Gives the record to each output that is wanted: as its only one, or as one of many. */
+static void feed_outputs(struct report *report, const struct record *record, bool is_only)
 {
-	struct buf *out = report_output(tour->report, OUTPUT_CSV);
-
-	if (!out)
-		return;
-	if (tour->csv_header.len == 0) {
-		csv_header(&tour->csv_header, record->counters, record->counter_count);
-		buf_puts(out, buf_text(&tour->csv_header));
-	}
-	const char *header = buf_text(&tour->csv_header);
-	for (size_t i = 0; i < record->counter_count && !tour->csv_is_short; i++) {
-		const struct counter *counter = &record->counters[i];
-		tour->csv_is_short = measured(counter->value) &&
-				     !record_find_counter(&tour->first, counter->name);
-		if (tour->csv_is_short)
-			report_say(tour->report, STATUS_PASSED_OVER,
-				   "the CSV has columns for the events of the first record only, "
-				   "and so lacks %s",
-				   counter->name);
-	}
-	csv_rows(out, header, record);
-}
-
-static void write_one(struct tour *tour, const struct record *record)
-{
-	struct report *report = tour->report;
-	struct buf *out;
-
-	add_report(report, record);
-	add_csv(tour, record);
-	if ((out = report_output(report, OUTPUT_JSON)))
-		record_json(out, record, JSON_DOCUMENT);
-	if ((out = report_output(report, OUTPUT_HTML)))
-		page_of_record(out, record);
-	if ((out = report_output(report, OUTPUT_TRACE)))
-		trace_of_record(out, record);
-	if ((out = report_output(report, OUTPUT_TIMELINE))) {
-		progress_csv_header(out);
-		for (size_t i = 0; i < record->timeline.count; i++)
-			progress_csv_row(out, &record->timeline.rows[i]);
-		if (record->timeline.count == 0)
-			report_say(report, 0,
-				   "the record has no timeline; one made with -a never has");
+	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
+		const struct output_format *format = outputs[kind].format;
+		struct output *output = &report->files[kind].output;
+		if (!report_output(report, kind) || (!is_only && !output->state))
+			continue;
+		output->options = &report->options->style;
+		(is_only ? format->write : format->add)(output, record);
+		if (output->warning.len > 0)
+			report_say(report, is_only ? 0 : STATUS_PASSED_OVER, "%s",
+				   output->warning.data);
+		buf_free(&output->warning);
 	}
 }
 
+static void end_outputs(struct report *report)
+{
+	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
+		struct output *output = &report->files[kind].output;
+		if (output->options && output->state && outputs[kind].format->end)
+			outputs[kind].format->end(output);
+		free(output->state);
+	}
+}
+
+/* Of many records, the page is that of their table. */
 static bool needs_table(struct report *report)
 {
 	return report_output(report, OUTPUT_HTML) ||
@@ -128,44 +111,50 @@ static double key_of(const struct record *record, const char *sort)
 	return record->started_ns ? -(double)record->started_ns : UNMEASURED;
 }
 
-static void add_one_of_many(struct tour *tour, const struct record *record)
+static void add_one_of_many(struct record_pass *pass, const struct record *record)
 {
-	struct report *report = tour->report;
+	struct report *report = pass->report;
 	const struct report_options *options = report->options;
-	struct buf *out = report_output(report, OUTPUT_TEXT);
+	struct buf *text = report_output(report, OUTPUT_TEXT);
 
-	if (out && options->each && options->layout == LAYOUT_OWN && record != &tour->first)
-		buf_putc(out, '\n');
+	if (text && options->each && options->style.layout == LAYOUT_OWN && record != &pass->first)
+		buf_putc(text, '\n');
 	if (options->each)
-		add_report(report, record);
-	add_csv(tour, record);
-	if ((out = report_output(report, OUTPUT_JSON)))
-		record_json(out, record, JSON_LINE);
-	if (tour->trace.json.out)
-		trace_add(&tour->trace, record);
+		add_text(report, record);
+	feed_outputs(report, record, false);
 	if (needs_table(report) &&
-	    !ranking_add(&tour->ranking, record, key_of(record, options->sort)))
+	    !ranking_add(&pass->ranking, record, key_of(record, options->sort)))
 		give_up_table(report);
 }
 
-static void begin_many(struct tour *tour)
+static void begin_many(struct record_pass *pass)
 {
-	struct buf *out = report_output(tour->report, OUTPUT_TRACE);
-
-	if (report_output(tour->report, OUTPUT_TIMELINE))
-		report_say(tour->report, STATUS_OWN_FAILURE,
-			   "--timeline takes one record, and there are more");
-	if (out)
-		trace_begin(&tour->trace, out);
-	add_one_of_many(tour, &tour->first);
+	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
+		const struct output_format *format = outputs[kind].format;
+		struct output *output = &pass->report->files[kind].output;
+		if (!report_output(pass->report, kind) || kind == OUTPUT_HTML)
+			continue;
+		if (!format->add)
+			report_say(pass->report, STATUS_OWN_FAILURE,
+				   "--%s takes one record, and there are more", outputs[kind].name);
+		else if (!(output->state = calloc(1, MAX(format->state_size, 1))))
+			output->text.failed = true;
+	}
+	add_one_of_many(pass, &pass->first);
 }
 
-static void finish_many(struct tour *tour)
+static void write_one(struct report *report, const struct record *record)
 {
-	const struct report_options *options = tour->report->options;
-	struct lines lines = report_lines(tour->report);
-	struct buf *page = report_output(tour->report, OUTPUT_HTML);
-	struct ranking *ranking = &tour->ranking;
+	add_text(report, record);
+	feed_outputs(report, record, true);
+}
+
+static void finish_many(struct record_pass *pass)
+{
+	const struct report_options *options = pass->report->options;
+	struct lines lines = report_lines(pass->report);
+	struct buf *page = report_output(pass->report, OUTPUT_HTML);
+	struct ranking *ranking = &pass->ranking;
 	int metric = metric_find(options->sort);
 
 	if (metric >= 0)
@@ -173,7 +162,7 @@ static void finish_many(struct tour *tour)
 	else if (!same(options->sort, SORT_BY_START))
 		ranking->event = options->sort;
 	if (!ranking_conclude(ranking)) {
-		give_up_table(tour->report);
+		give_up_table(pass->report);
 		return;
 	}
 	if (page)
@@ -184,7 +173,7 @@ static void finish_many(struct tour *tour)
 
 static bool check_budget_names(struct report *report, const struct record *record)
 {
-	const struct budgets *budgets = &report->options->shared.budgets;
+	const struct budgets *budgets = &report->options->budgets;
 	struct error err;
 
 	for (size_t i = 0; i < budgets->count; i++) {
@@ -199,7 +188,7 @@ static bool check_budget_names(struct report *report, const struct record *recor
 }
 
 struct format_check {
-	struct tour *tour;
+	struct record_pass *pass;
 	const struct record *record;
 	const char *place;
 };
@@ -209,17 +198,17 @@ static void check_format_name(void *context, const char *name)
 {
 	struct format_check *check = context;
 
-	if (check->tour->format_is_odd || figure_find(check->record, name) >= 0)
+	if (check->pass->has_warned_of_format || figure_find(check->record, name) >= 0)
 		return;
-	check->tour->format_is_odd = true;
-	report_say(check->tour->report, STATUS_PASSED_OVER,
+	check->pass->has_warned_of_format = true;
+	report_say(check->pass->report, STATUS_PASSED_OVER,
 		   "%s: the format's '%s' is no metric, nor an event of this record", check->place,
 		   name);
 }
 
-static void judge(struct report *report, struct record *record, const char *place)
+static void check_budgets(struct report *report, struct record *record, const char *place)
 {
-	bool all_met = budgets_judge(&report->options->shared.budgets, record);
+	bool all_met = budgets_judge(&report->options->budgets, record);
 	struct buf text = { 0 };
 
 	if (!all_met)
@@ -240,46 +229,45 @@ static void judge(struct report *report, struct record *record, const char *plac
 
 static bool take(void *context, struct record *record, const char *place)
 {
-	struct tour *tour = context;
-	const struct report_options *options = tour->report->options;
+	struct record_pass *pass = context;
+	const struct report_options *options = pass->report->options;
 
-	if (tour->count == 0 && !check_budget_names(tour->report, record))
+	if (pass->count == 0 && !check_budget_names(pass->report, record))
 		return false;
-	if (options->shared.budgets.count > 0)
-		judge(tour->report, record, place);
-	if (options->shared.format)
-		gnu_format_needs(options->shared.format, check_format_name,
-				 &(struct format_check){ tour, record, place });
-	tour->knows_sort |= figure_find(record, options->sort) >= 0;
-	if (++tour->count == 1) {
-		tour->first = *record;
+	if (options->budgets.count > 0)
+		check_budgets(pass->report, record, place);
+	if (options->style.format)
+		gnu_format_needs(options->style.format, check_format_name,
+				 &(struct format_check){ pass, record, place });
+	pass->knows_sort |= figure_find(record, options->sort) >= 0;
+	if (++pass->count == 1) {
+		pass->first = *record;
 		record_init(record);
 		return true;
 	}
-	if (tour->count == 2)
-		begin_many(tour);
-	add_one_of_many(tour, record);
+	if (pass->count == 2)
+		begin_many(pass);
+	add_one_of_many(pass, record);
 	return true;
 }
 
 void report_records(struct report *report)
 {
 	const struct report_options *options = report->options;
-	struct tour tour = { .report = report, .knows_sort = same(options->sort, SORT_BY_START) };
+	struct record_pass pass = { .report = report,
+				    .knows_sort = same(options->sort, SORT_BY_START) };
 
-	record_init(&tour.first);
-	ranking_init(&tour.ranking);
-	if (report_read(report, options->paths, options->path_count, take, &tour)) {
-		if (!tour.knows_sort)
+	record_init(&pass.first);
+	ranking_init(&pass.ranking);
+	if (report_read(report, options->paths, options->path_count, take, &pass)) {
+		if (!pass.knows_sort)
 			report_refuse_sort(report);
-		else if (tour.count == 1)
-			write_one(&tour, &tour.first);
+		else if (pass.count == 1)
+			write_one(report, &pass.first);
 		else
-			finish_many(&tour);
+			finish_many(&pass);
 	}
-	if (tour.trace.json.out)
-		trace_end(&tour.trace);
-	record_free(&tour.first);
-	ranking_free(&tour.ranking);
-	buf_free(&tour.csv_header);
+	end_outputs(report);
+	record_free(&pass.first);
+	ranking_free(&pass.ranking);
 }

@@ -2,25 +2,23 @@
 
 #include "programs/report/report.h"
 
-#include "cli/measure/live.h"
-#include "cli/message.h"
+#include "cli/program.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WORTH_A_WRITE (64 * KIB)
+#define LEAST_WRITE (64 * KIB)
 
 void report_say(struct report *report, int status, const char *format, ...)
 {
-	struct buf text = { 0 }, line = { 0 };
+	struct buf text = { 0 };
 	va_list args;
 
 	va_start(args, format);
 	buf_vprintf(&text, format, args);
 	va_end(args);
-	message_add(&line, &report->options->shared, "%s", buf_text(&text));
-	message_flush(&line);
+	program_say("%s", buf_text(&text));
 	buf_free(&text);
 	report->status = MAX(report->status, status);
 }
@@ -47,7 +45,7 @@ static bool find_file(const char *path, int standard_fd, struct stat *file)
 /* How many of the outputs go to this file. */
 static size_t count_writers(const struct report *report, const struct stat *file)
 {
-	const char *const *paths = report->options->shared.files;
+	const char *const *paths = report->options->files;
 	size_t count = 0;
 	struct stat output;
 
@@ -60,7 +58,7 @@ static size_t count_writers(const struct report *report, const struct stat *file
 static int check_distinct(const struct report *report, struct error *err)
 {
 	const struct report_options *options = report->options;
-	const char *const *paths = options->shared.files;
+	const char *const *paths = options->files;
 	struct stat file;
 
 	for (size_t i = 0; i < options->path_count; i++)
@@ -98,7 +96,7 @@ static bool holds_records(const char *path)
 /* A file is neither made nor emptied until there is something to put into it. */
 static int prepare(struct report *report, struct error *err)
 {
-	const char *const *paths = report->options->shared.files;
+	const char *const *paths = report->options->files;
 
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
 		struct report_file *file = &report->files[kind];
@@ -130,17 +128,16 @@ bool report_open(struct report *report, const struct report_options *options)
 
 struct buf *report_output(struct report *report, enum output_kind kind)
 {
-	return report->files[kind].is_wanted ? &report->files[kind].text : NULL;
+	return report->files[kind].is_wanted ? &report->files[kind].output.text : NULL;
 }
 
 struct lines report_lines(struct report *report)
 {
-	const char *path = report->options->shared.files[OUTPUT_TEXT],
-		   *refusal = getenv("NO_COLOR");
+	const char *path = report->options->files[OUTPUT_TEXT];
 
 	return (struct lines){ .out = report_output(report, OUTPUT_TEXT),
-			       .colour = path && same(path, "-") && !(refusal && *refusal) &&
-					 terminal_takes_escapes(STDOUT_FILENO) };
+			       .colour = path && same(path, "-") &&
+					 terminal_takes_colour(STDOUT_FILENO) };
 }
 
 /* What is written in one piece appears whole or not at all. */
@@ -152,7 +149,7 @@ static int write_out(struct report_file *file, bool last, struct error *err)
 			return -1;
 	}
 	file->has_begun = true;
-	return sink_write(&file->sink, &file->text, last, err);
+	return sink_write(&file->sink, &file->output.text, last, err);
 }
 
 static void write_files(struct report *report, bool last)
@@ -161,15 +158,15 @@ static void write_files(struct report *report, bool last)
 
 	for (struct report_file *file = report->files; file < report->files + OUTPUT_KINDS;
 	     file++) {
-		bool is_due = last ? file->text.len > 0 || file->has_begun
-				   : file->text.len >= WORTH_A_WRITE;
-		if (!file->is_wanted || !(is_due || file->text.failed))
+		bool is_due = last ? file->output.text.len > 0 || file->has_begun
+				   : file->output.text.len >= LEAST_WRITE;
+		if (!file->is_wanted || !(is_due || file->output.text.failed))
 			continue;
 		if (write_out(file, last, &err) < 0) {
 			report_say(report, STATUS_OWN_FAILURE, "cannot write %s", err.text);
 			file->is_wanted = false;
 		}
-		buf_truncate(&file->text, 0);
+		buf_truncate(&file->output.text, 0);
 	}
 }
 
@@ -184,13 +181,13 @@ int report_close(struct report *report)
 	if (!has_failed(report))
 		write_files(report, true);
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		buf_free(&report->files[kind].text);
+		buf_free(&report->files[kind].output.text);
 		sink_close(&report->files[kind].sink);
 	}
 	return report->status;
 }
 
-struct reading {
+struct input_pass {
 	struct report *report;
 	report_taker *take;
 	void *context;
@@ -199,31 +196,31 @@ struct reading {
 
 static bool on_record(void *context, struct record *record, const char *place)
 {
-	struct reading *reading = context;
+	struct input_pass *pass = context;
 
-	reading->count++;
-	return reading->take(reading->context, record, place) && report_flush(reading->report);
+	pass->count++;
+	return pass->take(pass->context, record, place) && report_flush(pass->report);
 }
 
 static void on_trouble(void *context, const char *text)
 {
-	report_say(((struct reading *)context)->report, STATUS_PASSED_OVER, "%s", text);
+	report_say(((struct input_pass *)context)->report, STATUS_PASSED_OVER, "%s", text);
 }
 
 static bool is_output(void *context, const struct stat *file)
 {
-	return count_writers(((struct reading *)context)->report, file) > 0;
+	return count_writers(((struct input_pass *)context)->report, file) > 0;
 }
 
 bool report_read(struct report *report, char *const *paths, size_t count, report_taker *take,
 		 void *context)
 {
-	struct reading reading = { report, take, context, 0 };
+	struct input_pass pass = { report, take, context, 0 };
 
 	inputs_read(paths, count,
-		    &(struct inputs_observer){ &reading, on_record, on_trouble, is_output });
+		    &(struct inputs_observer){ &pass, on_record, on_trouble, is_output });
 	/* Each path has said why it gave none. */
-	if (reading.count == 0)
+	if (pass.count == 0)
 		report->status = STATUS_OWN_FAILURE;
 	return !has_failed(report);
 }

@@ -11,10 +11,10 @@
 
 struct report {
 	const struct report_options *options;
-	int status; /* the gravest so far, which is the highest */
+	int status; /* the highest so far */
 	struct report_file {
 		bool is_wanted, has_begun;
-		struct buf text; /* not written yet */
+		struct output output; /* its text is not written yet */
 		struct sink sink;
 	} files[OUTPUT_KINDS];
 };
@@ -40,5 +40,9 @@ typedef bool report_taker(void *context, struct record *record, const char *plac
 /* Hands over each record, as inputs_read does. False if there is none, or after a failure. */
 bool report_read(struct report *report, char *const *paths, size_t count, report_taker *take,
 		 void *context);
+
+/* The two things that it does: every output, of one record or of many; and --compare. */
+void report_records(struct report *report);
+void report_compare(struct report *report);
 
 #endif

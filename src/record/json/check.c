@@ -1,13 +1,9 @@
+/* What makes JSON unfit to be read as a record. */
 #include "config.h"
-
-#include "record/json/check.h"
 
 #include "record/json/read.h"
 #include "record/json/values.h"
 
-/* A record takes more memory than its text, and some of its lists are searched for each element. */
-#define MOST_NAMES 2000
-#define MOST_ELEMENTS 2000000
 #define MOST_COUNTS 32000000
 
 static bool is_given(const json_t *value)
@@ -17,36 +13,17 @@ static bool is_given(const json_t *value)
 
 static int check_members(const json_t *top, struct error *err)
 {
-	static const struct {
-		const char *key;
-		json_type type;
-		size_t most;
-	} members[] = {
-		{ "command", JSON_ARRAY, MOST_ELEMENTS },
-		{ "exit", JSON_OBJECT, MOST_NAMES },
-		{ "counters", JSON_OBJECT, MOST_NAMES },
-		{ "notes", JSON_OBJECT, 2 * MOST_NAMES },
-		{ "budgets", JSON_ARRAY, MOST_NAMES },
-		{ "mpi", JSON_OBJECT, MOST_NAMES },
-		{ "nccl", JSON_OBJECT, MOST_NAMES },
-		{ "gpus", JSON_ARRAY, MOST_ELEMENTS },
-		{ "processes", JSON_ARRAY, MOST_ELEMENTS },
-		{ "programs", JSON_ARRAY, MOST_ELEMENTS },
-		{ "timeline", JSON_ARRAY, MOST_ELEMENTS },
-		{ "regions", JSON_ARRAY, MOST_ELEMENTS },
-		{ "threads", JSON_ARRAY, MOST_ELEMENTS },
-		{ "ranks", JSON_ARRAY, MOST_ELEMENTS },
-		{ "runs", JSON_ARRAY, MOST_ELEMENTS },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(members); i++) {
-		const json_t *member = json_object_get(top, members[i].key);
-		if (is_given(member) && json_typeof(member) != members[i].type)
-			return error_set(err, 0, "\"%s\" is not %s", members[i].key,
-					 members[i].type == JSON_ARRAY ? "a list" : "an object");
-		if (json_array_size(member) + json_object_size(member) > members[i].most)
-			return error_set(err, 0, "\"%s\" has more than %zu elements",
-					 members[i].key, members[i].most);
+	schema_for_each(&record_schema, field) {
+		const json_t *member = json_object_get(top, field->name);
+		bool is_object = field->type == FIELD_OBJECT || field->flags & IS_KEYED;
+		if (field->most == 0 || !is_given(member))
+			continue;
+		if (json_typeof(member) != (is_object ? JSON_OBJECT : JSON_ARRAY))
+			return error_set(err, 0, "\"%s\" is not %s", field->name,
+					 is_object ? "an object" : "a list");
+		if ((double)(json_array_size(member) + json_object_size(member)) > field->most)
+			return error_set(err, 0, "\"%s\" has more than %.0f elements", field->name,
+					 field->most);
 	}
 	size_t owners = json_array_size(json_object_get(top, "ranks")) +
 			json_array_size(json_object_get(top, "regions")) +
@@ -64,12 +41,11 @@ static int check_figures(const json_t *top, struct error *err)
 	const json_t *exit = json_object_get(top, "exit");
 	const char *name;
 
-	for (int id = 0; id < METRIC_COUNT; id++) {
-		item = json_object_get(metrics, metric_info[id].name);
-		if (is_given(item) &&
-		    !measured(within_reason(value_number(item), most_of_metric(id))))
-			return error_set(err, 0, "\"%s\" is not a number from 0 to %g",
-					 metric_info[id].name, most_of_metric(id));
+	schema_for_each(&metrics_schema, field) {
+		item = json_object_get(metrics, field->name);
+		if (is_given(item) && !measured(within_reason(value_number(item), most_of(field))))
+			return error_set(err, 0, "\"%s\" is not a number from 0 to %g", field->name,
+					 most_of(field));
 	}
 	json_object_foreach(json_object_get(top, "counters"), name, item)
 		if (is_given(item) && !measured(member_count(item, "value")))

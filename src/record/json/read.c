@@ -1,10 +1,10 @@
+/* The members of sections.def that need more than their schema. */
 #include "config.h"
 
 #include "record/json/read.h"
 
 #include "base/words.h"
 #include "record/json/arena.h"
-#include "record/json/check.h"
 #include "record/json/values.h"
 
 #include <errno.h>
@@ -12,6 +12,21 @@
 
 /* Bounds what a damaged record can make the list of missing ranks cost. */
 #define MOST_RANKS 50000000
+
+/* Defines the reader of a section, which need not use its row. False if memory ran out. */
+#define READER(name)                                                                     \
+	static bool name(struct record *record UNUSED, const struct field *field UNUSED, \
+			 const json_t *top UNUSED)
+
+READER(read_section)
+{
+	return read_field(record, field, record, top);
+}
+
+READER(skip)
+{
+	return true;
+}
 
 static void add_bytes(struct buf *out, const char *hex)
 {
@@ -39,7 +54,7 @@ bool read_words(struct record *record, const json_t *list, size_t first,
 	return record->command != NULL;
 }
 
-static bool read_command(struct record *record, const json_t *top)
+READER(read_command)
 {
 	const json_t *hex = json_object_get(top, "command_hex");
 
@@ -48,51 +63,13 @@ static bool read_command(struct record *record, const json_t *top)
 		       : read_words(record, json_object_get(top, "command"), 0, buf_puts);
 }
 
-static struct exit_info read_exit_info(const json_t *owner)
+READER(read_started)
 {
-	const json_t *exit = json_object_get(owner, "exit");
-	int victim = place_of(member_text(exit, "oom_victim"), oom_victim_names, OOM_VICTIMS);
-
-	return (struct exit_info){
-		.status = member_int(exit, "status", 0),
-		.code = member_int(exit, "code", -1),
-		.signal = member_int(exit, "signal", 0),
-		.core_dumped = member_flag(exit, "core_dumped"),
-		.timed_out = member_flag(exit, "timed_out"),
-		.timeout_s = member_amount(exit, "timeout_s"),
-		.oom_victim = victim >= 0 ? victim : OOM_NOBODY,
-		.exec_error = member_int(exit, "exec_errno", 0),
-		.still_running = member_flag(exit, "still_running"),
-	};
+	record->started_ns = *member_text(top, "started") ? member_date(top, "started") : 0;
+	return true;
 }
 
-static void read_metrics(double *metrics, const json_t *owner)
-{
-	const json_t *object = json_object_get(owner, "metrics");
-
-	for (int id = 0; id < METRIC_COUNT; id++)
-		metrics[id] = within_reason(member_number(object, metric_info[id].name),
-					    most_of_metric(id));
-}
-
-static enum limit_source read_source(const json_t *limits, const char *key)
-{
-	return MAX(place_of(member_text(limits, key), limit_source_names, LIMIT_SOURCES), 0);
-}
-
-static struct limits read_limits(const json_t *limits)
-{
-	return (struct limits){
-		.memory_bytes = member_number(limits, "memory_bytes"),
-		.cpus = member_number(limits, "cpus"),
-		.memory_source = read_source(limits, "memory_source"),
-		.cpus_source = read_source(limits, "cpus_source"),
-		.slurm_memory_bytes = member_number(limits, "slurm_memory_bytes"),
-		.slurm_cpus = member_number(limits, "slurm_cpus"),
-	};
-}
-
-static bool read_counters(struct record *record, const json_t *top)
+READER(read_counters)
 {
 	json_t *counters = json_object_get(top, "counters"), *ordered = json_object(), *item;
 	const char *name;
@@ -104,90 +81,106 @@ static bool read_counters(struct record *record, const json_t *top)
 	if (json_is_object(counters) && json_object_update_missing(ordered, counters) < 0)
 		return false;
 	json_object_foreach(ordered, name, item) {
-		struct counter *counter = NEW_ELEMENT(record->counters, record->counter_count);
+		struct counter *counter = field_append(field, record);
+		struct count count = read_count(item);
 		if (!counter)
 			return false;
-		record->counter_count++;
+		*counter = (struct counter){ "", count.value, count.coverage,
+					     member_flag(item, "user_only") };
 		snprintf(counter->name, sizeof(counter->name), "%s", text_bytes(name));
-		counter->value = member_count(item, "value");
-		counter->coverage = member_amount(item, "coverage");
-		counter->user_only = member_flag(item, "user_only");
 	}
 	return true;
 }
 
-/* Warnings go by the order of their list, since tools that sort members leave lists alone. */
-static void read_notes(struct record *record, const json_t *top)
+/*
+ * A tool that sorts members leaves lists alone. So wherever "notes" has a warning, the next one in
+ * the order of "warnings" is taken instead.
+ */
+READER(read_notes)
 {
-	const json_t *warnings = json_object_get(top, "warnings"), *text, *item;
-	json_t *notes = json_object_get(top, "notes"), *warned = json_object();
+	const json_t *reasons = json_object_get(top, "reasons"), *text, *item;
+	json_t *notes = json_object_get(top, "notes"), *warnings = json_object();
 	const char *name;
 	size_t i;
 
-	json_array_foreach(warnings, i, item)
+	json_array_foreach(json_object_get(top, "warnings"), i, item)
 		if (json_is_string(item) &&
 		    json_is_string(json_object_get(notes, json_string_value(item))))
-			json_object_set_new(warned, json_string_value(item), json_true());
-	void *turn = json_object_iter(warned);
+			json_object_set_new(warnings, json_string_value(item), json_true());
+	void *next_warning = json_object_iter(warnings);
 	json_object_foreach(notes, name, text) {
-		bool is_warning = turn && json_object_get(warned, name);
-		const char *due = is_warning ? json_object_iter_key(turn) : name;
+		bool is_warning = next_warning && json_object_get(warnings, name);
+		const char *key = is_warning ? json_object_iter_key(next_warning) : name;
+		int reason = place_of(member_text(reasons, key), reason_codes, REASONS);
 		if (json_is_string(text))
-			(is_warning ? record_warn
-				    : record_note)(record, text_bytes(due), REASON_NONE, "%s",
-						   text_bytes(member_text(notes, due)));
+			(is_warning ? record_warn : record_note)(
+				record, text_bytes(key), MAX(reason, REASON_NONE), "%s",
+				text_bytes(member_text(notes, key)));
 		if (is_warning)
-			turn = json_object_iter_next(warned, turn);
+			next_warning = json_object_iter_next(warnings, next_warning);
 	}
-}
-
-static bool read_gpu(struct record *record, const json_t *item)
-{
-	struct gpu *gpu = NEW_ELEMENT(record->gpus, record->gpu_count);
-
-	if (!gpu)
-		return false;
-	record->gpu_count++;
-	COPY_MEMBER(gpu->vendor, item, "vendor");
-	COPY_MEMBER(gpu->name, item, "name");
-	COPY_MEMBER(gpu->pci, item, "pci");
-	COPY_MEMBER(gpu->host, item, "host");
-	for (int figure = 0; figure < FIGURE_COUNT; figure++)
-		gpu->figure[figure] = member_number(item, gpu_figure_info[figure].name);
 	return true;
 }
 
-static bool read_process(struct record *record, const json_t *item)
+READER(read_helper)
 {
-	struct process_cost *process =
-		NEW_ELEMENT(record->costs.processes, record->costs.process_count);
+	const json_t *helper = json_object_get(top, "helper"), *item;
+	struct preload_data *preload = &record->preload;
+	size_t i;
 
-	if (!process)
-		return false;
-	record->costs.process_count++;
-	process->rank = member_int(item, "rank", 0);
-	process->pid = member_int(item, "pid", 0);
-	process->parent = member_int(item, "parent", 0);
-	COPY_MEMBER(process->name, item, "name");
-	process->cpu_s = member_amount(item, "cpu_s");
-	process->peak_memory_bytes = member_number(item, "peak_memory_bytes");
-	process->start_s = MIN(member_amount(item, "start_s"), LONGEST_RUN_S);
-	process->end_s = MIN(member_amount(item, "end_s"), LONGEST_RUN_S);
+	preload->asked = json_is_object(helper);
+	preload->loaded = member_flag(helper, "loaded");
+	json_array_foreach(json_object_get(helper, "modules"), i, item) {
+		int module = json_is_string(item)
+				     ? place_of(json_string_value(item), module_names, MODULE_COUNT)
+				     : -1;
+		preload->modules |= module >= 0 ? 1U << module : 0;
+	}
+	json_array_foreach(json_object_get(helper, "components"), i, item) {
+		if (i < COMPONENTS_MOST) {
+			COPY_MEMBER(preload->components[i].name, item, "name");
+			COPY_MEMBER(preload->components[i].unit, item, "unit");
+		}
+	}
 	return true;
 }
 
-static bool read_program(struct record *record, const json_t *item)
+/* The section's name is their kind. */
+READER(read_library_calls)
 {
-	struct program_cost *program =
-		NEW_ELEMENT(record->costs.programs, record->costs.program_count);
+	struct frame frame = { .kind = place_of(field->name, frame_kind_names, FRAME_KINDS) };
+	struct call_tree *calls = &record->preload.calls;
+	const json_t *item;
+	const char *name;
 
-	if (!program)
-		return false;
-	record->costs.program_count++;
-	COPY_MEMBER(program->name, item, "name");
-	program->processes = member_int(item, "processes", 0);
-	program->cpu_s = member_amount(item, "cpu_s");
-	program->peak_memory_bytes = member_number(item, "peak_memory_bytes");
+	json_object_foreach(json_object_get(top, field->name), name, item) {
+		frame.name = (char *)text_bytes(name);
+		uint32_t id = call_tree_add(calls, 0, &frame);
+		if (!id || !read_fields(record, calls->schema, call_tree_node(calls, id), item))
+			return false;
+	}
+	return true;
+}
+
+READER(read_size)
+{
+	record->ranks.size = MIN(member_int(top, "size", 0), MOST_RANKS);
+	return true;
+}
+
+READER(read_ranks)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(json_object_get(top, "ranks"), i, item) {
+		if (member_int(item, "rank", MOST_RANKS) >= MOST_RANKS)
+			continue;
+		struct rank *rank = field_append(field, record);
+		if (!rank || !read_fields(record, field->schema, rank, item))
+			return false;
+		record->ranks.size = MAX(record->ranks.size, rank->rank + 1);
+	}
 	return true;
 }
 
@@ -199,92 +192,70 @@ bool keep_row(struct timeline *timeline, const struct row *row)
 
 	if (!(time >= earliest))
 		return true;
-	struct row *kept = NEW_ELEMENT(timeline->rows, timeline->count);
-	if (!kept)
-		return false;
-	*kept = *row;
-	timeline->count++;
-	timeline->limit = MAX(timeline->count, TIMELINE_ROWS);
-	return true;
+	timeline->limit = MAX(timeline->count + 1, TIMELINE_ROWS);
+	return APPEND(timeline->rows, timeline->count, *row);
 }
 
-static bool read_row(struct record *record, const json_t *item)
+READER(read_timeline)
 {
-	struct row row;
-
-	for (int id = 0; id < COLUMN_COUNT; id++)
-		row.value[id] = member_number(item, column_info[id].name);
-	return keep_row(&record->timeline, &row);
-}
-
-static char *copy_if_any(const char *text)
-{
-	return *text ? strdup(text) : NULL;
-}
-
-static bool read_rank(struct record *record, const json_t *item)
-{
-	const json_t *binding = json_object_get(item, "binding"),
-		     *counters = json_object_get(item, "counters");
-	int number = member_int(item, "rank", MOST_RANKS);
-
-	if (number >= MOST_RANKS)
-		return true;
-	struct rank *rank = NEW_ELEMENT(record->ranks.list, record->ranks.count);
-	if (!rank)
-		return false;
-	record->ranks.count++;
-	record->ranks.size = MAX(record->ranks.size, number + 1);
-	rank->rank = number;
-	rank->pid = member_int(item, "pid", 0);
-	COPY_MEMBER(rank->host, item, "host");
-	rank->exit = read_exit_info(item);
-	read_metrics(rank->metrics, item);
-	rank->mpi_s = member_number(item, "mpi_s");
-	rank->cpus = copy_if_any(member_text(binding, "cpus"));
-	rank->cores = copy_if_any(member_text(binding, "cores"));
-	rank->counts = calloc(record->counter_count + 1, sizeof(*rank->counts));
-	for (size_t i = 0; rank->counts && i < record->counter_count; i++)
-		rank->counts[i] =
-			member_count(member_named(counters, record->counters[i].name), "value");
-	return true;
-}
-
-static bool read_lists(struct record *record, const json_t *top)
-{
-	static const struct {
-		const char *key;
-		bool (*read)(struct record *record, const json_t *item);
-	} lists[] = {
-		{ "gpus", read_gpu },         { "processes", read_process },
-		{ "programs", read_program }, { "timeline", read_row },
-		{ "ranks", read_rank },
-	};
 	const json_t *item;
+	struct row row;
 	size_t i;
 
-	for (size_t list = 0; list < COUNT_OF(lists); list++)
-		json_array_foreach(json_object_get(top, lists[list].key), i, item)
-			if (!lists[list].read(record, item))
-				return false;
+	json_array_foreach(json_object_get(top, "timeline"), i, item)
+		if (!read_fields(record, field->schema, &row, item) ||
+		    !keep_row(&record->timeline, &row))
+			return false;
+	return true;
+}
+
+/* An element that is not a record, or is a series itself, is passed over. */
+static bool read_run(struct series *series, const json_t *item)
+{
+	struct error err = { .cause = 0 };
+	struct record run;
+
+	record_init(&run);
+	bool is_run = !json_object_get(item, "runs") && read_top(&run, item, &err) == 0;
+	if (is_run && series_add(series, &run))
+		return true;
+	record_free(&run);
+	return !is_run && err.cause == 0;
+}
+
+READER(read_series)
+{
+	const json_t *repeat = json_object_get(top, "repeat"), *item;
+	struct series *series = &record->series;
+	size_t i;
+
+	json_array_foreach(json_object_get(top, "runs"), i, item)
+		if (!read_run(series, item))
+			return false;
+	if (series->count > 0) {
+		int count = (int)series->count;
+		series->planned = member_int(repeat, "planned", count);
+		series->warmups = member_int(repeat, "warmup", 0);
+		series->counted = MIN(member_int(repeat, "counted", count), count);
+		series->typical = MIN(member_int(repeat, "typical", 0), count - 1);
+		series->stopped_by =
+			MIN(member_int(repeat, "stopped_by", 0), STATUS_SIGNAL_BASE - 1);
+	}
 	return true;
 }
 
 int read_top(struct record *record, const json_t *top, struct error *err)
 {
+	static __typeof__(skip) *const readers[] = {
+#define SECTION(storage, write, read, merge) read,
+#include "record/sections.def"
+	};
+
 	if (check_record(top, err) < 0)
 		return -1;
-	COPY_MEMBER(record->host, top, "host");
-	record->pid = member_int(top, "pid", 0);
-	record->started_ns = *member_text(top, "started") ? member_date(top, "started") : 0;
-	record->exit = read_exit_info(top);
-	record->limits = read_limits(json_object_get(top, "limits"));
-	record->ranks.size = MIN(member_int(top, "size", 0), MOST_RANKS);
-	read_metrics(record->metrics, top);
-	read_notes(record, top);
-	if (!read_command(record, top) || !read_counters(record, top) || !read_lists(record, top) ||
-	    !read_preload(record, top) || !read_series(record, top))
-		return error_set(err, ENOMEM, "cannot hold the record");
+	for (size_t i = 0; i < COUNT_OF(readers); i++)
+		if (!readers[i](record, &record_schema.fields[i], top))
+			return error_set(err, ENOMEM, "cannot hold the record");
 	return 0;
 }
 

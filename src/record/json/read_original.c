@@ -70,7 +70,7 @@ static double read_value(const json_t *owner, const char *name, enum metric like
 	if (unit == UNIT_SECONDS)
 		value *= size_of_unit(metric, unit) / (double)SECOND;
 	return within_reason(like == METRIC_MAX_RSS ? value * PEAK_RSS_CORRECTION : value,
-			     most_of_metric(like));
+			     most_of(&metrics_schema.fields[like]));
 }
 
 static void read_metrics(double *metrics, const json_t *owner)

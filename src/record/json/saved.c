@@ -5,7 +5,6 @@
 #include "record/json/arena.h"
 #include "record/json/values.h"
 #include "record/merge/merge.h"
-#include "record/round.h"
 
 static bool has_wall_time(const struct record *record, bool is_part)
 {

@@ -22,19 +22,11 @@ json_t *read_json(const char *text, size_t len, json_error_t *failure)
 	return json_loadb(text, len, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, failure);
 }
 
-double most_of_metric(enum metric metric)
+double most_of(const struct field *field)
 {
-	if (metric == METRIC_WALL)
-		return LONGEST_RUN_S;
-	return metric_info[metric].unit == UNIT_SECONDS ? MOST_SECONDS : MOST_AMOUNT;
-}
-
-double member_number(const json_t *object, const char *key)
-{
-	double value = value_number(json_object_get(object, key));
-
-	return within_reason(value, value > MOST_SECONDS && has_suffix(key, "_s") ? MOST_SECONDS
-										  : MOST_AMOUNT);
+	if (field->most > 0)
+		return field->most;
+	return field->unit == UNIT_SECONDS ? MOST_SECONDS : MOST_AMOUNT;
 }
 
 /* "Z", "+05:30", "-0500" or nothing, as seconds east of UTC. */

@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdio.h>
 
-#define LONGEST_RUN_S 1e9
 #define MOST_COUNT 1e27
 
 /* Between arena_begin and arena_end. */
@@ -27,8 +26,8 @@ static inline double within_reason(double value, double most)
 	return value >= 0 && value <= most ? value : UNMEASURED;
 }
 
-double most_of_metric(enum metric metric);
-double member_number(const json_t *object, const char *key);
+/* The highest value of a field that is believed. */
+double most_of(const struct field *field);
 
 /* A count that is the difference of two events can be below zero. */
 static inline double member_count(const json_t *object, const char *key)
@@ -37,15 +36,9 @@ static inline double member_count(const json_t *object, const char *key)
 	return value > -MOST_COUNT && value < MOST_COUNT ? value : UNMEASURED;
 }
 
-/* For sums, where nothing is 0. */
-static inline double member_amount(const json_t *object, const char *key)
-{
-	return fold(FOLD_LAST, 0, member_number(object, key));
-}
-
 static inline int member_int(const json_t *object, const char *key, int otherwise)
 {
-	double value = member_number(object, key);
+	double value = value_number(json_object_get(object, key));
 	return value >= 0 && value < INT_MAX ? (int)value : otherwise;
 }
 
@@ -72,13 +65,6 @@ const json_t *member_named(const json_t *object, const char *name);
 #define COPY_MEMBER(to, object, key) \
 	snprintf(to, sizeof(to), "%s", text_bytes(member_text(object, key)))
 
-/* Grows an array of a record, and gives the new element, zeroed and not yet counted; or NULL. */
-#define NEW_ELEMENT(array, count)                                                      \
-	__extension__({                                                                \
-		__typeof__(array) grown_ = array_grow(array, count, sizeof(*(array))); \
-		grown_ ? &((array) = grown_)[count] : NULL;                            \
-	})
-
 /* The place of a name in a table; -1 if it is not there. */
 static inline int place_of(const char *name, const char *const *names, int count)
 {
@@ -87,8 +73,18 @@ static inline int place_of(const char *name, const char *const *names, int count
 	return count;
 }
 
-/* One count for each of the record's counters, from a member "counters"; to be freed. */
-struct count *read_counts(const struct record *record, const json_t *owner);
+/* Reads the member that the row describes from `object` into `item`. False if memory ran out. */
+bool read_field(const struct record *record, const struct field *field, void *item,
+		const json_t *object);
+
+/* The same for all the members of a struct. */
+bool read_fields(const struct record *record, const struct schema *schema, void *item,
+		 const json_t *object);
+
+struct count read_count(const json_t *count);
+
+/* Fails if the JSON is unfit to be read as a record. Lesser faults only read as nothing. */
+int check_record(const json_t *top, struct error *err);
 
 /* Makes the command of a list of words, from the `first` on. False if memory ran out. */
 bool read_words(struct record *record, const json_t *list, size_t first,
@@ -96,12 +92,6 @@ bool read_words(struct record *record, const json_t *list, size_t first,
 
 /* Adds a row, unless it is out of order. False if memory ran out. */
 bool keep_row(struct timeline *timeline, const struct row *row);
-
-/* What --preload adds. False if memory ran out. */
-bool read_preload(struct record *record, const json_t *top);
-
-/* What --repeat and --budget add. False if memory ran out. */
-bool read_series(struct record *record, const json_t *top);
 
 /* A whole record, as read_record does it. */
 int read_top(struct record *record, const json_t *top, struct error *err);

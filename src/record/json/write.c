@@ -1,18 +1,22 @@
+/* The members of sections.def that need more than their schema. */
 #include "config.h"
 
 #include "record/json/write.h"
 
 #include "base/calendar.h"
 #include "base/quote.h"
-#include "output/text/counters.h"
-#include "output/text/gpus.h"
-#include "output/text/series.h"
-#include "output/view/budgets.h"
-#include "record/json/write_preload.h"
-#include "record/json/write_ranks.h"
+#include "record/figure.h"
+#include "record/json/write_fields.h"
 
 /* Members of the record get a line each, and so do their elements. */
 #define SPREAD 2
+
+/* Defines a field_writer, which need not use its row. */
+#define WRITER(name)                                                                      \
+	static void name(const struct record_writer *w, const struct field *field UNUSED, \
+			 const void *item UNUSED)
+
+static void write_sections(struct json *j, const struct record *record, enum json_layout layout);
 
 static void add_hex(struct json *j, const char *word)
 {
@@ -24,12 +28,13 @@ static void add_hex(struct json *j, const char *word)
 	buf_free(&hex);
 }
 
-static void add_command(struct json *j, char *const *command)
+WRITER(write_command)
 {
+	struct json *j = w->json;
 	bool all_text = true;
 
 	json_begin_array(j, "command");
-	for (char *const *word = command; *word; word++) {
+	for (char *const *word = w->record->command; *word; word++) {
 		json_text(j, NULL, *word);
 		all_text = all_text && utf8_valid(*word);
 	}
@@ -38,138 +43,233 @@ static void add_command(struct json *j, char *const *command)
 		return;
 	/* A stray byte and the four characters of its escape look alike above, but not here. */
 	json_begin_array(j, "command_hex");
-	for (char *const *word = command; *word; word++)
+	for (char *const *word = w->record->command; *word; word++)
 		add_hex(j, *word);
 	json_end_array(j);
 }
 
-void exit_info_json(struct json *j, const struct exit_info *exit_info)
+WRITER(write_started)
 {
-	json_begin_object(j, "exit");
-	json_whole(j, "status", exit_info->status);
-	json_number(j, "code", exit_info->code >= 0 ? exit_info->code : UNMEASURED, 0);
-	json_number(j, "signal", exit_info->signal ? exit_info->signal : UNMEASURED, 0);
-	json_bool(j, "core_dumped", exit_info->core_dumped);
-	json_bool(j, "oom_killed", exit_info->oom_victim != OOM_NOBODY);
-	json_text(j, "oom_victim", oom_victim_names[exit_info->oom_victim]);
-	json_bool(j, "timed_out", exit_info->timed_out);
-	json_number(j, "timeout_s", exit_info->timed_out ? exit_info->timeout_s : UNMEASURED, 6);
-	json_number(j, "exec_errno", exit_info->exec_error ? exit_info->exec_error : UNMEASURED, 0);
-	json_bool(j, "still_running", exit_info->still_running);
-	json_end_object(j);
+	json_text(w->json, "started", calendar_rfc3339(w->record->started_ns).text);
 }
 
-void metrics_json(struct json *j, const double *metrics)
+WRITER(write_counters)
 {
-	json_begin_object(j, "metrics");
-	for (int id = 0; id < METRIC_COUNT; id++)
-		json_number(j, metric_info[id].name, metrics[id],
-			    unit_decimals(metric_info[id].unit));
-	json_end_object(j);
-}
+	const struct counter *counters = w->record->counters;
+	size_t count = w->record->counter_count;
+	struct json *j = w->json;
 
-/* The order of the counters, which a tool that sorts members would otherwise lose. */
-static void add_events(struct json *j, const struct record *record)
-{
-	if (record->counter_count < 2)
+	json_begin_object(j, "counters");
+	for (size_t i = 0; i < count; i++) {
+		/* Even a terse record names every event, since ranks merge only if these agree. */
+		j->terse &= measured(counters[i].value);
+		write_count(j, &counters[i],
+			    (struct count){ counters[i].value, counters[i].coverage }, false);
+		j->terse = w->layout == JSON_PART;
+	}
+	json_end_object(j);
+	if (count < 2)
 		return;
+	/* Their order, which a tool that sorts members would otherwise lose. */
 	json_begin_array(j, "events");
-	for (size_t i = 0; i < record->counter_count; i++)
-		json_text(j, NULL, record->counters[i].name);
+	for (size_t i = 0; i < count; i++)
+		json_text(j, NULL, counters[i].name);
 	json_end_array(j);
 }
 
-static void add_limits(struct json *j, const struct limits *limits)
+WRITER(write_notes)
 {
-	json_begin_object(j, "limits");
-	json_number(j, "memory_bytes", limits->memory_bytes, 0);
-	json_text(j, "memory_source", limit_source_names[limits->memory_source]);
-	json_number(j, "cpus", limits->cpus, 3);
-	json_text(j, "cpus_source", limit_source_names[limits->cpus_source]);
-	json_number(j, "slurm_memory_bytes", limits->slurm_memory_bytes, 0);
-	json_number(j, "slurm_cpus", limits->slurm_cpus, 0);
-	json_end_object(j);
-}
+	const struct note *notes = w->record->notes;
+	size_t count = w->record->note_count;
+	struct json *j = w->json;
+	bool has_reasons = false;
 
-static void add_timeline(struct json *j, const struct timeline *timeline)
-{
-	json_begin_array(j, "timeline");
-	for (size_t i = 0; i < timeline->count; i++) {
-		json_begin_object(j, NULL);
-		for (int id = 0; id < COLUMN_COUNT; id++)
-			json_number(j, column_info[id].name, timeline->rows[i].value[id],
-				    unit_decimals(column_info[id].unit));
-		json_end_object(j);
-	}
-	json_end_array(j);
-}
-
-static void add_costs(struct json *j, const struct costs *costs, bool with_ranks)
-{
-	json_begin_array(j, "processes");
-	for (size_t i = 0; i < costs->process_count; i++) {
-		const struct process_cost *process = &costs->processes[i];
-		json_begin_object(j, NULL);
-		if (with_ranks)
-			json_whole(j, "rank", process->rank);
-		json_whole(j, "pid", process->pid);
-		json_whole(j, "parent", process->parent);
-		json_text(j, "name", process->name);
-		json_number(j, "cpu_s", process->cpu_s, 6);
-		json_number(j, "peak_memory_bytes", process->peak_memory_bytes, 0);
-		json_number(j, "start_s", process->start_s, 6);
-		json_number(j, "end_s", process->end_s, 6);
-		json_end_object(j);
-	}
-	json_end_array(j);
-
-	json_begin_array(j, "programs");
-	for (size_t i = 0; i < costs->program_count; i++) {
-		const struct program_cost *program = &costs->programs[i];
-		json_begin_object(j, NULL);
-		json_text(j, "name", program->name);
-		json_whole(j, "processes", (int64_t)program->processes);
-		json_number(j, "cpu_s", program->cpu_s, 6);
-		json_number(j, "peak_memory_bytes", program->peak_memory_bytes, 0);
-		json_end_object(j);
-	}
-	json_end_array(j);
-}
-
-static void add_notes(struct json *j, const struct record *record)
-{
 	json_begin_object(j, "notes");
-	for (size_t i = 0; i < record->note_count; i++)
-		json_text(j, record->notes[i].name, record->notes[i].text);
+	for (size_t i = 0; i < count; i++) {
+		json_text(j, notes[i].name, notes[i].text);
+		has_reasons |= notes[i].reason != REASON_NONE;
+	}
 	json_end_object(j);
 
 	json_begin_array(j, "warnings");
-	for (size_t i = 0; i < record->note_count; i++)
-		if (record->notes[i].warning)
-			json_text(j, NULL, record->notes[i].name);
+	for (size_t i = 0; i < count; i++)
+		if (notes[i].warning)
+			json_text(j, NULL, notes[i].name);
+	json_end_array(j);
+
+	if (!has_reasons)
+		return;
+	json_begin_object(j, "reasons");
+	for (size_t i = 0; i < count; i++)
+		if (notes[i].reason != REASON_NONE)
+			json_text(j, notes[i].name, reason_codes[notes[i].reason]);
+	json_end_object(j);
+}
+
+WRITER(write_helper)
+{
+	const struct preload_data *preload = &w->record->preload;
+	struct json *j = w->json;
+
+	json_begin_object(j, "helper");
+	json_bool(j, "loaded", preload->loaded);
+	json_begin_array(j, "modules");
+	for (int module = 0; module < MODULE_COUNT; module++)
+		if (preload_has(preload, module))
+			json_text(j, NULL, module_names[module]);
+	json_end_array(j);
+	json_begin_array(j, "components");
+	for (int i = 0; i < COMPONENTS_MOST; i++) {
+		if (!preload->components[i].name[0])
+			continue;
+		json_begin_object(j, NULL);
+		json_text(j, "name", preload->components[i].name);
+		json_text(j, "unit", preload->components[i].unit);
+		json_end_object(j);
+	}
+	json_end_array(j);
+	json_end_object(j);
+}
+
+/* Those whose kind is the section's name. */
+WRITER(write_library_calls)
+{
+	const struct call_tree *calls = &w->record->preload.calls;
+
+	json_begin_object(w->json, field->name);
+	for (uint32_t id = 1; id <= calls->count; id++) {
+		const struct frame *frame = call_tree_frame(calls, id);
+		if (!same(frame_kind_names[frame->kind], field->name))
+			continue;
+		json_begin_object(w->json, frame->name);
+		write_fields(w, calls->schema, call_tree_node(calls, id));
+		json_end_object(w->json);
+	}
+	json_end_object(w->json);
+}
+
+static void add_spread(struct json *j, const char *name, struct spread spread, int decimals)
+{
+	if (!measured(spread.mean)) {
+		json_nothing(j, name);
+		return;
+	}
+	json_begin_object(j, name);
+	json_number(j, "min", spread.min, decimals);
+	json_number(j, "mean", spread.mean, MAX(decimals, 2));
+	json_number(j, "max", spread.max, decimals);
+	json_number(j, "stddev", spread.stddev, MAX(decimals, 2));
+	json_whole(j, "min_rank", spread.min_rank);
+	json_whole(j, "max_rank", spread.max_rank);
+	json_number(j, "imbalance", spread.max / spread.mean, 4);
+	json_end_object(j);
+}
+
+static void add_summary_of_ranks(struct json *j, const struct ranks *ranks)
+{
+	json_begin_object(j, "summary");
+	for (int id = 0; id < METRIC_COUNT; id++)
+		add_spread(j, metric_info[id].name, ranks_spread(ranks, id),
+			   unit_decimals(metric_info[id].unit));
+	add_spread(j, "mpi_percent", ranks_spread(ranks, FIGURE_MPI_PERCENT), 2);
+	json_end_object(j);
+}
+
+static void add_missing(struct json *j, const struct ranks *ranks)
+{
+	size_t cursor = 0;
+
+	json_begin_array(j, "missing_ranks");
+	for (int rank = 0, count; (count = ranks_next_gap(ranks, &cursor, &rank)) > 0;)
+		while (count-- > 0)
+			json_whole(j, NULL, rank++);
 	json_end_array(j);
 }
 
-void run_json(struct json *j, const struct record *record, enum json_layout layout)
+static void add_summary_of_runs(struct json *j, const struct record *record)
 {
+	json_begin_object(j, "summary");
+	for (size_t i = 0; i < figure_count(record); i++) {
+		struct figure figure = figure_at(record, i);
+		struct statistics all = series_statistics(record, figure.name);
+		int decimals = unit_decimals(figure.unit);
+		if (all.count == 0) {
+			json_nothing(j, figure.name);
+			continue;
+		}
+		json_begin_object(j, figure.name);
+		json_number(j, "min", all.min, decimals);
+		json_number(j, "median", all.median, decimals);
+		json_number(j, "mean", all.mean, MAX(decimals, 2));
+		json_number(j, "max", all.max, decimals);
+		json_number(j, "stddev", all.stddev, MAX(decimals, 2));
+		json_end_object(j);
+	}
+	json_end_object(j);
+}
+
+WRITER(write_size)
+{
+	json_whole(w->json, "size", w->record->ranks.size);
+}
+
+/* With all else that follows from the ranks. A part of a job leaves that to whoever has them all.
+ */
+WRITER(write_nodes)
+{
+	if (w->layout == JSON_PART)
+		return;
+	if (w->record->series.count == 0)
+		add_summary_of_ranks(w->json, &w->record->ranks);
+	add_missing(w->json, &w->record->ranks);
+	write_field(w, field, item);
+}
+
+WRITER(write_timeline)
+{
+	if (w->layout != JSON_LINE)
+		write_field(w, field, item);
+}
+
+WRITER(write_series)
+{
+	const struct series *series = &w->record->series;
+	struct json *j = w->json;
+
+	if (series->count == 0)
+		return;
+	json_begin_object(j, "repeat");
+	json_whole(j, "planned", series->planned);
+	json_whole(j, "warmup", series->warmups);
+	json_whole(j, "counted", (int64_t)series->counted);
+	json_whole(j, "typical", (int64_t)series->typical);
+	json_number(j, "stopped_by", series->stopped_by ? series->stopped_by : UNMEASURED, 0);
+	json_end_object(j);
+	if (w->layout != JSON_PART)
+		add_summary_of_runs(j, w->record);
+	json_begin_array(j, "runs");
+	for (size_t i = 0; i < series->count; i++) {
+		write_sections(j, &series->runs[i], w->layout);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+/* Leaves the record's object open. */
+static void write_sections(struct json *j, const struct record *record, enum json_layout layout)
+{
+	static field_writer *const writers[] = {
+#define SECTION(storage, write, read, merge) write,
+#include "record/sections.def"
+	};
+	const struct record_writer w = { j, record, record_features(record), layout };
+
+	json_begin_object(j, NULL);
 	json_whole(j, "format", RECORD_FORMAT);
 	json_text(j, "timem", PACKAGE_VERSION);
-	add_command(j, record->command);
-	json_text(j, "host", record->host);
-	json_whole(j, "pid", record->pid);
-	json_text(j, "started", calendar_rfc3339(record->started_ns).text);
-	exit_info_json(j, &record->exit);
-	metrics_json(j, record->metrics);
-	counters_json(j, record, NULL);
-	add_events(j, record);
-	gpus_json(j, record);
-	add_limits(j, &record->limits);
-	add_notes(j, record);
-	add_costs(j, &record->costs, record->ranks.size > 0);
-	preload_json(j, record);
-	ranks_json(j, record);
-	if (layout != JSON_LINE)
-		add_timeline(j, &record->timeline);
+	for (size_t i = 0; i < COUNT_OF(writers); i++)
+		if (!(record_schema.fields[i].when & ~w.features))
+			writers[i](&w, &record_schema.fields[i], record);
 }
 
 struct json record_json_begin(struct buf *out, const struct record *record, enum json_layout layout)
@@ -178,10 +278,7 @@ struct json record_json_begin(struct buf *out, const struct record *record, enum
 			  .spread = layout == JSON_DOCUMENT ? SPREAD : 0,
 			  .terse = layout == JSON_PART };
 
-	json_begin_object(&j, NULL);
-	run_json(&j, record, layout);
-	budgets_json(&j, record);
-	series_json(&j, record, layout);
+	write_sections(&j, record, layout);
 	return j;
 }
 

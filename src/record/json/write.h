@@ -17,11 +17,4 @@ struct json record_json_begin(struct buf *out, const struct record *record,
 
 void record_json(struct buf *out, const struct record *record, enum json_layout layout);
 
-/* The members that each run of a series has too. */
-void run_json(struct json *j, const struct record *record, enum json_layout layout);
-
-/* The members "exit" and "metrics", which ranks and nodes have too. */
-void exit_info_json(struct json *j, const struct exit_info *exit_info);
-void metrics_json(struct json *j, const double *metrics);
-
 #endif

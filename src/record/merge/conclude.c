@@ -25,13 +25,10 @@ static int compare_hosts(const void *left, const void *right)
 	return strcmp(a->host, b->host);
 }
 
-static void add_metrics(double *sums, const double *more, bool on_one_node)
+static void add_metrics(double *sums, double *more, bool on_one_node)
 {
-	for (int id = 0; id < METRIC_COUNT; id++) {
-		enum fold how = metric_info[id].over_ranks;
-		sums[id] = fold(how == FOLD_NODE_SUM && on_one_node ? FOLD_MAX : how, sums[id],
-				more[id]);
-	}
+	fields_merge(&metrics_schema, sums, more,
+		     (struct merge_scope){ .same_hardware = on_one_node });
 	/* Not the sum of the ranks' shares, since they need not have run at the same time. */
 	sums[METRIC_CPU_PERCENT] =
 		sums[METRIC_WALL] > 0 ? 100 * sums[METRIC_CPU] / sums[METRIC_WALL] : UNMEASURED;
@@ -46,19 +43,18 @@ static double find_nodes(struct ranks *ranks)
 	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_host);
 	ranks->node_count = 0;
 	for (size_t first = 0, end; first < ranks->count; first = end) {
-		struct node *nodes = array_grow(ranks->nodes, ranks->node_count, sizeof(*nodes));
-		if (!nodes)
+		if (!APPEND(ranks->nodes, ranks->node_count, (struct node){ 0 }))
 			return UNMEASURED;
-		struct node *node = &(ranks->nodes = nodes)[ranks->node_count++];
+		struct node *node = &ranks->nodes[ranks->node_count - 1];
 		memcpy(node->host, ranks->list[first].host, sizeof(node->host));
 		metrics_clear(node->metrics);
 		bound = (struct cpuset){ { 0 } };
 		for (end = first; end < ranks->count && same(ranks->list[end].host, node->host);
 		     end++) {
 			add_metrics(node->metrics, ranks->list[end].metrics, true);
-			cpuset_add_list(&bound, ranks->list[end].cpus);
+			cpuset_add_list(&bound, ranks->list[end].binding.cpus);
 		}
-		node->rank_count = end - first;
+		node->rank_count = (int)(end - first);
 		node->metrics[METRIC_GPU_ENERGY] = UNMEASURED;
 		cpus += cpuset_count(&bound) > 0 ? (double)cpuset_count(&bound) : UNMEASURED;
 	}
@@ -81,20 +77,21 @@ static void add_gpu_energy(struct record *job)
 }
 
 /* A rank that the launcher stopped is rarely the one at fault. */
-static int blame(const struct exit_info *exit_info)
+static int failure_weight(const struct exit_info *exit_info)
 {
-	if (exit_info->status == 0 && exit_info->oom_victim == OOM_NOBODY)
+	if (!exit_is_failure(exit_info))
 		return 0;
 	return exit_info->signal == SIGTERM && !exit_info->timed_out ? 1 : 2;
 }
 
-static void find_culprit(struct ranks *ranks)
+static void find_failed_rank(struct ranks *ranks)
 {
 	ranks->culprit = NULL;
 	ranks->failures = 0;
 	for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count; rank++) {
-		ranks->failures += blame(&rank->exit) > 0;
-		if (blame(&rank->exit) > (ranks->culprit ? blame(&ranks->culprit->exit) : 0))
+		ranks->failures += failure_weight(&rank->exit) > 0;
+		if (failure_weight(&rank->exit) >
+		    (ranks->culprit ? failure_weight(&ranks->culprit->exit) : 0))
 			ranks->culprit = rank;
 	}
 }
@@ -107,7 +104,7 @@ static void note_gaps_in_sums(struct record *job)
 		size_t counted = 0;
 		for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count;
 		     rank++)
-			counted += rank->counts && measured(rank->counts[i]);
+			counted += measured(count_at(rank->counters, i).value);
 		if (counted > 0 && counted < ranks->count)
 			record_warn(job, job->counters[i].name, REASON_SOME_RANKS_ONLY,
 				    "counted on only %zu of %zu ranks", counted, ranks->count);
@@ -124,7 +121,7 @@ static void note_gaps_in_sums(struct record *job)
 }
 
 /* Returns the CPUs to which the ranks were bound. */
-static double arrange(struct record *job)
+static double group_ranks(struct record *job)
 {
 	struct ranks *ranks = &job->ranks;
 	double cpus = find_nodes(ranks);
@@ -132,17 +129,17 @@ static double arrange(struct record *job)
 	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_rank);
 	if (ranks->nodes)
 		add_gpu_energy(job);
-	find_culprit(ranks);
+	find_failed_rank(ranks);
 	return cpus;
 }
 
 void merge_reopen(struct record *job)
 {
 	if (job->ranks.count > 0)
-		arrange(job);
+		group_ranks(job);
 	for (size_t i = 0; i < job->series.count; i++)
 		if (job->series.runs[i].ranks.count > 0)
-			arrange(&job->series.runs[i]);
+			group_ranks(&job->series.runs[i]);
 }
 
 void merge_conclude(struct record *job)
@@ -151,7 +148,7 @@ void merge_conclude(struct record *job)
 
 	if (ranks->count == 0)
 		return;
-	double cpus = arrange(job);
+	double cpus = group_ranks(job);
 	metrics_clear(job->metrics);
 	for (size_t i = 0; i < ranks->node_count; i++)
 		add_metrics(job->metrics, ranks->nodes[i].metrics, false);

@@ -4,7 +4,6 @@
 
 #include "base/cpuset.h"
 #include "record/merge/merge.h"
-#include "record/round.h"
 
 #define LONGEST_LIST_OF_RANKS 200
 
@@ -29,11 +28,42 @@ static void note_missing(struct record *job, const char *cause)
 	buf_free(&list);
 }
 
+/* Cores are named once for the whole series. Both lists are in the order of the ranks. */
+static void copy_cores(struct ranks *run, const struct ranks *job)
+{
+	size_t next = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		struct rank *rank = &run->list[i];
+		while (next + 1 < job->count && job->list[next].rank < rank->rank)
+			next++;
+		if (!rank->binding.cores && job->list[next].rank == rank->rank &&
+		    job->list[next].binding.cores)
+			rank->binding.cores = strdup(job->list[next].binding.cores);
+	}
+}
+
+static void conclude_series(struct record *job)
+{
+	struct series *series = &job->series;
+	/* Ranks do not wait for each other, so some may have gone on after another had stopped. */
+	size_t kept = MAX(MIN(series->counted + 1, (size_t)series->planned), 1);
+
+	while (series->count > kept)
+		record_free(&series->runs[--series->count]);
+	series->counted = MIN(series->counted, series->count);
+	for (size_t i = 0; i < series->count; i++) {
+		merge_conclude(&series->runs[i]);
+		copy_cores(&series->runs[i].ranks, &job->ranks);
+	}
+	series_conclude(job);
+}
+
 void job_conclude(struct record *job, const char *cause)
 {
 	merge_conclude(job);
 	if (job->series.count > 0)
-		merge_conclude_series(job);
+		conclude_series(job);
 	note_missing(job, cause);
 	warn_of_oversubscription(job);
 	record_round(job);

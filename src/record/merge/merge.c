@@ -1,3 +1,4 @@
+/* How each member of sections.def merges. */
 #include "config.h"
 
 #include "record/merge/merge.h"
@@ -6,55 +7,80 @@
 
 #include <stdlib.h>
 
-static double time_in_mpi(const struct preload_data *preload)
-{
-	double seconds = UNMEASURED;
+/* In all the ranks together. */
+#define MOST_REGIONS 32768
+#define MOST_THREADS 16384
 
-	for (size_t i = 0; i < preload->call_count; i++) {
-		const struct call_sum *sum = &preload->calls[i];
-		bool is_overhead = same(sum->name, "MPI_Init") ||
-				   same(sum->name, "MPI_Init_thread") ||
-				   same(sum->name, "MPI_Finalize");
-		if (sum->kind == FRAME_MPI)
-			seconds = fold(FOLD_SUM, seconds, is_overhead ? 0 : sum->wall_s);
-	}
-	return seconds;
+#define SWAP(a, b)                       \
+	do {                             \
+		__typeof__(a) old = (a); \
+		(a) = (b);               \
+		(b) = old;               \
+	} while (0)
+
+struct merger {
+	struct record *job, *part;
+	bool is_first; /* the job has no rank yet */
+	struct merge_scope scope;
+};
+
+/* Defines the merger of a section, which need not use its row. */
+#define MERGER(name) static void name(struct merger *m UNUSED, const struct field *field UNUSED)
+
+/* For what another section's merger, or merge_conclude, takes care of. */
+MERGER(keep)
+{
 }
 
-bool merge_become_rank(struct record *record, int number, int size, char *cpus)
+MERGER(take_first)
 {
-	struct rank *rank = array_grow(NULL, 0, sizeof(*rank));
+	if (m->is_first)
+		memcpy(field_at(field, m->job), field_at(field, m->part), field->size);
+}
 
-	if (!rank) {
-		free(cpus);
-		return false;
-	}
-	*rank = (struct rank){
-		.rank = number,
-		.pid = record->pid,
-		.exit = record->exit,
-		.mpi_s = time_in_mpi(&record->preload),
-		.counts = calloc(record->counter_count + 1, sizeof(*rank->counts)),
-		.cpus = cpus,
-	};
-	memcpy(rank->host, record->host, sizeof(rank->host));
-	memcpy(rank->metrics, record->metrics, sizeof(rank->metrics));
-	for (size_t i = 0; rank->counts && i < record->counter_count; i++)
-		rank->counts[i] = record->counters[i].value;
-	record->ranks = (struct ranks){ .size = size, .list = rank, .count = 1 };
+/* False if some elements or nodes were dropped, for lack of memory or beyond `most`. */
+static bool merge_up_to(struct merger *m, const struct field *field, size_t most)
+{
+	void *sum = field_at(field, m->job), *more = field_at(field, m->part);
 
-	for (size_t i = 0; i < record->gpu_count; i++)
-		memcpy(record->gpus[i].host, record->host, sizeof(record->gpus[i].host));
-	for (size_t i = 0; i < record->costs.process_count; i++)
-		record->costs.processes[i].rank = number;
-	for (size_t i = 0; i < record->preload.thread_count; i++)
-		record->preload.threads[i].rank = number;
-	for (struct region *region = record->preload.regions;
-	     region && region < record->preload.regions + record->preload.region_count; region++) {
-		region->ranks = 1;
-		region->longest_wall_s = region->wall_s;
+	if (field->type == FIELD_TREE)
+		return call_tree_merge(sum, more, most, m->scope);
+	if (field->type == FIELD_OBJECT)
+		fields_merge(field->schema, sum, more, m->scope);
+	for (size_t i = 0; field->type == FIELD_LIST && i < *field_count(field, m->part); i++) {
+		void *to = *field_count(field, m->job) < most ? field_append(field, m->job) : NULL;
+		if (!to)
+			return false;
+		memcpy(to, field_element(field, m->part, i), field->schema->size);
+		memset(field_element(field, m->part, i), 0, field->schema->size);
 	}
 	return true;
+}
+
+/* Joins two lists, and folds two objects or trees. */
+MERGER(merge_section)
+{
+	merge_up_to(m, field, SIZE_MAX);
+}
+
+/* The job has the command, the host and the pid of its lowest rank. */
+MERGER(merge_identity)
+{
+	struct record *job = m->job, *part = m->part;
+
+	if (!m->is_first && (part->ranks.count == 0 || part->ranks.list->rank >= job->ranks.lowest))
+		return;
+	SWAP(job->command, part->command);
+	SWAP(job->own_command, part->own_command);
+	memcpy(job->host, part->host, sizeof(job->host));
+	job->pid = part->pid;
+	job->ranks.lowest = part->ranks.count > 0 ? part->ranks.list->rank : 0;
+}
+
+MERGER(merge_started)
+{
+	if (m->is_first || m->part->started_ns < m->job->started_ns)
+		m->job->started_ns = m->part->started_ns;
 }
 
 static bool same_events(const struct record *job, const struct record *part)
@@ -65,47 +91,37 @@ static bool same_events(const struct record *job, const struct record *part)
 	return job->counter_count == part->counter_count;
 }
 
-static struct count *no_counts(struct count *old, size_t count)
+static void drop_counts(void *context UNUSED, const struct field *field, void *item)
 {
-	struct count *counts = calloc(count + 1, sizeof(*counts));
+	void **counts = field_at(field, item);
 
-	free(old);
-	for (size_t i = 0; counts && i < count; i++)
-		counts[i].value = UNMEASURED;
-	return counts;
+	if (field->type == FIELD_COUNTS) {
+		free(*counts);
+		*counts = NULL;
+	}
 }
 
-/* Leaves the part with no counts, in arrays of the job's length. */
-static void forget_counts(struct record *part, size_t count)
+/* The job has the events of its first part. A part with other events loses its counts. */
+MERGER(merge_counters)
 {
-	struct preload_data *preload = &part->preload;
+	struct record *job = m->job, *part = m->part;
 
-	for (size_t i = 0; i < part->ranks.count; i++) {
-		free(part->ranks.list[i].counts);
-		part->ranks.list[i].counts = NULL;
+	if (m->is_first) {
+		SWAP(job->counters, part->counters);
+		SWAP(job->counter_count, part->counter_count);
+	} else if (!same_events(job, part)) {
+		fields_walk(&record_schema, part, drop_counts, NULL);
+	} else {
+		for (size_t i = 0; i < job->counter_count; i++) {
+			struct counter *sum = &job->counters[i], *more = &part->counters[i];
+			struct count count = { sum->value, sum->coverage };
+			count_add(&count, (struct count){ more->value, more->coverage });
+			sum->value = count.value;
+			sum->coverage = count.coverage;
+			sum->user_only |= measured(more->value) && more->user_only;
+		}
 	}
-	for (size_t i = 0; i < preload->thread_count; i++)
-		preload->threads[i].counts = no_counts(preload->threads[i].counts, count);
-	for (size_t i = 0; i < preload->region_count; i++)
-		preload->regions[i].counts = no_counts(preload->regions[i].counts, count);
-}
-
-static void merge_counters(struct record *job, struct record *part)
-{
-	if (!same_events(job, part)) {
-		forget_counts(part, job->counter_count);
-		return;
-	}
-	for (size_t i = 0; i < job->counter_count; i++) {
-		struct counter *sum = &job->counters[i];
-		const struct counter *more = &part->counters[i];
-		if (!measured(more->value))
-			continue;
-		sum->coverage =
-			measured(sum->value) ? MIN(sum->coverage, more->coverage) : more->coverage;
-		sum->value = fold(FOLD_SUM, sum->value, more->value);
-		sum->user_only |= more->user_only;
-	}
+	m->scope.counter_count = job->counter_count;
 }
 
 /* Among the first `count` of the job's. GPUs without an address are told apart by their places. */
@@ -121,95 +137,97 @@ static struct gpu *find_gpu(struct record *job, size_t count, const struct gpu *
 	return NULL;
 }
 
-/* Each rank has read the whole device, but only its own memory on it. True if none was new. */
-static bool merge_gpus(struct record *job, const struct record *part)
+/* Each rank has read the whole device, but only its own memory on it. */
+MERGER(merge_gpus)
 {
+	struct record *job = m->job;
 	size_t before = job->gpu_count;
 
-	for (size_t i = 0; i < part->gpu_count; i++) {
-		const struct gpu *gpu = &part->gpus[i];
-		struct gpu *known = find_gpu(job, before, gpu, i);
+	for (size_t i = 0; i < m->part->gpu_count; i++) {
+		struct gpu *gpu = &m->part->gpus[i], *known = find_gpu(job, before, gpu, i);
 		if (!known) {
-			struct gpu *gpus = array_grow(job->gpus, job->gpu_count, sizeof(*gpus));
-			if (gpus)
-				(job->gpus = gpus)[job->gpu_count++] = *gpu;
+			APPEND(job->gpus, job->gpu_count, *gpu);
 			continue;
 		}
-		/* The means are those of the rank that saw most of the energy. */
-		bool saw_more = !(gpu->figure[FIGURE_ENERGY] <= known->figure[FIGURE_ENERGY]);
-		for (int figure = 0; figure < FIGURE_COUNT; figure++) {
-			bool is_mean = figure == FIGURE_MEAN_POWER || figure == FIGURE_MEAN_BUSY;
-			enum fold how = figure == FIGURE_JOB_PEAK_MEMORY ? FOLD_SUM
-					: is_mean                        ? FOLD_LAST
-									 : FOLD_MAX;
-			if (!is_mean || saw_more)
-				known->figure[figure] =
-					fold(how, known->figure[figure], gpu->figure[figure]);
-		}
+		bool saw_less = gpu->figure[FIGURE_ENERGY] <= known->figure[FIGURE_ENERGY];
+		schema_for_each(field->schema, figure)
+			if (saw_less && figure->type == FIELD_NUMBER && figure->fold == FOLD_LAST)
+				*(double *)field_at(figure, gpu) = UNMEASURED;
+		fields_merge(field->schema, known, gpu, m->scope);
 	}
-	return job->gpu_count == before;
+	m->scope.same_hardware = job->gpu_count == before;
 }
 
-/* A note that several ranks have is kept once, in the words of the first. */
-static void merge_notes(struct record *job, const struct record *part)
+MERGER(merge_costs)
 {
-	for (size_t i = 0; i < part->note_count; i++) {
-		const struct note *note = &part->notes[i],
-				  *known = record_find_note(job, note->name);
-		if (!known || (note->warning && !known->warning))
-			(note->warning ? record_warn : record_note)(job, note->name, note->reason,
-								    "%s", note->text);
-	}
+	costs_merge(&m->job->costs, &m->part->costs);
 }
 
-static void move_ranks(struct record *job, struct ranks *part)
+MERGER(merge_helper)
 {
-	struct ranks *ranks = &job->ranks;
+	struct preload_data *sum = &m->job->preload, *more = &m->part->preload;
 
-	for (size_t i = 0; i < part->count; i++) {
-		struct rank *list = array_grow(ranks->list, ranks->count, sizeof(*list));
-		if (list)
-			(ranks->list = list)[ranks->count++] = part->list[i];
-		else
-			rank_free(&part->list[i]);
-	}
-	part->count = 0;
-	ranks->size = MAX(ranks->size, part->size);
+	sum->asked |= more->asked;
+	sum->loaded |= more->loaded;
+	sum->modules |= more->modules;
+	for (int i = 0; i < COMPONENTS_MOST; i++)
+		if (!sum->components[i].name[0])
+			sum->components[i] = more->components[i];
 }
 
-#define SWAP(type, a, b)         \
-	do {                     \
-		type kept = (a); \
-		(a) = (b);       \
-		(b) = kept;      \
-	} while (0)
+MERGER(merge_regions)
+{
+	if (!merge_up_to(m, field, MOST_REGIONS) && !record_find_note(m->job, field->name))
+		record_warn(m->job, field->name, REASON_OVER_LIMIT,
+			    "those beyond %d in all ranks together were dropped", MOST_REGIONS);
+}
+
+MERGER(merge_threads)
+{
+	if (!merge_up_to(m, field, MOST_THREADS) && !record_find_note(m->job, field->name))
+		record_warn(m->job, field->name, REASON_OVER_LIMIT,
+			    "those beyond %d in all ranks together are not listed", MOST_THREADS);
+}
+
+MERGER(merge_size)
+{
+	m->job->ranks.size = MAX(m->job->ranks.size, m->part->ranks.size);
+}
+
+MERGER(merge_timeline)
+{
+	if (m->is_first)
+		m->job->timeline.limit = m->part->timeline.limit;
+	merge_timelines(&m->job->timeline, &m->part->timeline, m->scope);
+}
+
+MERGER(merge_runs)
+{
+	struct series *all = &m->job->series, *more = &m->part->series;
+
+	all->counted = m->is_first ? more->counted : MIN(all->counted, more->counted);
+	all->planned = m->is_first ? more->planned : MIN(all->planned, more->planned);
+	all->warmups = m->is_first ? more->warmups : MIN(all->warmups, more->warmups);
+	all->stopped_by = all->stopped_by ? all->stopped_by : more->stopped_by;
+	for (size_t i = 0; i < more->count; i++) {
+		struct record empty;
+		record_init(&empty);
+		if (i < all->count || series_add(all, &empty))
+			merge_records(&all->runs[i], &more->runs[i]);
+	}
+	all->counted = MIN(all->counted, all->count);
+}
 
 void merge_records(struct record *job, struct record *part)
 {
-	merge_series(job, part);
-	/* The job goes by the name of its lowest rank. */
-	if (job->ranks.count == 0 ||
-	    (part->ranks.count > 0 && part->ranks.list->rank < job->ranks.lowest)) {
-		SWAP(char *const *, job->command, part->command);
-		SWAP(char **, job->own_command, part->own_command);
-		memcpy(job->host, part->host, sizeof(job->host));
-		job->pid = part->pid;
-		job->ranks.lowest = part->ranks.count > 0 ? part->ranks.list->rank : 0;
-	}
-	if (job->ranks.count == 0) {
-		SWAP(struct counter *, job->counters, part->counters);
-		SWAP(size_t, job->counter_count, part->counter_count);
-		job->started_ns = part->started_ns;
-		job->limits = part->limits;
-		job->timeline.limit = part->timeline.limit;
-	} else {
-		merge_counters(job, part);
-		job->started_ns = MIN(job->started_ns, part->started_ns);
-	}
-	bool same_gpus = merge_gpus(job, part);
-	merge_preload(job, part, same_gpus);
-	merge_timelines(&job->timeline, &part->timeline, same_gpus);
-	costs_merge(&job->costs, &part->costs);
-	merge_notes(job, part);
-	move_ranks(job, &part->ranks);
+	static __typeof__(keep) *const mergers[] = {
+#define SECTION(storage, write, read, merge) merge,
+#include "record/sections.def"
+	};
+	struct merger merger = { .job = job, .part = part, .is_first = job->ranks.count == 0 };
+
+	for (size_t i = 0; i < COUNT_OF(mergers); i++)
+		mergers[i](&merger, &record_schema.fields[i]);
+	/* Last, so that a rank's note on its regions does not stand in for the warning above. */
+	record_copy_notes(job, part, false);
 }

@@ -16,18 +16,13 @@ void merge_records(struct record *job, struct record *part);
 /* Works out the nodes, the job's totals and its ending from the ranks. */
 void merge_conclude(struct record *job);
 
-/* After that, for ranks that have each run a series: the same for each run, then the medians. */
-void merge_conclude_series(struct record *job);
-
 /* For a concluded record that has been read back: works out its nodes and its culprit again. */
 void merge_reopen(struct record *job);
 
 /* Warns if the ranks of any node, or their threads, had fewer cores than they could use. */
 void warn_of_oversubscription(struct record *job);
 
-/* For merge_records. With `same_gpus`, the part's GPU figures are of devices that the job has. */
-void merge_preload(struct record *job, struct record *part, bool same_gpus);
-void merge_series(struct record *job, struct record *part);
-void merge_timelines(struct timeline *job, const struct timeline *part, bool same_gpus);
+/* For merge_records. */
+void merge_timelines(struct timeline *job, const struct timeline *part, struct merge_scope scope);
 
 #endif

@@ -43,23 +43,23 @@ static bool find_overload(const struct demand *demands, size_t count, struct ove
 {
 	for (const struct demand *place = demands; place < demands + count; place++) {
 		const struct rank *rank = place->rank;
-		if (!rank->cpus || (place > demands && place[-1].rank->cpus &&
-				    same(place[-1].rank->cpus, rank->cpus)))
+		if (!rank->binding.cpus || (place > demands && place[-1].rank->binding.cpus &&
+					    same(place[-1].rank->binding.cpus, rank->binding.cpus)))
 			continue;
 		*overload = (struct overload){ .rank = rank, .places = cpuset_count(&place->cpus) };
 		size_t on_same_cores = 0;
 		for (const struct demand *other = demands; other < demands + count; other++) {
-			bool is_confined =
-				other->rank->cpus && cpuset_is_within(&other->cpus, &place->cpus);
+			bool is_confined = other->rank->binding.cpus &&
+					   cpuset_is_within(&other->cpus, &place->cpus);
 			overload->ranks += is_confined;
 			overload->threads += is_confined ? other->threads : 0;
-			on_same_cores += rank->cores && other->rank->cores &&
-					 same(rank->cores, other->rank->cores);
+			on_same_cores += rank->binding.cores && other->rank->binding.cores &&
+					 same(rank->binding.cores, other->rank->binding.cores);
 		}
 		if (overload->threads > overload->places)
 			return true;
 		*overload = (struct overload){ rank, on_same_cores, on_same_cores,
-					       count_list(rank->cores), true };
+					       count_list(rank->binding.cores), true };
 		if (overload->ranks > overload->places)
 			return true;
 	}
@@ -72,7 +72,9 @@ static int by_host_and_cpus(const void *left, const void *right)
 			  *b = *(const struct rank *const *)right;
 	int order = strcmp(a->host, b->host);
 
-	return order ? order : strcmp(a->cpus ? a->cpus : "", b->cpus ? b->cpus : "");
+	return order ? order
+		     : strcmp(a->binding.cpus ? a->binding.cpus : "",
+			      b->binding.cpus ? b->binding.cpus : "");
 }
 
 static bool judge_node(const struct rank *const *ranks, size_t count, struct overload *overload)
@@ -82,7 +84,7 @@ static bool judge_node(const struct rank *const *ranks, size_t count, struct ove
 	for (size_t i = 0; demands && i < count; i++) {
 		demands[i].rank = ranks[i];
 		demands[i].threads = busy_threads(ranks[i]);
-		cpuset_add_list(&demands[i].cpus, ranks[i]->cpus);
+		cpuset_add_list(&demands[i].cpus, ranks[i]->binding.cpus);
 	}
 	bool found = demands && find_overload(demands, count, overload);
 	free(demands);
@@ -99,7 +101,7 @@ static void warn_of(struct record *job, const struct overload *overload, size_t 
 	buf_printf(&text, "%zu rank%s crowd onto %zu %s%s (%s) on %s", overload->ranks,
 		   overload->ranks == 1 ? "" : "s", overload->places,
 		   overload->by_cores ? "core" : "CPU", overload->places == 1 ? "" : "s",
-		   overload->by_cores ? rank->cores : rank->cpus, rank->host);
+		   overload->by_cores ? rank->binding.cores : rank->binding.cpus, rank->host);
 	if (other_nodes > 0)
 		buf_printf(&text, ", and the like on %zu more", other_nodes);
 	record_warn(job, "binding", REASON_OVERSUBSCRIBED, "%s; -i shows each rank's binding",

@@ -11,7 +11,7 @@
 #define MOST_ROWS 256
 #define NARROWEST_ROW_S (1.0 / 16)
 
-struct reader {
+struct row_cursor {
 	const struct timeline *timeline;
 	size_t next; /* the first row that ends after the span last read began */
 };
@@ -22,16 +22,16 @@ static double time_of(const struct timeline *timeline, size_t row)
 }
 
 /* The levels over a span, and the totals at its end. After its end a rank holds nothing. */
-static struct row read_span(struct reader *reader, double from, double to)
+static struct row read_span(struct row_cursor *cursor, double from, double to)
 {
-	const struct timeline *timeline = reader->timeline;
+	const struct timeline *timeline = cursor->timeline;
 	size_t last = timeline->count - 1;
 	struct row span;
 
 	row_clear(&span);
-	while (reader->next < last && time_of(timeline, reader->next) <= from && to > 0)
-		reader->next++;
-	size_t row = reader->next;
+	while (cursor->next < last && time_of(timeline, cursor->next) <= from && to > 0)
+		cursor->next++;
+	size_t row = cursor->next;
 	for (row_merge(&span, &timeline->rows[row]); row < last && time_of(timeline, row) < to;)
 		row_merge(&span, &timeline->rows[++row]);
 
@@ -48,20 +48,10 @@ static struct row read_span(struct reader *reader, double from, double to)
 	return span;
 }
 
-static void add_span(struct row *sum, const struct row *more, bool same_gpus)
-{
-	for (int id = 0; id < COLUMN_COUNT; id++) {
-		bool is_gpus = id == COLUMN_GPU_POWER || id == COLUMN_GPU_MEMORY;
-		enum fold how =
-			id == COLUMN_GPU_BUSY || (is_gpus && same_gpus) ? FOLD_MAX : FOLD_SUM;
-		sum->value[id] = fold(how, sum->value[id], more->value[id]);
-	}
-}
-
-void merge_timelines(struct timeline *job, const struct timeline *part, bool same_gpus)
+void merge_timelines(struct timeline *job, const struct timeline *part, struct merge_scope scope)
 {
 	struct timeline sum = { .limit = MAX(job->limit, job->count) };
-	struct reader readers[] = { { part, 0 }, { job, 0 } };
+	struct row_cursor cursors[] = { { part, 0 }, { job, 0 } };
 	double from = 0, cpu_before = 0, width = NARROWEST_ROW_S;
 
 	if (part->count == 0)
@@ -72,10 +62,10 @@ void merge_timelines(struct timeline *job, const struct timeline *part, bool sam
 		width *= 2;
 	for (int step = 0; step == 0 || from < end; step++) {
 		double to = MIN(step * width, end);
-		struct row row = read_span(&readers[0], from, to);
+		struct row row = read_span(&cursors[0], from, to);
 		if (job->count > 0) {
-			struct row more = read_span(&readers[1], from, to);
-			add_span(&row, &more, same_gpus);
+			struct row more = read_span(&cursors[1], from, to);
+			fields_merge(&row_schema, &row, &more, scope);
 		}
 		double cpu = row.value[COLUMN_USER] + row.value[COLUMN_SYS];
 		row.value[COLUMN_TIME] = to;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define STRINGIFY(number) #number
 #define TEXT_OF(number) STRINGIFY(number)
@@ -25,15 +26,10 @@ static void add_thread(const struct collector *collector, size_t index)
 	if (!ended && index < collector->monitor->count &&
 	    collector->monitor->samples[index].name[0])
 		SHM_TEXT(thread.name, collector->monitor->samples[index].name);
-	struct thread_use *threads =
-		array_grow(preload->threads, preload->thread_count, sizeof(*threads));
-	if (!threads)
-		return;
-	preload->threads = threads;
-	thread.counts = counts_work_out(collector->counts, collector->job,
-					ended && latest.has_counts ? latest.counts : NULL, 1);
-	if (thread.counts)
-		threads[preload->thread_count++] = thread;
+	thread.counters = counts_work_out(collector->counts, collector->job,
+					  ended && latest.has_counts ? latest.counts : NULL, 1);
+	if (!APPEND(preload->threads, preload->thread_count, thread))
+		free(thread.counters);
 }
 
 static void add_threads(const struct collector *collector)
@@ -58,7 +54,7 @@ static void add_threads(const struct collector *collector)
 static void add_heaps(struct preload_data *preload, const struct preload_shm *shm)
 {
 	for (int heap = 0; heap < HEAP_KINDS; heap++) {
-		struct heap_use *use = &preload->heap[heap];
+		struct heap_use *use = heap == HEAP_HOST ? &preload->heap : &preload->device_heap;
 		for (int stripe = 0; stripe < SHM_STRIPES; stripe++) {
 			use->allocations += (double)shm->stripes[stripe].allocations[heap];
 			use->allocated_bytes += (double)shm->stripes[stripe].bytes[heap];

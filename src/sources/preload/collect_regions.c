@@ -3,19 +3,34 @@
 #include "sources/preload/collect.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-/* A node of the board, read once and checked. 0 stands for no node. */
+_Static_assert(SHM_COMPONENTS == COMPONENTS_MOST, "the record holds every component");
+
+/* A node of the shared memory, read once and checked. */
 struct draft {
 	uint32_t parent, kind, depth;
-	uint32_t first_child, next_sibling;
+	uint32_t id; /* in the record's tree */
 	bool valid, used;
-	uint64_t calls, wall_ns, cpu_ns, wait_ns, uncounted_ns;
-	struct {
-		uint64_t allocations, bytes, peak;
-	} heap[HEAP_KINDS];
+	struct region region; /* the figures that add up from a region to the one around it */
+	uint64_t calls;
+	double uncounted_s;
 	struct shm_counter_reading counts[SHM_COUNTERS];
 };
+
+static double seconds(uint64_t ns)
+{
+	return (double)ns / SECOND;
+}
+
+static struct heap_use read_heap(const struct shm_heap *heap)
+{
+	uint64_t allocations = heap->allocations;
+
+	return (struct heap_use){ (double)allocations, (double)heap->bytes,
+				  allocations ? (double)heap->peak : UNMEASURED };
+}
 
 static void read_node(const struct shm_node *node, struct draft *drafts, uint32_t index)
 {
@@ -29,46 +44,42 @@ static void read_node(const struct shm_node *node, struct draft *drafts, uint32_
 	draft->valid = true;
 	draft->depth = drafts[draft->parent].depth + 1;
 	draft->calls = node->calls;
-	draft->wall_ns = node->wall_ns;
-	draft->cpu_ns = node->cpu_ns;
-	draft->wait_ns = node->wait_ns;
-	draft->uncounted_ns = node->uncounted_ns;
-	for (int heap = 0; heap < HEAP_KINDS; heap++) {
-		draft->heap[heap].allocations = node->heap[heap].allocations;
-		draft->heap[heap].bytes = node->heap[heap].bytes;
-		draft->heap[heap].peak = node->heap[heap].peak;
-	}
-	for (int counter = 0; counter < SHM_COUNTERS; counter++) {
-		const struct shm_count *count = &node->counts[counter];
-		draft->counts[counter] =
-			(struct shm_counter_reading){ count->value, count->enabled_ns,
-						      count->running_ns };
+	draft->uncounted_s = seconds(node->uncounted_ns);
+	draft->region = (struct region){
+		.wall_s = seconds(node->wall_ns),
+		.cpu_s = seconds(node->cpu_ns),
+		.barrier_wait_s = seconds(node->wait_ns),
+		.heap = read_heap(&node->heap[HEAP_HOST]),
+		.device_heap = read_heap(&node->heap[HEAP_DEVICE]),
+	};
+	for (int i = 0; i < SHM_COUNTERS; i++) {
+		const struct shm_count *count = &node->counts[i];
+		draft->counts[i] = (struct shm_counter_reading){ count->value, count->enabled_ns,
+								 count->running_ns };
 	}
 }
 
 static void add_counts(struct shm_counter_reading *sums, const struct shm_counter_reading *from,
 		       const struct shm_counter_reading *to)
 {
-	for (int counter = 0; counter < SHM_COUNTERS; counter++) {
-		sums[counter].value += excess(to[counter].value, from[counter].value);
-		sums[counter].enabled_ns +=
-			excess(to[counter].enabled_ns, from[counter].enabled_ns);
-		sums[counter].running_ns +=
-			excess(to[counter].running_ns, from[counter].running_ns);
+	for (int i = 0; i < SHM_COUNTERS; i++) {
+		sums[i].value += excess(to[i].value, from[i].value);
+		sums[i].enabled_ns += excess(to[i].enabled_ns, from[i].enabled_ns);
+		sums[i].running_ns += excess(to[i].running_ns, from[i].running_ns);
 	}
 }
 
 static void add_since_last_event(struct draft *draft, const struct shm_reading *last,
 				 const struct shm_reading *latest)
 {
-	uint64_t cpu_ns = excess(latest->cpu_ns, last->cpu_ns);
+	double cpu_s = seconds(excess(latest->cpu_ns, last->cpu_ns));
 
-	draft->wall_ns += excess(latest->wall_ns, last->wall_ns);
-	draft->cpu_ns += cpu_ns;
+	draft->region.wall_s += seconds(excess(latest->wall_ns, last->wall_ns));
+	draft->region.cpu_s += cpu_s;
 	if (last->has_counts && latest->has_counts)
 		add_counts(draft->counts, last->counts, latest->counts);
 	else
-		draft->uncounted_ns += cpu_ns;
+		draft->uncounted_s += cpu_s;
 }
 
 static void close_open_regions(const struct collector *collector, struct draft *drafts,
@@ -96,28 +107,19 @@ static void close_open_regions(const struct collector *collector, struct draft *
 			    left_open, left_open == 1 ? "was" : "were");
 }
 
-/* Also links each node that has anything to show to its parent, in the order of first entry. */
+/* A node holds its own share alone. One that was never entered, nor any below it, is left out. */
 static void add_to_parent(struct draft *drafts, uint32_t index)
 {
 	static const struct shm_counter_reading nothing[SHM_COUNTERS];
 	struct draft *child = &drafts[index], *parent = &drafts[child->parent];
 
-	child->used |= child->calls > 0 || child->wall_ns > 0;
+	child->used |= child->calls > 0 || child->region.wall_s > 0;
 	if (!child->used)
 		return;
 	parent->used = true;
-	child->next_sibling = parent->first_child;
-	parent->first_child = index;
-	parent->wall_ns += child->wall_ns;
-	parent->cpu_ns += child->cpu_ns;
-	parent->wait_ns += child->wait_ns;
-	parent->uncounted_ns += child->uncounted_ns;
+	parent->uncounted_s += child->uncounted_s;
 	add_counts(parent->counts, nothing, child->counts);
-	for (int heap = 0; heap < HEAP_KINDS; heap++) {
-		parent->heap[heap].allocations += child->heap[heap].allocations;
-		parent->heap[heap].bytes += child->heap[heap].bytes;
-		parent->heap[heap].peak = MAX(parent->heap[heap].peak, child->heap[heap].peak);
-	}
+	fields_merge(&region_schema, &parent->region, &child->region, (struct merge_scope){ 0 });
 }
 
 static double component_value(const struct shm_component_sum *sum)
@@ -129,79 +131,50 @@ static double component_value(const struct shm_component_sum *sum)
 	return sum->calls > 0 && isfinite(value) ? value : UNMEASURED;
 }
 
-static double seconds(uint64_t ns)
+static uint32_t add_node(struct call_tree *tree, uint32_t parent, const struct preload_shm *shm,
+			 const struct shm_node *node, enum frame_kind kind)
 {
-	return (double)ns / SECOND;
+	char name[SHM_NAME_SIZE];
+
+	snprintf(name, sizeof(name), "%.*s", SHM_NAME_SIZE - 1, shm_name(shm, node));
+	return call_tree_add(tree, parent, &(struct frame){ .name = name, .kind = kind });
 }
 
-static char *copy_name(const struct preload_shm *shm, const struct shm_node *node)
+static bool add_region(const struct collector *collector, struct draft *drafts, uint32_t index)
 {
-	return strndup(shm_name(shm, node), SHM_NAME_SIZE - 1);
-}
-
-static bool add_region(const struct collector *collector, const struct draft *draft, uint32_t index)
-{
-	struct preload_data *preload = &collector->job->record->preload;
+	struct call_tree *tree = &collector->job->record->preload.regions;
 	const struct shm_node *node = &collector->shm->nodes[index];
-	struct region *regions =
-		array_grow(preload->regions, preload->region_count, sizeof(*regions));
-	double counted =
-		draft->cpu_ns ? 1 - (double)draft->uncounted_ns / (double)draft->cpu_ns : 1;
+	struct draft *draft = &drafts[index];
+	double cpu_s = draft->region.cpu_s;
 
-	if (!regions)
+	draft->id = add_node(tree, drafts[draft->parent].id, collector->shm, node, draft->kind);
+	if (!draft->id)
 		return false;
-	preload->regions = regions;
-	struct region *region = &regions[preload->region_count];
-	*region = (struct region){
-		.name = copy_name(collector->shm, node),
-		.kind = draft->kind,
-		.depth = draft->depth - 1,
-		.calls = (double)draft->calls,
-		.wall_s = seconds(draft->wall_ns),
-		.cpu_s = seconds(draft->cpu_ns),
-		.barrier_wait_s = seconds(draft->wait_ns),
-		.counts =
-			counts_work_out(collector->counts, collector->job, draft->counts, counted),
-	};
-	if (!region->name || !region->counts) {
-		free(region->name);
-		free(region->counts);
-		return false;
-	}
-	for (int heap = 0; heap < HEAP_KINDS; heap++)
-		region->heap[heap] = (struct heap_use){
-			(double)draft->heap[heap].allocations, (double)draft->heap[heap].bytes,
-			draft->heap[heap].allocations ? (double)draft->heap[heap].peak : UNMEASURED
-		};
+	struct region *region = call_tree_node(tree, draft->id);
+	draft->region.node = region->node;
+	*region = draft->region;
+	region->calls = (double)draft->calls;
+	region->counters = counts_work_out(collector->counts, collector->job, draft->counts,
+					   cpu_s > 0 ? 1 - draft->uncounted_s / cpu_s : 1);
 	for (int i = 0; i < SHM_COMPONENTS; i++)
 		region->components[i] = component_value(&node->components[i]);
 	gpu_share_fill(collector->gpu_share, index, region);
-	preload->region_count++;
-	return true;
+	return region->counters != NULL;
 }
 
-static uint32_t next_in_order(const struct draft *drafts, uint32_t index)
+static void add_library_call(struct call_tree *calls, const struct preload_shm *shm,
+			     const struct shm_node *node)
 {
-	if (drafts[index].first_child)
-		return drafts[index].first_child;
-	while (index != 0 && !drafts[index].next_sibling)
-		index = drafts[index].parent;
-	return drafts[index].next_sibling;
-}
+	uint32_t kind = node->kind, id;
+	uint64_t count = node->calls;
 
-static void add_call_sum(struct preload_data *preload, const struct preload_shm *shm,
-			 const struct shm_node *node)
-{
-	struct call_sum sum = { NULL, node->kind, (double)node->calls, seconds(node->wall_ns),
-				(double)node->bytes };
-
-	if (sum.kind < FRAME_REGION_KINDS || sum.kind >= FRAME_KINDS || sum.calls == 0)
+	if (kind < FRAME_REGION_KINDS || kind >= FRAME_KINDS || count == 0 ||
+	    !(id = add_node(calls, 0, shm, node, kind)))
 		return;
-	struct call_sum *calls = array_grow(preload->calls, preload->call_count, sizeof(*calls));
-	if (calls)
-		preload->calls = calls;
-	if (calls && (sum.name = copy_name(shm, node)))
-		calls[preload->call_count++] = sum;
+	struct library_call *call = call_tree_node(calls, id);
+	call->calls = (double)count;
+	call->wall_s = seconds(node->wall_ns);
+	call->bytes = (double)node->bytes;
 }
 
 void collect_regions(const struct collector *collector)
@@ -216,14 +189,14 @@ void collect_regions(const struct collector *collector)
 		drafts[0].valid = true;
 		for (uint32_t i = 1; i < count; i++) {
 			read_node(&shm->nodes[i], drafts, i);
-			add_call_sum(&record->preload, shm, &shm->nodes[i]);
+			add_library_call(&record->preload.calls, shm, &shm->nodes[i]);
 		}
 		close_open_regions(collector, drafts, count);
 		for (uint32_t i = count - 1; i > 0; i--)
 			if (drafts[i].valid)
 				add_to_parent(drafts, i);
-		for (uint32_t i = 0; whole && (i = next_in_order(drafts, i));)
-			whole = add_region(collector, &drafts[i], i);
+		for (uint32_t i = 1; whole && i < count; i++)
+			whole = !drafts[i].used || add_region(collector, drafts, i);
 	}
 	if (!whole)
 		record_warn(record, "regions", REASON_OUT_OF_MEMORY,

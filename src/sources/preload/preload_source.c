@@ -155,7 +155,7 @@ static void helper_finish(void *opaque, struct job *job)
 	share_gpus(state, job, MAX(job->end, state->gpu_share.last_look + 1));
 	collect_regions(&collector);
 	collect_job_data(&collector);
-	if (record->preload.region_count == 0 && job->plan->modules == 0 &&
+	if (record->preload.regions.count == 0 && job->plan->modules == 0 &&
 	    !record_find_note(record, "regions"))
 		record_warn(
 			record, "regions", REASON_NOTHING_SEEN,

@@ -1,0 +1,25 @@
+#include "config.h"
+
+#include "base/message.h"
+
+#include "base/quote.h"
+
+const char *message_program = PACKAGE;
+bool message_is_raw;
+
+void message_add(struct buf *out, const char *format, ...)
+{
+	struct buf text = { 0 };
+	va_list args;
+
+	buf_printf(&text, "%s: ", message_program);
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	if (message_is_raw)
+		buf_puts(out, buf_text(&text));
+	else
+		quote_visible(out, buf_text(&text));
+	buf_putc(out, '\n');
+	buf_free(&text);
+}

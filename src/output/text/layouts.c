@@ -1,0 +1,47 @@
+/* The text that people read after a run, in whichever layout is in force. */
+#include "config.h"
+
+#include "base/message.h"
+#include "output/compat/bsd.h"
+#include "output/compat/gnu.h"
+#include "output/output.h"
+#include "output/text/text.h"
+
+static void write_text(struct output *output, const struct record *record)
+{
+	const struct output_options *options = output->options;
+	enum layout layout = options->layout;
+	struct buf *out = &output->text;
+	struct lines lines = { .out = out, .colour = options->colour };
+
+	if (layout == LAYOUT_OWN)
+		text_report(&lines, record, !options->quiet);
+	if (layout == LAYOUT_GNU) {
+		if (!options->quiet && options->format != gnu_portable_format)
+			gnu_status_line(out, record);
+		gnu_report(out, options->format, record);
+	}
+	if (layout == LAYOUT_BSD) {
+		if (!options->quiet && record->exit.timed_out)
+			message_add(out, "command timed out");
+		if (!options->quiet && record->exit.signal)
+			message_add(out, "command terminated abnormally");
+		bsd_times(out, record, options->bsd_readable);
+	}
+	if (options->bsd_long)
+		bsd_usage(out, record);
+	if (layout == LAYOUT_NONE || !record_has_run(record))
+		return;
+	if (layout == LAYOUT_OWN)
+		summary_tables(&lines, record);
+	else
+		preload_lines(&lines, record);
+	if (options->each_rank)
+		each_rank_table(&lines, record);
+	preload_tables(&lines, record);
+	if (options->programs)
+		programs_text(&lines, record);
+}
+
+/* What it needs depends on the layout. */
+const struct output_format text_output = { .can_append = true, .write = write_text };

@@ -1,0 +1,46 @@
+/* What the head of the text report and of the page both show, decided once. */
+#ifndef TIMEM_OUTPUT_VIEW_HEADLINE_H
+#define TIMEM_OUTPUT_VIEW_HEADLINE_H
+
+#include "base/buf.h"
+#include "record/record.h"
+
+/* "1.2 of 2 cores busy"; nothing if that is not known. */
+void describe_busy_cores(struct buf *text, const struct record *record);
+
+/* True if the wait for a core is long enough to show. */
+bool cpu_wait_is_notable(const struct record *record);
+
+struct memory_headline {
+	double bytes; /* unmeasured if there is nothing to show */
+	enum {
+		OF_LARGEST_PROCESS, /* the tree was not sampled */
+		OF_RANKS,
+		OF_PROCESSES,
+		OF_ONE_PROCESS,
+	} basis;
+	double limit; /* to show its share of; or unmeasured */
+};
+
+struct memory_headline memory_headline(const struct record *record);
+
+/* How a run or a rank ended; nothing if all went well. `record` has the limits. */
+void exit_describe(struct buf *text, const struct exit_info *exit_info,
+		   const struct record *record);
+
+/* Adds ", rank N on HOST" if the run's status is that of one of several ranks. Else false. */
+bool describe_failed_rank(struct buf *text, const struct record *record);
+
+/*
+ * Sets `text` to the next warning, with the names of its neighbours that say the same. `*cursor`
+ * starts at 0. False if there is none.
+ */
+bool next_warning(struct buf *text, const struct record *record, size_t *cursor);
+
+/* "wall_s is 1.52 s, 520.0 ms (52%) over its budget of 1.00 s", and so on. Names are left raw. */
+void budget_describe(struct buf *out, const struct budget *budget, const struct record *record);
+
+/* Adds one short sentence if the request to Slurm was far from the use, and otherwise nothing. */
+void advice_for_slurm(struct buf *text, const struct record *record);
+
+#endif

@@ -1,0 +1,44 @@
+/* The rows and columns of the tables that both the text report and the page show. */
+#ifndef TIMEM_OUTPUT_VIEW_TABLES_H
+#define TIMEM_OUTPUT_VIEW_TABLES_H
+
+#include "output/view/table.h"
+#include "record/record.h"
+
+/* The cells of a row: those fields of `item` that have a label, its counts and its components. */
+void schema_cells(struct table *table, const struct record *record, const struct schema *schema,
+		  const void *item);
+
+/* The `most` costliest, then a row for the rest and one for what no sample saw. */
+void programs_table(struct table *table, const struct record *record, size_t most);
+
+/*
+ * About `most` nodes: those with the greatest figure at `weight`, an offset in a node. Two spaces
+ * before a name mark each level.
+ */
+void tree_table(struct table *table, const struct record *record, const struct call_tree *tree,
+		size_t weight, size_t most);
+/* About `most` of the busiest. */
+void thread_table(struct table *table, const struct record *record, size_t most);
+void library_call_table(struct table *table, const struct record *record);
+
+/* A figure that is worth a row in a table over ranks or over runs. */
+struct summary_row {
+	const char *name, *label;
+	table_formatter *format;
+	struct spread over_ranks;
+	struct statistics over_runs;
+};
+
+/* Each fills in the next row, from `*cursor` on, which starts at 0. False after the last. */
+bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_t *cursor);
+bool next_run_summary(struct summary_row *row, const struct record *record, size_t *cursor);
+
+/* The cells of one rank's row, and of one node's. `in_full` is for a page, which has more room. */
+void rank_cells(struct table *table, const struct record *record, const struct rank *rank);
+void node_cells(struct table *table, const struct node *node, bool in_full);
+
+/* Adds "; " and how the rank ended, if it failed. */
+void describe_rank_exit(struct buf *text, const struct record *record, const struct rank *rank);
+
+#endif

@@ -1,0 +1,129 @@
+#include "config.h"
+
+#include "record/json/write_fields.h"
+
+#include <stdlib.h>
+
+/* A deep tree of long names would otherwise make the record grow with the square of its size. */
+#define LONGEST_PATH 2048
+
+void write_count(struct json *j, const struct counter *counter, struct count count, bool value_only)
+{
+	if (!measured(count.value)) {
+		json_nothing(j, counter->name);
+		return;
+	}
+	json_begin_object(j, counter->name);
+	json_number(j, "value", count.value, 0);
+	if (!value_only) {
+		json_number(j, "coverage", count.coverage, COVERAGE_DECIMALS);
+		json_bool(j, "user_only", counter->user_only);
+	}
+	json_end_object(j);
+}
+
+/* Turns the path of a node's parent into its own. Returns the length that its children continue. */
+static size_t extend_path(struct buf *path, const struct call_node *node, const char *name)
+{
+	if (path->len > LONGEST_PATH && !has_suffix(path->data, "/..."))
+		buf_puts(path, "/...");
+	size_t above = path->len;
+	buf_printf(path, "%s%s", node->depth > 0 ? "/" : "", name);
+	return above > LONGEST_PATH ? above : path->len;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): no deeper than the schemas nest */
+
+static void write_tree(const struct record_writer *w, const struct call_tree *tree)
+{
+	size_t *path_ends = calloc(tree->count + 1, sizeof(*path_ends));
+	struct json *j = w->json;
+	struct buf path = { 0 };
+
+	j->out->failed |= !path_ends;
+	for (uint32_t id = 0; path_ends && (id = call_tree_next(tree, id));) {
+		const struct call_node *node = call_tree_node(tree, id);
+		const struct frame *frame = call_tree_frame(tree, id);
+		buf_truncate(&path, path_ends[node->parent]);
+		path_ends[id] = extend_path(&path, node, frame->name);
+		json_begin_object(j, NULL);
+		json_text(j, "name", frame->name);
+		json_text(j, "path", buf_text(&path));
+		json_whole(j, "depth", node->depth);
+		json_text(j, "kind", frame_kind_names[frame->kind]);
+		if (frame->file) {
+			json_text(j, "file", frame->file);
+			json_whole(j, "line", frame->line);
+		}
+		write_fields(w, tree->schema, node);
+		json_end_object(j);
+	}
+	buf_free(&path);
+	free(path_ends);
+}
+
+static void write_container(const struct record_writer *w, const struct field *field,
+			    const void *item)
+{
+	const struct record *record = w->record;
+	const struct component *components = record->preload.components;
+	const void *member = field_at(field, item);
+	bool is_array = field->type == FIELD_LIST || field->type == FIELD_TREE;
+	struct json *j = w->json;
+
+	(is_array ? json_begin_array : json_begin_object)(j, field->name);
+	if (field->type == FIELD_OBJECT)
+		write_fields(w, field->schema, member);
+	if (field->type == FIELD_TREE)
+		write_tree(w, member);
+	for (size_t i = 0; field->type == FIELD_LIST && i < *field_count(field, item); i++) {
+		json_begin_object(j, NULL);
+		write_fields(w, field->schema, field_element(field, item, i));
+		json_end_object(j);
+	}
+	for (size_t i = 0; field->type == FIELD_COUNTS && i < record->counter_count; i++)
+		write_count(j, &record->counters[i], count_at(*(struct count *const *)member, i),
+			    field->flags & VALUES_ONLY);
+	for (int i = 0; field->type == FIELD_COMPONENTS && i < COMPONENTS_MOST; i++)
+		if (components[i].name[0])
+			json_double(j, components[i].name, ((const double *)member)[i]);
+	(is_array ? json_end_array : json_end_object)(j);
+}
+
+void write_field(const struct record_writer *w, const struct field *field, const void *item)
+{
+	const void *member = field_at(field, item);
+	const char *key = field->name;
+	struct json *j = w->json;
+
+	if (field->null_unless & ~w->features ||
+	    (field->flags & IS_NULLABLE && *(const int *)member == field->absent))
+		json_nothing(j, key);
+	else if (field->flags & IS_BOOLEAN)
+		json_bool(j, key, field->derive(item) != 0);
+	else if (field->derive)
+		json_number(j, key, field->derive(item), field_decimals(field));
+	else if (field->type == FIELD_NUMBER)
+		json_number(j, key, *(const double *)member, field_decimals(field));
+	else if (field->type == FIELD_INT)
+		json_whole(j, key, *(const int *)member);
+	else if (field->type == FIELD_FLAG)
+		json_bool(j, key, *(const bool *)member);
+	else if (field->type == FIELD_CHOICE)
+		json_text(j, key, field->choices[*(const unsigned *)member]);
+	else if (field->type == FIELD_NAME)
+		json_text(j, key, member);
+	else if (field->type == FIELD_TEXT)
+		json_text(j, key, *(char *const *)member);
+	else
+		write_container(w, field, item);
+}
+
+void write_fields(const struct record_writer *w, const struct schema *schema, const void *item)
+{
+	schema_for_each(schema, field)
+		if (field->name && !(field->when & ~w->features))
+			write_field(w, field, item);
+}
+
+/* NOLINTEND(misc-no-recursion) */

@@ -1,0 +1,240 @@
+/* The rows of every schema. field.h says what they mean. */
+#include "config.h"
+
+#include "record/record.h"
+
+/* A record takes more memory than its text, and some lists are searched for each element. */
+#define MOST_NAMES 2000
+#define MOST_ELEMENTS 2000000
+
+/* clang-format off */
+#define SIZE_OF(member) sizeof(((OWNER *)0)->member)
+#define TYPE_OF(member) _Generic(&((OWNER *)0)->member,		\
+	double *: FIELD_NUMBER,					\
+	int *: FIELD_INT,					\
+	bool *: FIELD_FLAG,					\
+	unsigned *: FIELD_CHOICE,				\
+	char (*)[SIZE_OF(member)]: FIELD_NAME,			\
+	char **: FIELD_TEXT,					\
+	struct count **: FIELD_COUNTS,				\
+	double (*)[COMPONENTS_MOST]: FIELD_COMPONENTS,		\
+	struct call_tree *: FIELD_TREE,				\
+	default: FIELD_OBJECT)
+
+/* Each makes a row for the struct that OWNER names at the time. */
+#define NAMED(key, member, ...) \
+	{ key, .type = TYPE_OF(member), .offset = offsetof(OWNER, member), .size = SIZE_OF(member), __VA_ARGS__ }
+#define MEMBER(member, ...) NAMED(#member, member, __VA_ARGS__)
+#define LIST(key, member, count, elements, ...) \
+	{ key, .type = FIELD_LIST, .offset = offsetof(OWNER, member), .count_offset = offsetof(OWNER, count), .schema = &(elements), __VA_ARGS__ }
+#define ELEMENT(key, array, index, ...) \
+	{ key, .type = FIELD_NUMBER, .offset = (array) + (index) * sizeof(double), __VA_ARGS__ },
+#define SPECIAL(key, ...) { key, .type = FIELD_NONE, __VA_ARGS__ }
+
+#undef FIELD
+#undef DERIVED
+#undef TABLE_COLUMN
+#define FIELD(type, member, ...) MEMBER(member, __VA_ARGS__),
+#define DERIVED(name, ...) { #name, .type = FIELD_NONE, __VA_ARGS__ },
+#define TABLE_COLUMN(member, ...) NAMED(NULL, member, __VA_ARGS__),
+
+#define SCHEMA(fields) { sizeof(OWNER), fields, COUNT_OF(fields) }
+#define CHOICES(names, count) .choices = (names), .choice_count = (count)
+/* With no allocation seen in the whole job, there may have been some that the module missed. */
+#define HEAP(allocations) .schema = &heap_schema, .when = WITH_MODULE(HEAP), .null_unless = (allocations)
+
+static double was_oom_killed(const void *info)
+{
+	return ((const struct exit_info *)info)->oom_victim != OOM_NOBODY;
+}
+
+static double timeout_if_reached(const void *item)
+{
+	const struct exit_info *info = item;
+	return info->timed_out ? info->timeout_s : UNMEASURED;
+}
+
+static double mpi_percent(const void *rank)
+{
+	return rank_figure(rank, FIGURE_MPI_PERCENT);
+}
+
+static double budget_value(const void *item)
+{
+	const struct budget *budget = item;
+	return round_as_saved(budget->value, unit_decimals(budget_unit(budget)));
+}
+
+static double budget_met(const void *budget)
+{
+	return budget_is_met(budget);
+}
+
+#define OWNER struct exit_info
+static const struct field exit_fields[] = {
+	MEMBER(status),
+	MEMBER(code, .flags = IS_NULLABLE, .absent = -1),
+	MEMBER(signal, .flags = IS_NULLABLE),
+	MEMBER(core_dumped),
+	DERIVED(oom_killed, .flags = IS_BOOLEAN, .derive = was_oom_killed)
+	MEMBER(oom_victim, CHOICES(oom_victim_names, OOM_VICTIMS)),
+	MEMBER(timed_out),
+	MEMBER(timeout_s, .unit = UNIT_SECONDS, .flags = IS_AMOUNT, .derive = timeout_if_reached),
+	NAMED("exec_errno", exec_error, .flags = IS_NULLABLE),
+	MEMBER(still_running),
+};
+static const struct schema exit_schema = SCHEMA(exit_fields);
+#undef OWNER
+
+#define OWNER double[METRIC_COUNT]
+static const struct field metrics_fields[] = {
+#define METRIC(id, name, its_unit, needs, over_time, over_ranks, ...) \
+	ELEMENT(name, 0, METRIC_##id, .unit = (its_unit), .fold = (over_ranks), .most = METRIC_##id == METRIC_WALL ? LONGEST_RUN_S : 0)
+#include "record/metrics.def"
+};
+const struct schema metrics_schema = SCHEMA(metrics_fields);
+#undef OWNER
+
+#define OWNER struct row
+static const struct field row_fields[] = {
+#define COLUMN(id, name, its_unit, over_time, over_ranks) \
+	ELEMENT(name, offsetof(OWNER, value), COLUMN_##id, .unit = (its_unit), .fold = (over_ranks))
+#include "record/columns.def"
+};
+const struct schema row_schema = SCHEMA(row_fields);
+#undef OWNER
+
+#define OWNER struct gpu
+static const struct field gpu_fields[] = {
+	MEMBER(vendor),
+	MEMBER(name),
+	MEMBER(pci),
+	MEMBER(host, .when = WITH_RANKS),
+#define GPU_FIGURE(id, name, its_unit, over_ranks) \
+	ELEMENT(name, offsetof(OWNER, figure), FIGURE_##id, .unit = (its_unit), .fold = (over_ranks))
+#include "record/gpu.def"
+};
+const struct schema gpu_schema = SCHEMA(gpu_fields);
+#undef OWNER
+
+#define OWNER struct counter
+static const struct field counter_fields[] = {
+	MEMBER(value),
+	MEMBER(coverage, .decimals = COVERAGE_DECIMALS),
+};
+static const struct schema counter_schema = SCHEMA(counter_fields);
+#undef OWNER
+
+#define OWNER struct limits
+static const struct field limits_fields[] = {
+	MEMBER(memory_bytes, .unit = UNIT_BYTES),
+	MEMBER(memory_source, CHOICES(limit_source_names, LIMIT_SOURCES)),
+	MEMBER(cpus, .decimals = 3),
+	MEMBER(cpus_source, CHOICES(limit_source_names, LIMIT_SOURCES)),
+	MEMBER(slurm_memory_bytes, .unit = UNIT_BYTES),
+	MEMBER(slurm_cpus),
+};
+static const struct schema limits_schema = SCHEMA(limits_fields);
+#undef OWNER
+
+#define OWNER struct note
+static const struct field note_fields[] = {
+	MEMBER(name),
+	MEMBER(text),
+};
+static const struct schema note_schema = SCHEMA(note_fields);
+#undef OWNER
+
+#define OWNER struct process_cost
+static const struct field process_fields[] = {
+#include "record/fields/process.def"
+};
+static const struct schema process_schema = SCHEMA(process_fields);
+#undef OWNER
+
+#define OWNER struct program_cost
+static const struct field program_fields[] = {
+#include "record/fields/program.def"
+};
+const struct schema program_schema = SCHEMA(program_fields);
+#undef OWNER
+
+#define OWNER struct heap_use
+static const struct field heap_fields[] = {
+	MEMBER(allocations, .flags = IS_AMOUNT, .fold = FOLD_SUM),
+	MEMBER(allocated_bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT, .fold = FOLD_SUM),
+	MEMBER(peak_bytes, .unit = UNIT_BYTES, .fold = FOLD_MAX),
+};
+static const struct schema heap_schema = SCHEMA(heap_fields);
+#undef OWNER
+
+#define OWNER struct frame
+static const struct field frame_fields[] = {
+	MEMBER(name),
+	MEMBER(file),
+};
+const struct schema frame_schema = SCHEMA(frame_fields);
+#undef OWNER
+
+#define OWNER struct region
+static const struct field region_fields[] = {
+#include "record/fields/region.def"
+};
+const struct schema region_schema = SCHEMA(region_fields);
+#undef OWNER
+
+#define OWNER struct library_call
+static const struct field library_call_fields[] = {
+#include "record/fields/library_call.def"
+};
+const struct schema library_call_schema = SCHEMA(library_call_fields);
+#undef OWNER
+
+#define OWNER struct thread_use
+static const struct field thread_fields[] = {
+#include "record/fields/thread.def"
+};
+const struct schema thread_schema = SCHEMA(thread_fields);
+#undef OWNER
+
+#define OWNER struct binding
+static const struct field binding_fields[] = {
+	MEMBER(cpus),
+	MEMBER(cores),
+};
+static const struct schema binding_schema = SCHEMA(binding_fields);
+#undef OWNER
+
+#define OWNER struct rank
+static const struct field rank_fields[] = {
+#include "record/fields/rank.def"
+};
+const struct schema rank_schema = SCHEMA(rank_fields);
+#undef OWNER
+
+#define OWNER struct node
+static const struct field node_fields[] = {
+	MEMBER(host),
+	NAMED("ranks", rank_count),
+	MEMBER(metrics, .schema = &metrics_schema),
+};
+static const struct schema node_schema = SCHEMA(node_fields);
+#undef OWNER
+
+#define OWNER struct budget
+static const struct field budget_fields[] = {
+	MEMBER(name),
+	NAMED("max", most, .decimals = 6, .flags = IS_AMOUNT),
+	MEMBER(value, .decimals = 6, .derive = budget_value),
+	DERIVED(met, .flags = IS_BOOLEAN, .derive = budget_met)
+};
+static const struct schema budget_schema = SCHEMA(budget_fields);
+#undef OWNER
+
+#define OWNER struct record
+static const struct field record_fields[] = {
+#define SECTION(storage, write, read, merge) storage,
+#include "record/sections.def"
+};
+const struct schema record_schema = SCHEMA(record_fields);
+/* clang-format on */
