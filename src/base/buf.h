@@ -23,6 +23,14 @@ void buf_puts(struct buf *b, const char *text);
 void buf_putc(struct buf *b, char c);
 void buf_printf(struct buf *b, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_vprintf(struct buf *b, const char *format, va_list args) PRINTF_LIKE(2, 0);
+/* In a function like printf, whose last named parameter is `format`: adds its text. */
+#define BUF_ADD_ARGUMENTS(b, format)           \
+	do {                                   \
+		va_list args_;                 \
+		va_start(args_, format);       \
+		buf_vprintf(b, format, args_); \
+		va_end(args_);                 \
+	} while (0)
 /* Adds the words of a NULL-terminated list, with one space between them. */
 void buf_join(struct buf *b, char *const *words);
 void buf_truncate(struct buf *b, size_t len);
@@ -36,13 +44,17 @@ void buf_free(struct buf *b);
  */
 void *array_grow(void *items, size_t count, size_t size);
 
-/* Adds `value` to such an array. False, with nothing changed, if memory runs out. */
-#define APPEND(items, count, value)                                                    \
-	__extension__({                                                                \
-		__typeof__(items) grown_ = array_grow(items, count, sizeof(*(items))); \
-		if (grown_)                                                            \
-			((items) = grown_)[(count)++] = (value);                       \
-		grown_ != NULL;                                                        \
+/* Adds a value to such an array, and gives the new element; NULL, with nothing changed, if memory
+ * runs out. */
+#define APPEND(items, count, ...)                                                    \
+	__extension__({                                                              \
+		__typeof__(items) new_ = array_grow(items, count, sizeof(*(items))); \
+		if (new_) {                                                          \
+			(items) = new_;                                              \
+			*(new_ += (count)) = (__VA_ARGS__);                          \
+			(count)++;                                                   \
+		}                                                                    \
+		new_;                                                                \
 	})
 
 #endif

@@ -10,12 +10,9 @@ bool message_is_raw;
 void message_add(struct buf *out, const char *format, ...)
 {
 	struct buf text = { 0 };
-	va_list args;
 
 	buf_printf(&text, "%s: ", message_program);
-	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	if (message_is_raw)
 		buf_puts(out, buf_text(&text));
 	else

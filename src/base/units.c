@@ -16,7 +16,7 @@
 /* A century: sums of such times still fit in 64 bits of nanoseconds. */
 #define LONGEST_S (36500.0 * DAY_S)
 
-PRINTF_LIKE(1, 2) static struct quantity quantity(const char *format, ...)
+struct quantity units_printf(const char *format, ...)
 {
 	struct quantity result;
 	va_list args;
@@ -42,7 +42,7 @@ struct quantity units_bytes(double bytes)
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
 	size_t steps = scale_down(&bytes, 1024, COUNT_OF(names) - 1);
 
-	return quantity("%.*f %s", steps > 0, bytes, names[steps]);
+	return units_printf("%.*f %s", steps > 0, bytes, names[steps]);
 }
 
 struct quantity units_si(double value, const char *unit)
@@ -51,25 +51,25 @@ struct quantity units_si(double value, const char *unit)
 	size_t steps = scale_down(&value, 1000, COUNT_OF(prefixes) - 1);
 
 	if (steps == 0)
-		return quantity("%s%s%s", units_plain(value, 1).text, *unit ? " " : "", unit);
-	return quantity("%.*f %s%s", value < 9.995 ? 2 : 1, value, prefixes[steps], unit);
+		return units_printf("%s%s%s", units_plain(value, 1).text, *unit ? " " : "", unit);
+	return units_printf("%.*f %s%s", value < 9.995 ? 2 : 1, value, prefixes[steps], unit);
 }
 
 struct quantity units_seconds(double seconds)
 {
 	if (seconds < 0.99995)
-		return quantity("%.*f ms", seconds < 0.009995 ? 2 : 1, seconds * 1000);
+		return units_printf("%.*f ms", seconds < 0.009995 ? 2 : 1, seconds * 1000);
 	if (!(seconds >= 10 * MINUTE_S && seconds <= LONGEST_S * 1000))
-		return quantity("%.2f s", seconds);
+		return units_printf("%.2f s", seconds);
 
 	long long tenths = (long long)(seconds * 10), whole = tenths / 10;
 	if (whole < HOUR_S)
-		return quantity("%lldm%02lld.%llds", whole / MINUTE_S, whole % 60, tenths % 10);
+		return units_printf("%lldm%02lld.%llds", whole / MINUTE_S, whole % 60, tenths % 10);
 	if (whole < DAY_S)
-		return quantity("%lldh%02lldm%02llds", whole / HOUR_S, whole / MINUTE_S % 60,
-				whole % 60);
-	return quantity("%lldd%02lldh%02lldm", whole / DAY_S, whole / HOUR_S % 24,
-			whole / MINUTE_S % 60);
+		return units_printf("%lldh%02lldm%02llds", whole / HOUR_S, whole / MINUTE_S % 60,
+				    whole % 60);
+	return units_printf("%lldd%02lldh%02lldm", whole / DAY_S, whole / HOUR_S % 24,
+			    whole / MINUTE_S % 60);
 }
 
 /* printf would take most of the time that a record of many ranks needs. */
@@ -96,7 +96,7 @@ struct quantity units_plain(double value, int decimals)
 		scaled *= 10;
 	struct quantity result = scaled >= 0 && scaled < 1e15
 					 ? fixed_point((uint64_t)(scaled + 0.5), decimals)
-					 : quantity("%.*f", decimals, value);
+					 : units_printf("%.*f", decimals, value);
 
 	if (strchr(result.text, '.')) {
 		char *end = result.text + strlen(result.text);

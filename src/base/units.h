@@ -9,6 +9,8 @@ struct quantity {
 	char text[40];
 };
 
+struct quantity units_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* "512 B", "812.4 MiB" */
 struct quantity units_bytes(double bytes);
 /* "5.12 ms", "12.41 s", "12m34.2s", "3h02m05s", "2d03h12m" */

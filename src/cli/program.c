@@ -30,11 +30,8 @@ void program_begin(const char *name)
 void program_say(const char *format, ...)
 {
 	struct buf text = { 0 }, line = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	message_add(&line, "%s", buf_text(&text));
 	message_flush(&line);
 	buf_free(&text);

@@ -38,12 +38,11 @@ bool detect_mpi_in_program(const char *command)
 	return found;
 }
 
-static bool check_maps(void *context, pid_t pid, const struct proc_stat *stat)
+static bool check_maps(void *context, pid_t pid, const struct proc_stat *stat UNUSED)
 {
 	struct buf maps = { 0 };
 	bool *found = context;
 
-	(void)stat;
 	*found = *found || (file_read(&maps, "/proc/%d/maps", pid) == 0 &&
 			    strstr(buf_text(&maps), "/" LIBRARY));
 	buf_free(&maps);

@@ -3,7 +3,7 @@
 #include "gather/finalize.h"
 
 #include "abi/finalize.h"
-#include "record/json/part.h"
+#include "record/json/read.h"
 #include "record/json/write.h"
 
 #include <errno.h>

@@ -116,7 +116,7 @@ static bool wait_more(struct gather *gather, struct backoff *wait, int progress)
 					  progress };
 	if (gather->is_urgent || now >= wait->deadline)
 		return false;
-	if (signals_wait(gather->signals, -1, now + wait->sleep, &info) == WAKEUP_SIGNAL)
+	if (signals_wait(gather->signals, &(struct pollfd){ 0 }, 1, now + wait->sleep, &info))
 		gather->is_urgent = signals_ask_to_stop(info.si_signo);
 	wait->sleep = MIN(2 * wait->sleep, LONGEST_SLEEP);
 	return true;

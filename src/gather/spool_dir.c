@@ -3,8 +3,7 @@
 #include "gather/spool_dir.h"
 
 #include "base/file.h"
-#include "base/words.h"
-#include "record/json/part.h"
+#include "record/json/read.h"
 #include "record/json/write.h"
 
 #include <dirent.h>

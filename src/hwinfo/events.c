@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-static void offer_preset(void *context, const char *name, const char *description)
+static void offer_preset(void *context, const char *name, const char *description UNUSED)
 {
-	(void)description;
 	nearest_offer(context, name);
 }
 
@@ -41,11 +40,10 @@ static void find_native(const char *name, const struct event_name *split, struct
 	event_restrict(event, split->flags);
 }
 
-void events_look_up(void *context, const char *name, struct event *event)
+void events_look_up(void *context UNUSED, const char *name, struct event *event)
 {
 	struct event_name split = event_name_split(name);
 
-	(void)context;
 	if (strncasecmp(name, "PAPI_", 5) == 0) {
 		presets_find(split.base, event);
 		event_restrict(event, split.flags);

@@ -89,12 +89,11 @@ void natives_each(native_visitor *visit, void *context)
 				visit(context, pmu.name, info.name, info.desc);
 }
 
-static void offer(void *context, const char *pmu, const char *name, const char *description)
+static void offer(void *context, const char *pmu, const char *name, const char *description UNUSED)
 {
 	struct nearest *nearest = context;
 	char qualified[EVENT_NAME_SIZE];
 
-	(void)description;
 	snprintf(qualified, sizeof(qualified), "%s::%s", pmu, name);
 	nearest_offer(nearest, strstr(nearest->typed, "::") ? qualified : name);
 }
@@ -156,12 +155,11 @@ static bool find_elsewhere(const char *name, pfm_pmu_info_t *pmu)
 	return false;
 }
 
-static void keep_first(void *context, const char *pmu, const char *name, const char *description)
+static void keep_first(void *context, const char *pmu UNUSED, const char *name,
+		       const char *description UNUSED)
 {
 	char *first = context;
 
-	(void)pmu;
-	(void)description;
 	if (!*first)
 		snprintf(first, EVENT_NAME_SIZE, "%s", name);
 }
@@ -226,21 +224,17 @@ const struct error *natives_why_no_cpu(void)
 	return &not_built;
 }
 
-void natives_find(const char *name, struct event *event)
+void natives_find(const char *name UNUSED, struct event *event)
 {
-	(void)name;
 	event_not_found(event, EVENT_UNCHECKED, not_built.reason, "%s", not_built.text);
 }
 
-void natives_offer(struct nearest *nearest)
+void natives_offer(struct nearest *nearest UNUSED)
 {
-	(void)nearest;
 }
 
-void natives_each(native_visitor *visit, void *context)
+void natives_each(native_visitor *visit UNUSED, void *context UNUSED)
 {
-	(void)visit;
-	(void)context;
 }
 
 #endif

@@ -159,16 +159,13 @@ const struct error *presets_start(void)
 	return &not_built;
 }
 
-void presets_find(const char *name, struct event *event)
+void presets_find(const char *name UNUSED, struct event *event)
 {
-	(void)name;
 	event_not_found(event, EVENT_UNCHECKED, not_built.reason, "%s", not_built.text);
 }
 
-void presets_each(preset_visitor *visit, void *context)
+void presets_each(preset_visitor *visit UNUSED, void *context UNUSED)
 {
-	(void)visit;
-	(void)context;
 }
 
 #endif

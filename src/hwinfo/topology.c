@@ -90,13 +90,7 @@ static bool add_cache(struct topology *topology, const struct hwloc_cache_attr_s
 			return true;
 		}
 	}
-	struct topology_cache *caches =
-		array_grow(topology->caches, topology->cache_count, sizeof(*caches));
-	if (!caches)
-		return false;
-	topology->caches = caches;
-	caches[topology->cache_count++] = cache;
-	return true;
+	return APPEND(topology->caches, topology->cache_count, cache);
 }
 
 static bool read_caches(hwloc_topology_t machine, struct topology *topology)

@@ -9,13 +9,8 @@
 
 bool excluded_pids_add(struct excluded_pids *excluded, pid_t pid, uint64_t start_ticks)
 {
-	struct excluded_pid *list = array_grow(excluded->list, excluded->count, sizeof(*list));
-
-	if (!list)
-		return false;
-	excluded->list = list;
-	list[excluded->count++] = (struct excluded_pid){ .pid = pid, .start_ticks = start_ticks };
-	return true;
+	return APPEND(excluded->list, excluded->count,
+		      (struct excluded_pid){ .pid = pid, .start_ticks = start_ticks });
 }
 
 static bool add_one(void *excluded, pid_t pid, const struct proc_stat *stat)

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "job/proc_reader.h"
-#include "job/sources.h"
+#include "job/source.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -45,6 +45,49 @@ static bool collect(pid_t pid, int *wait_status, struct rusage *usage)
 			       ? W_EXITCODE(info.si_status, 0)
 			       : info.si_status | (info.si_code == CLD_DUMPED ? WCOREFLAG : 0);
 	return true;
+}
+
+void *job_source_state(const struct job *job, const struct source *source)
+{
+	for (size_t i = 0; i < job->source_count; i++)
+		if (job->sources[i].source == source)
+			return job->sources[i].state;
+	return NULL;
+}
+
+bool job_watch(struct job *job, int fd, descriptor_handler *handle, void *context)
+{
+	size_t i = 0;
+
+	while (i < job->watch_count && job->watches[i].fd >= 0)
+		i++;
+	if (i == WATCHES_MOST)
+		return false;
+	job->watches[i] = (struct watch){ fd, handle, context };
+	job->watch_count = MAX(job->watch_count, i + 1);
+	return true;
+}
+
+void job_unwatch(struct job *job, int fd)
+{
+	for (size_t i = 0; i < job->watch_count; i++)
+		if (job->watches[i].fd == fd)
+			job->watches[i].fd = -1;
+}
+
+bool job_wait(struct job *job, int64_t deadline, siginfo_t *info)
+{
+	struct pollfd fds[1 + WATCHES_MOST];
+	size_t count = job->watch_count;
+
+	for (size_t i = 0; i < count; i++)
+		fds[1 + i] = (struct pollfd){ .fd = job->watches[i].fd, .events = POLLIN };
+	if (signals_wait(job->signals, fds, 1 + count, deadline, info))
+		return true;
+	for (size_t i = 0; i < count; i++)
+		if (fds[1 + i].revents && job->watches[i].fd >= 0)
+			job->watches[i].handle(job->watches[i].context, job);
+	return false;
 }
 
 bool job_has_proc(struct job *job)
@@ -91,7 +134,9 @@ static bool reap_member(struct job *job, pid_t pid, bool is_command)
 	struct rusage usage;
 	int wait_status;
 
-	sources_before_reap(job, pid);
+	/* In reverse, so that no source reads a file between io's two readings of timem's totals.
+	 */
+	SOURCES_CALL_IN_REVERSE(job, before_reap, pid);
 	if (!collect(pid, &wait_status, &usage))
 		return false;
 	if (is_command) {
@@ -99,7 +144,7 @@ static bool reap_member(struct job *job, pid_t pid, bool is_command)
 		job->ended = true;
 		set_exit_info(&job->record->exit, wait_status);
 	}
-	sources_after_reap(job, pid, &usage);
+	SOURCES_CALL(job, after_reap, pid, &usage);
 	return true;
 }
 

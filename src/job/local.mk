@@ -5,5 +5,4 @@ libjob_a_SOURCES = \
 	src/job/job.c \
 	src/job/proc_reader.c \
 	src/job/side_process.c \
-	src/job/signals.c \
-	src/job/sources.c
+	src/job/signals.c

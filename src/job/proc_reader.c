@@ -15,12 +15,7 @@
 
 void pid_list_add(struct pid_list *list, pid_t pid)
 {
-	pid_t *pids = array_grow(list->pids, list->count, sizeof(*pids));
-
-	if (pids) {
-		list->pids = pids;
-		pids[list->count++] = pid;
-	}
+	APPEND(list->pids, list->count, pid);
 }
 
 void pid_list_free(struct pid_list *list)

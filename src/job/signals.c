@@ -5,11 +5,10 @@
 #include "base/clock.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <sys/signalfd.h>
 
 /* How often to look for ended children where no signal tells of them. */
-#define NAP (2 * MILLISECOND)
+#define BRIEF_SLEEP (2 * MILLISECOND)
 
 static bool left_alone(int number)
 {
@@ -86,50 +85,46 @@ int signals_pending_stop(void)
 }
 
 /* Where signals cannot be had, a SIGCHLD is made up now and then, so that the run still ends. */
-static enum wakeup nap(int64_t deadline, siginfo_t *info)
+static bool sleep_briefly(int64_t deadline, siginfo_t *info)
 {
-	struct timespec left = time_until(MIN(deadline, clock_now() + NAP));
+	struct timespec left = time_until(MIN(deadline, clock_now() + BRIEF_SLEEP));
 
 	nanosleep(&left, NULL);
 	*info = (siginfo_t){ .si_signo = SIGCHLD };
-	return WAKEUP_SIGNAL;
+	return true;
 }
 
-enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline, siginfo_t *info)
+bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int64_t deadline,
+		  siginfo_t *info)
 {
-	struct pollfd watched[] = {
-		{ .fd = signals->fd, .events = POLLIN },
-		{ .fd = descriptor, .events = POLLIN },
-	};
 	struct timespec left = time_until(deadline);
 	const struct timespec *limit = deadline == NEVER ? NULL : &left;
 
 	if (!signals->are_blocked)
-		return nap(deadline, info);
+		return sleep_briefly(deadline, info);
+	fds[0] = (struct pollfd){ .fd = signals->fd, .events = POLLIN };
 	/* The signalfd only wakes us. Without it, or without poll, sigtimedwait waits. */
-	int ready = signals->fd < 0 ? -1 : ppoll(watched, COUNT_OF(watched), limit, NULL);
-	/* So that the caller learns that its descriptor is not watched. */
+	int ready = signals->fd < 0 ? -1 : ppoll(fds, count, limit, NULL);
+	/* So that the caller learns that its descriptors are not watched. */
 	if (ready < 0 && signals->fd >= 0) {
 		close(signals->fd);
 		signals->fd = -1;
-		return WAKEUP_DEADLINE;
+		return false;
 	}
-	if (ready == 0)
-		return WAKEUP_DEADLINE;
-	if (ready > 0 && !watched[0].revents)
-		return WAKEUP_DESCRIPTOR;
+	if (ready >= 0 && !fds[0].revents)
+		return false;
 	if (ready > 0) {
 		left = (struct timespec){ 0 };
 		limit = &left;
 	}
 	if (sigtimedwait(&signals->taken, info, limit) < 0)
-		return errno == EAGAIN || errno == EINTR ? WAKEUP_DEADLINE : nap(deadline, info);
+		return errno != EAGAIN && errno != EINTR && sleep_briefly(deadline, info);
 	if (is_ignored(info->si_signo))
-		return WAKEUP_DEADLINE;
+		return false;
 	signals->interrupted |= info->si_signo == SIGINT;
 	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
 		signals->asked_to_stop = info->si_signo;
-	return WAKEUP_SIGNAL;
+	return true;
 }
 
 void signals_die_of(int number)

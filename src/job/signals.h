@@ -7,6 +7,7 @@
 
 #include "base/util.h"
 
+#include <poll.h>
 #include <signal.h>
 
 struct signals {
@@ -26,15 +27,12 @@ void signals_take(struct signals *signals);
 /* Undoes signals_take in a child that is about to exec. Safe after vfork. */
 void signals_restore(const struct signals *signals);
 
-enum wakeup {
-	WAKEUP_DEADLINE,
-	WAKEUP_SIGNAL,
-	WAKEUP_DESCRIPTOR
-};
-
-/* Waits for a signal, for `descriptor` (or -1) to be readable, or at most until the deadline. */
-enum wakeup signals_wait(struct signals *signals, int descriptor, int64_t deadline,
-			 siginfo_t *info);
+/*
+ * Waits for a signal, or for one of `fds` to be ready, or at most until the deadline. Returns true
+ * for a signal. The first of `fds` is left for this function to fill in.
+ */
+bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int64_t deadline,
+		  siginfo_t *info);
 
 /* True for the signals by which people and launchers end a job. */
 bool signals_ask_to_stop(int number);

@@ -13,7 +13,7 @@ struct sample {
 	bool several;          /* the job is, or has been, more than one process */
 	bool close_up;         /* a source needs samples every 10 ms */
 	bool changed;          /* processes came or went, or their memory changed */
-	int64_t own_budget_ns; /* CPU time spent under an allowance of the source's own */
+	int64_t own_budget_ns; /* CPU time spent under a budget of the source's own */
 };
 
 enum source_opening {
@@ -35,12 +35,12 @@ struct source {
 	enum source_opening (*open)(void *state, struct job *job, struct error *err);
 	/* After every open, when timem will start nothing more but the command. */
 	void (*before_start)(void *state, struct job *job);
-	/* Just after the spawn. */
+	/* Just after the spawn. A source that streams calls job_watch here. */
 	void (*started)(void *state, struct job *job);
 	/* Every 2 ms to 1 s as a rule, rarer for huge trees, and never with --disable-sampling. */
 	void (*sample)(void *state, struct job *job, struct sample *sample);
-	/* Between samples that are far apart. Returns true if one is wanted at once. */
-	bool (*quick_check)(void *state, struct job *job);
+	/* Between samples that are far apart. Sets `wanted` if one should be taken at once. */
+	void (*quick_check)(void *state, struct job *job, bool *wanted);
 	/* Around the reaping of each of timem's children that belongs to the job. */
 	void (*before_reap)(void *state, struct job *job, pid_t pid);
 	void (*after_reap)(void *state, struct job *job, pid_t pid, const struct rusage *usage);
@@ -51,5 +51,15 @@ struct source {
 	/* For each source that was ready, even if the command never started. */
 	void (*close)(void *state, struct job *job);
 };
+
+/* Calls a hook of each open source, with its state, the job, and any further arguments. */
+#define SOURCE_CALL(entry, hook, ...) \
+	((entry).source->hook ? (entry).source->hook((entry).state, __VA_ARGS__) : (void)0)
+#define SOURCES_CALL(job, hook, ...)                        \
+	for (size_t i_ = 0; i_ < (job)->source_count; i_++) \
+	SOURCE_CALL((job)->sources[i_], hook, job, ##__VA_ARGS__)
+#define SOURCES_CALL_IN_REVERSE(job, hook, ...)          \
+	for (size_t i_ = (job)->source_count; i_-- > 0;) \
+	SOURCE_CALL((job)->sources[i_], hook, job, ##__VA_ARGS__)
 
 #endif

@@ -88,9 +88,8 @@ void fields_walk(const struct schema *schema, void *item, field_visitor *visit, 
 	walk(schema, item, visit, NULL, context);
 }
 
-static void free_field(void *context, const struct field *field, void *item)
+static void free_field(void *context UNUSED, const struct field *field, void *item)
 {
-	(void)context;
 	if (field->type == FIELD_TEXT || field->type == FIELD_COUNTS || field->type == FIELD_LIST)
 		free(*(void **)field_at(field, item));
 }

@@ -66,6 +66,7 @@ struct field {
 	enum unit unit;
 	int decimals;         /* in JSON; 0 for those of its unit */
 	enum fold fold;       /* how the values of two ranks merge */
+	enum fold over_time;  /* of a column of the timeline */
 	unsigned when;        /* it is left out of a record that lacks these features */
 	unsigned null_unless; /* it is null in a record that lacks these */
 	int absent;           /* the value of an int that is missing from the JSON */
@@ -86,8 +87,8 @@ struct schema {
 	for (const struct field *row = (schema)->fields, *end_ = (row) + (schema)->count; \
 	     (row) < end_; (row)++)
 
-extern const struct schema record_schema, metrics_schema, row_schema, gpu_schema, program_schema,
-	frame_schema, region_schema, library_call_schema, thread_schema, rank_schema;
+extern const struct schema record_schema, metrics_schema, row_schema, program_schema, frame_schema,
+	region_schema, library_call_schema, thread_schema, rank_schema;
 
 /* The member of `item` that a row describes, and for a list, its count. */
 static inline void *field_at(const struct field *field, const void *item)

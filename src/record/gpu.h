@@ -2,7 +2,7 @@
 #ifndef TIMEM_RECORD_GPU_H
 #define TIMEM_RECORD_GPU_H
 
-#include "record/metric.h"
+#include "record/field.h"
 
 #define GPU_NAME_SIZE 96
 #define GPU_PCI_SIZE 32
@@ -14,12 +14,7 @@ enum gpu_figure {
 	FIGURE_COUNT
 };
 
-struct gpu_figure_info {
-	const char *name;
-	enum unit unit;
-};
-
-extern const struct gpu_figure_info gpu_figure_info[FIGURE_COUNT];
+extern const struct field *const gpu_figure_info;
 
 struct gpu {
 	char vendor[16];

@@ -2,19 +2,11 @@
 
 #include "record/metric.h"
 
-#include "record/gpu.h"
-
 const struct metric_info metric_info[METRIC_COUNT] = {
 #define METRIC(id, name, unit, needs, over_time, over_ranks, label, description) \
 	{ name, label, description, unit, needs, over_time, over_ranks },
 #include "record/metrics.def"
 #undef METRIC
-};
-
-const struct gpu_figure_info gpu_figure_info[FIGURE_COUNT] = {
-#define GPU_FIGURE(id, name, unit, over_ranks) { name, unit },
-#include "record/gpu.def"
-#undef GPU_FIGURE
 };
 
 void metrics_clear(double *metrics)

@@ -23,25 +23,25 @@ static struct note *find_note(const struct record *record, const char *name)
 
 static struct note *new_note(struct record *record, const char *name)
 {
-	struct note *notes = array_grow(record->notes, record->note_count, sizeof(*notes));
+	char *copy = strdup(name);
+	struct note *note =
+		copy ? APPEND(record->notes, record->note_count, (struct note){ .name = copy })
+		     : NULL;
 
-	if (!notes)
-		return NULL;
-	record->notes = notes;
-	notes[record->note_count].name = strdup(name);
-	return notes[record->note_count].name ? &notes[record->note_count++] : NULL;
+	if (!note)
+		free(copy);
+	return note;
 }
 
-PRINTF_LIKE(5, 0)
-static void add_note(struct record *record, const char *name, enum reason reason, bool warning,
-		     const char *format, va_list args)
+void record_add_note(struct record *record, bool is_warning, const char *name, enum reason reason,
+		     const char *format, ...)
 {
 	struct note *note = find_note(record, name);
 	struct buf text = { 0 };
 
 	if (note)
 		buf_printf(&text, "%s; ", note->text);
-	buf_vprintf(&text, format, args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	if (!note && !text.failed)
 		note = new_note(record, name);
 	if (!note || text.failed) {
@@ -51,27 +51,7 @@ static void add_note(struct record *record, const char *name, enum reason reason
 	free(note->text);
 	note->text = text.data;
 	note->reason = note->reason ? note->reason : reason;
-	note->warning |= warning;
-}
-
-void record_note(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_note(record, name, reason, false, format, args);
-	va_end(args);
-}
-
-void record_warn(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_note(record, name, reason, true, format, args);
-	va_end(args);
+	note->warning |= is_warning;
 }
 
 void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text)
@@ -88,10 +68,9 @@ void record_copy_notes(struct record *record, const struct record *from, bool wa
 {
 	for (size_t i = 0; i < from->note_count; i++) {
 		const struct note *note = &from->notes[i], *known = find_note(record, note->name);
-		if (note->warning && !(known && known->warning))
-			record_warn(record, note->name, note->reason, "%s", note->text);
-		else if (!known && !warnings_only)
-			record_note(record, note->name, note->reason, "%s", note->text);
+		if (note->warning ? !(known && known->warning) : !known && !warnings_only)
+			record_add_note(record, note->warning, note->name, note->reason, "%s",
+					note->text);
 	}
 }
 

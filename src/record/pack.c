@@ -61,11 +61,12 @@ static void pack_field(void *context, const struct field *field, void *item)
 static void pack_sections(struct packer *packer, struct record *record)
 {
 	struct ranks *ranks = &record->ranks;
-	size_t culprit = ((uintptr_t)ranks->culprit - (uintptr_t)ranks->list) / sizeof(struct rank);
+	size_t failed_rank =
+		((uintptr_t)ranks->failed_rank - (uintptr_t)ranks->list) / sizeof(struct rank);
 
 	packer->counter_count = record->counter_count;
 	fields_walk(&record_schema, record, pack_field, packer);
-	ranks->culprit = ranks->culprit && ranks->list ? &ranks->list[culprit] : NULL;
+	ranks->failed_rank = ranks->failed_rank && ranks->list ? &ranks->list[failed_rank] : NULL;
 }
 
 void pack_record(struct buf *out, const struct record *record)

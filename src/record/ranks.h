@@ -32,7 +32,7 @@ struct ranks {
 	/* Worked out when the record is complete. The list is then in the order of the ranks. */
 	struct node *nodes;
 	size_t node_count;
-	const struct rank *culprit; /* whose ending is the job's; NULL if all went well */
+	const struct rank *failed_rank; /* whose exit is the job's; NULL if all went well */
 	size_t failures;
 };
 

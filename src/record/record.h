@@ -109,11 +109,10 @@ struct row record_totals(const struct record *record);
  * Says why something is unmeasured, or how it is limited. Notes of one name are joined, and keep
  * the reason of the first.
  */
-void record_note(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...) PRINTF_LIKE(4, 5);
-/* A note that the reader of the text report must see as well. */
-void record_warn(struct record *record, const char *name, enum reason reason, const char *format,
-		 ...) PRINTF_LIKE(4, 5);
+void record_add_note(struct record *record, bool is_warning, const char *name, enum reason reason,
+		     const char *format, ...) PRINTF_LIKE(5, 6);
+#define record_note(record, ...) record_add_note(record, false, __VA_ARGS__)
+#define record_warn(record, ...) record_add_note(record, true, __VA_ARGS__)
 /* Gives the reason to each unmeasured metric that has one of these needs and no note yet. */
 void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text);
 

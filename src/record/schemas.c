@@ -23,10 +23,12 @@
 
 /* Each makes a row for the struct that OWNER names at the time. */
 #define NAMED(key, member, ...) \
-	{ key, .type = TYPE_OF(member), .offset = offsetof(OWNER, member), .size = SIZE_OF(member), __VA_ARGS__ }
+	{ key, .type = TYPE_OF(member), .offset = offsetof(OWNER, member), \
+	  .size = SIZE_OF(member), __VA_ARGS__ }
 #define MEMBER(member, ...) NAMED(#member, member, __VA_ARGS__)
 #define LIST(key, member, count, elements, ...) \
-	{ key, .type = FIELD_LIST, .offset = offsetof(OWNER, member), .count_offset = offsetof(OWNER, count), .schema = &(elements), __VA_ARGS__ }
+	{ key, .type = FIELD_LIST, .offset = offsetof(OWNER, member), \
+	  .count_offset = offsetof(OWNER, count), .schema = &(elements), __VA_ARGS__ }
 #define ELEMENT(key, array, index, ...) \
 	{ key, .type = FIELD_NUMBER, .offset = (array) + (index) * sizeof(double), __VA_ARGS__ },
 #define SPECIAL(key, ...) { key, .type = FIELD_NONE, __VA_ARGS__ }
@@ -39,9 +41,11 @@
 #define TABLE_COLUMN(member, ...) NAMED(NULL, member, __VA_ARGS__),
 
 #define SCHEMA(fields) { sizeof(OWNER), fields, COUNT_OF(fields) }
+#define SCHEMA_OF(...) SCHEMA(((const struct field[]){ __VA_ARGS__ }))
 #define CHOICES(names, count) .choices = (names), .choice_count = (count)
 /* With no allocation seen in the whole job, there may have been some that the module missed. */
-#define HEAP(allocations) .schema = &heap_schema, .when = WITH_MODULE(HEAP), .null_unless = (allocations)
+#define HEAP(allocations) .schema = &heap_schema, .when = WITH_MODULE(HEAP), \
+	  .null_unless = (allocations)
 
 static double was_oom_killed(const void *info)
 {
@@ -89,19 +93,21 @@ static const struct schema exit_schema = SCHEMA(exit_fields);
 #define OWNER double[METRIC_COUNT]
 static const struct field metrics_fields[] = {
 #define METRIC(id, name, its_unit, needs, over_time, over_ranks, ...) \
-	ELEMENT(name, 0, METRIC_##id, .unit = (its_unit), .fold = (over_ranks), .most = METRIC_##id == METRIC_WALL ? LONGEST_RUN_S : 0)
+	ELEMENT(name, 0, METRIC_##id, .unit = (its_unit), .fold = (over_ranks), \
+	  .most = METRIC_##id == METRIC_WALL ? LONGEST_RUN_S : 0)
 #include "record/metrics.def"
 };
 const struct schema metrics_schema = SCHEMA(metrics_fields);
 #undef OWNER
 
 #define OWNER struct row
-static const struct field row_fields[] = {
-#define COLUMN(id, name, its_unit, over_time, over_ranks) \
-	ELEMENT(name, offsetof(OWNER, value), COLUMN_##id, .unit = (its_unit), .fold = (over_ranks))
+const struct field column_info[] = {
+#define COLUMN(id, name, its_unit, in_time, over_ranks) \
+	ELEMENT(name, offsetof(OWNER, value), COLUMN_##id, .unit = (its_unit), \
+	  .over_time = (in_time), .fold = (over_ranks))
 #include "record/columns.def"
 };
-const struct schema row_schema = SCHEMA(row_fields);
+const struct schema row_schema = SCHEMA(column_info);
 #undef OWNER
 
 #define OWNER struct gpu
@@ -111,38 +117,32 @@ static const struct field gpu_fields[] = {
 	MEMBER(pci),
 	MEMBER(host, .when = WITH_RANKS),
 #define GPU_FIGURE(id, name, its_unit, over_ranks) \
-	ELEMENT(name, offsetof(OWNER, figure), FIGURE_##id, .unit = (its_unit), .fold = (over_ranks))
+	ELEMENT(name, offsetof(OWNER, figure), FIGURE_##id, .unit = (its_unit), \
+	  .fold = (over_ranks))
 #include "record/gpu.def"
 };
-const struct schema gpu_schema = SCHEMA(gpu_fields);
+static const struct schema gpu_schema = SCHEMA(gpu_fields);
+const struct field *const gpu_figure_info = gpu_fields + COUNT_OF(gpu_fields) - FIGURE_COUNT;
 #undef OWNER
 
 #define OWNER struct counter
-static const struct field counter_fields[] = {
+static const struct schema counter_schema = SCHEMA_OF(
 	MEMBER(value),
-	MEMBER(coverage, .decimals = COVERAGE_DECIMALS),
-};
-static const struct schema counter_schema = SCHEMA(counter_fields);
+	MEMBER(coverage, .decimals = COVERAGE_DECIMALS));
 #undef OWNER
 
 #define OWNER struct limits
-static const struct field limits_fields[] = {
+static const struct schema limits_schema = SCHEMA_OF(
 	MEMBER(memory_bytes, .unit = UNIT_BYTES),
 	MEMBER(memory_source, CHOICES(limit_source_names, LIMIT_SOURCES)),
 	MEMBER(cpus, .decimals = 3),
 	MEMBER(cpus_source, CHOICES(limit_source_names, LIMIT_SOURCES)),
 	MEMBER(slurm_memory_bytes, .unit = UNIT_BYTES),
-	MEMBER(slurm_cpus),
-};
-static const struct schema limits_schema = SCHEMA(limits_fields);
+	MEMBER(slurm_cpus));
 #undef OWNER
 
 #define OWNER struct note
-static const struct field note_fields[] = {
-	MEMBER(name),
-	MEMBER(text),
-};
-static const struct schema note_schema = SCHEMA(note_fields);
+static const struct schema note_schema = SCHEMA_OF(MEMBER(name), MEMBER(text));
 #undef OWNER
 
 #define OWNER struct process_cost
@@ -160,20 +160,14 @@ const struct schema program_schema = SCHEMA(program_fields);
 #undef OWNER
 
 #define OWNER struct heap_use
-static const struct field heap_fields[] = {
+static const struct schema heap_schema = SCHEMA_OF(
 	MEMBER(allocations, .flags = IS_AMOUNT, .fold = FOLD_SUM),
 	MEMBER(allocated_bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT, .fold = FOLD_SUM),
-	MEMBER(peak_bytes, .unit = UNIT_BYTES, .fold = FOLD_MAX),
-};
-static const struct schema heap_schema = SCHEMA(heap_fields);
+	MEMBER(peak_bytes, .unit = UNIT_BYTES, .fold = FOLD_MAX));
 #undef OWNER
 
 #define OWNER struct frame
-static const struct field frame_fields[] = {
-	MEMBER(name),
-	MEMBER(file),
-};
-const struct schema frame_schema = SCHEMA(frame_fields);
+const struct schema frame_schema = SCHEMA_OF(MEMBER(name), MEMBER(file));
 #undef OWNER
 
 #define OWNER struct region
@@ -198,11 +192,7 @@ const struct schema thread_schema = SCHEMA(thread_fields);
 #undef OWNER
 
 #define OWNER struct binding
-static const struct field binding_fields[] = {
-	MEMBER(cpus),
-	MEMBER(cores),
-};
-static const struct schema binding_schema = SCHEMA(binding_fields);
+static const struct schema binding_schema = SCHEMA_OF(MEMBER(cpus), MEMBER(cores));
 #undef OWNER
 
 #define OWNER struct rank
@@ -213,12 +203,10 @@ const struct schema rank_schema = SCHEMA(rank_fields);
 #undef OWNER
 
 #define OWNER struct node
-static const struct field node_fields[] = {
+static const struct schema node_schema = SCHEMA_OF(
 	MEMBER(host),
 	NAMED("ranks", rank_count),
-	MEMBER(metrics, .schema = &metrics_schema),
-};
-static const struct schema node_schema = SCHEMA(node_fields);
+	MEMBER(metrics, .schema = &metrics_schema));
 #undef OWNER
 
 #define OWNER struct budget

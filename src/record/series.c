@@ -26,11 +26,6 @@ struct statistics series_statistics(const struct record *record, const char *nam
 	return result;
 }
 
-bool series_add(struct series *series, const struct record *run)
-{
-	return APPEND(series->runs, series->count, *run);
-}
-
 const struct record *series_last_run(const struct record *record)
 {
 	return &record_runs(record)[record_run_count(record) - 1];

@@ -1,6 +1,6 @@
 /*
  * What --repeat adds to a record. The record's metrics and counters are then the medians of the
- * counted runs, its ending is that of the last run, and all else is that of one typical run.
+ * counted runs, its exit is that of the last run, and all else is that of one typical run.
  */
 #ifndef TIMEM_RECORD_SERIES_H
 #define TIMEM_RECORD_SERIES_H
@@ -22,13 +22,10 @@ struct series {
 	int stopped_by; /* the signal that asked timem to stop, or 0 */
 };
 
-/* Takes over the run, unless memory has run out. */
-bool series_add(struct series *series, const struct record *run);
-
 /* Makes all but the record's series, and its warnings, anew from the runs. */
 void series_conclude(struct record *record);
 
-/* The run that a record has its ending from; for a single run, the record itself. */
+/* The run that a record has its exit from; for a single run, the record itself. */
 const struct record *series_last_run(const struct record *record);
 
 /* Of one figure, by its name, over the counted runs. A single run counts as a series of one. */

@@ -6,12 +6,6 @@
 
 #define NARROWEST_SLOT_S 1e-4
 
-const struct column_info column_info[COLUMN_COUNT] = {
-#define COLUMN(id, name, unit, fold, over_ranks) { name, unit, fold },
-#include "record/columns.def"
-#undef COLUMN
-};
-
 void row_clear(struct row *row)
 {
 	for (int column = 0; column < COLUMN_COUNT; column++)
@@ -29,8 +23,8 @@ void row_set_totals(struct row *row, const double *metrics)
 void row_merge(struct row *into, const struct row *later)
 {
 	for (int column = 0; column < COLUMN_COUNT; column++)
-		into->value[column] =
-			fold(column_info[column].fold, into->value[column], later->value[column]);
+		into->value[column] = fold(column_info[column].over_time, into->value[column],
+					   later->value[column]);
 }
 
 /* The row at time zero has a slot to itself, so that the timeline keeps its start. */

@@ -2,7 +2,7 @@
 #ifndef TIMEM_RECORD_TIMELINE_H
 #define TIMEM_RECORD_TIMELINE_H
 
-#include "record/metric.h"
+#include "record/field.h"
 
 /* Unless -b says otherwise. */
 #define TIMELINE_ROWS 500
@@ -14,13 +14,7 @@ enum column {
 	COLUMN_COUNT
 };
 
-struct column_info {
-	const char *name;
-	enum unit unit;
-	enum fold fold;
-};
-
-extern const struct column_info column_info[COLUMN_COUNT];
+extern const struct field column_info[COLUMN_COUNT];
 
 struct row {
 	double value[COLUMN_COUNT];

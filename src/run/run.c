@@ -3,7 +3,6 @@
 #include "run/run.h"
 
 #include "base/clock.h"
-#include "job/sources.h"
 #include "run/attach.h"
 #include "run/forward.h"
 #include "run/sampler.h"
@@ -18,19 +17,6 @@
 
 /* How often to ask whether an attached process has ended, where there is no pidfd to say so. */
 #define ATTACHED_POLL (20 * MILLISECOND)
-
-/*
- * In the order of opening, which is the reverse of finishing. Counters open last, because every
- * process that timem starts after that is counted, and so they are read first. The tree adds to
- * what rusage and io have summed, and limits judges the result. The helper shares out what the
- * GPUs and the counters have found.
- */
-static const struct source *const all[] = {
-	&network_source, &limits_source,  &rusage_source, &io_source,       &tree_source,
-	&energy_source,  &preload_source, &gpu_source,    &counters_source,
-};
-
-_Static_assert(COUNT_OF(all) <= SOURCES_MOST, "struct sources is too small");
 
 static int start(struct job *job, struct error *err)
 {
@@ -60,29 +46,37 @@ static int start(struct job *job, struct error *err)
 static void conclude(struct job *job, struct sampler *sampler)
 {
 	record_observe(job->record, METRIC_WALL, to_seconds(job->end - job->start));
-	sources_finish(job);
+	SOURCES_CALL_IN_REVERSE(job, finish);
 	sampler_finish(sampler, job);
 }
 
-static void conclude_early(struct job *job, struct sampler *sampler)
+static void on_call(void *context, struct job *job)
 {
+	struct sampler *sampler = context;
+	const struct run_observer *observer = sampler->observer;
+
+	if (!observer->takes_call(observer->context))
+		return;
+	job_unwatch(job, observer->call);
 	job->end = clock_now();
 	job->is_concluded = true;
 	conclude(job, sampler);
 	sources_close(job);
 	sampler->due = NEVER;
-	sampler->observer->concluded_early(sampler->observer->context);
+	observer->concluded_early(observer->context);
 }
 
 static void supervise(struct job *job, struct sampler *sampler)
 {
-	const struct run_observer *observer = sampler->observer;
 	struct timeout timeout;
 	siginfo_t info;
 
 	timeout_init(&timeout, job);
-	/* A look comes before the first sample: a brief command has often ended by then. */
-	for (bool has_looked = false; !job->ended || timeout.holds_run; has_looked = true) {
+	if (sampler->observer->takes_call)
+		job_watch(job, sampler->observer->call, on_call, sampler);
+	/* Signals are read once before the first sample, since a brief command has often ended by
+	 * then. */
+	for (bool has_waited = false; !job->ended || timeout.holds_run; has_waited = true) {
 		int64_t now = clock_now();
 		if (now >= timeout.due) {
 			/* A command that has ended in time has not timed out. */
@@ -91,15 +85,9 @@ static void supervise(struct job *job, struct sampler *sampler)
 				timeout_step(&timeout, job, now);
 			continue;
 		}
-		if (now >= sampler->due && has_looked)
+		if (now >= sampler->due && has_waited)
 			sampler_step(sampler, job);
-		int call = observer->takes_call && !job->is_concluded ? observer->call : -1;
-		enum wakeup wakeup =
-			signals_wait(job->signals, call, MIN(timeout.due, sampler->due), &info);
-		if (wakeup == WAKEUP_DESCRIPTOR && observer->takes_call &&
-		    observer->takes_call(observer->context))
-			conclude_early(job, sampler);
-		if (wakeup != WAKEUP_SIGNAL)
+		if (!job_wait(job, MIN(timeout.due, sampler->due), &info))
 			continue;
 		/* With the command gone, there is nobody to pass it on to. */
 		if (job->ended && signals_ask_to_stop(info.si_signo))
@@ -115,24 +103,29 @@ static void supervise(struct job *job, struct sampler *sampler)
 	}
 }
 
-static void watch(struct job *job, struct sampler *sampler, struct attachment *attachment)
+static void on_process_ended(void *context UNUSED, struct job *job)
+{
+	job->ended = true;
+}
+
+static void follow_attached(struct job *job, struct sampler *sampler, struct attachment *attachment)
 {
 	struct exit_info *exit_info = &job->record->exit;
 	int64_t limit = job->plan->timeout ? job->start + job->plan->timeout : NEVER;
 	siginfo_t info;
 
+	job_watch(job, attachment->pidfd, on_process_ended, NULL);
 	for (;;) {
 		if (clock_now() >= sampler->due)
 			sampler_step(sampler, job);
 		bool polls = attachment->pidfd < 0 || job->signals->fd < 0;
 		int64_t due =
 			MIN(MIN(limit, sampler->due), polls ? clock_now() + ATTACHED_POLL : NEVER);
-		enum wakeup wakeup = signals_wait(job->signals, attachment->pidfd, due, &info);
-		if (wakeup == WAKEUP_DESCRIPTOR || (polls && attach_has_ended(attachment)))
+		bool has_signal = job_wait(job, due, &info);
+		if (job->ended || (polls && attach_has_ended(attachment)))
 			break;
 		exit_info->timed_out = clock_now() >= limit;
-		if (exit_info->timed_out ||
-		    (wakeup == WAKEUP_SIGNAL && signals_ask_to_stop(info.si_signo))) {
+		if (exit_info->timed_out || (has_signal && signals_ask_to_stop(info.si_signo))) {
 			exit_info->still_running = true;
 			exit_info->timeout_s = to_seconds(job->plan->timeout);
 			exit_info->status = exit_info->timed_out
@@ -150,14 +143,14 @@ static int measure(struct job *job, const struct run_observer *observer,
 {
 	struct sampler sampler;
 
-	if (sources_open(job, all, COUNT_OF(all), err) < 0 || start(job, err) < 0)
+	if (sources_open(job, err) < 0 || start(job, err) < 0)
 		return -1;
 	if (observer->started)
 		observer->started(observer->context, job->record);
-	sources_started(job);
+	SOURCES_CALL(job, started);
 	sampler_init(&sampler, job, observer);
 	if (attachment)
-		watch(job, &sampler, attachment);
+		follow_attached(job, &sampler, attachment);
 	else
 		supervise(job, &sampler);
 	if (!job->is_concluded)
@@ -168,12 +161,12 @@ static int measure(struct job *job, const struct run_observer *observer,
 int run(const struct plan *plan, struct signals *signals, const struct run_observer *observer,
 	struct record *record, struct error *err)
 {
-	struct sources sources = { 0 };
+
 	struct job job = {
 		.plan = plan,
 		.signals = signals,
 		.record = record,
-		.sources = &sources,
+
 		.command = plan->attach,
 	};
 	struct attachment attachment = { .pidfd = -1 };

@@ -16,14 +16,14 @@ struct run_observer {
 	/*
 	 * For a measurement that ends before the command does. If `takes_call` is set, it is asked
 	 * whenever the descriptor `call` is readable. Once it agrees, the record is concluded as of
-	 * that moment, and all that changes after `concluded_early` is its ending.
+	 * that moment, and all that changes after `concluded_early` is its exit.
 	 */
 	int call;
 	bool (*takes_call)(void *context);
 	void (*concluded_early)(void *context);
 };
 
-/* Fails only before the command has started. From then on, trouble becomes a note. */
+/* Fails only before the command has started. From then on, a failure becomes a note. */
 int run(const struct plan *plan, struct signals *signals, const struct run_observer *observer,
 	struct record *record, struct error *err);
 

@@ -3,20 +3,20 @@
 #include "run/sampler.h"
 
 #include "base/clock.h"
-#include "job/sources.h"
+#include "job/source.h"
 
 /*
- * A job is sampled densely at its start and whenever it stirs; then the interval grows with the
- * time for which it has been calm. The kernel keeps the peak of a lone process, so that needs
- * fewer samples. Between samples that are far apart, a glance looks for new processes.
+ * A job is sampled densely at its start and whenever it changes; then the interval grows with the
+ * time since the last change. The kernel keeps the peak of a lone process, so that needs fewer
+ * samples. Between samples that are far apart, a quick check looks for new processes.
  */
 #define FIRST_INTERVAL (2 * MILLISECOND)
-#define CALM_TIME_PER_INTERVAL 6
+#define QUIET_TIME_PER_INTERVAL 6
 #define LONGEST_INTERVAL (50 * MILLISECOND)
 #define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
-#define CALM_TIME_PER_LONG_INTERVAL 20
+#define QUIET_TIME_PER_LONG_INTERVAL 20
 #define LONGEST_EARLY_INTERVAL (250 * MILLISECOND)
-#define CALM_TIME_PER_CHECK 40
+#define QUIET_TIME_PER_CHECK 40
 #define SHORTEST_CHECK_INTERVAL (125 * MILLISECOND)
 #define LONGEST_CHECK_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
 #define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
@@ -68,6 +68,17 @@ static void emit_first_row(struct sampler *sampler, struct job *job)
 	emit_row(sampler, job);
 }
 
+static bool has_anything_to_sample(const struct job *job)
+{
+	/* A plain sum of usage has the tree open only to find survivors at the end. */
+	if (!(job->plan->needs & ~(unsigned)(NEED_USAGE | NEED_IO)))
+		return false;
+	for (size_t i = 0; i < job->source_count; i++)
+		if (job->sources[i].source->sample)
+			return true;
+	return false;
+}
+
 void sampler_init(struct sampler *sampler, struct job *job, const struct run_observer *observer)
 {
 	const struct plan *plan = job->plan;
@@ -80,7 +91,7 @@ void sampler_init(struct sampler *sampler, struct job *job, const struct run_obs
 		.budget = cpu_budget_new(CPU_BUDGET, share, job->start),
 	};
 	row_clear(&sampler->pending);
-	if (!plan->sampling || !sources_sample_anything(job))
+	if (!plan->sampling || !has_anything_to_sample(job))
 		return;
 	sampler->due = sampler->sample_due = job->start + plan->sample_delay;
 	if (!plan->attach)
@@ -103,21 +114,21 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 	/* What an attached process uses after its last sample is lost, so keep that small. */
 	if (plan->attach)
 		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
-	int64_t calm = now - sampler->last_changed;
-	int64_t interval = MAX(MIN(calm / CALM_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
-			       calm / CALM_TIME_PER_LONG_INTERVAL);
+	int64_t quiet = now - sampler->last_changed;
+	int64_t interval = MAX(MIN(quiet / QUIET_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
+			       quiet / QUIET_TIME_PER_LONG_INTERVAL);
 	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
 
 	/*
-	 * The emptier the allowance, the nearer the pace comes to the one that it can keep up. A
-	 * calm job goes at half that pace, which saves for the next time that it stirs.
+	 * The less of the budget is left, the nearer the rate comes to one that can be sustained.
+	 * A job that does not change gets half that rate, which saves up for its next change.
 	 */
 	struct cpu_budget *budget = &sampler->budget;
 	budget->left -= cost;
 	double used = 1 - (double)cpu_budget_left(budget, now) / (double)budget->most;
 	double sustainable = (double)cost / budget->share;
 	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
-	interval = MAX(interval, (int64_t)MIN(2 * sustainable, (double)calm / 2));
+	interval = MAX(interval, (int64_t)MIN(2 * sustainable, (double)quiet / 2));
 	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
 }
 
@@ -128,7 +139,7 @@ static void take_sample(struct sampler *sampler, struct job *job)
 	struct sample sample = { 0 };
 
 	row_clear(&sample.row);
-	sources_sample(job, &sample);
+	SOURCES_CALL(job, sample, &sample);
 	int64_t now = clock_now();
 	double time = to_seconds(began - job->start);
 	sample.row.value[COLUMN_TIME] = time;
@@ -147,12 +158,15 @@ static void take_sample(struct sampler *sampler, struct job *job)
 void sampler_step(struct sampler *sampler, struct job *job)
 {
 	bool may_quick_check = !job->plan->sample_interval && sampler->budget.left > 0;
+	bool is_wanted = clock_now() >= sampler->sample_due;
 
-	if (clock_now() >= sampler->sample_due || (may_quick_check && sources_quick_check(job)))
+	if (!is_wanted && may_quick_check)
+		SOURCES_CALL(job, quick_check, &is_wanted);
+	if (is_wanted)
 		take_sample(sampler, job);
-	/* Waking up is most of what a glance costs, so glances thin out too. */
+	/* Waking up is most of what a quick check costs, so those get rarer too. */
 	int64_t now = clock_now();
-	int64_t interval = (now - sampler->last_changed) / CALM_TIME_PER_CHECK;
+	int64_t interval = (now - sampler->last_changed) / QUIET_TIME_PER_CHECK;
 	interval = MIN(MAX(interval, SHORTEST_CHECK_INTERVAL), LONGEST_CHECK_INTERVAL);
 	bool is_far = sampler->sample_due > now + interval + interval / 2;
 	sampler->due = may_quick_check && is_far ? now + interval : sampler->sample_due;
@@ -163,7 +177,7 @@ void sampler_finish(struct sampler *sampler, struct job *job)
 	if (sampler->due == NEVER)
 		return;
 	struct sample sample = { .row = record_totals(job->record) };
-	sources_last_sample(job, &sample);
+	SOURCES_CALL(job, last_sample, &sample);
 	row_merge(&sampler->pending, &sample.row);
 	emit_row(sampler, job);
 }

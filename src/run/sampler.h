@@ -8,7 +8,7 @@
 
 struct sampler {
 	const struct run_observer *observer;
-	int64_t due; /* for a sample or a glance */
+	int64_t due; /* for a sample or a quick check */
 	int64_t sample_due;
 	int64_t last_changed;
 	struct cpu_budget budget;

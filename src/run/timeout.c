@@ -12,7 +12,7 @@
 
 #define RESCAN_INTERVAL (20 * MILLISECOND)
 /* How long to wait for what KILL does not end: another user's process, or one stuck in a driver. */
-#define PATIENCE_AFTER_KILL (10 * SECOND)
+#define WAIT_AFTER_KILL (10 * SECOND)
 
 struct targets {
 	struct job *job;
@@ -31,11 +31,7 @@ static bool add_target(void *context, pid_t pid, const struct proc_stat *stat)
 		return false;
 	if (pid == targets->job->command && !targets->job->ended)
 		return true;
-	struct target *list = array_grow(targets->list, targets->count, sizeof(*list));
-	if (list) {
-		targets->list = list;
-		list[targets->count++] = (struct target){ pid, stat->start_ticks };
-	}
+	APPEND(targets->list, targets->count, (struct target){ pid, stat->start_ticks });
 	return true;
 }
 
@@ -120,7 +116,6 @@ void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 		job->record->exit.timeout_s = to_seconds(job->plan->timeout);
 	}
 	size_t found = number != 0 || job->ended ? sweep(job, number) : 1;
-	timeout->holds_run =
-		!tree_is_empty(job, found) && now < timeout->kill_at + PATIENCE_AFTER_KILL;
+	timeout->holds_run = !tree_is_empty(job, found) && now < timeout->kill_at + WAIT_AFTER_KILL;
 	timeout->due = timeout->holds_run ? clock_now() + RESCAN_INTERVAL : NEVER;
 }

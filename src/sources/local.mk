@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libsources.a
 libsources_a_SOURCES = \
+	src/sources/sources.c \
 	src/sources/counters/core_kinds.c \
 	src/sources/counters/counter_set.c \
 	src/sources/counters/counters_source.c \

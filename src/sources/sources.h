@@ -1,4 +1,4 @@
-/* Everything that measures. run/run.c lists them in the order of opening. */
+/* Everything that measures. */
 #ifndef TIMEM_SOURCES_SOURCES_H
 #define TIMEM_SOURCES_SOURCES_H
 
@@ -6,5 +6,9 @@
 
 extern const struct source rusage_source, io_source, tree_source, limits_source, network_source,
 	energy_source, preload_source, gpu_source, counters_source;
+
+/* Opens those that the plan needs. Whether it fails or not, sources_close follows. */
+int sources_open(struct job *job, struct error *err);
+void sources_close(struct job *job);
 
 #endif

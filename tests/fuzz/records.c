@@ -4,9 +4,8 @@
 #include "fuzz.h"
 
 #include "programs/report/splitter.h"
-#include "record/json/part.h"
-#include "record/json/saved.h"
-#include "record/merge/job.h"
+#include "record/json/read.h"
+#include "record/merge/merge.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -17,7 +17,7 @@
 #define START (100 * SECOND)
 #define END (102 * SECOND)
 
-/* The boards are too large to clear whole, and all but their first entries are alike. */
+/* The segments are too large to clear whole, and all but their first entries are alike. */
 struct part {
 	void *start;
 	size_t size;
@@ -124,12 +124,10 @@ static void fill_shm(struct preload_shm *shm)
 static void collect_shm(const struct preload_shm *shm, struct record *record)
 {
 	struct event event = { .status = EVENT_FOUND, .term_count = 1, .formula = "N0|" };
-	struct counter_set set = { .entries = &(struct counter_entry){ 0 }, .count = 1 };
-	struct counts counts = { 1, { { set.entries, 0 } } };
-	struct job job = { .plan = &(struct plan){ .component_count = 2 },
-			   .record = record,
-			   .set = &set,
-			   .events = &event };
+	struct counters_state source = { &event, .set = { .entries = &(struct counter_entry){ 0 },
+							  .count = 1 } };
+	struct counts counts = { &source, 1, { { source.set.entries, 0 } } };
+	struct job job = { .plan = &(struct plan){ .component_count = 2 }, .record = record };
 	struct thread_monitor monitor = { 0 };
 	struct gpu_share share = { 0 };
 	struct collector collector = { &job, shm, &counts, &monitor, &share };

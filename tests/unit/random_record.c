@@ -346,8 +346,7 @@ static void add_notes(struct record *record)
 		random_name(name, sizeof(name), i);
 		NAME(text);
 		enum reason reason = below(REASONS);
-		(toss() ? record_warn : record_note)(record, name, reason, "%s",
-						     toss() ? text : "alike");
+		record_add_note(record, toss(), name, reason, "%s", toss() ? text : "alike");
 	}
 }
 

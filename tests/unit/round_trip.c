@@ -3,7 +3,7 @@
 
 #include "output/output.h"
 #include "random_record.h"
-#include "record/json/saved.h"
+#include "record/json/read.h"
 #include "record/json/write.h"
 #include "record/merge/merge.h"
 #include "record/pack.h"
@@ -213,8 +213,9 @@ static void compare_jobs(const struct ranks *a, const struct ranks *b)
 	EACH(list, count, compare_ranks);
 	EACH(nodes, node_count, compare_nodes);
 	EQUAL(failures);
-	check((a->culprit ? a->culprit->rank : -1) == (b->culprit ? b->culprit->rank : -1),
-	      "culprit");
+	check((a->failed_rank ? a->failed_rank->rank : -1) ==
+		      (b->failed_rank ? b->failed_rank->rank : -1),
+	      "failed_rank");
 }
 
 static void compare_notes(const struct note *a, const struct note *b)

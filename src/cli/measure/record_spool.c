@@ -59,7 +59,7 @@ void record_spool_drain(struct record_spool *spool, struct series *series)
 	const char *cursor = all.data;
 	for (size_t i = 0; is_whole && !all.failed && i < spool->count; i++) {
 		struct record run;
-		is_whole = unpack_record(&run, &cursor) && series_add(series, &run);
+		is_whole = unpack_record(&run, &cursor) && APPEND(series->runs, series->count, run);
 		if (!is_whole)
 			record_free(&run);
 	}

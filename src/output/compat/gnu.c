@@ -63,7 +63,7 @@ struct token {
 		TOKEN_TEXT,
 		TOKEN_ESCAPE,
 		TOKEN_LETTER,
-		TOKEN_ENDING,
+		TOKEN_EXIT,
 		TOKEN_NAME
 	} kind;
 	char letter; /* NUL if the format ends too soon */
@@ -95,7 +95,7 @@ static bool next_token(const char **cursor, struct token *token)
 	token->kind = first == '%' ? TOKEN_LETTER : first == '\\' ? TOKEN_ESCAPE : TOKEN_TEXT;
 	token->letter = token->kind == TOKEN_TEXT ? first : take_char(cursor);
 	if (token->kind == TOKEN_LETTER && token->letter == 'T') {
-		token->kind = TOKEN_ENDING;
+		token->kind = TOKEN_EXIT;
 		token->letter = take_char(cursor);
 	} else if (token->kind == TOKEN_LETTER && token->letter == '{' &&
 		   take_name(cursor, token)) {
@@ -254,7 +254,7 @@ void gnu_report(struct buf *out, const char *format, const struct record *record
 		case TOKEN_LETTER:
 			add_letter(out, token.letter, record);
 			break;
-		case TOKEN_ENDING:
+		case TOKEN_EXIT:
 			add_exit(out, token.letter, &record->exit);
 			break;
 		case TOKEN_NAME:

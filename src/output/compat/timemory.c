@@ -12,8 +12,6 @@
 #include "output/output.h"
 #include "record/json/write.h"
 
-#include <strings.h>
-
 #define DECIMALS 9
 
 struct writer {

@@ -13,21 +13,9 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum csv_column {
-	CSV_COMMAND,
-	CSV_HOST,
-	CSV_STARTED,
-	CSV_PID,
-	CSV_STATUS,
-	CSV_SIGNAL,
-	CSV_SIZE,
-	CSV_MISSING_RANKS,
-	CSV_COLUMNS
-};
-
-static const char *const column_names[CSV_COLUMNS] = { "command", "host",         "started",
-						       "pid",     "status",       "signal",
-						       "size",    "missing_ranks" };
+/* Before those of the figures. add_row has their values, in this order. */
+static const char *const column_names[] = { "command", "host",   "started", "pid",
+					    "status",  "signal", "size",    "missing_ranks" };
 
 void csv_text(struct buf *out, const char *text)
 {
@@ -50,7 +38,7 @@ void csv_text(struct buf *out, const char *text)
 
 static void add_header(struct buf *out, const struct record *record)
 {
-	for (int id = 0; id < CSV_COLUMNS; id++)
+	for (size_t id = 0; id < COUNT_OF(column_names); id++)
 		buf_printf(out, "%s%s", id > 0 ? "," : "", column_names[id]);
 	for (int id = 0; id < METRIC_COUNT; id++)
 		buf_printf(out, ",%s", metric_info[id].name);
@@ -94,19 +82,10 @@ static bool has_column(const char *header, const char *name)
 	return false;
 }
 
-static void add_number(struct buf *out, double value, int decimals)
+void csv_number(struct buf *out, double value, int decimals)
 {
 	if (measured(value))
 		buf_puts(out, units_plain(value, decimals).text);
-}
-
-static void add_command(struct buf *out, char *const *command)
-{
-	struct buf line = { 0 };
-
-	quote_command(&line, command);
-	csv_text(out, buf_text(&line));
-	buf_free(&line);
 }
 
 /* Only by its whole name: a column "user" that someone has added is not for user_s. */
@@ -115,64 +94,51 @@ static void add_figure(struct buf *out, const char *column, const struct record 
 	for (size_t i = 0; i < figure_count(run); i++) {
 		struct figure figure = figure_at(run, i);
 		if (strcasecmp(column, figure.name) == 0) {
-			add_number(out, figure.value, unit_decimals(figure.unit));
+			csv_number(out, figure.value, unit_decimals(figure.unit));
 			return;
 		}
 	}
 }
 
-static void add_cell(struct buf *out, const char *column, const struct record *run)
-{
-	int id = 0;
-
-	while (id < CSV_COLUMNS && strcasecmp(column, column_names[id]) != 0)
-		id++;
-	switch (id) {
-	case CSV_COMMAND:
-		add_command(out, run->command);
-		break;
-	case CSV_HOST:
-		csv_text(out, run->host);
-		break;
-	case CSV_STARTED:
-		buf_puts(out, run->started_ns ? calendar_rfc3339(run->started_ns).text : "");
-		break;
-	case CSV_PID:
-		add_number(out, run->pid ? run->pid : UNMEASURED, 0);
-		break;
-	case CSV_STATUS:
-		add_number(out, run->exit.status, 0);
-		break;
-	case CSV_SIGNAL:
-		add_number(out, run->exit.signal ? run->exit.signal : UNMEASURED, 0);
-		break;
-	case CSV_SIZE:
-		add_number(out, run->ranks.size ? run->ranks.size : UNMEASURED, 0);
-		break;
-	case CSV_MISSING_RANKS:
-		add_number(out,
-			   run->ranks.size ? (double)excess(run->ranks.size, run->ranks.count)
-					   : UNMEASURED,
-			   0);
-		break;
-	default:
-		add_figure(out, column, run);
-	}
-}
-
 /* The header may be an earlier run's or an earlier version's. A column without a figure stays
  * empty. */
-static void add_rows(struct buf *out, const char *header, const struct record *record)
+static void add_row(struct buf *out, const char *header, const struct record *run)
 {
+	const struct ranks *ranks = &run->ranks;
+	struct date_text started = calendar_rfc3339(run->started_ns);
+	struct buf command = { 0 };
 	char column[COUNTER_NAME_SIZE];
 
-	for (size_t i = 0; i < record_run_count(record); i++) {
-		for (const char *rest = header; rest;) {
-			rest = take_name(rest, column);
-			add_cell(out, column, &record_runs(record)[i]);
-			buf_putc(out, rest ? ',' : '\n');
-		}
+	quote_command(&command, run->command);
+	const char *texts[] = { buf_text(&command), run->host,
+				run->started_ns ? started.text : "" };
+	double numbers[] = {
+		run->pid ? run->pid : UNMEASURED,
+		run->exit.status,
+		run->exit.signal ? run->exit.signal : UNMEASURED,
+		ranks->size ? ranks->size : UNMEASURED,
+		ranks->size ? (double)excess(ranks->size, ranks->count) : UNMEASURED,
+	};
+	while (header) {
+		size_t id = 0;
+		header = take_name(header, column);
+		while (id < COUNT_OF(column_names) && strcasecmp(column, column_names[id]) != 0)
+			id++;
+		if (id < COUNT_OF(texts))
+			csv_text(out, texts[id]);
+		else if (id < COUNT_OF(column_names))
+			csv_number(out, numbers[id - COUNT_OF(texts)], 0);
+		else
+			add_figure(out, column, run);
+		buf_putc(out, header ? ',' : '\n');
 	}
+	buf_free(&command);
+}
+
+static void add_rows(struct buf *out, const char *header, const struct record *record)
+{
+	for (size_t i = 0; i < record_run_count(record); i++)
+		add_row(out, header, &record_runs(record)[i]);
 }
 
 static bool lacks_column(const char *header, const struct counter *counter)

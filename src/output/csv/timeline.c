@@ -1,7 +1,7 @@
 /* --timeline: the rows as CSV. An unmeasured cell is empty. */
 #include "config.h"
 
-#include "base/units.h"
+#include "output/csv/csv.h"
 #include "output/output.h"
 
 static void write_header(struct buf *out)
@@ -13,10 +13,7 @@ static void write_header(struct buf *out)
 static void write_row(struct buf *out, const struct row *row)
 {
 	for (int id = 0; id < COLUMN_COUNT; id++) {
-		if (measured(row->value[id]))
-			buf_puts(out,
-				 units_plain(row->value[id], unit_decimals(column_info[id].unit))
-					 .text);
+		csv_number(out, row->value[id], field_decimals(&column_info[id]));
 		buf_putc(out, id + 1 < COLUMN_COUNT ? ',' : '\n');
 	}
 }

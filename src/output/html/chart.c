@@ -19,13 +19,10 @@
 void stack_slot(struct stack *stack, double end, const char *format, ...)
 {
 	struct buf name = { 0 };
-	va_list args;
 
 	if (stack->slot_count == CHART_SLOTS)
 		return;
-	va_start(args, format);
-	buf_vprintf(&name, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&name, format);
 	html_text(&stack->names, buf_text(&name));
 	buf_putc(&stack->names, '\n');
 	buf_free(&name);

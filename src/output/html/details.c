@@ -9,7 +9,6 @@
 #include "output/view/tables.h"
 #include "record/figure.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MOST_PROGRAMS 25
@@ -27,10 +26,7 @@ static void add_table(struct buf *out, const char *heading, struct table *table,
 
 static struct quantity celsius(double value)
 {
-	struct quantity result;
-
-	snprintf(result.text, sizeof(result.text), "%.0f °C", value);
-	return result;
+	return units_printf("%.0f °C", value);
 }
 
 static void add_gpus(struct buf *out, const struct record *record)

@@ -22,23 +22,20 @@ void html_text(struct buf *out, const char *text)
 	buf_free(&visible);
 }
 
-PRINTF_LIKE(2, 0) static void add_formatted(struct buf *out, const char *format, va_list args)
+/* Frees the text. */
+static void add_text(struct buf *out, struct buf *text)
 {
-	struct buf text = { 0 };
-
-	buf_vprintf(&text, format, args);
-	html_text(out, buf_text(&text));
-	out->failed |= text.failed;
-	buf_free(&text);
+	html_text(out, buf_text(text));
+	out->failed |= text->failed;
+	buf_free(text);
 }
 
 void html_printf(struct buf *out, const char *format, ...)
 {
-	va_list args;
+	struct buf text = { 0 };
 
-	va_start(args, format);
-	add_formatted(out, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
+	add_text(out, &text);
 }
 
 struct quantity html_figure(double value, enum unit unit)
@@ -73,28 +70,26 @@ void html_heading(struct buf *out, const char *heading)
 
 void html_remark(struct buf *out, const char *format, ...)
 {
-	va_list args;
+	struct buf text = { 0 };
 
 	buf_puts(out, "<p class=\"remark\">");
-	va_start(args, format);
-	add_formatted(out, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
+	add_text(out, &text);
 	buf_puts(out, "</p>\n");
 }
 
 void html_tile(struct buf *out, const char *label, const char *figure, double share,
 	       const char *format, ...)
 {
-	va_list args;
+	struct buf text = { 0 };
 
 	buf_printf(out, "<div><dt>%s</dt><dd class=\"figure\">%s</dd>", label, figure);
 	if (share >= 0)
 		buf_printf(out, "<dd class=\"meter\" style=\"--share:%.1f%%\"></dd>",
 			   100 * MIN(share, 1));
 	buf_puts(out, "<dd>");
-	va_start(args, format);
-	add_formatted(out, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
+	add_text(out, &text);
 	buf_puts(out, "</dd></div>\n");
 }
 

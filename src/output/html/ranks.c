@@ -93,8 +93,8 @@ static void add_failures(struct buf *out, const struct ranks *ranks, bool *chose
 	}
 	if (count > MOST_FAILURES)
 		buf_printf(&text, " and %zu more", count - MOST_FAILURES);
-	if (ranks->culprit)
-		chosen[ranks->culprit - ranks->list] = true;
+	if (ranks->failed_rank)
+		chosen[ranks->failed_rank - ranks->list] = true;
 	if (count > 0)
 		html_notice(out, TONE_BAD, "Ranks that failed or were stopped", buf_text(&text));
 	buf_free(&text);

@@ -18,15 +18,10 @@
 
 struct bar *spans_add(struct spans *spans, double start_s, double end_s)
 {
-	struct bar *bars = plausible_seconds(start_s) <= plausible_seconds(end_s)
-				   ? array_grow(spans->bars, spans->count, sizeof(*bars))
-				   : NULL;
-
-	if (!bars)
+	if (!(plausible_seconds(start_s) <= plausible_seconds(end_s)))
 		return NULL;
-	spans->bars = bars;
-	bars[spans->count] = (struct bar){ .start_s = start_s, .end_s = end_s };
-	return &bars[spans->count++];
+	return APPEND(spans->bars, spans->count,
+		      (struct bar){ .start_s = start_s, .end_s = end_s });
 }
 
 /* Of two that start together the longer is likely the parent, and belongs above. */

@@ -39,16 +39,13 @@ void line_begin(struct lines *lines, const char *label, const char *figure)
 void line_detail(struct lines *lines, const char *separator, const char *format, ...)
 {
 	struct buf text = { 0 };
-	va_list args;
 
 	if (lines->has_detail)
 		buf_puts(lines->out, separator);
 	else
 		buf_printf(lines->out, "%*s", (int)lines->padding, "");
 	lines->has_detail = true;
-	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	quote_visible(lines->out, buf_text(&text));
 	buf_free(&text);
 }

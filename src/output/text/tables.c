@@ -6,8 +6,6 @@
 #include "base/quote.h"
 #include "output/view/tables.h"
 
-#include <stdio.h>
-
 #define MOST_PROGRAMS 15
 #define MOST_REGIONS 60
 #define MOST_THREADS 20
@@ -15,10 +13,7 @@
 
 static struct quantity fine_percent(double value)
 {
-	struct quantity result = units_plain(value, value < 9.95);
-
-	strncat(result.text, "%", sizeof(result.text) - strlen(result.text) - 1);
-	return result;
+	return units_printf("%s%%", units_plain(value, value < 9.95).text);
 }
 
 static void add_runs(struct lines *lines, const struct record *record)
@@ -42,10 +37,7 @@ static void add_runs(struct lines *lines, const struct record *record)
 
 static struct quantity ratio(double value)
 {
-	struct quantity result;
-
-	snprintf(result.text, sizeof(result.text), "%.2f", value);
-	return result;
+	return units_printf("%.2f", value);
 }
 
 static void add_ranks(struct lines *lines, const struct ranks *ranks)

@@ -96,9 +96,9 @@ bool describe_failed_rank(struct buf *text, const struct record *record)
 {
 	const struct ranks *ranks = &series_last_run(record)->ranks;
 
-	if (!ranks->culprit || ranks->size == 1)
+	if (!ranks->failed_rank || ranks->size == 1)
 		return false;
-	buf_printf(text, ", rank %d on %s", ranks->culprit->rank, ranks->culprit->host);
+	buf_printf(text, ", rank %d on %s", ranks->failed_rank->rank, ranks->failed_rank->host);
 	return true;
 }
 

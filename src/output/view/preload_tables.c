@@ -26,12 +26,9 @@ static void add_counts(struct table *table, const struct record *record, const s
 
 static struct quantity any_number(double value)
 {
-	struct quantity result;
-
-	snprintf(result.text, sizeof(result.text),
-		 value > -1e15 && value < 1e15 && value == (double)(int64_t)value ? "%.0f" : "%.6g",
-		 value);
-	return result;
+	return units_printf(
+		value > -1e15 && value < 1e15 && value == (double)(int64_t)value ? "%.0f" : "%.6g",
+		value);
 }
 
 static void add_component(struct table *table, const struct component *component, double value)

@@ -37,21 +37,15 @@ static void end_bucket(struct resampler *resampler)
 	double *value = bucket.value;
 
 	for (int id = 0; id < COLUMN_COUNT; id++)
-		value[id] = column_info[id].fold == FOLD_LAST ? rate_of(resampler, id)
-							      : resampler->pending.value[id];
+		value[id] = column_info[id].over_time == FOLD_LAST ? rate_of(resampler, id)
+								   : resampler->pending.value[id];
 	bucket.cores = fold(FOLD_MIN, value[COLUMN_USER] + value[COLUMN_SYS],
 			    value[COLUMN_CPU_PERCENT] / 100);
 	resampler->start_s = bucket.end_s;
 	row_clear(&resampler->pending);
 
-	struct bucket *list =
-		bucket.end_s > bucket.start_s
-			? array_grow(resampled->buckets, resampled->count, sizeof(*list))
-			: NULL;
-	if (list) {
-		resampled->buckets = list;
-		list[resampled->count++] = bucket;
-	}
+	if (bucket.end_s > bucket.start_s)
+		APPEND(resampled->buckets, resampled->count, bucket);
 }
 
 /* A last row that saw only the job's end does not tell what the job held until then. */

@@ -5,7 +5,6 @@
 #include "base/quote.h"
 #include "output/view/counters.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 struct quantity table_whole(double value)
@@ -20,18 +19,19 @@ struct quantity table_count(double value)
 
 struct quantity table_percent(double value)
 {
-	struct quantity result;
+	return units_printf("%.0f%%", value);
+}
 
-	snprintf(result.text, sizeof(result.text), "%.0f%%", value);
-	return result;
+struct quantity table_share(double percent)
+{
+	return units_printf("%.1f%%", percent);
 }
 
 struct buf *table_row(struct table *table)
 {
-	if (!APPEND(table->rows, table->row_count,
-		    (struct table_row){ .first_cell = table->cell_count }))
-		return NULL;
-	return &table->rows[table->row_count - 1].name;
+	struct table_row *row = APPEND(table->rows, table->row_count,
+				       (struct table_row){ .first_cell = table->cell_count });
+	return row ? &row->name : NULL;
 }
 
 void table_cell(struct table *table, const char *heading, double value,
@@ -44,11 +44,10 @@ void table_cell(struct table *table, const char *heading, double value,
 			return;
 		quote_visible(&table->columns[index].heading, heading);
 	}
-	if (!APPEND(table->cells, table->cell_count, ((struct table_cell){ index, value, { "" } })))
-		return;
-	struct table_cell *cell = &table->cells[table->cell_count - 1];
+	struct table_cell *cell = APPEND(table->cells, table->cell_count,
+					 (struct table_cell){ .column = index, .value = value });
 	struct table_column *column = &table->columns[index];
-	if (measured(value)) {
+	if (cell && measured(value)) {
 		cell->figure = format(value);
 		column->width =
 			MAX(MAX(column->width, column->heading.len), strlen(cell->figure.text));

@@ -109,13 +109,12 @@ static void add_mpi(struct listing *listing, const char *directory)
 	buf_free(&text);
 }
 
-static void gather(struct listing *listing, const struct record *gpus)
+static void gather(struct listing *listing, const struct record *gpus UNUSED)
 {
 	const struct vendor_info *amd = &vendor_info[VENDOR_AMD];
 	const struct vendor_info *nvidia = &vendor_info[VENDOR_NVIDIA];
 	char helper[PATH_MAX];
 
-	(void)gpus;
 	add_library(listing, "PAPI", WITH_PAPI, "Defines the presets", REMEDY_NO_PAPI);
 	add_library(listing, "libpfm4", WITH_PFM, "Knows each CPU's native events", REMEDY_NO_PFM);
 	add_library(listing, "hwloc", WITH_HWLOC, "Describes the topology", REMEDY_NO_HWLOC);

@@ -62,11 +62,10 @@ bool probe_fails(struct error *err)
 	return fails;
 }
 
-static void look_up_nothing(void *context, const char *name, struct event *event)
+static void look_up_nothing(void *context, const char *name UNUSED, struct event *event)
 {
 	const struct error *failure = context;
 
-	(void)name;
 	event_not_found(event, EVENT_UNCHECKED, failure->reason,
 			"timem cannot look the name up: %s", failure->text);
 }
@@ -174,13 +173,12 @@ static void add_stand_in(void *attempts, enum generic_kind kind, const char *nam
 	attempts_add(attempts, name, NULL, description.text);
 }
 
-static void gather_presets(struct listing *listing, const struct record *gpus)
+static void gather_presets(struct listing *listing, const struct record *gpus UNUSED)
 {
 	static const struct error none = { REASON_CPU_UNKNOWN, 0, "PAPI has no presets here" };
 	struct item others = { "PAPI_*", .description = "All other presets" };
 	struct attempts attempts;
 
-	(void)gpus;
 	attempts_begin(&attempts, listing);
 	attempts_use_dictionaries(&attempts);
 	const struct error *failure = presets_start();
@@ -212,11 +210,10 @@ static void add_event(void *attempts, enum generic_kind kind, const char *name,
 	attempts_add(attempts, name, alias, alias ? with_alias.text : description);
 }
 
-static void gather_generic(struct listing *listing, const struct record *gpus)
+static void gather_generic(struct listing *listing, const struct record *gpus UNUSED)
 {
 	struct attempts attempts;
 
-	(void)gpus;
 	attempts_begin(&attempts, listing);
 	generic_each(add_event, &attempts);
 }
@@ -237,12 +234,11 @@ static void add_native(void *attempts, const char *pmu, const char *name, const 
 	attempts_add(attempts, qualified, NULL, description);
 }
 
-static void gather_natives(struct listing *listing, const struct record *gpus)
+static void gather_natives(struct listing *listing, const struct record *gpus UNUSED)
 {
 	struct item all = { "cpu::*", .description = "The CPU's own events" };
 	struct attempts attempts;
 
-	(void)gpus;
 	attempts_begin(&attempts, listing);
 	attempts_use_dictionaries(&attempts);
 	const struct error *no_cpu = natives_why_no_cpu();

@@ -59,7 +59,7 @@ static const char *const descriptions[FIGURE_COUNT] = {
 
 static void add_figure(struct listing *listing, const struct record *gpus, enum gpu_figure figure)
 {
-	const struct gpu_figure_info *info = &gpu_figure_info[figure];
+	const struct field *info = &gpu_figure_info[figure];
 	struct item item = { info->name, ITEM_AVAILABLE, .description = descriptions[figure] };
 	size_t readable = 0;
 	char note_name[64];

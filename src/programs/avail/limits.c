@@ -3,7 +3,7 @@
 
 #include "programs/avail/section.h"
 
-static void gather(struct listing *listing, const struct record *gpus)
+static void gather(struct listing *listing, const struct record *gpus UNUSED)
 {
 	struct item memory = { "memory_bytes", .description = "The tighter of Slurm's grant and "
 							      "the cgroup's memory limit" };
@@ -11,7 +11,6 @@ static void gather(struct listing *listing, const struct record *gpus)
 						    "CPU quota and the affinity mask" };
 	struct record trial;
 
-	(void)gpus;
 	record_init(&trial);
 	if (trial_run(NEED_LIMITS, &trial, listing, limits_section.key)) {
 		item_bytes(&memory, "value", trial.limits.memory_bytes, SHOWN_OR("none"));

@@ -137,9 +137,8 @@ static void add_paranoid(struct listing *listing)
 	buf_free(&text);
 }
 
-static void gather(struct listing *listing, const struct record *gpus)
+static void gather(struct listing *listing, const struct record *gpus UNUSED)
 {
-	(void)gpus;
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		if (variables[i].name)
 			add_variable(listing, variables[i].name, variables[i].meaning);

@@ -17,11 +17,11 @@
 #define LONGEST_TRIAL (2 * SECOND)
 
 /* Ends the command by closing its input, only once it has been sampled, however late that is. */
-static void release_command(void *context, const struct record *record, const struct row *row)
+static void release_command(void *context, const struct record *record UNUSED,
+			    const struct row *row)
 {
 	int *input = context;
 
-	(void)record;
 	if (*input >= 0 && row->value[COLUMN_TIME] >= SHORTEST_TRIAL_S) {
 		close(*input);
 		*input = -1;

@@ -5,7 +5,7 @@
 #include "cli/measure/header_log.h"
 #include "cli/measure/placeholders.h"
 #include "cli/program.h"
-#include "record/merge/job.h"
+#include "record/merge/merge.h"
 
 static void choose(struct output_set *set, const struct options *options, bool of_rank)
 {

@@ -8,7 +8,7 @@
 #include "programs/mpi/job_outputs.h"
 #include "programs/mpi/rank.h"
 #include "programs/mpi/relaunch.h"
-#include "record/merge/job.h"
+#include "record/merge/merge.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -51,10 +51,10 @@ static int read_job(struct record *job, const char *directory, struct error *err
 	int result = spool_dir_open_existing(&dir, err) < 0 ? -1 : enter_only_job(&dir, err);
 	if (result == 0)
 		spool_dir_merge(&dir, job);
-	const struct note *trouble = record_find_note(job, "records");
+	const struct note *skipped = record_find_note(job, "records");
 	if (result == 0 && job->ranks.count == 0)
 		result = error_set(err, 0, "%s has no records of ranks%s%s", buf_text(&dir.path),
-				   trouble ? "; " : "", trouble ? trouble->text : "");
+				   skipped ? "; " : "", skipped ? skipped->text : "");
 	spool_dir_close(&dir);
 	return result;
 }

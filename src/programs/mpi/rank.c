@@ -36,7 +36,7 @@ struct rank_run {
 
 	/* --gather=mpi */
 	int listener, connection;
-	struct error trouble;
+	struct error error;
 	bool is_gathered;
 };
 
@@ -145,7 +145,7 @@ static void gather_by_files(struct rank_run *run)
 	if (run->options->gathers_by_mpi && !run->gather.is_urgent && run->identity->size > 1)
 		record_warn(&run->own, "gather", REASON_GATHER_FAILED,
 			    "by files instead of MPI: %s",
-			    run->trouble.text[0] ? run->trouble.text
+			    run->error.text[0]   ? run->error.text
 			    : run->listener >= 0 ? "the mpi module saw no MPI_Finalize, or has no "
 						   "back end for this MPI"
 						 : "not every rank took part");
@@ -214,7 +214,7 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 	signals_take(&rank->signals);
 	rank->cpus = cpuset_of(0, &cpus) ? cpuset_list(&cpus) : NULL;
 	if (rank->options->gathers_by_mpi && rank->identity->size > 1 &&
-	    (rank->listener = finalize_listen(&rank->trouble)) >= 0) {
+	    (rank->listener = finalize_listen(&rank->error)) >= 0) {
 		observer.call = rank->listener;
 		observer.takes_call = on_call;
 		observer.concluded_early = on_finalize;

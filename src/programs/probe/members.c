@@ -61,11 +61,7 @@ bool members_include(struct members *members, pid_t pid)
 	}
 
 	bool is_member = descends_from_root(members, pid);
-	struct cached_pid *cache = array_grow(members->cache, members->cache_count, sizeof(*cache));
-	if (cache) {
-		members->cache = cache;
-		cache[members->cache_count++] = (struct cached_pid){ pid, is_member, true };
-	}
+	APPEND(members->cache, members->cache_count, (struct cached_pid){ pid, is_member, true });
 	return is_member;
 }
 

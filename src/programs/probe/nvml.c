@@ -106,12 +106,7 @@ static bool merge(struct nvml_process **list, size_t *count, size_t earlier,
 	for (size_t i = 0; i < earlier; i++)
 		if ((*list)[i].pid == process->pid)
 			return true;
-	struct nvml_process *grown = array_grow(*list, *count, sizeof(*grown));
-	if (!grown)
-		return false;
-	grown[(*count)++] = *process;
-	*list = grown;
-	return true;
+	return APPEND(*list, *count, *process);
 }
 
 /* Adds those that are not yet in the list, and returns a status. */

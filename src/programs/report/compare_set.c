@@ -36,13 +36,12 @@ static int add_new_figures(struct compare_set *set, const struct record *record,
 		if (set->figure_count == METRIC_COUNT + MOST_EVENTS)
 			return error_set(err, 0, "%s has more than %d events", set->path,
 					 MOST_EVENTS);
-		struct compare_figure *figures =
-			array_grow(set->figures, set->figure_count, sizeof(*figures));
-		if (!figures)
+		struct compare_figure *figure =
+			APPEND(set->figures, set->figure_count,
+			       (struct compare_figure){ .total = UNMEASURED });
+		if (!figure)
 			return error_set(err, ENOMEM, "cannot hold %s", set->path);
-		struct compare_figure *figure = &(set->figures = figures)[set->figure_count++];
 		snprintf(figure->name, sizeof(figure->name), "%s", name);
-		figure->total = UNMEASURED;
 	}
 	return 0;
 }

@@ -6,16 +6,12 @@
 
 PRINTF_LIKE(2, 3) static bool warn(struct comparison *comparison, const char *format, ...)
 {
-	struct buf *warnings =
-		array_grow(comparison->warnings, comparison->warning_count, sizeof(*warnings));
-	va_list args;
+	struct buf *text =
+		APPEND(comparison->warnings, comparison->warning_count, (struct buf){ 0 });
 
-	if (!warnings)
+	if (!text)
 		return false;
-	struct buf *text = &(comparison->warnings = warnings)[comparison->warning_count++];
-	va_start(args, format);
-	buf_vprintf(text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(text, format);
 	return !text->failed;
 }
 
@@ -86,11 +82,8 @@ static bool add_change(struct comparison *comparison, const char *name, int metr
 		change.percent = UNMEASURED;
 	change.welch = welch_test(&change.of[0], &change.of[1]);
 
-	struct figure_change *changes =
-		array_grow(comparison->changes, comparison->change_count, sizeof(*changes));
-	if (!changes)
+	if (!APPEND(comparison->changes, comparison->change_count, change))
 		return false;
-	(comparison->changes = changes)[comparison->change_count++] = change;
 	if (measured(change.amount) &&
 	    compare_set_find(a, name)->user_only != compare_set_find(b, name)->user_only)
 		return warn(comparison, "%s leaves out the kernel on one side only", name);

@@ -120,10 +120,8 @@ void comparison_csv(struct buf *out, const struct comparison *comparison)
 		const struct figure_change *change = &comparison->changes[i];
 		csv_text(out, change->name);
 		for (int field = 0; field < FIELDS; field++) {
-			double value = field_of(change, field);
-			buf_printf(out, ",%s",
-				   measured(value) ? units_plain(value, decimals_of(field)).text
-						   : "");
+			buf_putc(out, ',');
+			csv_number(out, field_of(change, field), decimals_of(field));
 		}
 		buf_printf(out, ",%s\n",
 			   !measured(change->welch.margin) ? ""

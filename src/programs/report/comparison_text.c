@@ -2,8 +2,8 @@
 
 #include "base/quote.h"
 #include "base/shorten.h"
+#include "output/view/table.h"
 #include "programs/report/comparison.h"
-#include "programs/report/formats.h"
 #include "programs/report/label.h"
 
 #include <stdio.h>
@@ -63,7 +63,7 @@ static bool add_change(struct table *table, const struct figure_change *change)
 	table_cell(table, "B", b, figure_format(change->name));
 	table_cell(table, "change", change->percent, signed_percent);
 	table_cell(table, "noise", a != 0 ? 100 * change->welch.margin / fabs(a) : UNMEASURED,
-		   format_share);
+		   table_share);
 	table_cell(table, "verdict", is_tested ? change_exceeds_noise(change) : UNMEASURED,
 		   format_verdict);
 	return is_tested;

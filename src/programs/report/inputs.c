@@ -4,8 +4,7 @@
 
 #include "base/file.h"
 #include "programs/report/splitter.h"
-#include "record/json/saved.h"
-#include "record/merge/job.h"
+#include "record/json/read.h"
 #include "record/merge/merge.h"
 
 #include <errno.h>
@@ -29,11 +28,8 @@ PRINTF_LIKE(2, 3)
 static void report_skipped(const struct input_reader *reader, const char *format, ...)
 {
 	struct buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	reader->observer->skipped(reader->observer->context, buf_text(&text));
 	buf_free(&text);
 }

@@ -2,7 +2,7 @@
 
 #include "programs/report/ranking.h"
 
-#include "programs/report/formats.h"
+#include "output/view/table.h"
 #include "programs/report/label.h"
 
 #define MOST_COLUMNS 4
@@ -85,7 +85,7 @@ static struct buf *add_row(struct table *table, const struct text_layout *layout
 		if (column->has_share)
 			table_cell(table, "share",
 				   column->total > 0 ? 100 * value / column->total : UNMEASURED,
-				   format_share);
+				   table_share);
 	}
 	table_cell(table, "status", !is_total && entry->status ? entry->status : UNMEASURED,
 		   table_whole);

@@ -5,7 +5,6 @@
 #include "cli/program.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define LEAST_WRITE (64 * KIB)
@@ -13,11 +12,8 @@
 void report_say(struct report *report, int status, const char *format, ...)
 {
 	struct buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	buf_vprintf(&text, format, args);
-	va_end(args);
+	BUF_ADD_ARGUMENTS(&text, format);
 	program_say("%s", buf_text(&text));
 	buf_free(&text);
 	report->status = MAX(report->status, status);

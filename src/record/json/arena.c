@@ -43,9 +43,8 @@ void *arena_take(size_t size)
 	return in_use->bytes + in_use->used - size;
 }
 
-static void keep(void *memory)
+static void keep(void *memory UNUSED)
 {
-	(void)memory;
 }
 
 void arena_begin(void)

@@ -113,9 +113,9 @@ READER(read_notes)
 		const char *key = is_warning ? json_object_iter_key(next_warning) : name;
 		int reason = place_of(member_text(reasons, key), reason_codes, REASONS);
 		if (json_is_string(text))
-			(is_warning ? record_warn : record_note)(
-				record, text_bytes(key), MAX(reason, REASON_NONE), "%s",
-				text_bytes(member_text(notes, key)));
+			record_add_note(record, is_warning, text_bytes(key),
+					MAX(reason, REASON_NONE), "%s",
+					text_bytes(member_text(notes, key)));
 		if (is_warning)
 			next_warning = json_object_iter_next(warnings, next_warning);
 	}
@@ -217,7 +217,7 @@ static bool read_run(struct series *series, const json_t *item)
 
 	record_init(&run);
 	bool is_run = !json_object_get(item, "runs") && read_top(&run, item, &err) == 0;
-	if (is_run && series_add(series, &run))
+	if (is_run && APPEND(series->runs, series->count, run))
 		return true;
 	record_free(&run);
 	return !is_run && err.cause == 0;

@@ -10,4 +10,15 @@
 /* `record` is as record_init leaves it, and is to be freed even after a failure. */
 int read_record(struct record *record, const char *text, size_t len, struct error *err);
 
+/*
+ * The same for any record that someone has kept, the original timem's too. But the result is fit
+ * for any report, unless it `is_part` of a job and has yet to be merged. `line` is where the text
+ * starts in its file.
+ */
+int read_saved(struct record *record, const char *text, size_t len, size_t line, bool *is_part,
+	       struct error *err);
+
+/* Reads some ranks' record and merges it into `job`, which a failure leaves as it was. */
+int read_part(struct record *job, const char *text, size_t len, struct error *err);
+
 #endif

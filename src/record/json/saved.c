@@ -1,6 +1,7 @@
+/* Records that have been kept, or that ranks leave for each other. */
 #include "config.h"
 
-#include "record/json/saved.h"
+#include "record/json/read.h"
 
 #include "record/json/arena.h"
 #include "record/json/values.h"
@@ -52,5 +53,19 @@ int read_saved(struct record *record, const char *text, size_t len, size_t line,
 	else
 		result = error_set(err, 0, "not valid JSON: %s", failure.text);
 	arena_end();
+	return result;
+}
+
+int read_part(struct record *job, const char *text, size_t len, struct error *err)
+{
+	struct record part;
+
+	record_init(&part);
+	int result = read_record(&part, text, len, err);
+	if (result == 0 && part.ranks.count == 0)
+		result = error_set(err, 0, "it has no ranks");
+	if (result == 0)
+		merge_records(job, &part);
+	record_free(&part);
 	return result;
 }

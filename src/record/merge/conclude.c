@@ -1,3 +1,4 @@
+/* Working out a job's nodes, totals and exit from its ranks. */
 #include "config.h"
 
 #include "record/merge/merge.h"
@@ -43,9 +44,9 @@ static double find_nodes(struct ranks *ranks)
 	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_host);
 	ranks->node_count = 0;
 	for (size_t first = 0, end; first < ranks->count; first = end) {
-		if (!APPEND(ranks->nodes, ranks->node_count, (struct node){ 0 }))
+		struct node *node = APPEND(ranks->nodes, ranks->node_count, (struct node){ 0 });
+		if (!node)
 			return UNMEASURED;
-		struct node *node = &ranks->nodes[ranks->node_count - 1];
 		memcpy(node->host, ranks->list[first].host, sizeof(node->host));
 		metrics_clear(node->metrics);
 		bound = (struct cpuset){ { 0 } };
@@ -86,13 +87,13 @@ static int failure_weight(const struct exit_info *exit_info)
 
 static void find_failed_rank(struct ranks *ranks)
 {
-	ranks->culprit = NULL;
+	ranks->failed_rank = NULL;
 	ranks->failures = 0;
 	for (const struct rank *rank = ranks->list; rank < ranks->list + ranks->count; rank++) {
 		ranks->failures += failure_weight(&rank->exit) > 0;
 		if (failure_weight(&rank->exit) >
-		    (ranks->culprit ? failure_weight(&ranks->culprit->exit) : 0))
-			ranks->culprit = rank;
+		    (ranks->failed_rank ? failure_weight(&ranks->failed_rank->exit) : 0))
+			ranks->failed_rank = rank;
 	}
 }
 
@@ -158,7 +159,7 @@ void merge_conclude(struct record *job)
 			(struct limits){ UNMEASURED, cpus,
 					 LIMIT_NONE, measured(cpus) ? LIMIT_AFFINITY : LIMIT_NONE,
 					 UNMEASURED, UNMEASURED };
-	job->exit = (ranks->culprit ? ranks->culprit : ranks->list)->exit;
+	job->exit = (ranks->failed_rank ? ranks->failed_rank : ranks->list)->exit;
 	note_gaps_in_sums(job);
 	costs_sort(&job->costs);
 	record_explain(job, ~0U, REASON_NOT_REQUESTED, "not measured");

@@ -1,9 +1,9 @@
+/* The record of a job, once all the parts that will come have been merged into it. */
 #include "config.h"
 
-#include "record/merge/job.h"
+#include "record/merge/merge.h"
 
 #include "base/cpuset.h"
-#include "record/merge/merge.h"
 
 #define LONGEST_LIST_OF_RANKS 200
 

@@ -212,7 +212,7 @@ MERGER(merge_runs)
 	for (size_t i = 0; i < more->count; i++) {
 		struct record empty;
 		record_init(&empty);
-		if (i < all->count || series_add(all, &empty))
+		if (i < all->count || APPEND(all->runs, all->count, empty))
 			merge_records(&all->runs[i], &more->runs[i]);
 	}
 	all->counted = MIN(all->counted, all->count);

@@ -13,10 +13,16 @@ bool merge_become_rank(struct record *record, int rank, int size, char *cpus);
 /* Adds `part` to `job`, which starts as record_init leaves it. `part` is only fit to be freed. */
 void merge_records(struct record *job, struct record *part);
 
-/* Works out the nodes, the job's totals and its ending from the ranks. */
+/* Works out the nodes, the job's totals and its exit from the ranks. */
 void merge_conclude(struct record *job);
 
-/* For a concluded record that has been read back: works out its nodes and its culprit again. */
+/* Why ranks are missing from the records that a job has left behind. */
+#define JOB_WROTE_NOTHING "they had written nothing when the job ended"
+
+/* merge_conclude for the job and its runs, with warnings of bindings and of missing ranks. */
+void job_conclude(struct record *job, const char *cause);
+
+/* For a concluded record that has been read back: works out its nodes and its failed rank again. */
 void merge_reopen(struct record *job);
 
 /* Warns if the ranks of any node, or their threads, had fewer cores than they could use. */

@@ -40,9 +40,9 @@ static struct row read_span(struct row_cursor *cursor, double from, double to)
 	for (int id = 0; id < COLUMN_COUNT; id++) {
 		double *value = &span.value[id],
 		       before = row > 0 ? timeline->rows[row - 1].value[id] : 0;
-		if (column_info[id].fold == FOLD_LAST && measured(before))
+		if (column_info[id].over_time == FOLD_LAST && measured(before))
 			*value -= unreached * (*value - before);
-		else if (column_info[id].fold == FOLD_MAX && to > 0 && from >= end)
+		else if (column_info[id].over_time == FOLD_MAX && to > 0 && from >= end)
 			*value *= 0;
 	}
 	return span;

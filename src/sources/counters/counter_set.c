@@ -26,13 +26,10 @@ bool counter_set_add(struct counter_set *set, const struct event_code *code)
 	struct counter_entry *entry = counter_set_find(set, code);
 
 	if (!entry) {
-		struct counter_entry *entries =
-			array_grow(set->entries, set->count, sizeof(*entries));
-		if (!entries)
+		entry = APPEND(set->entries, set->count,
+			       (struct counter_entry){ .counter.code = *code });
+		if (!entry)
 			return false;
-		set->entries = entries;
-		entry = &entries[set->count++];
-		entry->counter.code = *code;
 	}
 	entry->users++;
 	return true;

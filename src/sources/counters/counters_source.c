@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/generic_events.h"
 #include "base/units.h"
-#include "sources/counters/counter_set.h"
+#include "sources/counters/counters_source.h"
 #include "sources/counters/event_lookup.h"
 #include "sources/counters/formula.h"
 #include "sources/counters/open_error.h"
@@ -25,20 +25,11 @@ _Static_assert(COUNTER_NAME_SIZE <= EVENT_NAME_SIZE, "a name would be cut for th
 
 static const char *const default_names[] = { COUNTER_CYCLES, COUNTER_INSTRUCTIONS };
 
-struct counters_state {
-	struct event *events; /* one for each of the record's counters */
-	struct counter_set set;
-	/* Of the processes that timem has reaped. */
-	int64_t user_ns, cpu_ns;
-	uint64_t switches;
-};
-
 /* The text report speaks of a missing counter only if it was asked for. */
 static void note_missing(struct job *job, const struct counter *counter, enum reason reason,
 			 const char *text)
 {
-	(job->plan->event_count > 0 ? record_warn : record_note)(job->record, counter->name, reason,
-								 "%s", text);
+	record_add_note(job->record, job->plan->event_count > 0, counter->name, reason, "%s", text);
 }
 
 static bool make_counters(struct counters_state *state, struct job *job)
@@ -125,11 +116,10 @@ static void open_counters(struct counters_state *state, struct job *job)
 		check_terms(state, job, event);
 }
 
-static void counters_close(void *context, struct job *job)
+static void counters_close(void *context, struct job *job UNUSED)
 {
 	struct counters_state *state = context;
 
-	(void)job;
 	counter_set_free(&state->set);
 	free(state->events);
 }
@@ -151,8 +141,7 @@ static enum source_opening counters_open(void *context, struct job *job, struct 
 		return SOURCE_REFUSES;
 	}
 	open_counters(state, job);
-	job->set = &state->set;
-	job->events = state->events;
+
 	return SOURCE_READY;
 }
 
@@ -161,13 +150,11 @@ static int64_t to_ns(struct timeval time)
 	return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
-static void counters_after_reap(void *context, struct job *job, pid_t pid,
+static void counters_after_reap(void *context, struct job *job UNUSED, pid_t pid UNUSED,
 				const struct rusage *usage)
 {
 	struct counters_state *state = context;
 
-	(void)job;
-	(void)pid;
 	state->user_ns += to_ns(usage->ru_utime);
 	state->cpu_ns += to_ns(usage->ru_utime) + to_ns(usage->ru_stime);
 	state->switches += usage->ru_nvcsw + usage->ru_nivcsw;

@@ -43,15 +43,11 @@ static int add_fd(struct perf_counter *counter, const struct counter_scope *scop
 	if (fd < 0)
 		return errno;
 	bool too_many = scope->descriptor_limit > 0 && fd >= scope->descriptor_limit;
-	struct counter_fd *fds =
-		too_many ? NULL : array_grow(counter->fds, counter->fd_count, sizeof(*fds));
-	if (!fds) {
-		close(fd);
-		return too_many ? EMFILE : ENOMEM;
-	}
-	counter->fds = fds;
-	fds[counter->fd_count++] = (struct counter_fd){ .fd = fd, .kind = kind, .code = *code };
-	return 0;
+	if (!too_many && APPEND(counter->fds, counter->fd_count,
+				(struct counter_fd){ .fd = fd, .kind = kind, .code = *code }))
+		return 0;
+	close(fd);
+	return too_many ? EMFILE : ENOMEM;
 }
 
 static int open_on_threads(struct perf_counter *counter, const struct counter_scope *scope,

@@ -96,11 +96,9 @@ static void find(const struct resolver *resolver, const char *name, const struct
 	}
 }
 
-static void offer_generic(void *context, enum generic_kind kind, const char *name,
-			  const char *description)
+static void offer_generic(void *context, enum generic_kind kind UNUSED, const char *name,
+			  const char *description UNUSED)
 {
-	(void)kind;
-	(void)description;
 	nearest_offer(context, name);
 }
 

@@ -44,22 +44,19 @@ static enum source_opening energy_open(void *state, struct job *job, struct erro
 }
 
 /* Starts again from 0: sources that opened later may have taken seconds. */
-static void energy_before_start(void *state, struct job *job)
+static void energy_before_start(void *state, struct job *job UNUSED)
 {
 	struct energy_state *energy = state;
 
-	(void)job;
 	take_reading(energy);
 	energy->joules = 0;
 	energy->longest_gap = 0;
 }
 
-static void energy_sample(void *state, struct job *job, struct sample *sample)
+static void energy_sample(void *state, struct job *job UNUSED, struct sample *sample UNUSED)
 {
 	struct energy_state *energy = state;
 
-	(void)job;
-	(void)sample;
 	if (clock_now() - energy->read_at >= SHORTEST_INTERVAL)
 		take_reading(energy);
 }
@@ -71,10 +68,9 @@ static void read_at_end(struct energy_state *energy, const struct job *job)
 }
 
 /* Reads as soon as the command ends: sources that finish before this one may take seconds. */
-static void energy_after_reap(void *state, struct job *job, pid_t pid, const struct rusage *usage)
+static void energy_after_reap(void *state, struct job *job, pid_t pid UNUSED,
+			      const struct rusage *usage UNUSED)
 {
-	(void)pid;
-	(void)usage;
 	read_at_end(state, job);
 }
 
@@ -102,11 +98,10 @@ static void energy_finish(void *state, struct job *job)
 			    units_seconds(gap).text);
 }
 
-static void energy_close(void *state, struct job *job)
+static void energy_close(void *state, struct job *job UNUSED)
 {
 	struct energy_state *energy = state;
 
-	(void)job;
 	rapl_close(&energy->rapl);
 }
 

@@ -296,8 +296,8 @@ static void note_topic(struct record *record, struct gpu_notes *notes, int topic
 				notes[i].on[topic].text[0] = '\0';
 			}
 		}
-		(note->warning ? record_warn : record_note)(record, name, reason, "gpu %zu%s: %s",
-							    first, buf_text(&others), note->text);
+		record_add_note(record, note->warning, name, reason, "gpu %zu%s: %s", first,
+				buf_text(&others), note->text);
 		buf_free(&others);
 	}
 }

@@ -23,7 +23,7 @@
 
 /* Adds to the note "gpus". The last arguments are a reason, a format and its values. */
 #define NOTE(monitor, warning, ...) \
-	((warning) ? record_warn : record_note)((monitor)->record, GPUS_NOTE, __VA_ARGS__)
+	record_add_note((monitor)->record, (warning), GPUS_NOTE, __VA_ARGS__)
 
 static void describe_scope(const struct gpu_monitor *monitor, struct gpu_scope *scope)
 {

@@ -14,32 +14,27 @@ static void explain_metrics(struct record *record)
 		       note ? note->text : "no GPU was read");
 }
 
-static enum source_opening gpu_open(void *state, struct job *job, struct error *err)
+static enum source_opening gpu_open(void *state, struct job *job, struct error *err UNUSED)
 {
 	struct gpu_monitor *monitor = state;
 
-	(void)err;
 	monitor->record = job->record;
 	monitor->excluded = &job->excluded;
 	monitor->attach = job->plan->attach;
 	monitor->insistent = job->plan->wait_for_gpu;
-	if (gpu_monitor_open(monitor)) {
-		job->gpus = monitor;
+	if (gpu_monitor_open(monitor))
 		return SOURCE_READY;
-	}
 	explain_metrics(job->record);
 	return SOURCE_IDLE;
 }
 
-static void gpu_before_start(void *state, struct job *job)
+static void gpu_before_start(void *state, struct job *job UNUSED)
 {
-	(void)job;
 	gpu_monitor_begin(state);
 }
 
-static void gpu_sample(void *state, struct job *job, struct sample *sample)
+static void gpu_sample(void *state, struct job *job UNUSED, struct sample *sample)
 {
-	(void)job;
 	gpu_monitor_levels(state, &sample->row);
 }
 
@@ -49,9 +44,8 @@ static void gpu_finish(void *state, struct job *job)
 	explain_metrics(job->record);
 }
 
-static void gpu_close(void *state, struct job *job)
+static void gpu_close(void *state, struct job *job UNUSED)
 {
-	(void)job;
 	gpu_monitor_close(state);
 }
 

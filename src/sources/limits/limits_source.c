@@ -66,14 +66,13 @@ static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup 
 	buf_free(&memberships);
 }
 
-static enum source_opening limits_open(void *monitor, struct job *job, struct error *err)
+static enum source_opening limits_open(void *monitor, struct job *job, struct error *err UNUSED)
 {
 	struct limits *limits = &job->record->limits;
 	pid_t attached = job->plan->attach;
 	struct slurm_grant grant = read_grant(attached);
 	struct cgroup memory, cpu;
 
-	(void)err;
 	locate_cgroups(attached, &memory, &cpu);
 	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, LIMIT_SLURM);
 	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(&memory),
@@ -94,9 +93,8 @@ static enum source_opening limits_open(void *monitor, struct job *job, struct er
 	return SOURCE_READY;
 }
 
-static void limits_sample(void *monitor, struct job *job, struct sample *sample)
+static void limits_sample(void *monitor, struct job *job, struct sample *sample UNUSED)
 {
-	(void)sample;
 	cgroup_monitor_sample(monitor, job);
 }
 
@@ -105,9 +103,8 @@ static void limits_finish(void *monitor, struct job *job)
 	cgroup_monitor_finish(monitor, job);
 }
 
-static void limits_close(void *monitor, struct job *job)
+static void limits_close(void *monitor, struct job *job UNUSED)
 {
-	(void)job;
 	cgroup_monitor_free(monitor);
 }
 

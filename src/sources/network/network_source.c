@@ -34,12 +34,11 @@ static bool read_totals(const struct network_state *network, struct record *reco
 	return ok;
 }
 
-static enum source_opening network_open(void *state, struct job *job, struct error *err)
+static enum source_opening network_open(void *state, struct job *job, struct error *err UNUSED)
 {
 	struct network_state *network = state;
 	char path[32] = "/proc/self/net/dev";
 
-	(void)err;
 	if (job->plan->attach)
 		snprintf(path, sizeof(path), "/proc/%d/net/dev", job->plan->attach);
 	network->fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -70,11 +69,10 @@ static void network_finish(void *state, struct job *job)
 	add_traffic(job->record, METRIC_NETWORK_LOOPBACK, before->loopback, after.loopback);
 }
 
-static void network_close(void *state, struct job *job)
+static void network_close(void *state, struct job *job UNUSED)
 {
 	const struct network_state *network = state;
 
-	(void)job;
 	close(network->fd);
 }
 

@@ -26,8 +26,9 @@ static void add_thread(const struct collector *collector, size_t index)
 	if (!ended && index < collector->monitor->count &&
 	    collector->monitor->samples[index].name[0])
 		SHM_TEXT(thread.name, collector->monitor->samples[index].name);
-	thread.counters = counts_work_out(collector->counts, collector->job,
-					  ended && latest.has_counts ? latest.counts : NULL, 1);
+	thread.counters =
+		counts_from_readings(collector->counts, collector->job,
+				     ended && latest.has_counts ? latest.counts : NULL, 1);
 	if (!APPEND(preload->threads, preload->thread_count, thread))
 		free(thread.counters);
 }

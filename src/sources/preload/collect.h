@@ -1,4 +1,5 @@
-/* From the board to the record. Survivors may still be writing, and anything may be there. */
+/* From the shared memory to the record. Survivors may still be writing, and anything may be there.
+ */
 #ifndef TIMEM_SOURCES_PRELOAD_COLLECT_H
 #define TIMEM_SOURCES_PRELOAD_COLLECT_H
 
@@ -18,7 +19,7 @@ void collect_regions(const struct collector *collector);
 /* Threads, the heaps, the components' names, and the notes. */
 void collect_job_data(const struct collector *collector);
 
-/* Copies a text from the board, where it may lack its NUL. */
+/* Copies a text from the shared memory, where it may lack its NUL. */
 #define SHM_TEXT(to, from) snprintf(to, sizeof(to), "%.*s", (int)sizeof(from) - 1, from)
 
 #endif

@@ -154,8 +154,8 @@ static bool add_region(const struct collector *collector, struct draft *drafts, 
 	draft->region.node = region->node;
 	*region = draft->region;
 	region->calls = (double)draft->calls;
-	region->counters = counts_work_out(collector->counts, collector->job, draft->counts,
-					   cpu_s > 0 ? 1 - draft->uncounted_s / cpu_s : 1);
+	region->counters = counts_from_readings(collector->counts, collector->job, draft->counts,
+						cpu_s > 0 ? 1 - draft->uncounted_s / cpu_s : 1);
 	for (int i = 0; i < SHM_COMPONENTS; i++)
 		region->components[i] = component_value(&node->components[i]);
 	gpu_share_fill(collector->gpu_share, index, region);

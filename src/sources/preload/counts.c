@@ -8,8 +8,8 @@
 
 void counts_plan(struct counts *counts, struct job *job, struct preload_shm *shm)
 {
-	for (size_t i = 0; job->set && i < job->set->count; i++) {
-		const struct counter_entry *entry = &job->set->entries[i];
+	for (size_t i = 0; counts->source && i < counts->source->set.count; i++) {
+		const struct counter_entry *entry = &counts->source->set.entries[i];
 		if (counts->count + entry->counter.fd_count > SHM_COUNTERS) {
 			record_warn(job->record, "helper", REASON_OVER_LIMIT,
 				    "threads and regions count only the first %d of the kernel's "
@@ -45,14 +45,14 @@ static struct estimate estimate_term(const struct counts *counts, const struct c
 	return perf_counter_estimate(kinds, COUNT_OF(kinds), !entry->counter.some_cores_only);
 }
 
-static struct count work_out(const struct counts *counts, const struct job *job,
-			     const struct event *event, const struct shm_counter_reading *readings)
+static struct count count_event(const struct counts *counts, const struct event *event,
+				const struct shm_counter_reading *readings)
 {
 	double terms[EVENT_TERMS_MOST], coverage = 1;
 
 	for (size_t i = 0; i < event->term_count; i++) {
 		struct estimate estimate = estimate_term(
-			counts, counter_set_find(job->set, &event->terms[i]), readings);
+			counts, counter_set_find(&counts->source->set, &event->terms[i]), readings);
 		terms[i] = estimate.value;
 		coverage = MIN(coverage, estimate.coverage);
 	}
@@ -61,16 +61,17 @@ static struct count work_out(const struct counts *counts, const struct job *job,
 	};
 }
 
-struct count *counts_work_out(const struct counts *counts, const struct job *job,
-			      const struct shm_counter_reading *readings, double share)
+struct count *counts_from_readings(const struct counts *counts, const struct job *job,
+				   const struct shm_counter_reading *readings, double share)
 {
 	struct count *result = calloc(job->record->counter_count + 1, sizeof(*result));
 
 	for (size_t i = 0; result && i < job->record->counter_count; i++) {
 		result[i].value = UNMEASURED;
-		if (!readings || !(share > 0) || job->events[i].status != EVENT_FOUND)
+		if (!readings || !counts->source || !(share > 0) ||
+		    counts->source->events[i].status != EVENT_FOUND)
 			continue;
-		result[i] = work_out(counts, job, &job->events[i], readings);
+		result[i] = count_event(counts, &counts->source->events[i], readings);
 		result[i].coverage *= share;
 	}
 	return result;

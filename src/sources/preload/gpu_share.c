@@ -5,19 +5,6 @@
 /* A region that was open for this share of the time between two readings owns the second. */
 #define THROUGHOUT 0.9
 
-static void add_nodes(struct gpu_share *share, size_t count)
-{
-	while (share->count < count) {
-		struct node_share *nodes = array_grow(share->nodes, share->count, sizeof(*nodes));
-		if (!nodes)
-			return;
-		share->nodes = nodes;
-		nodes[share->count].memory_bytes = nodes[share->count].nearby_memory_bytes =
-			UNMEASURED;
-		share->count++;
-	}
-}
-
 static bool is_alive(const struct thread_monitor *monitor, const struct shm_thread *slot,
 		     size_t index)
 {
@@ -54,21 +41,26 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		      const struct thread_monitor *monitor, const struct gpu_snapshot *snapshot,
 		      int64_t now)
 {
-	if (snapshot->time <= share->last.time || now <= share->last_look)
+	const struct node_share unseen = { .memory_bytes = UNMEASURED,
+					   .nearby_memory_bytes = UNMEASURED };
+
+	if (snapshot->time <= share->last.time || now <= share->last_update)
 		return;
 	double joules = snapshot->energy_j - share->last.energy_j;
 	double seconds = to_seconds(snapshot->time - share->last.time);
 
-	add_nodes(share, shm_at_most(shm->node_count, SHM_NODES));
+	while (share->count < shm_at_most(shm->node_count, SHM_NODES) &&
+	       APPEND(share->nodes, share->count, unseen))
+		;
 	sum_threads(share, shm, monitor);
 	for (size_t i = 1; i < share->count; i++) {
 		struct node_share *node = &share->nodes[i];
-		double threads = (double)excess(node->wall_ns, node->settled_wall_ns) /
-				 (double)(now - share->last_look);
+		double threads = (double)excess(node->wall_ns, node->shared_wall_ns) /
+				 (double)(now - share->last_update);
 		double part = MIN(threads, 1);
 		if (part == 0)
 			continue;
-		node->settled_wall_ns = node->wall_ns;
+		node->shared_wall_ns = node->wall_ns;
 		if (share->last.time > 0 && joules >= 0) {
 			node->joules += part * joules;
 			node->seconds += part * seconds;
@@ -82,15 +74,15 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		*memory = fold(FOLD_MAX, *memory, snapshot->memory_bytes);
 	}
 	share->last = *snapshot;
-	share->last_look = now;
+	share->last_update = now;
 }
 
 static double energy_of(const struct node_share *node)
 {
-	double crowd =
+	double mean_threads =
 		node->occupied_seconds > 0 ? node->present_seconds / node->occupied_seconds : 1;
 
-	return node->joules * MIN(node->thread_seconds / crowd / node->seconds, 1);
+	return node->joules * MIN(node->thread_seconds / mean_threads / node->seconds, 1);
 }
 
 void gpu_share_fill(const struct gpu_share *share, size_t node, struct region *region)

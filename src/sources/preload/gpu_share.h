@@ -3,8 +3,9 @@
  * share of that time for which some thread was in it. That costs the program nothing, and is right
  * on average for regions far shorter than the time between readings.
  *
- * The board has only the sum of the threads' times. Divided by the mean number of threads that
- * timem finds in the region, when it finds any, that is the time for which there was one at least.
+ * The shared memory has only the sum of the threads' times. Divided by the mean number of threads
+ * that timem finds in the region, when it finds any, that is the time for which there was one at
+ * least.
  */
 #ifndef TIMEM_SOURCES_PRELOAD_GPU_SHARE_H
 #define TIMEM_SOURCES_PRELOAD_GPU_SHARE_H
@@ -15,14 +16,14 @@
 /* Starts zeroed. */
 struct gpu_share {
 	struct gpu_snapshot last;
-	int64_t last_look;
-	/* One for each of the board's nodes. */
+	int64_t last_update;
+	/* One for each of the shared memory's nodes. */
 	struct node_share {
-		uint64_t wall_ns, settled_wall_ns; /* with the regions inside it */
+		uint64_t wall_ns, shared_wall_ns; /* with the regions inside it */
 		double joules, seconds; /* as if its threads took turns wherever they could */
 		double thread_seconds;
-		uint32_t present;                         /* threads, at the last look */
-		double occupied_seconds, present_seconds; /* of the looks that found any */
+		uint32_t present;                         /* threads, at the last update */
+		double occupied_seconds, present_seconds; /* of the updates that found any */
 		bool has_energy;
 		/* Of the readings through which it was open, and of those that it was near. */
 		double memory_bytes, nearby_memory_bytes;
@@ -30,7 +31,8 @@ struct gpu_share {
 	size_t count;
 };
 
-/* Hands out what is new in `moment`. `now` is the end of the time that it stands for. */
+/* Divides what is new in `snapshot` among the regions. `now` is the end of the time that it stands
+ * for. */
 void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		      const struct thread_monitor *monitor, const struct gpu_snapshot *snapshot,
 		      int64_t now);

@@ -14,13 +14,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct helper_state {
+struct preload_state {
 	struct preload_shm *shm;
 	struct launch launch;
 	const char *why_not_loadable;
 	struct counts counts;
 	struct thread_monitor monitor;
 	struct gpu_share gpu_share;
+	const struct gpu_monitor *gpus; /* or NULL */
 };
 
 static int list_components(struct preload_shm *shm, const struct plan *plan, struct error *err)
@@ -35,9 +36,9 @@ static int list_components(struct preload_shm *shm, const struct plan *plan, str
 	return 0;
 }
 
-static void helper_close(void *opaque, struct job *job)
+static void preload_close(void *opaque, struct job *job)
 {
-	struct helper_state *state = opaque;
+	struct preload_state *state = opaque;
 
 	job->environment = NULL;
 	if (state->shm)
@@ -47,12 +48,12 @@ static void helper_close(void *opaque, struct job *job)
 	free(state->gpu_share.nodes);
 }
 
-static enum source_opening prepare(struct helper_state *state, struct job *job, struct error *err)
+static enum source_opening prepare(struct preload_state *state, struct job *job, struct error *err)
 {
 	uint64_t token = (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
 	struct stat namespace = { 0 };
 	char address[48];
-	bool protests;
+	bool loader_complains;
 	int id;
 
 	struct preload_shm *shm = state->shm = segment_create(sizeof(*shm), &id);
@@ -76,13 +77,13 @@ static enum source_opening prepare(struct helper_state *state, struct job *job, 
 		return SOURCE_IDLE;
 	/* Descendants of a static or privileged command may still take the helper. */
 	state->why_not_loadable =
-		launch_why_not_loadable(&state->launch, job->plan->argv[0], &protests);
-	if (!protests)
+		launch_why_not_loadable(&state->launch, job->plan->argv[0], &loader_complains);
+	if (!loader_complains)
 		job->environment = state->launch.environment;
 	return SOURCE_READY;
 }
 
-static enum source_opening helper_open(void *state, struct job *job, struct error *err)
+static enum source_opening preload_open(void *state, struct job *job, struct error *err)
 {
 	enum source_opening opening = prepare(state, job, err);
 
@@ -92,50 +93,51 @@ static enum source_opening helper_open(void *state, struct job *job, struct erro
 		record_warn(job->record, "helper", REASON_HELPER_NOT_LOADED, "never loaded: %s",
 			    err->text);
 	if (opening != SOURCE_READY)
-		helper_close(state, job);
+		preload_close(state, job);
 	return opening;
 }
 
-static void helper_before_start(void *opaque, struct job *job)
+static void preload_before_start(void *opaque, struct job *job)
 {
-	struct helper_state *state = opaque;
+	struct preload_state *state = opaque;
 
+	state->counts.source = job_source_state(job, &counters_source);
+	state->gpus = job_source_state(job, &gpu_source);
 	counts_plan(&state->counts, job, state->shm);
 }
 
-static void share_gpus(struct helper_state *state, const struct job *job, int64_t now)
+static void share_gpus(struct preload_state *state, int64_t now)
 {
-	if (!job->gpus)
+	if (!state->gpus)
 		return;
-	struct gpu_snapshot snapshot = gpu_monitor_snapshot(job->gpus);
+	struct gpu_snapshot snapshot = gpu_monitor_snapshot(state->gpus);
 	gpu_share_update(&state->gpu_share, state->shm, &state->monitor, &snapshot, now);
 }
 
-static void helper_started(void *state, struct job *job)
+static void preload_started(void *state, struct job *job)
 {
-	share_gpus(state, job, job->start);
+	share_gpus(state, job->start);
 }
 
-static void helper_sample(void *opaque, struct job *job, struct sample *sample)
+static void preload_sample(void *opaque, struct job *job UNUSED, struct sample *sample)
 {
-	struct helper_state *state = opaque;
+	struct preload_state *state = opaque;
 
 	sample->several |= thread_monitor_sample(&state->monitor, state->shm, 0);
-	share_gpus(state, job, clock_now());
-	sample->close_up |= job->gpus != NULL;
+	share_gpus(state, clock_now());
+	sample->close_up |= state->gpus != NULL;
 }
 
-static void helper_before_reap(void *opaque, struct job *job, pid_t pid)
+static void preload_before_reap(void *opaque, struct job *job UNUSED, pid_t pid)
 {
-	struct helper_state *state = opaque;
+	struct preload_state *state = opaque;
 
-	(void)job;
 	thread_monitor_sample(&state->monitor, state->shm, pid);
 }
 
-static void helper_finish(void *opaque, struct job *job)
+static void preload_finish(void *opaque, struct job *job)
 {
-	struct helper_state *state = opaque;
+	struct preload_state *state = opaque;
 	struct collector collector = { job, state->shm, &state->counts, &state->monitor,
 				       &state->gpu_share };
 	struct record *record = job->record;
@@ -152,7 +154,7 @@ static void helper_finish(void *opaque, struct job *job)
 	if (!record->preload.loaded)
 		return;
 	thread_monitor_sample(&state->monitor, state->shm, 0);
-	share_gpus(state, job, MAX(job->end, state->gpu_share.last_look + 1));
+	share_gpus(state, MAX(job->end, state->gpu_share.last_update + 1));
 	collect_regions(&collector);
 	collect_job_data(&collector);
 	if (record->preload.regions.count == 0 && job->plan->modules == 0 &&
@@ -165,12 +167,12 @@ static void helper_finish(void *opaque, struct job *job)
 const struct source preload_source = {
 	.name = "helper",
 	.serves = NEED_HELPER,
-	.state_size = sizeof(struct helper_state),
-	.open = helper_open,
-	.before_start = helper_before_start,
-	.started = helper_started,
-	.sample = helper_sample,
-	.before_reap = helper_before_reap,
-	.finish = helper_finish,
-	.close = helper_close,
+	.state_size = sizeof(struct preload_state),
+	.open = preload_open,
+	.before_start = preload_before_start,
+	.started = preload_started,
+	.sample = preload_sample,
+	.before_reap = preload_before_reap,
+	.finish = preload_finish,
+	.close = preload_close,
 };

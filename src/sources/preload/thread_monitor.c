@@ -31,12 +31,8 @@ static void sample_thread(struct thread_monitor *monitor, struct thread_sample *
 static void add_samples(struct thread_monitor *monitor, size_t count)
 {
 	while (monitor->count < count) {
-		struct thread_sample *grown =
-			array_grow(monitor->samples, monitor->count, sizeof(*grown));
-		if (!grown)
+		if (!APPEND(monitor->samples, monitor->count, (struct thread_sample){ 0 }))
 			return;
-		monitor->samples = grown;
-		monitor->count++;
 	}
 }
 

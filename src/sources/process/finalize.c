@@ -97,20 +97,20 @@ static void note_memory_limits(const struct tree_monitor *monitor, struct record
 	double peak = record->metrics[METRIC_PEAK_MEMORY];
 
 	if (monitor->memory.refused)
-		(may_exceed(monitor->plain_sum, peak) &&
-				 (double)monitor->plain_sum > peak + NOTABLE_DOUBT
-			 ? record_warn
-			 : record_note)(record, name, REASON_LOWER_BOUND,
-					"estimated, and may be low: some processes do not let "
-					"their memory maps be read");
+		record_add_note(record,
+				may_exceed(monitor->plain_sum, peak) &&
+					(double)monitor->plain_sum > peak + NOTABLE_DOUBT,
+				name, REASON_LOWER_BOUND,
+				"estimated, and may be low: some processes do not let "
+				"their memory maps be read");
 	else if (may_exceed(monitor->upper_bound, peak))
 		record_note(record, name, REASON_ESTIMATED,
 			    "estimated: shared pages changed faster than they could be recounted");
 	if (may_exceed(monitor->unseen_bound, peak))
-		(monitor->unseen_bytes > NOTABLE_DOUBT ? record_warn : record_note)(
-			record, name, REASON_LOWER_BOUND,
-			"may be low: processes that ended between two samples touched %s",
-			units_bytes((double)monitor->unseen_bytes).text);
+		record_add_note(record, monitor->unseen_bytes > NOTABLE_DOUBT, name,
+				REASON_LOWER_BOUND,
+				"may be low: processes that ended between two samples touched %s",
+				units_bytes((double)monitor->unseen_bytes).text);
 	if (!monitor->saw_running) {
 		const char *why = "the command ended before the first sample";
 		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,

@@ -46,23 +46,20 @@ static enum source_opening io_open(void *state, struct job *job, struct error *e
 	return SOURCE_READY;
 }
 
-static void io_before_reap(void *state, struct job *job, pid_t pid)
+static void io_before_reap(void *state, struct job *job UNUSED, pid_t pid UNUSED)
 {
 	struct io_state *io = state;
 
-	(void)job;
-	(void)pid;
 	size_t len = read_totals(io, &io->before);
 	io->before.read += len;
 }
 
-static void io_after_reap(void *state, struct job *job, pid_t pid, const struct rusage *usage)
+static void io_after_reap(void *state, struct job *job, pid_t pid UNUSED,
+			  const struct rusage *usage UNUSED)
 {
 	struct io_state *io = state;
 	struct proc_io after;
 
-	(void)pid;
-	(void)usage;
 	read_totals(io, &after);
 	if (io->failed)
 		return;
@@ -87,11 +84,10 @@ static void io_finish(void *state, struct job *job)
 	}
 }
 
-static void io_close(void *state, struct job *job)
+static void io_close(void *state, struct job *job UNUSED)
 {
 	const struct io_state *io = state;
 
-	(void)job;
 	if (io->fd >= 0)
 		close(io->fd);
 }

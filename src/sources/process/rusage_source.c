@@ -27,16 +27,14 @@ static void add_usage(struct record *record, const struct rusage *usage)
 	record_observe(record, METRIC_DISK_WRITTEN, usage->ru_oublock * BLOCK_BYTES);
 }
 
-static void rusage_started(void *state, struct job *job)
+static void rusage_started(void *state UNUSED, struct job *job)
 {
-	(void)state;
 	add_usage(job->record, &(struct rusage){ 0 });
 }
 
-static void rusage_after_reap(void *state, struct job *job, pid_t pid, const struct rusage *usage)
+static void rusage_after_reap(void *state UNUSED, struct job *job, pid_t pid UNUSED,
+			      const struct rusage *usage)
 {
-	(void)state;
-	(void)pid;
 	add_usage(job->record, usage);
 }
 

@@ -23,12 +23,11 @@ struct tree_state {
 	uint64_t last_level;
 };
 
-static enum source_opening tree_open(void *opaque, struct job *job, struct error *err)
+static enum source_opening tree_open(void *opaque, struct job *job, struct error *err UNUSED)
 {
 	struct tree_state *state = opaque;
 	const struct plan *plan = job->plan;
 
-	(void)err;
 	job->tree_is_sampled = plan->needs & NEED_TREE && plan->sampling && job_has_proc(job);
 	state->task_clock.fd = -1;
 	tree_monitor_init(&state->monitor, job);
@@ -108,10 +107,10 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	sample->own_budget_ns += monitor->spent_on_recounts - spent_before;
 }
 
-static bool tree_has_new_process(void *opaque, struct job *job)
+static void tree_check(void *opaque, struct job *job, bool *wanted)
 {
 	struct tree_state *state = opaque;
-	return job->tree_is_sampled && tree_quick_check(&state->monitor.tree);
+	*wanted |= job->tree_is_sampled && tree_quick_check(&state->monitor.tree);
 }
 
 static void tree_before_reap(void *opaque, struct job *job, pid_t pid)
@@ -230,11 +229,10 @@ static void tree_last_sample(void *opaque, struct job *job, struct sample *sampl
 		set_levels(&state->monitor, &sample->row, state->last_level);
 }
 
-static void tree_close(void *opaque, struct job *job)
+static void tree_close(void *opaque, struct job *job UNUSED)
 {
 	struct tree_state *state = opaque;
 
-	(void)job;
 	if (state->task_clock.fd >= 0)
 		close(state->task_clock.fd);
 	tree_free(&state->monitor.tree);
@@ -248,7 +246,7 @@ const struct source tree_source = {
 	.before_start = tree_before_start,
 	.started = tree_started,
 	.sample = tree_sample,
-	.quick_check = tree_has_new_process,
+	.quick_check = tree_check,
 	.before_reap = tree_before_reap,
 	.after_reap = tree_after_reap,
 	.finish = tree_finish,
