@@ -9,6 +9,7 @@
 
 /* clang-format off */
 #define SIZE_OF(member) sizeof(((OWNER *)0)->member)
+/* A 64-bit integer does not compile: such a figure is a double, which can be unmeasured. */
 #define TYPE_OF(member) _Generic(&((OWNER *)0)->member,		\
 	double *: FIELD_NUMBER,					\
 	int *: FIELD_INT,					\
@@ -19,6 +20,7 @@
 	struct count **: FIELD_COUNTS,				\
 	double (*)[COMPONENTS_MOST]: FIELD_COMPONENTS,		\
 	struct call_tree *: FIELD_TREE,				\
+	int64_t *: (void)0, uint64_t *: (void)0,		\
 	default: FIELD_OBJECT)
 
 /* Each makes a row for the struct that OWNER names at the time. */

@@ -51,3 +51,12 @@ def test_modules():
     modules = re.findall(r'^MODULE\(\w+, +"(\w+)"', (SOURCE / "src/base/modules.def").read_text(), re.M)
     listed = re.findall(r"^ {14}([a-z]+)  +\w", section("OPTIONS"), re.M)
     assert len(modules) > 1 and sorted(listed) == sorted(modules)
+
+
+def test_reason_codes():
+    rows = re.findall(r'^REASON\(\w+, "(\w+)", "(.*)"\)', (SOURCE / "src/base/reasons.def").read_text(), re.M)
+    page = (SOURCE / "docs" / "record.md").read_text().split("### Reason codes")[1].split("\n## ")[0]
+    assert re.findall(r"^\| `(\w+)` \| (.*) \|$", page.replace("\\", ""), re.M) == rows
+    record = measure("--disable-gpu", "true").record
+    assert record["reasons"]["gpu_energy_j"] == "turned_off"
+    assert record["reasons"].keys() == record["notes"].keys() and set(record["reasons"].values()) <= set(dict(rows))
