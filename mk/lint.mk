@@ -2,7 +2,8 @@
 # Each C file has a stamp, so that a second run looks only at what has changed.
 LINT_FIND = cd $(srcdir) && find src tests bench examples
 LINT_C = $$($(LINT_FIND) -name '*.c' -print)
-LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.def' -print -o -name '*.cpp' -print)
+# Not the *.def tables, whose rows are laid out by hand.
+LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.cpp' -print)
 # shellcheck does not know zsh.  A tarball has no .ci.
 LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)

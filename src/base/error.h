@@ -1,4 +1,4 @@
-/* Errors travel up with their words and a reason code; only cli/ prints them. */
+/* An error has a message and a reason code. Only cli/ and the programs print one. */
 #ifndef TIMEM_BASE_ERROR_H
 #define TIMEM_BASE_ERROR_H
 

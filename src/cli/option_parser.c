@@ -5,6 +5,7 @@
 #include "output/compat/gnu.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 int option_set_flag(const struct option_use *use)
 {
@@ -40,8 +41,7 @@ int option_apply(const struct option_parser *parser, int id, const char *value, 
 	return result;
 }
 
-/* Of the options that `word` abbreviates, the first in alphabetical order after `previous`; or -1.
- */
+/* The next option after `previous`, in alphabetical order, that `word` abbreviates; or -1. */
 static int next_abbreviated(const struct option_table *table, const char *word, int previous)
 {
 	const struct option_spec *specs = table->specs;
@@ -165,7 +165,7 @@ static int take_letters(const struct option_parser *parser, struct position *at,
 
 char **options_parse(const struct option_parser *parser, char **words)
 {
-	bool in_order = parser->table->takes_word != NULL;
+	bool in_order = parser->table->takes_word || getenv("POSIXLY_CORRECT");
 	struct position at = { .next = words };
 	char **operand = words;
 

@@ -27,6 +27,7 @@ enum option_flag {
 };
 
 /* A row with neither a letter nor a name is a heading, whose text is its help. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of a row */
 struct option_spec {
 	char letter;
 	const char *name;

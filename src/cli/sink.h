@@ -24,7 +24,7 @@ struct sink {
 int sink_open(struct sink *sink, struct error *err);
 /* Empties a file that is written in place. Until then it is as it was. */
 int sink_start(struct sink *sink, struct error *err);
-/* For a name that is not final yet: makes sure that its like can be made, and leaves nothing. */
+/* For a name that still has %p: checks that a file can be created in its directory. */
 int sink_try(const struct sink *sink, struct error *err);
 /* Says whether a path could be written, without touching it. */
 int sink_check(const char *path, struct error *err);

@@ -4,7 +4,6 @@
 
 #include "base/buf.h"
 #include "sources/counters/formula.h"
-#include "sources/counters/open_error.h"
 
 #include <stdio.h>
 #include <strings.h>

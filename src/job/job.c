@@ -84,7 +84,7 @@ bool job_wait(struct job *job, int64_t deadline, siginfo_t *info)
 		fds[1 + i] = (struct pollfd){ .fd = job->watches[i].fd, .events = POLLIN };
 	if (signals_wait(job->signals, fds, 1 + count, deadline, info))
 		return true;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < MIN(count, job->watch_count); i++)
 		if (fds[1 + i].revents && job->watches[i].fd >= 0)
 			job->watches[i].handle(job->watches[i].context, job);
 	return false;
@@ -134,8 +134,7 @@ static bool reap_member(struct job *job, pid_t pid, bool is_command)
 	struct rusage usage;
 	int wait_status;
 
-	/* In reverse, so that no source reads a file between io's two readings of timem's totals.
-	 */
+	/* In reverse, so that nothing reads a file between io's two readings. */
 	SOURCES_CALL_IN_REVERSE(job, before_reap, pid);
 	if (!collect(pid, &wait_status, &usage))
 		return false;

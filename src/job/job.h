@@ -48,7 +48,8 @@ struct job {
 /* The state of another source; NULL unless that is open. */
 void *job_source_state(const struct job *job, const struct source *source);
 
-/* Has the loop call `handle` whenever `fd` is readable or closed. False if there are too many. */
+/* Has the loop call `handle` whenever `fd` is readable or closed. False if there are too many.
+ * Closing the sources ends every watch. */
 bool job_watch(struct job *job, int fd, descriptor_handler *handle, void *context);
 void job_unwatch(struct job *job, int fd);
 

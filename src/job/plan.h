@@ -1,4 +1,4 @@
-/* What to run and what to measure: all that run/ and source/ know of the options. */
+/* What to run and what to measure: all that run/ and sources/ know of the options. */
 #ifndef TIMEM_JOB_PLAN_H
 #define TIMEM_JOB_PLAN_H
 

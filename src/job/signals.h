@@ -17,7 +17,7 @@ struct signals {
 	bool are_blocked;   /* false only if the kernel refused */
 	bool child_ignored; /* SIGCHLD was ignored at entry */
 	bool interrupted;   /* a SIGINT has arrived */
-	int asked_to_stop;  /* the first of its kind that has, or 0 */
+	int asked_to_stop;  /* the first INT, TERM, HUP or QUIT to arrive, or 0 */
 	int fd;             /* a signalfd, or -1 if none could be had */
 };
 

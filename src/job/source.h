@@ -10,10 +10,10 @@
 /* What the sources see at one moment. */
 struct sample {
 	struct row row;
-	bool several;          /* the job is, or has been, more than one process */
-	bool close_up;         /* a source needs samples every 10 ms */
-	bool changed;          /* processes came or went, or their memory changed */
-	int64_t own_budget_ns; /* CPU time spent under a budget of the source's own */
+	bool several;             /* the job is, or has been, more than one process */
+	bool needs_dense_samples; /* a source needs samples every 10 ms */
+	bool changed;             /* processes came or went, or their memory changed */
+	int64_t own_budget_ns;    /* CPU time spent under a budget of the source's own */
 };
 
 enum source_opening {

@@ -59,11 +59,10 @@ struct output_format {
 	bool is_whole_record; /* if its file cannot be written, the record goes to stderr */
 	void (*write)(struct output *output, const struct record *record);
 
-	/* If the file has a header that `write` must follow: what is wrong with this one, or NULL.
-	 */
+	/* Set if `write` follows the header of a file. Says what is wrong with one, or NULL. */
 	const char *(*check_header)(const char *header);
 
-	/* timem calls these while the job runs, in place of `write`. */
+	/* timem calls these while the job runs, in place of `write`, which timem-report calls. */
 	void (*write_header)(struct buf *out);
 	void (*write_row)(struct buf *out, const struct row *row);
 

@@ -10,7 +10,7 @@
 
 #include "record/field.h"
 
-/* Each element of a list also heads one bucket of its hash table, which so needs no memory. */
+/* The hash table lives in the list: element i also holds the head of bucket i. */
 struct hash_link {
 	uint32_t hash, bucket, next;
 };

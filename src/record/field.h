@@ -65,16 +65,16 @@ struct field {
 	size_t offset, size, count_offset;
 	enum unit unit;
 	int decimals;         /* in JSON; 0 for those of its unit */
-	enum fold fold;       /* how the values of two ranks merge */
+	enum fold fold;       /* how two values merge; by default the later one wins */
 	enum fold over_time;  /* of a column of the timeline */
 	unsigned when;        /* it is left out of a record that lacks these features */
 	unsigned null_unless; /* it is null in a record that lacks these */
 	int absent;           /* the value of an int that is missing from the JSON */
-	double most;          /* on reading: the highest value, or the most elements; or 0 */
+	int choice_count;
+	double most; /* on reading: the highest value, or the most elements; or 0 */
 	double (*derive)(const void *item); /* the figure to write, in place of the member */
 	const struct schema *schema;        /* of an object, or of the elements or nodes */
 	const char *const *choices;
-	int choice_count;
 };
 
 struct schema {
@@ -83,9 +83,11 @@ struct schema {
 	size_t count;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `row` is declared here */
 #define schema_for_each(schema, row)                                                      \
 	for (const struct field *row = (schema)->fields, *end_ = (row) + (schema)->count; \
 	     (row) < end_; (row)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 extern const struct schema record_schema, metrics_schema, row_schema, program_schema, frame_schema,
 	region_schema, library_call_schema, thread_schema, rank_schema;

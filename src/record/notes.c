@@ -16,7 +16,7 @@ const char *const reason_codes[REASONS] = {
 static struct note *find_note(const struct record *record, const char *name)
 {
 	for (size_t i = 0; i < record->note_count; i++)
-		if (same(record->notes[i].name, name))
+		if (record->notes[i].name[0] == name[0] && same(record->notes[i].name, name))
 			return &record->notes[i];
 	return NULL;
 }

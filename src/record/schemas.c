@@ -8,7 +8,7 @@
 #define MOST_ELEMENTS 2000000
 
 /* clang-format off */
-#define SIZE_OF(member) sizeof(((OWNER *)0)->member)
+#define SIZE_OF(member) sizeof(__typeof__(((OWNER *)0)->member))
 /* A 64-bit integer does not compile: such a figure is a double, which can be unmeasured. */
 #define TYPE_OF(member) _Generic(&((OWNER *)0)->member,		\
 	double *: FIELD_NUMBER,					\

@@ -17,12 +17,12 @@ struct series {
 	struct record *runs; /* without the warm-up; none has a series of its own */
 	size_t count;
 	size_t counted; /* the first runs; one that failed or was interrupted would skew the rest */
-	size_t typical; /* the run that lends the record its timeline, processes and so on */
+	size_t typical; /* the run whose timeline, processes and so on the record shows */
 	int planned, warmups;
 	int stopped_by; /* the signal that asked timem to stop, or 0 */
 };
 
-/* Makes all but the record's series, and its warnings, anew from the runs. */
+/* Rebuilds the record from its runs, keeping its series and its warnings. */
 void series_conclude(struct record *record);
 
 /* The run that a record has its exit from; for a single run, the record itself. */

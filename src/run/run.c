@@ -50,14 +50,14 @@ static void conclude(struct job *job, struct sampler *sampler)
 	sampler_finish(sampler, job);
 }
 
-static void on_call(void *context, struct job *job)
+static void on_finalize_request(void *context, struct job *job)
 {
 	struct sampler *sampler = context;
 	const struct run_observer *observer = sampler->observer;
 
-	if (!observer->takes_call(observer->context))
+	if (!observer->accepts_finalize(observer->context))
 		return;
-	job_unwatch(job, observer->call);
+
 	job->end = clock_now();
 	job->is_concluded = true;
 	conclude(job, sampler);
@@ -72,8 +72,8 @@ static void supervise(struct job *job, struct sampler *sampler)
 	siginfo_t info;
 
 	timeout_init(&timeout, job);
-	if (sampler->observer->takes_call)
-		job_watch(job, sampler->observer->call, on_call, sampler);
+	if (sampler->observer->accepts_finalize)
+		job_watch(job, sampler->observer->finalize_fd, on_finalize_request, sampler);
 	/* Signals are read once before the first sample, since a brief command has often ended by
 	 * then. */
 	for (bool has_waited = false; !job->ended || timeout.holds_run; has_waited = true) {

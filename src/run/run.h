@@ -14,12 +14,12 @@ struct run_observer {
 	void (*row)(void *context, const struct record *record, const struct row *row);
 
 	/*
-	 * For a measurement that ends before the command does. If `takes_call` is set, it is asked
-	 * whenever the descriptor `call` is readable. Once it agrees, the record is concluded as of
-	 * that moment, and all that changes after `concluded_early` is its exit.
+	 * For a measurement that ends before the command does. If `accepts_finalize` is set, it is
+	 * asked whenever the descriptor `finalize_fd` is readable. Once it agrees, the record is
+	 * concluded as of that moment, and all that changes after `concluded_early` is its exit.
 	 */
-	int call;
-	bool (*takes_call)(void *context);
+	int finalize_fd;
+	bool (*accepts_finalize)(void *context);
 	void (*concluded_early)(void *context);
 };
 

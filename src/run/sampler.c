@@ -19,13 +19,13 @@
 #define QUIET_TIME_PER_CHECK 40
 #define SHORTEST_CHECK_INTERVAL (125 * MILLISECOND)
 #define LONGEST_CHECK_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
-#define LONGEST_INTERVAL_CLOSE_UP (10 * MILLISECOND)
+#define LONGEST_DENSE_INTERVAL (10 * MILLISECOND)
 #define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
 
 /* What routine samples may cost: this much at once, and this share of a core in the long run. */
 #define CPU_BUDGET (200 * MILLISECOND)
 #define SHARE_OF_CORE 0.005
-#define SHARE_OF_CORE_CLOSE_UP 0.02
+#define SHARE_OF_CORE_DENSE 0.02
 
 /* The kernel counts another process's CPU time in ticks, so shorter rows would show noise. */
 #define ROW_S 0.1
@@ -70,7 +70,7 @@ static void emit_first_row(struct sampler *sampler, struct job *job)
 
 static bool has_anything_to_sample(const struct job *job)
 {
-	/* A plain sum of usage has the tree open only to find survivors at the end. */
+	/* For rusage and I/O totals alone, the tree is open only to find survivors at the end. */
 	if (!(job->plan->needs & ~(unsigned)(NEED_USAGE | NEED_IO)))
 		return false;
 	for (size_t i = 0; i < job->source_count; i++)
@@ -82,7 +82,7 @@ static bool has_anything_to_sample(const struct job *job)
 void sampler_init(struct sampler *sampler, struct job *job, const struct run_observer *observer)
 {
 	const struct plan *plan = job->plan;
-	double share = plan->by_process ? SHARE_OF_CORE_CLOSE_UP : SHARE_OF_CORE;
+	double share = plan->by_process ? SHARE_OF_CORE_DENSE : SHARE_OF_CORE;
 
 	*sampler = (struct sampler){
 		.observer = observer,
@@ -109,11 +109,11 @@ static int64_t next_interval(struct sampler *sampler, const struct job *job,
 		sampler->last_changed = now;
 
 	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
-	if (sample->close_up || (plan->by_process && sample->several))
-		longest = LONGEST_INTERVAL_CLOSE_UP;
+	if (sample->needs_dense_samples || (plan->by_process && sample->several))
+		longest = LONGEST_DENSE_INTERVAL;
 	/* What an attached process uses after its last sample is lost, so keep that small. */
 	if (plan->attach)
-		longest = MIN(longest, MAX(LONGEST_INTERVAL_CLOSE_UP, (now - job->start) / 100));
+		longest = MIN(longest, MAX(LONGEST_DENSE_INTERVAL, (now - job->start) / 100));
 	int64_t quiet = now - sampler->last_changed;
 	int64_t interval = MAX(MIN(quiet / QUIET_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
 			       quiet / QUIET_TIME_PER_LONG_INTERVAL);

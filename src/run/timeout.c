@@ -66,7 +66,7 @@ static void end_target(struct proc_reader *reader, const struct target *target, 
  * around timem. Parents go first, or they would start new work when a child dies. The signal 0
  * only counts. Returns how many there were besides the command.
  */
-static size_t sweep(struct job *job, int number)
+static size_t signal_tree(struct job *job, int number)
 {
 	struct targets targets = { .job = job };
 	struct proc_reader reader = { 0 };
@@ -89,7 +89,7 @@ static bool tree_is_empty(struct job *job, size_t found)
 		return job->ended;
 	for (size_t i = 0; i < job->excluded.count; i++)
 		if (!job->excluded.list[i].reaped)
-			return job->ended && found == 0 && sweep(job, 0) == 0;
+			return job->ended && found == 0 && signal_tree(job, 0) == 0;
 	return false;
 }
 
@@ -115,7 +115,7 @@ void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 		job->record->exit.timed_out = true;
 		job->record->exit.timeout_s = to_seconds(job->plan->timeout);
 	}
-	size_t found = number != 0 || job->ended ? sweep(job, number) : 1;
+	size_t found = number != 0 || job->ended ? signal_tree(job, number) : 1;
 	timeout->holds_run = !tree_is_empty(job, found) && now < timeout->kill_at + WAIT_AFTER_KILL;
 	timeout->due = timeout->holds_run ? clock_now() + RESCAN_INTERVAL : NEVER;
 }

@@ -11,7 +11,7 @@ struct timeout {
 };
 
 void timeout_init(struct timeout *timeout, const struct job *job);
-/* Cuts the grace short. */
+/* Has KILL sent without waiting for --kill-after. */
 void timeout_hurry(struct timeout *timeout);
 void timeout_step(struct timeout *timeout, struct job *job, int64_t now);
 

@@ -45,6 +45,8 @@ int sources_open(struct job *job, struct error *err)
 void sources_close(struct job *job)
 {
 	SOURCES_CALL_IN_REVERSE(job, close);
+	/* The loop may go on, and their handlers' state is about to be freed. */
+	job->watch_count = 0;
 	while (job->source_count > 0)
 		free(job->sources[--job->source_count].state);
 }

@@ -50,3 +50,7 @@ def test_a_program_links_only_its_layers(program, layers):
     for layer in layers:
         defined = functions(f"lib{layer}.a")
         assert defined and not defined & linked, layer
+
+
+def test_the_probe_opens_no_counter():
+    assert "perf_counter_open" in functions("timem") - functions("timem-probe")

@@ -181,6 +181,7 @@ def test_threads_without_descriptors_to_spare():
 ], ids=["many", "deep"])
 def test_limits(steps, count, note):
     result = marked(steps)
+    assert result.record["reasons"]["regions"] == "over_limit"
     assert len(result.record["regions"]) == count and note in result.notes["regions"] and "unbalanced" not in result.err
     assert max(len(region["path"]) for region in result.record["regions"]) < 2100
     assert len(result.err.splitlines()) < 140 and "more in the record" in result.err

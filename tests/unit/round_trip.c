@@ -46,7 +46,7 @@ static bool same_numbers(const void *left, const void *right, size_t bytes)
 
 #define EACH_NODE(tree, compare)                                                             \
 	do {                                                                                 \
-		EQUAL(tree.count);                                                           \
+		check(a->tree.count == b->tree.count, #tree);                                \
 		for (uint32_t id = 1; id <= a->tree.count; id++) {                           \
 			compare_frames(call_tree_frame(&a->tree, id),                        \
 				       call_tree_frame(&b->tree, id));                       \

@@ -1,5 +1,4 @@
-/* Adding to a file that begins with a header and that other runs share, such as that of -a --csv.
- */
+/* Adding to a file that has a header and that other runs share, as with -a --csv. */
 #ifndef TIMEM_CLI_MEASURE_HEADER_LOG_H
 #define TIMEM_CLI_MEASURE_HEADER_LOG_H
 

@@ -1,5 +1,4 @@
-/* What the user asked of timem or timem-mpi, by flags and by variables, and what follows from it.
- */
+/* What timem or timem-mpi was asked, by flags and by variables, and what follows from it. */
 #ifndef TIMEM_CLI_MEASURE_OPTIONS_H
 #define TIMEM_CLI_MEASURE_OPTIONS_H
 

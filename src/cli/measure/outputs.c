@@ -17,10 +17,12 @@
 #define LONGEST_BACKLOG (4 * MIB)
 #define LAST_WAIT_MS 2000
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `file` is declared here */
 #define for_each_file(outputs, file)                             \
 	for (struct output_file *file = (outputs)->files;        \
 	     (file) < (outputs)->files + OUTPUT_KINDS; (file)++) \
 		if ((file)->pattern)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void name_file(struct outputs *outputs, struct output_file *file, pid_t pid)
 {
@@ -40,7 +42,7 @@ static int open_file(struct outputs *outputs, struct output_file *file, struct e
 		sink_borrow(sink, STDOUT_FILENO, "standard output");
 		return 0;
 	}
-	/* Until the command has a pid, a mark stands in for it. */
+	/* The name keeps its %p until the command has a pid. */
 	name_file(outputs, file, 0);
 	file->awaits_pid = placeholders_have(file->pattern, "p");
 	if (!file->awaits_pid)
@@ -226,7 +228,8 @@ static void add_exec_failure(struct buf *out, const struct output_plan *plan, in
 }
 
 /* Budgets that are not met, and a series that failed, where no report on stderr tells of them. */
-static void add_alarms(struct buf *out, const struct output_plan *plan, const struct record *record)
+static void add_failure_messages(struct buf *out, const struct output_plan *plan,
+				 const struct record *record)
 {
 	const struct note *of_series = record_find_note(record, SERIES_NOTE);
 
@@ -269,7 +272,7 @@ void outputs_finish(struct outputs *outputs, const struct record *record)
 		text_output.write(&report, record);
 	}
 	if (!shows_report || style.layout != LAYOUT_OWN)
-		add_alarms(text, plan, record);
+		add_failure_messages(text, plan, record);
 	if (lost_record)
 		record_json(text, record, JSON_LINE);
 	for (size_t i = 0;

@@ -40,8 +40,8 @@ static enum layout choose_layout(struct options *options)
 }
 
 /*
- * The original's own clients touch NAME.json first, to work round a fault of its. On a second run
- * that leaves the first one's result, which must not stay there to be taken for the new one.
+ * Scripts for the original timem create NAME.json first, to work around a bug in it. On a second
+ * run that file holds the first run's result, which must be replaced too.
  */
 static bool has_its_json_beside(const char *name)
 {
@@ -116,7 +116,7 @@ static bool is_listed(const struct plan *plan, const char *event)
 	return false;
 }
 
-/* Any word could be an event's name, so a slip in a metric's must not be taken for one. */
+/* Events must be listed with -e, or a mistyped metric would pass for an event. */
 static int need_for_budget(struct options *options, const char *name, struct error *err)
 {
 	struct plan *plan = &options->plan;

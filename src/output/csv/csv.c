@@ -36,7 +36,8 @@ void csv_text(struct buf *out, const char *text)
 	buf_free(&visible);
 }
 
-static void add_header(struct buf *out, const struct record *record)
+/* Makes the header in `out`, and adds it to the text. */
+static void add_header(struct buf *text, struct buf *out, const struct record *record)
 {
 	for (size_t id = 0; id < COUNT_OF(column_names); id++)
 		buf_printf(out, "%s%s", id > 0 ? "," : "", column_names[id]);
@@ -47,6 +48,8 @@ static void add_header(struct buf *out, const struct record *record)
 		csv_text(out, record->counters[i].name);
 	}
 	buf_putc(out, '\n');
+	buf_puts(text, buf_text(out));
+	text->failed |= out->failed;
 }
 
 /* Takes the next name, without blanks around it. Returns the rest, or NULL after the last. */
@@ -164,9 +167,7 @@ static void add_record(struct output *output, const struct record *record)
 	struct csv_state *state = output->state;
 
 	if (state->header.len == 0) {
-		add_header(&state->header, record);
-		buf_puts(&output->text, buf_text(&state->header));
-		output->text.failed |= state->header.failed;
+		add_header(&output->text, &state->header, record);
 	} else {
 		for (size_t i = 0; i < record->counter_count && !state->has_warned; i++)
 			if ((state->has_warned =
@@ -188,11 +189,8 @@ static void write_record(struct output *output, const struct record *record)
 {
 	struct buf own = { 0 };
 
-	if (!output->header) {
-		add_header(&own, record);
-		buf_puts(&output->text, buf_text(&own));
-		output->text.failed |= own.failed;
-	}
+	if (!output->header)
+		add_header(&output->text, &own, record);
 	add_rows(&output->text, output->header ? output->header : buf_text(&own), record);
 	buf_free(&own);
 	for (size_t i = 0; output->header && i < record->counter_count; i++)

@@ -4,7 +4,6 @@
 
 #include "base/calendar.h"
 #include "base/shorten.h"
-#include "base/signame.h"
 #include "output/html/html.h"
 #include "output/view/headline.h"
 #include "output/view/resampled_timeline.h"
@@ -46,33 +45,28 @@ static void add_header(struct buf *out, const struct record *record)
 
 static void add_exit(struct buf *out, const struct record *record)
 {
-	const struct exit_info *exit_info = &record->exit;
-	const struct ranks *ranks = &series_last_run(record)->ranks;
-	bool missing = ranks->count < (size_t)ranks->size;
+	static const struct {
+		enum tone tone;
+		const char *label, *text;
+	} notices[] = {
+		[OUTCOME_RUNNING] = { TONE_HINT, "Running", "" },
+		[OUTCOME_FAILED] = { TONE_BAD, "Failed", "" },
+		[OUTCOME_STOPPED] = { TONE_WARNING, "Stopped", "" },
+		[OUTCOME_OVER_BUDGET] = { TONE_BAD, "Over budget",
+					  "the command succeeded, but timem's exit status is 123" },
+		[OUTCOME_INCOMPLETE] = { TONE_WARNING, "Incomplete",
+					 "the ranks that reported succeeded" },
+		[OUTCOME_OWN_FAILURE] = { TONE_BAD, "Failed", "" },
+		[OUTCOME_SUCCEEDED] = { TONE_GOOD, "Succeeded", "" },
+		[OUTCOME_UNKNOWN] = { TONE_HINT, "Ended", "its exit status is not known" },
+	};
 	struct buf text = { 0 };
+	enum outcome outcome = run_outcome(&text, record);
 
-	exit_describe(&text, exit_info, record);
-	if (exit_info->still_running) {
-		html_notice(out, TONE_HINT, "Running", buf_text(&text));
-	} else if (text.len > 0) {
+	buf_puts(&text, notices[outcome].text);
+	if (outcome == OUTCOME_FAILED)
 		describe_failed_rank(&text, record);
-		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
-	} else if (record->series.stopped_by) {
-		buf_printf(&text, "by SIG%s", signame_of(record->series.stopped_by).text);
-		html_notice(out, TONE_WARNING, "Stopped", buf_text(&text));
-	} else if (exit_info->status == STATUS_OVER_BUDGET) {
-		html_notice(out, TONE_BAD, "Over budget",
-			    "the command succeeded, but timem's exit status is 123");
-	} else if (missing) {
-		html_notice(out, TONE_WARNING, "Incomplete", "the ranks that reported succeeded");
-	} else if (exit_info->status != 0) {
-		buf_printf(&text, "exit status %d", exit_info->status);
-		html_notice(out, TONE_BAD, "Failed", buf_text(&text));
-	} else if (exit_info->code == 0) {
-		html_notice(out, TONE_GOOD, "Succeeded", "exit status 0");
-	} else {
-		html_notice(out, TONE_HINT, "Ended", "its exit status is not known");
-	}
+	html_notice(out, notices[outcome].tone, notices[outcome].label, buf_text(&text));
 	buf_free(&text);
 }
 

@@ -3,7 +3,6 @@
 #include "output/text/text.h"
 
 #include "base/quote.h"
-#include "base/signame.h"
 #include "output/view/headline.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
@@ -192,10 +191,13 @@ static void add_warnings(struct lines *lines, const struct record *record)
 static void describe_exit(struct buf *text, const struct record *record)
 {
 	const struct ranks *ranks = &series_last_run(record)->ranks;
+	struct buf details = { 0 };
+	enum outcome outcome = run_outcome(&details, record);
 
-	exit_describe(text, &record->exit, record);
-	if (text->len == 0 && record->series.stopped_by)
-		buf_printf(text, "stopped by SIG%s", signame_of(record->series.stopped_by).text);
+	if (outcome <= OUTCOME_STOPPED)
+		buf_printf(text, "%s%s", outcome == OUTCOME_STOPPED ? "stopped " : "",
+			   buf_text(&details));
+	buf_free(&details);
 	if (describe_failed_rank(text, record) && ranks->failures > 1)
 		buf_printf(text, "; %zu of %zu ranks failed or were stopped", ranks->failures,
 			   ranks->count);

@@ -318,8 +318,7 @@ static void begin_document(struct trace *trace, struct buf *out)
 	json_begin_array(&trace->json, "traceEvents");
 }
 
-/* Many records are spans on lanes, with times from 1970. The first few get tracks of their own too.
- */
+/* Many records are spans on lanes, with times from 1970. The first few get their own tracks. */
 static void add_record(struct output *output, const struct record *record)
 {
 	struct trace *trace = output->state;

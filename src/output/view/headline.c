@@ -92,6 +92,28 @@ void exit_describe(struct buf *text, const struct exit_info *exit_info, const st
 	describe_memory_kill(text, record);
 }
 
+enum outcome run_outcome(struct buf *text, const struct record *record)
+{
+	const struct ranks *ranks = &series_last_run(record)->ranks;
+	const struct exit_info *info = &record->exit;
+
+	exit_describe(text, info, record);
+	if (text->len > 0)
+		return info->still_running ? OUTCOME_RUNNING : OUTCOME_FAILED;
+	if (record->series.stopped_by) {
+		buf_printf(text, "by SIG%s", signame_of(record->series.stopped_by).text);
+		return OUTCOME_STOPPED;
+	}
+	if (info->status == STATUS_OVER_BUDGET)
+		return OUTCOME_OVER_BUDGET;
+	if (ranks->count < (size_t)ranks->size)
+		return OUTCOME_INCOMPLETE;
+	if (info->status == 0 && info->code != 0)
+		return OUTCOME_UNKNOWN;
+	buf_printf(text, "exit status %d", info->status);
+	return info->status != 0 ? OUTCOME_OWN_FAILURE : OUTCOME_SUCCEEDED;
+}
+
 bool describe_failed_rank(struct buf *text, const struct record *record)
 {
 	const struct ranks *ranks = &series_last_run(record)->ranks;

@@ -28,7 +28,21 @@ struct memory_headline memory_headline(const struct record *record);
 void exit_describe(struct buf *text, const struct exit_info *exit_info,
 		   const struct record *record);
 
-/* Adds ", rank N on HOST" if the run's status is that of one of several ranks. Else false. */
+enum outcome {
+	OUTCOME_RUNNING,
+	OUTCOME_FAILED,
+	OUTCOME_STOPPED,
+	/* The command itself has nothing to report in these, so the text has no line for them. */
+	OUTCOME_OVER_BUDGET,
+	OUTCOME_INCOMPLETE,
+	OUTCOME_OWN_FAILURE,
+	OUTCOME_SUCCEEDED,
+	OUTCOME_UNKNOWN,
+};
+
+/* How the whole run ended. `text` gets the details. */
+enum outcome run_outcome(struct buf *text, const struct record *record);
+/* Adds ", rank N on HOST" if the status is that of one of several ranks. Else false. */
 bool describe_failed_rank(struct buf *text, const struct record *record);
 
 /*

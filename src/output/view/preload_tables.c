@@ -93,7 +93,7 @@ static void add_node(struct table *table, const struct record *record, const str
 	schema_cells(table, record, tree->schema, node);
 }
 
-/* A node weighs at least as much as any below it, so what is shown is still a tree. */
+/* A parent's figure includes its children's, so the nodes that are shown still form a tree. */
 void tree_table(struct table *table, const struct record *record, const struct call_tree *tree,
 		size_t weight, size_t most)
 {

@@ -25,7 +25,7 @@ static inline double plausible(double value)
 /* The same for a time, which must also fit in 64 bits of nanoseconds after any date of ours. */
 static inline double plausible_seconds(double seconds)
 {
-	return seconds < 1e9 ? plausible(seconds) : UNMEASURED;
+	return seconds < LONGEST_RUN_S ? plausible(seconds) : UNMEASURED;
 }
 
 /* Merges rows, keeping their peaks, into `most` buckets or fewer. Free `buckets` afterwards. */

@@ -21,7 +21,7 @@ void output_set_of_job(struct output_set *set, const struct options *options);
 void output_set_name_node(struct output_set *set, const char *host);
 void output_set_free(struct output_set *set);
 
-/* Looks without touching, since every rank does, and all must come to the same answer. */
+/* Checks the paths without creating files, so that every rank gets the same answer. */
 int job_outputs_check(const struct output_set *set, struct error *err);
 
 /*

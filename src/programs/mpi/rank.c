@@ -32,7 +32,7 @@ struct rank_run {
 	struct record own, job;
 	char *cpus;
 	bool is_over_budget;
-	bool looks_for_mpi, uses_mpi; /* which a launch can start only once */
+	bool looks_for_mpi, uses_mpi; /* --repeat cannot run an MPI program twice */
 
 	/* --gather=mpi */
 	int listener, connection;
@@ -54,7 +54,7 @@ static void on_row(void *context, const struct record *record, const struct row 
 		run->uses_mpi = detect_mpi_in_descendants();
 }
 
-static bool on_call(void *context)
+static bool on_finalize_request(void *context)
 {
 	struct rank_run *run = context;
 
@@ -182,7 +182,7 @@ static void finish_own_outputs(struct rank_run *run)
 	free(runs);
 }
 
-static void hand_in(struct rank_run *run)
+static void finish_rank(struct rank_run *run)
 {
 	struct record *own = &run->own;
 	bool failed = own->exit.status != 0;
@@ -215,8 +215,8 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 	rank->cpus = cpuset_of(0, &cpus) ? cpuset_list(&cpus) : NULL;
 	if (rank->options->gathers_by_mpi && rank->identity->size > 1 &&
 	    (rank->listener = finalize_listen(&rank->error)) >= 0) {
-		observer.call = rank->listener;
-		observer.takes_call = on_call;
+		observer.finalize_fd = rank->listener;
+		observer.accepts_finalize = on_finalize_request;
 		observer.concluded_early = on_finalize;
 	}
 	gather_begin(&rank->gather);
@@ -225,7 +225,7 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 		return -1;
 	}
 	struct exit_info exit_info = rank->own.exit;
-	hand_in(rank);
+	finish_rank(rank);
 	*fatal_signal = exit_info.timed_out ? 0 : exit_info.signal;
 	/* As timem does, so that Ctrl-C ends a shell's loop even if it came between two runs. */
 	if (rank->own.series.stopped_by == SIGINT)

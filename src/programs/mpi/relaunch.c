@@ -53,20 +53,26 @@ static bool has_own_json(char **inner)
 
 static int check_options(const struct options *options, struct error *err)
 {
-	/* Not those that a variable can give, since the ranks inherit it. */
+	/* Beside outputs that stream. Not those that a variable gives, since the ranks inherit it.
+	 */
 	static const enum option_id of_ranks[] = {
 		OPTION_PRELOAD,        OPTION_GPU,
 		OPTION_DISABLE_GPU,    OPTION_DISABLE_PAPI,
 		OPTION_DISABLE_SAMPLE, OPTION_DISABLE_SAMPLING,
 		OPTION_BUFFER_SIZE,    OPTION_NETWORK,
-		OPTION_TIMELINE,       OPTION_LIVE,
-		OPTION_GATHER,
+		OPTION_LIVE,           OPTION_GATHER,
 	};
 
-	for (size_t i = 0; i < COUNT_OF(of_ranks); i++)
-		if (options->given[of_ranks[i]])
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		int kind = id - (HEADING_OUTPUTS + 1);
+		bool is_of_ranks =
+			kind >= 0 && kind < OUTPUT_TIMEMORY && output_formats[kind]->write_row;
+		for (size_t i = 0; i < COUNT_OF(of_ranks); i++)
+			is_of_ranks |= id == (int)of_ranks[i];
+		if (is_of_ranks && options->given[id])
 			return error_set(err, 0, "--%s belongs to the timem-mpi after the launcher",
-					 option_table.specs[of_ranks[i]].name);
+					 option_table.specs[id].name);
+	}
 	for (char **inner = find_inner(options->command); inner; inner = next_inner(inner))
 		if (has_own_json(inner))
 			return error_set(err, 0,

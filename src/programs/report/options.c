@@ -26,6 +26,13 @@ static int set_top(const struct option_use *use)
 	return 0;
 }
 
+/* The later of --help and --version wins. */
+static int set_version(const struct option_use *use)
+{
+	((struct report_options *)use->options)->help = false;
+	return option_set_flag(use);
+}
+
 #define OPTIONS struct report_options
 /* clang-format off */
 static const struct option_spec specs[] = {
@@ -53,7 +60,7 @@ static const struct option_spec specs[] = {
 
 	{ .help = "Other" },
 	{ 'h', "help", NULL, "print this help", FLAG(help) },
-	{ 'V', "version", NULL, "print the version", FLAG(version) },
+	{ 'V', "version", NULL, "print the version", SET(set_version, version) },
 };
 /* clang-format on */
 

@@ -166,7 +166,8 @@ static void write_files(struct report *report, bool last)
 	}
 }
 
-bool report_flush(struct report *report)
+/* Writes out what has piled up. False once timem-report has failed. */
+static bool report_flush(struct report *report)
 {
 	write_files(report, false);
 	return !has_failed(report);
@@ -198,7 +199,7 @@ static bool on_record(void *context, struct record *record, const char *place)
 	return pass->take(pass->context, record, place) && report_flush(pass->report);
 }
 
-static void on_trouble(void *context, const char *text)
+static void on_skipped(void *context, const char *text)
 {
 	report_say(((struct input_pass *)context)->report, STATUS_PASSED_OVER, "%s", text);
 }
@@ -214,7 +215,7 @@ bool report_read(struct report *report, char *const *paths, size_t count, report
 	struct input_pass pass = { report, take, context, 0 };
 
 	inputs_read(paths, count,
-		    &(struct inputs_observer){ &pass, on_record, on_trouble, is_output });
+		    &(struct inputs_observer){ &pass, on_record, on_skipped, is_output });
 	/* Each path has said why it gave none. */
 	if (pass.count == 0)
 		report->status = STATUS_OWN_FAILURE;

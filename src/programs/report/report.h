@@ -27,8 +27,6 @@ int report_close(struct report *report);
 struct buf *report_output(struct report *report, enum output_kind kind);
 /* The same for the text report, in colour where that is right. */
 struct lines report_lines(struct report *report);
-/* Writes out what has piled up. False once timem-report has failed. */
-bool report_flush(struct report *report);
 
 /* Writes a line on stderr, and raises the status. */
 void report_say(struct report *report, int status, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -11,9 +11,8 @@
 int read_record(struct record *record, const char *text, size_t len, struct error *err);
 
 /*
- * The same for any record that someone has kept, the original timem's too. But the result is fit
- * for any report, unless it `is_part` of a job and has yet to be merged. `line` is where the text
- * starts in its file.
+ * Reads a saved record, or the original timem's JSON. Sets `is_part` if it holds only some ranks,
+ * and must be merged first. `line` is where the text starts in its file.
  */
 int read_saved(struct record *record, const char *text, size_t len, size_t line, bool *is_part,
 	       struct error *err);

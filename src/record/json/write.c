@@ -213,8 +213,7 @@ WRITER(write_size)
 	json_whole(w->json, "size", w->record->ranks.size);
 }
 
-/* With all else that follows from the ranks. A part of a job leaves that to whoever has them all.
- */
+/* Also writes "summary" and "missing_ranks". A partial record has none of the three. */
 WRITER(write_nodes)
 {
 	if (w->layout == JSON_PART)

@@ -153,7 +153,7 @@ void merge_conclude(struct record *job)
 	metrics_clear(job->metrics);
 	for (size_t i = 0; i < ranks->node_count; i++)
 		add_metrics(job->metrics, ranks->nodes[i].metrics, false);
-	/* A limit on memory is a rank's or a node's, and nothing to set the job's sum against. */
+	/* Memory limits are per rank or per node, so the job's total has none. */
 	if (ranks->size > 1)
 		job->limits =
 			(struct limits){ UNMEASURED, cpus,

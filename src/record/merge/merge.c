@@ -212,8 +212,9 @@ MERGER(merge_runs)
 	for (size_t i = 0; i < more->count; i++) {
 		struct record empty;
 		record_init(&empty);
-		if (i < all->count || APPEND(all->runs, all->count, empty))
-			merge_records(&all->runs[i], &more->runs[i]);
+		if (i == all->count && !APPEND(all->runs, all->count, empty))
+			break;
+		merge_records(&all->runs[i], &more->runs[i]);
 	}
 	all->counted = MIN(all->counted, all->count);
 }

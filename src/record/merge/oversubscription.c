@@ -38,7 +38,7 @@ static size_t count_list(const char *list)
 	return cpuset_count(&set);
 }
 
-/* Looks at each binding for all who are confined to it. */
+/* For each binding, counts the ranks and threads that can run only on its CPUs. */
 static bool find_overload(const struct demand *demands, size_t count, struct overload *overload)
 {
 	for (const struct demand *place = demands; place < demands + count; place++) {

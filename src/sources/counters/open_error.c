@@ -3,19 +3,13 @@
 #include "sources/counters/open_error.h"
 
 #include "base/file.h"
+#include "sources/counters/event.h"
 
 #include <errno.h>
 
 /* The highest levels at which a user may count in each mode. */
 #define PARANOID_FOR_KERNEL 1
 #define PARANOID_FOR_USER 2
-
-int perf_paranoid_level(void)
-{
-	uint64_t level;
-	return file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid") == 0 ? (int)level
-										     : 0;
-}
 
 static void explain_denial(const struct perf_counter *counter, struct error *err)
 {

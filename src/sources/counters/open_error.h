@@ -11,7 +11,4 @@ void open_error_explain(const struct perf_counter *counter, struct error *err);
 bool event_try_open(const struct event *event, struct counter_scope *scope, bool *user_only,
 		    struct error *err);
 
-/* The value of kernel.perf_event_paranoid; 0 if it is negative or cannot be read. */
-int perf_paranoid_level(void);
-
 #endif

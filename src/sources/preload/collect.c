@@ -84,19 +84,24 @@ static void add_components(struct record *record, const struct preload_shm *shm,
 static void note_errors(struct record *record, const struct preload_shm *shm)
 {
 	static const struct {
+		enum reason reason;
 		const char *name, *text;
 	} error_counts[SHM_ERRORS] = {
-		[SHM_ERROR_NO_NODE] = { "regions", "calls dropped beyond " MOST_NODES
-						   " regions or 4 MiB of names" },
-		[SHM_ERROR_TOO_DEEP] = { "regions", "calls dropped below a depth of " MOST_DEPTH },
-		[SHM_ERROR_NO_THREAD_SLOT] = { "threads",
+		[SHM_ERROR_NO_NODE] = { REASON_OVER_LIMIT, "regions",
+					"calls dropped beyond " MOST_NODES
+					" regions or 4 MiB of names" },
+		[SHM_ERROR_TOO_DEEP] = { REASON_OVER_LIMIT, "regions",
+					 "calls dropped below a depth of " MOST_DEPTH },
+		[SHM_ERROR_NO_THREAD_SLOT] = { REASON_OVER_LIMIT, "threads",
 					       "dropped from the list beyond " MOST_THREADS },
-		[SHM_ERROR_STRAY_POP] = { "regions",
+		[SHM_ERROR_STRAY_POP] = { REASON_UNBALANCED_REGIONS, "regions",
 					  "unbalanced pops of a region that was not open" },
-		[SHM_ERROR_MISSING_POP] = { "regions", "unbalanced pushes, ended with the region "
-						       "around them" },
-		[SHM_ERROR_STRAY_RESUME] = { "regions", "unbalanced resumes without a pause" },
-		[SHM_ERROR_NO_COUNTERS] = { "helper",
+		[SHM_ERROR_MISSING_POP] = { REASON_UNBALANCED_REGIONS, "regions",
+					    "unbalanced pushes, ended with the region "
+					    "around them" },
+		[SHM_ERROR_STRAY_RESUME] = { REASON_UNBALANCED_REGIONS, "regions",
+					     "unbalanced resumes without a pause" },
+		[SHM_ERROR_NO_COUNTERS] = { REASON_HELPER_WARNING, "helper",
 					    "threads that could not open their counters, or "
 					    "whose program closed them" },
 	};
@@ -105,7 +110,7 @@ static void note_errors(struct record *record, const struct preload_shm *shm)
 		uint64_t count = shm->error_counts[i];
 		if (count > 0 && (i != SHM_ERROR_NO_THREAD_SLOT ||
 				  preload_has(&record->preload, MODULE_THREADS)))
-			record_warn(record, error_counts[i].name, REASON_UNBALANCED_REGIONS,
+			record_warn(record, error_counts[i].name, error_counts[i].reason,
 				    "%s: %" PRIu64, error_counts[i].text, count);
 	}
 }

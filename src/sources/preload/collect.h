@@ -1,5 +1,4 @@
-/* From the shared memory to the record. Survivors may still be writing, and anything may be there.
- */
+/* From the shared memory, which survivors may still be writing, to the record. */
 #ifndef TIMEM_SOURCES_PRELOAD_COLLECT_H
 #define TIMEM_SOURCES_PRELOAD_COLLECT_H
 

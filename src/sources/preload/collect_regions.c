@@ -9,7 +9,7 @@
 _Static_assert(SHM_COMPONENTS == COMPONENTS_MOST, "the record holds every component");
 
 /* A node of the shared memory, read once and checked. */
-struct draft {
+struct checked_node {
 	uint32_t parent, kind, depth;
 	uint32_t id; /* in the record's tree */
 	bool valid, used;
@@ -32,20 +32,20 @@ static struct heap_use read_heap(const struct shm_heap *heap)
 				  allocations ? (double)heap->peak : UNMEASURED };
 }
 
-static void read_node(const struct shm_node *node, struct draft *drafts, uint32_t index)
+static void read_node(const struct shm_node *node, struct checked_node *nodes, uint32_t index)
 {
-	struct draft *draft = &drafts[index];
+	struct checked_node *checked = &nodes[index];
 
-	draft->parent = node->parent;
-	draft->kind = node->kind;
-	if (node->name == 0 || draft->parent >= index || draft->kind >= FRAME_REGION_KINDS ||
-	    !drafts[draft->parent].valid || drafts[draft->parent].depth >= SHM_DEPTH)
+	checked->parent = node->parent;
+	checked->kind = node->kind;
+	if (node->name == 0 || checked->parent >= index || checked->kind >= FRAME_REGION_KINDS ||
+	    !nodes[checked->parent].valid || nodes[checked->parent].depth >= SHM_DEPTH)
 		return;
-	draft->valid = true;
-	draft->depth = drafts[draft->parent].depth + 1;
-	draft->calls = node->calls;
-	draft->uncounted_s = seconds(node->uncounted_ns);
-	draft->region = (struct region){
+	checked->valid = true;
+	checked->depth = nodes[checked->parent].depth + 1;
+	checked->calls = node->calls;
+	checked->uncounted_s = seconds(node->uncounted_ns);
+	checked->region = (struct region){
 		.wall_s = seconds(node->wall_ns),
 		.cpu_s = seconds(node->cpu_ns),
 		.barrier_wait_s = seconds(node->wait_ns),
@@ -54,8 +54,8 @@ static void read_node(const struct shm_node *node, struct draft *drafts, uint32_
 	};
 	for (int i = 0; i < SHM_COUNTERS; i++) {
 		const struct shm_count *count = &node->counts[i];
-		draft->counts[i] = (struct shm_counter_reading){ count->value, count->enabled_ns,
-								 count->running_ns };
+		checked->counts[i] = (struct shm_counter_reading){ count->value, count->enabled_ns,
+								   count->running_ns };
 	}
 }
 
@@ -69,20 +69,20 @@ static void add_counts(struct shm_counter_reading *sums, const struct shm_counte
 	}
 }
 
-static void add_since_last_event(struct draft *draft, const struct shm_reading *last,
+static void add_since_last_event(struct checked_node *checked, const struct shm_reading *last,
 				 const struct shm_reading *latest)
 {
 	double cpu_s = seconds(excess(latest->cpu_ns, last->cpu_ns));
 
-	draft->region.wall_s += seconds(excess(latest->wall_ns, last->wall_ns));
-	draft->region.cpu_s += cpu_s;
+	checked->region.wall_s += seconds(excess(latest->wall_ns, last->wall_ns));
+	checked->region.cpu_s += cpu_s;
 	if (last->has_counts && latest->has_counts)
-		add_counts(draft->counts, last->counts, latest->counts);
+		add_counts(checked->counts, last->counts, latest->counts);
 	else
-		draft->uncounted_s += cpu_s;
+		checked->uncounted_s += cpu_s;
 }
 
-static void close_open_regions(const struct collector *collector, struct draft *drafts,
+static void close_open_regions(const struct collector *collector, struct checked_node *nodes,
 			       size_t count)
 {
 	const struct preload_shm *shm = collector->shm;
@@ -91,14 +91,14 @@ static void close_open_regions(const struct collector *collector, struct draft *
 	for (size_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
 		const struct shm_thread *slot = &shm->threads[i];
 		uint32_t node = slot->node;
-		if (node == 0 || node >= count || !drafts[node].valid)
+		if (node == 0 || node >= count || !nodes[node].valid)
 			continue;
 		struct shm_reading last = slot->last,
 				   latest = thread_monitor_latest(collector->monitor, slot, i);
 		if (!slot->paused)
-			add_since_last_event(&drafts[node], &last, &latest);
-		for (; node != 0; node = drafts[node].parent)
-			left_open += drafts[node].kind == FRAME_MARKED;
+			add_since_last_event(&nodes[node], &last, &latest);
+		for (; node != 0; node = nodes[node].parent)
+			left_open += nodes[node].kind == FRAME_MARKED;
 	}
 	if (left_open > 0)
 		record_warn(collector->job->record, "regions", REASON_UNBALANCED_REGIONS,
@@ -107,11 +107,11 @@ static void close_open_regions(const struct collector *collector, struct draft *
 			    left_open, left_open == 1 ? "was" : "were");
 }
 
-/* A node holds its own share alone. One that was never entered, nor any below it, is left out. */
-static void add_to_parent(struct draft *drafts, uint32_t index)
+/* The shared memory has self costs; this makes them inclusive, and drops unused subtrees. */
+static void add_to_parent(struct checked_node *nodes, uint32_t index)
 {
 	static const struct shm_counter_reading nothing[SHM_COUNTERS];
-	struct draft *child = &drafts[index], *parent = &drafts[child->parent];
+	struct checked_node *child = &nodes[index], *parent = &nodes[child->parent];
 
 	child->used |= child->calls > 0 || child->region.wall_s > 0;
 	if (!child->used)
@@ -140,22 +140,24 @@ static uint32_t add_node(struct call_tree *tree, uint32_t parent, const struct p
 	return call_tree_add(tree, parent, &(struct frame){ .name = name, .kind = kind });
 }
 
-static bool add_region(const struct collector *collector, struct draft *drafts, uint32_t index)
+static bool add_region(const struct collector *collector, struct checked_node *nodes,
+		       uint32_t index)
 {
 	struct call_tree *tree = &collector->job->record->preload.regions;
 	const struct shm_node *node = &collector->shm->nodes[index];
-	struct draft *draft = &drafts[index];
-	double cpu_s = draft->region.cpu_s;
+	struct checked_node *checked = &nodes[index];
+	double cpu_s = checked->region.cpu_s;
 
-	draft->id = add_node(tree, drafts[draft->parent].id, collector->shm, node, draft->kind);
-	if (!draft->id)
+	checked->id =
+		add_node(tree, nodes[checked->parent].id, collector->shm, node, checked->kind);
+	if (!checked->id)
 		return false;
-	struct region *region = call_tree_node(tree, draft->id);
-	draft->region.node = region->node;
-	*region = draft->region;
-	region->calls = (double)draft->calls;
-	region->counters = counts_from_readings(collector->counts, collector->job, draft->counts,
-						cpu_s > 0 ? 1 - draft->uncounted_s / cpu_s : 1);
+	struct region *region = call_tree_node(tree, checked->id);
+	checked->region.node = region->node;
+	*region = checked->region;
+	region->calls = (double)checked->calls;
+	region->counters = counts_from_readings(collector->counts, collector->job, checked->counts,
+						cpu_s > 0 ? 1 - checked->uncounted_s / cpu_s : 1);
 	for (int i = 0; i < SHM_COMPONENTS; i++)
 		region->components[i] = component_value(&node->components[i]);
 	gpu_share_fill(collector->gpu_share, index, region);
@@ -182,24 +184,24 @@ void collect_regions(const struct collector *collector)
 	const struct preload_shm *shm = collector->shm;
 	struct record *record = collector->job->record;
 	uint32_t count = MAX(shm_at_most(shm->node_count, SHM_NODES), 1);
-	struct draft *drafts = calloc(count, sizeof(*drafts));
-	bool whole = drafts != NULL;
+	struct checked_node *nodes = calloc(count, sizeof(*nodes));
+	bool whole = nodes != NULL;
 
-	if (drafts) {
-		drafts[0].valid = true;
+	if (nodes) {
+		nodes[0].valid = true;
 		for (uint32_t i = 1; i < count; i++) {
-			read_node(&shm->nodes[i], drafts, i);
+			read_node(&shm->nodes[i], nodes, i);
 			add_library_call(&record->preload.calls, shm, &shm->nodes[i]);
 		}
-		close_open_regions(collector, drafts, count);
+		close_open_regions(collector, nodes, count);
 		for (uint32_t i = count - 1; i > 0; i--)
-			if (drafts[i].valid)
-				add_to_parent(drafts, i);
+			if (nodes[i].valid)
+				add_to_parent(nodes, i);
 		for (uint32_t i = 1; whole && i < count; i++)
-			whole = !drafts[i].used || add_region(collector, drafts, i);
+			whole = !nodes[i].used || add_region(collector, nodes, i);
 	}
 	if (!whole)
 		record_warn(record, "regions", REASON_OUT_OF_MEMORY,
 			    "timem ran out of memory, and some are missing");
-	free(drafts);
+	free(nodes);
 }

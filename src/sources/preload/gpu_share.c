@@ -2,7 +2,7 @@
 
 #include "sources/preload/gpu_share.h"
 
-/* A region that was open for this share of the time between two readings owns the second. */
+/* A region open for this share of the time between two readings gets the later one's memory. */
 #define THROUGHOUT 0.9
 
 static bool is_alive(const struct thread_monitor *monitor, const struct shm_thread *slot,

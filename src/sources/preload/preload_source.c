@@ -125,7 +125,7 @@ static void preload_sample(void *opaque, struct job *job UNUSED, struct sample *
 
 	sample->several |= thread_monitor_sample(&state->monitor, state->shm, 0);
 	share_gpus(state, clock_now());
-	sample->close_up |= state->gpus != NULL;
+	sample->needs_dense_samples |= state->gpus != NULL;
 }
 
 static void preload_before_reap(void *opaque, struct job *job UNUSED, pid_t pid)
