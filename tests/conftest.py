@@ -9,6 +9,7 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parent / "support"))
 pytest.register_assert_rewrite("harness")
 import harness
+from skips import pytest_make_collect_report, pytest_runtest_makereport  # pytest finds hooks here
 
 
 def pytest_configure():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import signal
@@ -11,6 +12,7 @@ import pytest
 from devices import PRIVATE_MOUNTS, AmdRun, Nvidia, after
 from harness import (BUILD, FIXTURES, NO_LEAK_CHECK, SANITIZED, SOURCE, built_with, measure, need, need_to_work, run,
                      skip_if_refused, timem)
+from skips import not_applicable
 
 AVAIL = BUILD / "timem-avail"
 SECTIONS = {"--metrics": ["metrics"], "--presets": ["presets"], "--events": ["events"], "--native": ["native"],
@@ -194,8 +196,9 @@ def test_metrics(who):
         assert {item["unit"] for name, item in listed.items() if name.endswith(suffix)} == {unit}
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers need /proc")
 def test_metrics_without_proc():
+    if SANITIZED:
+        not_applicable("the sanitizers need /proc")
     under = [*PRIVATE_MOUNTS, *after("mount -t tmpfs none /proc")]
     need_to_work(*under, "true")
     listed = assert_metrics_as_in_timem(under=under)
@@ -210,7 +213,7 @@ def test_unreadable_energy_counter():
     need_to_work(*under, "true")
     item = ask("-m", under=under)["metrics"]["cpu_energy_j"]
     if item["available"]:
-        pytest.skip("perf's power events are open to all here")
+        not_applicable("perf's power events are open to all here")
     assert item["reason"].endswith("Permission denied") and "energy_uj readable" in item["remedy"]
 
 
@@ -254,9 +257,9 @@ def test_presets_agree_with_papi():
 
 @needs("PFM")
 def test_native_events():
+    if platform.machine() != "x86_64":
+        not_applicable("libpfm4 has no x86 tables here")
     listed = ask("--native", "inst_retired", env={"LIBPFM_FORCE_PMU": "snb"})["native"]
-    if "cpu::*" in listed:
-        pytest.skip("this libpfm4 has no tables for x86")
     assert "snb::INST_RETIRED:ANY_P" in listed
     assert all("inst_retired" in f"{name} {item['description']}".lower() for name, item in listed.items())
 

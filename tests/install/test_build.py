@@ -9,6 +9,7 @@ import pytest
 from harness import AS_USER, SANITIZED, SOURCE, built_with, load_record, need, run
 from installation import (OPTIONAL, assert_does_its_job, available, configure, make, setting, shared_directory, succeed,
                           tarball_files, unpack_tarball)
+from skips import not_applicable
 
 # These make builds of their own, so the sanitized run would only repeat them.
 __test__ = not SANITIZED
@@ -37,9 +38,11 @@ def tarball():
 
 
 def test_tarball_has_every_tracked_file(tarball):
+    if not (SOURCE / ".git").exists():
+        not_applicable("the source is no git checkout")
     tracked = run(need("git"), "-c", f"safe.directory={SOURCE}", "-C", SOURCE, "ls-files", "-z").out.split("\0")
     if "configure.ac" not in tracked:
-        pytest.skip("the source is no git checkout")
+        pytest.skip("git cannot list the files of this checkout")
     packed = tarball_files(tarball)
     assert {name for name in tracked if name and not name.startswith((".git", ".ci/"))} - packed == set()
     assert [name for name in packed if re.search(r"\.(o|a|so|pyc)$|~$", name)] == []

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, SANITIZED, SOURCE, load_record, need, need_to_work, run
 from installation import assert_does_its_job, found_by, install_moved, make, setting, shared_directory, succeed
+from skips import not_applicable
 
 # Little of timem's C runs here.
 __test__ = not SANITIZED
@@ -132,7 +133,7 @@ def test_setup_does_not_reorder_the_path(sh, script, prefix):
 
 def not_installed_for_real():
     if Path(setting("CONFIGURED_PREFIX"), "bin/timem").exists():
-        pytest.skip("timem is installed under the configured prefix")
+        not_applicable("timem is installed under the configured prefix")
 
 
 def test_setup_that_finds_no_timem_says_so(sh, script):

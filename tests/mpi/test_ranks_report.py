@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from harness import (MIB, TOOLS, assert_mib, built_with, load_record, measure, run, shell_words, timem, work)
 from ranks import TIMEM_MPI, by_hand, needs_timem_mpi, numbers, on_host, with_record
+from skips import not_applicable
 
 pytestmark = needs_timem_mpi
 CPUS = sorted(os.sched_getaffinity(0))
@@ -102,7 +103,7 @@ def test_timeline_is_the_sum():
 ])
 def test_crowding(cpus, steps, warning):
     if len(CPUS) < 2:
-        pytest.skip("there is only one CPU")
+        not_applicable("there is only one CPU")
     result = by_hand([work(steps)] * len(cpus), under=lambda rank: ["taskset", "-c", CPUS[cpus[rank]]])
     bindings = [rank["binding"] for rank in result.record["ranks"]]
     assert [binding["cpus"] for binding in bindings] == [str(CPUS[cpu]) for cpu in cpus]
@@ -111,8 +112,10 @@ def test_crowding(cpus, steps, warning):
 
 
 def test_ranks_on_two_threads_of_one_core():
-    if not built_with("HWLOC") or CPUS[:2] != [0, 1]:
-        pytest.skip("this takes hwloc, and CPUs 0 and 1")
+    if not built_with("HWLOC"):
+        pytest.skip("timem was built without hwloc")
+    if CPUS[:2] != [0, 1]:
+        not_applicable("this takes CPUs 0 and 1")
     result = by_hand([["true"]] * 2, under=lambda rank: ["env", "HWLOC_SYNTHETIC=core:2 pu:2", "HWLOC_COMPONENTS=synthetic", "taskset", "-c", rank])
     assert "2 ranks crowd onto 1 core (0)" in result.err
 

@@ -13,6 +13,7 @@ from markup import Page
 from ranks import by_hand, needs_timem_mpi
 from saved import needs_timem_report
 from sketches import GIB, damaged, job, process, render, rich, series, sketch, steady
+from skips import not_applicable
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "</title></svg></style>&amp;<!--", "<u>'\"%s%n"]
 
@@ -287,7 +288,7 @@ class TestSavedRecords:
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     if SANITIZED:
-        pytest.skip("the plain build's pages are the same")
+        not_applicable("the plain build's pages are the same")
     instance = Browser(tmp_path_factory.mktemp("chromium"))
     yield instance
     instance.driver.quit()

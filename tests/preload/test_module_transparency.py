@@ -6,6 +6,7 @@ import sys
 import pytest
 from harness import BUILD, SANITIZED, need, run
 from modules import HERE, assert_as_bare, build, observe
+from skips import not_applicable
 
 HOOKS = {
     "threads": "pthread_create|thrd_create|_exit|_Exit",
@@ -34,7 +35,13 @@ SCRIPTS = {
     "compiler": ("gcc", f'"$0" -O2 -S -o - -D_GNU_SOURCE "{HERE}/forker.c"', 0),
 }
 module_sets = pytest.mark.parametrize("modules", ["heap,threads", ",".join(HOOKS)], ids=["heap,threads", "all"])
-slow = pytest.mark.skipif(SANITIZED, reason="the modules are the same in the sanitized build")
+slow = pytest.mark.usefixtures("plain_build")
+
+
+@pytest.fixture
+def plain_build():
+    if SANITIZED:
+        not_applicable("the modules are the same in the sanitized build")
 
 
 @pytest.mark.parametrize("module", HOOKS)

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, built_with, load_record, measure,
                      measure_until, need, need_to_work, run, shell_words, timem, wait_until, work)
+from skips import not_applicable
 
 HELPER = BUILD / "preload" / "libtimem-preload.so"
 PROGRAMS = SOURCE / "tests" / "programs" / "preload"
@@ -357,18 +358,20 @@ def test_set_user_id_command(as_user):
     os.chmod(shutil.copy(need("id"), "id"), 0o4755)
     bare = run(*as_user, "./id", "-u").out
     if bare != "0\n":
-        pytest.skip("set-user-ID has no effect here")
+        not_applicable("set-user-ID has no effect here")
     result = measure("--preload=threads", "./id", "-u", under=as_user)
     assert result.out == bare and result.err.startswith("timem: ") and "set-user-ID" in result.notes["helper"]
 
 
 @pytest.mark.parametrize("command", [["./program"], ["sh", "-c", "./program; exit"]], ids=["command", "descendant"])
 def test_32_bit_program(command):
-    if platform.machine() != "x86_64" or not Path("/lib/ld-linux.so.2").exists():
+    if platform.machine() != "x86_64":
+        not_applicable("this CPU does not run 32-bit x86 programs")
+    if not Path("/lib/ld-linux.so.2").exists():
         pytest.skip("there is no 32-bit x86 loader")
     compile_with("gcc", PROGRAMS / "exit32.S", "-m32", "-nostdlib", "-pie")
     if run("sh", "-c", "./program").returncode != 7:
-        pytest.skip("this kernel does not run 32-bit programs")
+        not_applicable("this kernel does not run 32-bit programs")
     result = measure("--preload=threads", *command)
     assert result.returncode == 7 and result.err.startswith("timem: ")
     assert ("32-bit" in result.notes.get("helper", "")) == (len(command) == 1)
@@ -385,7 +388,7 @@ def test_missing_helper_costs_only_its_figures():
     result = run(shutil.copy(TIMEM, "."), "--preload", "sh", "-c", "echo $LD_PRELOAD; exit 3")
     assert result.returncode == 3 and result.err.startswith("timem: ")
     if HELPER.name in result.out:
-        pytest.skip("the helper is installed under the configured prefix")
+        not_applicable("the helper is installed under the configured prefix")
     assert "never loaded: cannot find" in result.err
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import NO_LEAK_CHECK, SANITIZED, TIMEM, measure, need, run, timem, work
+from skips import not_applicable
 
 
 def test_streams_pass_through():
@@ -36,9 +37,9 @@ def test_death_by_signal_is_named(name):
 
 def test_core_dump():
     if Path("/proc/sys/kernel/core_pattern").read_text()[0] in "|/@":
-        pytest.skip("cores do not go to the working directory here")
+        not_applicable("cores do not go to the working directory here")
     if resource.getrlimit(resource.RLIMIT_CORE)[1] == 0:
-        pytest.skip("cores are forbidden here")
+        not_applicable("cores are forbidden here")
     result = measure("sh", "-c", 'ulimit -c "$(ulimit -Hc)"; kill -ABRT $$')
     assert result.returncode == 134 and result.record["exit"]["core_dumped"]
     assert "killed by SIGABRT (core dumped)" in result.err
@@ -74,7 +75,8 @@ def test_report_is_one_write():
     assert len(writes) == 1 and '"timem: false' in writes[0]
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers are libraries themselves")
 def test_timem_links_libc_alone():
+    if SANITIZED:
+        not_applicable("the sanitizers are libraries themselves")
     needed = [line for line in run(need("readelf"), "-d", TIMEM).out.splitlines() if "NEEDED" in line]
     assert all("libc.so" in line or "ld-linux" in line for line in needed)

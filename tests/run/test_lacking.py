@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from devices import PRIVATE_MOUNTS, Nvidia, after
 from harness import MIB, NO_LEAK_CHECK, SANITIZED, assert_mib, failing, measure, measure_until, need_to_work, work
+from skips import not_applicable
 
 # The children's copies of their parent's pages show only in their memory maps.
 PEAK_MIB = 72
@@ -31,7 +32,7 @@ def without_files(*names):
 
 def without_mount(directory):
     if SANITIZED and directory == "/proc":
-        pytest.skip("the sanitizers need /proc")
+        not_applicable("the sanitizers need /proc")
     under = [*PRIVATE_MOUNTS, *after(f"mount -t tmpfs none {directory}")]
     need_to_work(*under, "true")
     return under

@@ -12,6 +12,7 @@ from devices import Nvidia
 from harness import (MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, Process, assert_mib, failing, load_record, measure, need, run,
                      shell_words, timem, work)
 from pseudo_terminal import Terminal
+from skips import not_applicable
 
 # A script that goes on from here has the number of this run, from 1, in $n.
 COUNTED = "echo >>runs; n=$(wc -l <runs); "
@@ -60,8 +61,9 @@ def test_each_run_keeps_all_of_its_record():
     assert len({each["pid"] for each in record["runs"]}) == 3
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers keep freed memory")
 def test_earlier_runs_do_not_raise_the_memory_of_later_ones():
+    if SANITIZED:
+        not_applicable("the sanitizers keep freed memory")
     sizes = [each["metrics"]["max_rss_bytes"] for each in measure("--repeat", 1000, "true").record["runs"]]
     assert max(sizes[-100:]) < max(sizes[:100]) + MIB / 2
 

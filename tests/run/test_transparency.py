@@ -8,6 +8,7 @@ import pytest
 from harness import (SANITIZED, TIMEM, TOOLS, WORKLOADS, load_record, need_to_work, run, shell_words,
                      skip_if_refused, timem)
 from pseudo_terminal import Terminal
+from skips import not_applicable
 
 WITNESS = shell_words([WORKLOADS / "witness", "world"])
 EVERYTHING = ["-o", "report", "--json", "record.json", "--timeline", "rows.csv", "--processes", "--network-stats",
@@ -112,8 +113,9 @@ def test_sigchld_ignored_at_entry():
     assert result.returncode == 3 and "exit status 3" in result.err
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers need descriptors of their own")
 @pytest.mark.parametrize("descriptors", [4, 5, 6])
 def test_hardly_any_descriptors(descriptors):
+    if SANITIZED:
+        not_applicable("the sanitizers need descriptors of their own")
     result = timem("sh", "-c", "sleep 0.05; exit 3", under=["prlimit", f"--nofile={descriptors}"])
     assert result.returncode == 3 and "exit status 3" in result.err

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from harness import (BUILD, FIXTURES, MIB, NO_LEAK_CHECK, SANITIZED, SOURCE, TIMEM, Process,
                      built_with, load_record, measure, need, need_to_work, run, timem, work)
+from skips import not_applicable
 
 PARANOID_FILE = Path("/proc/sys/kernel/perf_event_paranoid")
 PARANOID = int(PARANOID_FILE.read_text()) if PARANOID_FILE.exists() else None
@@ -18,8 +19,18 @@ SANDY_BRIDGE = {"LIBPFM_FORCE_PMU": "snb"}
 
 with_libraries = pytest.mark.skipif(not (built_with("PAPI") and built_with("PFM")),
                                     reason="built without PAPI or libpfm4")
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="libpfm4 has no x86 tables here")
-at_paranoid_2 = pytest.mark.skipif(PARANOID != 2, reason="perf_event_paranoid is not 2")
+
+
+@pytest.fixture
+def on_x86():
+    if platform.machine() != "x86_64":
+        not_applicable("libpfm4 has no x86 tables here")
+
+
+@pytest.fixture
+def at_paranoid_2():
+    if PARANOID != 2:
+        not_applicable("perf_event_paranoid is not 2")
 
 
 @pytest.fixture
@@ -195,8 +206,7 @@ def test_an_idle_process_counts_zero(counting):
 
 # Permissions
 
-@at_paranoid_2
-def test_a_user_gets_user_mode_only(counting, as_user):
+def test_a_user_gets_user_mode_only(at_paranoid_2, counting, as_user):
     result = measure("-e", "faults,cs,migrations,faults:k", *work("hold 20 " + "sleep 1 " * 30),
                      under=as_user)
     counters, metrics = result.record["counters"], result.metrics
@@ -210,9 +220,8 @@ def test_a_user_gets_user_mode_only(counting, as_user):
         assert "perf_event_paranoid is 2 (needs 1 or less" in result.notes[name]
 
 
-@at_paranoid_2
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs a process of another user")
-def test_another_users_process_is_not_counted(counting, as_user):
+def test_another_users_process_is_not_counted(at_paranoid_2, counting, as_user):
     with Process(work("say ready await"), stdin=-1) as target:
         target.stdout.readline()
         result = measure("--pid", target.pid, "--timeout", "50ms", "-e", "faults", under=as_user)
@@ -224,7 +233,7 @@ def test_another_users_process_is_not_counted(counting, as_user):
 @pytest.mark.parametrize("privilege", ["set-user-ID", "file capabilities"])
 def test_a_privileged_command_is_not_counted_unless_it_gains_nothing(counting, as_user, privilege):
     if os.statvfs(".").f_flag & os.ST_NOSUID or "NoNewPrivs:\t1" in Path("/proc/self/status").read_text():
-        pytest.skip("no program can gain privileges here")
+        not_applicable("no program can gain privileges here")
     shutil.copy(need("true"), "program")
     if privilege == "set-user-ID":
         os.chmod("program", 0o4755)
@@ -316,8 +325,7 @@ def test_a_hybrid_cpu_counts_on_both_kinds_of_core():
 
 
 @with_libraries
-@on_x86
-def test_derived_presets_are_scaled_term_by_term():
+def test_derived_presets_are_scaled_term_by_term(on_x86):
     readings = [(100, SECOND, SECOND // 2), *whole(30, 4), (500, SECOND, SECOND // 2), *whole(600)]
     result = traced("-e", "PAPI_DP_OPS,PAPI_L2_DCM,FP_COMP_OPS_EXE:SSE_SCALAR_DOUBLE", "true",
                     readings=readings, under=with_pmus("uniform"), env=SANDY_BRIDGE)
@@ -355,7 +363,6 @@ def test_perfs_other_spellings_of_cache_events():
 
 
 @with_libraries
-@on_x86
 @pytest.mark.parametrize("name, expected", [
     ("papi_tot_cyc", {"type": 4, "config": 0x3c, "exclude_kernel": 0}),
     ("PAPI_TOT_INS:u", {"type": 4, "config": 0xc0, "exclude_kernel": 1}),
@@ -364,7 +371,7 @@ def test_perfs_other_spellings_of_cache_events():
     ("snb::INST_RETIRED:ANY_P:c=1:i", {"config": 1 << 24 | 1 << 23 | 0xc0}),
     ("OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE", {"config": 0x1b7, "config1": 1 << 16 | 1}),
 ])
-def test_the_libraries_encode_names(name, expected):
+def test_the_libraries_encode_names(on_x86, name, expected):
     result = traced("-e", name, "true", inject="error=ENOENT", under=with_pmus("uniform"), env=SANDY_BRIDGE)
     attr, = result.opened
     assert {key: attr[key] for key in expected} == expected
@@ -382,8 +389,7 @@ def test_common_presets_do_without_a_table(scratch):
 
 
 @with_libraries
-@on_x86
-def test_another_cpus_event_is_real_and_never_opened():
+def test_another_cpus_event_is_real_and_never_opened(on_x86):
     names = ["knc::VPU_ELEMENTS_ACTIVE", "vpu_elements_active:u"]
     result = traced("-e", ",".join(names), *work("exit 3"))
     assert (result.status, result.opened) == (3, [])
@@ -412,13 +418,12 @@ def test_a_wrong_name_is_refused_before_the_command_runs(arguments, message):
 
 
 @with_libraries
-@on_x86
 @pytest.mark.parametrize("name, message", [
     ("inst_retired:any_x", "INST_RETIRED:ANY_P"),
     ("L2_RQSTS", "missing unit mask; the nearest is L2_RQSTS:"),
     ("INST_RETIRED:ANY_P:c=999", "attribute value"),
 ])
-def test_a_wrong_mask_or_modifier_is_refused(name, message):
+def test_a_wrong_mask_or_modifier_is_refused(on_x86, name, message):
     result = timem("-e", name, "true", env=SANDY_BRIDGE)
     assert result.status == 125 and message in result.err
 

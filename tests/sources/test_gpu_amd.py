@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, Dials, after, near, needs_host_pids
+from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, Dials, after, near, need_host_pids
 from harness import TIMEM, TOOLS, Process, built_with, load_record, measure, need, words, work
+from skips import not_applicable
 
 WRAP = 1 << 32
 
@@ -166,8 +167,8 @@ def test_a_gpu_that_the_library_misses_is_named():
     assert result.gpus == [] and "0000:10:00.0" in result.notes["gpus"]
 
 
-@needs_host_pids
 def test_job_memory_is_that_of_the_jobs_processes_at_once():
+    need_host_pids()
     with Process(work("await"), stdin=subprocess.PIPE) as other, \
             AmdRun("--gpu", count=2, before="sleep 1000 >&- 2>&- & echo $! >inherited") as run:
         orphan = run.do("(sleep 1000 >&- 2>&- & echo $!)")
@@ -186,8 +187,8 @@ def test_job_memory_is_null_in_a_pid_namespace():
     assert "pid namespace" in result.notes["gpus.job_peak_memory_bytes"]
 
 
-@needs_host_pids
 def test_an_attached_process_brings_its_own_gpus_and_memory():
+    need_host_pids()
     os.mkfifo("said")
     target = shlex.join(words(work("fork 1 [ say child sleep 999999 ] wait")))
     with AmdRun("--disable-gpu", count=2, env={"ROCR_VISIBLE_DEVICES": "0"}) as run:
@@ -242,6 +243,6 @@ def test_a_failed_read_that_passes_for_zero_is_null():
 
 def test_a_build_without_rocm_smi_says_so():
     if built_with("ROCM_SMI"):
-        pytest.skip("built with rocm-smi")
+        not_applicable("built with rocm-smi")
     result = measure("--gpu", "true", under=[TOOLS / "fake-amdgpu"])
     assert "built without rocm-smi" in result.err

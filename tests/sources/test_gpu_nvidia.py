@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from devices import GIB, Nvidia, near, needs_host_pids
+from devices import GIB, Nvidia, near, need_host_pids
 
 
 def buses(result):
@@ -141,10 +141,10 @@ def test_a_mig_instance_has_its_own_memory_and_the_cards_power():
         ("0000:21:00.0", 3 * GIB, 101), ("0000:21:00.0", 2 * GIB, None)]
 
 
-@needs_host_pids
 @pytest.mark.parametrize("library, entry_size",
                          [("nvml.so", 24), ("nvml.so", 32), ("nvml_old.so", 16)])
 def test_job_memory_is_found_among_many_others(library, entry_size):
+    need_host_pids()
     nvidia = Nvidia(library=library)
     nvidia.set(".", entry_size=entry_size)
     others = f"{os.getpid()} {GIB} " * 50
@@ -154,8 +154,8 @@ def test_job_memory_is_found_among_many_others(library, entry_size):
         assert run.end().gpus[0]["job_peak_memory_bytes"] == 12288
 
 
-@needs_host_pids
 def test_job_memory_covers_graphics_and_mps_and_each_process_once():
+    need_host_pids()
     nvidia = Nvidia()
     with nvidia.run("--gpu") as run:
         drawing, client = (run.do("sleep 1000 >&- 2>&- & echo $!") for _ in range(2))
@@ -164,8 +164,8 @@ def test_job_memory_covers_graphics_and_mps_and_each_process_once():
         assert run.end().gpus[0]["job_peak_memory_bytes"] == 321
 
 
-@needs_host_pids
 def test_a_process_that_has_ended_holds_nothing():
+    need_host_pids()
     nvidia = Nvidia()
     with nvidia.run("--gpu") as run:
         child = run.do("sleep 1000 >&- 2>&- & echo $!")
@@ -175,8 +175,8 @@ def test_a_process_that_has_ended_holds_nothing():
         assert run.end().gpus[0]["job_peak_memory_bytes"] == 8192
 
 
-@needs_host_pids
 def test_memory_that_the_driver_does_not_know_is_not_a_number():
+    need_host_pids()
     nvidia = Nvidia()
     with nvidia.run("--gpu") as run:
         nvidia.show(0, processes=f"{run.shell} {2**64 - 1}")

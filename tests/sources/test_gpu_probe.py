@@ -12,6 +12,7 @@ import pytest
 from devices import GIB, AmdRun, Nvidia, await_opens, has_ended, probes_under, stat_of, until
 from harness import (BUILD, NO_LEAK_CHECK, PATIENCE_S, TIMEM, TOOLS, Process, load_record, measure,
                      need, need_to_work, run, skip_if_refused, timem, work)
+from skips import not_applicable
 
 HAS_GPU = any(map(os.path.exists, ["/sys/class/kfd", "/proc/driver/nvidia", "/dev/nvidiactl",
                                    "/dev/dxg"]))
@@ -23,17 +24,19 @@ def probe_and_reader(timem_pid):
     return probe, reader
 
 
-@pytest.mark.skipif(HAS_GPU, reason="this machine has a GPU")
 def test_the_lack_of_a_gpu_shows_only_when_one_was_asked_for():
+    if HAS_GPU:
+        not_applicable("this machine has a GPU")
     result = measure("true")
     assert result.record["gpus"] == [] and "no AMD or NVIDIA GPU" in result.notes["gpu_energy_j"]
     assert "gpu" not in result.err
     assert "no AMD or NVIDIA GPU" in timem("--gpu", "true").err
 
 
-@pytest.mark.skipif(HAS_GPU, reason="this machine has a GPU")
 @pytest.mark.parametrize("count, options", [(0, []), (1, ["--disable-gpu"]), (1, ["-p"])])
 def test_nothing_is_started_for_nothing(count, options):
+    if HAS_GPU:
+        not_applicable("this machine has a GPU")
     need_to_work(need("strace"), "-o", "trace", "true")
     result = timem(*options, "true", env=NO_LEAK_CHECK,
                    under=[TOOLS / "fake-amdgpu", "-n", count, "strace", "-fo", "trace"])

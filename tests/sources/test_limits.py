@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import MIB, NO_LEAK_CHECK, Process, measure, need_to_work, work
+from skips import not_applicable
 
 # timem's own /proc files are covered by ours. The exec keeps the pid that they belong to.
 PRETEND = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c",
@@ -119,7 +120,7 @@ def test_shared_cgroup_has_no_peak(cgroup, neighbour):
 def test_affinity():
     result = measure("true", under=["taskset", "-c", str(min(os.sched_getaffinity(0)))])
     if result.record["limits"]["cpus_source"] == "cgroup":
-        pytest.skip("a cgroup here allows less than one core")
+        not_applicable("a cgroup here allows less than one core")
     assert result.record["limits"]["cpus"] == 1 and re.search(r"\d\.\d of 1 core busy", result.err)
 
 

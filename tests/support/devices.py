@@ -11,14 +11,18 @@ from pathlib import Path
 import pytest
 from harness import (BUILD, PATIENCE_S, TIMEM, TOOLS, Process, built_with, load_record,
                      need_to_work, skip_if_refused)
+from skips import not_applicable
 
 GIB = 1 << 30
 TICK_J = 15.3e-6
 IN_OPEN = 0x20
 PRIVATE_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
+INITIAL_PID_NAMESPACE = 4026531836
 
-needs_host_pids = pytest.mark.skipif(os.stat("/proc/self/ns/pid").st_ino != 4026531836,
-                                     reason="not in the initial pid namespace")
+
+def need_host_pids():
+    if os.stat("/proc/self/ns/pid").st_ino != INITIAL_PID_NAMESPACE:
+        not_applicable("not in the initial pid namespace")
 
 
 def near(value):
