@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import (NO_LEAK_CHECK, TIMEM, WORKLOADS, Process, load_record, need, need_to_work, run, shell_words,
-                     wait_for_state, work)
+from harness import (NO_LEAK_CHECK, TIMEM, WORKLOADS, Process, load_record, need, need_to_work, parent_of, run,
+                     shell_words, wait_for_state, work)
 from pseudo_terminal import Terminal
 
 WITNESS = WORKLOADS / "witness"
@@ -171,7 +171,10 @@ def test_ctrl_c_ends_a_loop(shell, options):
     loop = f"for i in 1 2; do {shell_words([TIMEM])} {options} {shell_words(work('say started sleep 60000'))}; done"
     with interactive_bash() as terminal:
         terminal.type((loop if shell == "interactive" else shell_words(["bash", "-c", loop])) + "\n")
-        terminal.expect(r"started \d")
+        command = terminal.expect(r"started (\d+)\s")[1]
+        # The command can get this far while the shell is still between its fork and its wait. A script dies of a
+        # Ctrl-C at once there, whatever timem does, and the prompt comes before the report.
+        wait_for_state(parent_of(parent_of(command)), "S")
         terminal.type("\x03")
         assert "started" not in terminal.expect(r"(?s)(wall|real).*?prompt> ")[0]
         terminal.type("echo status $?\n")
