@@ -101,7 +101,7 @@ def test_timeline_is_the_sum():
     ([0], "thread 3 [ meet 3 spin 150 ] join", "3 busy threads of 1 rank crowd onto 1 CPU"),
     ([0, -1], "thread 3 [ sleep 100 ] spin 50 join", None),
 ])
-def test_crowding(cpus, steps, warning):
+def test_oversubscription(cpus, steps, warning):
     if len(CPUS) < 2:
         not_applicable("there is only one CPU")
     result = by_hand([work(steps)] * len(cpus), under=lambda rank: ["taskset", "-c", CPUS[cpus[rank]]])

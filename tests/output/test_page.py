@@ -230,8 +230,8 @@ class TestSavedRecords:
         for names in "event", "region", "function", "subject":
             assert any(word in name for name in page.table(names))
         assert any(word in name for name in page.table("rank")) and word in page.all(".stack")[1]["data-names"]
-        roster = page_of(sketch(command=[word, "x" * 100]), sketch(command=[word]))
-        assert len(roster.table("command")) == 3
+        ranking = page_of(sketch(command=[word, "x" * 100]), sketch(command=[word]))
+        assert len(ranking.table("command")) == 3
 
     def test_damaged_records(self):
         for seed in range(25):
@@ -239,7 +239,7 @@ class TestSavedRecords:
             page = page_of(damaged(series(whole, whole) if seed % 3 == 0 else whole, seed))
             assert "Wall time" in page.tiles and len(page.source) < 150_000, seed
 
-    def test_a_roster(self):
+    def test_a_ranking(self):
         page = page_of(sketch(2, 0, command=["a"]), sketch(3, 1, status=1, command=["b"]), sketch(1, 2.5, command=["c"]))
         assert page.notices == ["Failed 1 of 3"] and page.tiles["Elapsed"][0] == "4.00 s"
         assert [(row["wall"], row["status"]) for row in page.table("command").values()] == [
@@ -249,17 +249,17 @@ class TestSavedRecords:
         load = page.values("Load", "runs at a time")
         assert (load[0], load[200], load[280], load[-1]) == ("1", "2", "1", "1")
 
-    def test_a_roster_says_what_its_totals_lack(self):
+    def test_a_ranking_says_what_its_totals_lack(self):
         page = page_of(job(4, missing={1}) | {"nodes": [], "command": ["job"]}, sketch(metrics={"cpu_s": None}, started=None))
         assert page.notices == ["Incomplete 1 of 2", "Note ranks: some never reported, so the figures are too low in 1 of 2 records",
                                 "Note cpu: not measured in 1 of 2 records"]
         assert [row["missing ranks"] for row in page.table("command").values()] == ["1", "", ""] and "Elapsed" not in page.tiles
 
-    def test_a_roster_draws_a_series_at_its_whole_length(self):
+    def test_a_ranking_draws_a_series_at_its_whole_length(self):
         page = page_of(series(sketch(2, 0), sketch(2, 3), sketch(4, 6)), sketch(1, 1))
         assert page.tiles["Elapsed"][0] == "10.00 s" and [bar["width"] for bar in page.all(".span")] == ["100.00%", "10.00%"]
 
-    def test_a_roster_of_unsampled_runs_has_their_largest_processes(self):
+    def test_a_ranking_of_unsampled_runs_has_their_largest_processes(self):
         page = page_of(*[sketch(metrics={"peak_memory_bytes": None, "max_rss_bytes": n * MIB}) for n in (1, 2)])
         assert page.tiles["Peak memory"] == ["2.0 MiB", "of the largest process"]
         assert page.table("command")["total, or the highest peak"]["largest process"] == "2.0 MiB"
@@ -267,14 +267,14 @@ class TestSavedRecords:
     def test_part_of_a_job_is_not_called_the_whole(self):
         assert page_of(job(3, missing={1, 2})).tiles["Peak memory"][1] == "of only 1 of 3 ranks"
 
-    def test_a_roster_names_the_file_of_a_compilers_call(self):
+    def test_a_ranking_names_the_file_of_a_compilers_call(self):
         commands = [["cc", *["-Wall"] * 30, "-c", f"src/{name}.c", "-O2"] for name in "ab"]
         page = page_of(*[sketch(command=command) for command in commands])
         assert sorted(text for bar in page.all(".span") for text in bar.texts("text")) == ["a.c", "b.c"]
         name = page.all("tbody")[0].all("th")[0]
         assert "src/a.c" in name.text and len(name.text) < 100 and name["title"] == " ".join(commands[0])
 
-    def test_a_long_roster_has_the_highest_of_each_column(self):
+    def test_a_long_ranking_has_the_highest_of_each_column(self):
         records = [sketch(1 + n / 1000, n, command=[f"job{n}"]) for n in range(2500)]
         records[700]["metrics"]["peak_memory_bytes"] = GIB
         records[800]["exit"] = {"status": 1, "code": 1}

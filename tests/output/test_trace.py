@@ -95,7 +95,7 @@ def test_live_ranks():
 
 @needs_timem_report
 class TestSavedRecords:
-    def test_a_reading_stands_at_the_start_of_its_stretch(self):
+    def test_a_reading_stands_at_the_start_of_its_interval(self):
         rows = steady(4, 4, cores=2, gpu_power_w=150)
         rows[3]["memory_bytes"] = GIB
         assert trace_of(sketch(4, timeline=rows)).counters == {

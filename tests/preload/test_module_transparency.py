@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from harness import BUILD, SANITIZED, need, run
-from modules import HERE, assert_as_bare, build, observe
+from modules import SOURCES, assert_as_bare, build, observe
 from skips import not_applicable
 
 HOOKS = {
@@ -32,7 +32,7 @@ SCRIPTS = {
     "xz": ("xz", 'seq 100000 | "$0" -T2 -1 --block-size=64KiB | tee packed | "$0" -d | cksum; cksum packed', 0),
     "perl": ("perl", """"$0" -e '$h{$_} = "x" x $_ for 1..2000; fork or exit; wait; print `echo a`, %h + 0; exit 4'""", 4),
     "python": (sys.executable, f""""$0" -c '{PYTHON}'""", 1),
-    "compiler": ("gcc", f'"$0" -O2 -S -o - -D_GNU_SOURCE "{HERE}/forker.c"', 0),
+    "compiler": ("gcc", f'"$0" -O2 -S -o - -D_GNU_SOURCE "{SOURCES}/forker.c"', 0),
 }
 module_sets = pytest.mark.parametrize("modules", ["heap,threads", ",".join(HOOKS)], ids=["heap,threads", "all"])
 slow = pytest.mark.usefixtures("plain_build")

@@ -43,7 +43,7 @@ def test_the_first_format_opens_whole(path):
     ([], ["--repeat", "3", "--budget", "wall=1h", "--budget", "peak_memory=1"], ["true"]),
     (["-f", "%e %M %x %{wall_s} %C"], [], ["false"]),
     (["-v"], [], ["true"]),
-], ids=["killed", "not-found", "inside", "series", "format", "verbose"])
+], ids=["killed", "not-found", "preload", "series", "format", "verbose"])
 def test_the_report_is_the_live_one(shown, measured, command):
     timem("-o", "live", "--json", "saved.json", *shown, *measured, *command)
     assert text_of(*shown, "saved.json") == Path("live").read_text()

@@ -102,7 +102,7 @@ def test_timeout_without_proc_still_ends_the_command():
     assert result.returncode == 124 and result.record["exit"]["signal"] == 15
 
 
-def test_child_that_is_forked_just_after_a_census():
+def test_child_that_is_forked_just_after_all_processes_were_listed():
     """Without `children`, timem lists all processes. Here it is held up before it looks at the parent."""
     delay = ["-e", "inject=clock_getres:delay_enter=300000:when=1"]
     result = measure_until(lambda row: row["processes"] == 2, *work("sleep 150 fork 1 [ await ] wait"),

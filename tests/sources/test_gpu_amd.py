@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, Dials, after, near, need_host_pids
+from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, SimulatedLibrary, after, near, need_host_pids
 from harness import TIMEM, TOOLS, Process, built_with, load_record, measure, need, words, work
 from skips import not_applicable
 
@@ -200,12 +200,12 @@ def test_an_attached_process_brings_its_own_gpus_and_memory():
 
 
 def mi300(soname="librocm_smi64.so.7", directory="lib", partitions=1):
-    dials = Dials("rocm.so", soname, directory)
-    dials.set(".", count=partitions)
+    rocm = SimulatedLibrary("rocm.so", soname, directory)
+    rocm.set(".", count=partitions)
     for n in range(partitions):
-        dials.set(n, pci=n << 28 | 0x1000, socket=550_000_000, energy=9 * WRAP, junction=66000,
+        rocm.set(n, pci=n << 28 | 0x1000, socket=550_000_000, energy=9 * WRAP, junction=66000,
                   used=(n + 1) * GIB, total=48 * GIB)
-    return dials
+    return rocm
 
 
 @pytest.mark.parametrize("suffix", [".7", ".6", ".5", ".1"])
@@ -216,18 +216,18 @@ def test_each_soname_is_found(suffix):
 
 
 def test_rocm_path_comes_before_the_distributions_library():
-    dials = mi300("librocm_smi64.so.1", "rocm/lib")
-    result = glance(env={"GPU_DIALS": dials.root, "ROCM_PATH": dials.directory.parent})
+    rocm = mi300("librocm_smi64.so.1", "rocm/lib")
+    result = glance(env={"GPU_ANSWERS": rocm.root, "ROCM_PATH": rocm.directory.parent})
     assert result.gpus[0]["peak_power_w"] == 550
 
 
 @pytest.mark.parametrize("visible, memory", [("0,1,2", [1, 2, 3]), ("2,1", [3, 2])])
 def test_the_partitions_of_an_mi300_count_power_once(visible, memory):
-    dials = mi300(partitions=3)
+    rocm = mi300(partitions=3)
     with AmdRun("--gpu", count=3, before=move_node(2, 0x1001) + move_node(3, 0x1002),
-                env={**dials.env, "ROCR_VISIBLE_DEVICES": visible}) as run:
+                env={**rocm.env, "ROCR_VISIBLE_DEVICES": visible}) as run:
         for n in range(3):
-            dials.set(n, energy=9 * WRAP + 1_000_000)
+            rocm.set(n, energy=9 * WRAP + 1_000_000)
         result = run.end()
     assert [gpu["peak_memory_bytes"] / GIB for gpu in result.gpus] == memory
     assert [gpu["peak_power_w"] for gpu in result.gpus] == [550] + [None] * (len(memory) - 1)
@@ -236,9 +236,9 @@ def test_the_partitions_of_an_mi300_count_power_once(visible, memory):
 
 
 def test_a_failed_read_that_passes_for_zero_is_null():
-    dials = mi300()
-    dials.set(0, used="status 3")
-    assert glance(env=dials.env, before="gpu 0 without vram").gpus[0]["peak_memory_bytes"] is None
+    rocm = mi300()
+    rocm.set(0, used="status 3")
+    assert glance(env=rocm.env, before="gpu 0 without vram").gpus[0]["peak_memory_bytes"] is None
 
 
 def test_a_build_without_rocm_smi_says_so():

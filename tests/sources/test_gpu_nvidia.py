@@ -46,13 +46,13 @@ def test_a_counter_that_falls_has_been_reset():
         assert run.end().gpus[0]["energy_j"] == 3
 
 
-@pytest.mark.parametrize("dial, status, figures, reason", [
+@pytest.mark.parametrize("answer, status, figures, reason", [
     ("busy", 3, {"mean_busy_percent"}, "not supported"),
     ("used", 4, {"peak_memory_bytes", "total_memory_bytes"}, "no permission"),
     ("temp", 999, {"peak_temperature_c"}, "status 999")])
-def test_a_refused_call_costs_its_figure(dial, status, figures, reason):
+def test_a_refused_call_costs_its_figure(answer, status, figures, reason):
     nvidia = Nvidia()
-    nvidia.set(0, **{dial: f"status {status}"})
+    nvidia.set(0, **{answer: f"status {status}"})
     result = nvidia.glance()
     gpu = result.gpus[0]
     assert {name for name in gpu if gpu[name] is None} - {"job_peak_memory_bytes"} == figures

@@ -1,4 +1,4 @@
-"""When the side process runs, and what its failures and those of its libraries cost."""
+"""When the probe runs, and what its failures and those of its libraries cost."""
 
 import os
 import shutil

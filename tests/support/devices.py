@@ -150,15 +150,15 @@ class AmdRun(Run):
         await_opens(root / "devices" / "0000:10:00.0" / "mem_info_vram_used", 3)
 
 
-class Dials:
-    """The answers of a library from tests/programs/libs, which appears under `soname` in `directory`."""
+class SimulatedLibrary:
+    """A library from tests/programs/libs, which appears under `soname` in `directory`, and its answers."""
 
     def __init__(self, library, soname, directory="lib"):
-        self.root = Path("dials").resolve()
+        self.root = Path("answers").resolve()
         self.directory = Path(directory).resolve()
         self.directory.mkdir(parents=True, exist_ok=True)
         (self.directory / soname).symlink_to(BUILD / "tests" / "libs" / library)
-        self.env = {"GPU_DIALS": self.root, "LD_LIBRARY_PATH": self.directory}
+        self.env = {"GPU_ANSWERS": self.root, "LD_LIBRARY_PATH": self.directory}
 
     def set(self, device, **values):
         for name, value in values.items():
@@ -170,7 +170,7 @@ class Dials:
         await_opens(self.root / str(device) / "energy", 3)
 
 
-class Nvidia(Dials):
+class Nvidia(SimulatedLibrary):
     """Device N is at bus 0x20 + N, and draws 100 + N watts."""
 
     DRIVER = after("mount -t tmpfs none /proc/driver; mkdir /proc/driver/nvidia")

@@ -1,4 +1,4 @@
-"""Builds the programs in this directory, and reads the regions of their records."""
+"""Builds the programs of tests/programs/modules, and reads the regions of their records."""
 
 import functools
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import PROGRAMS, SOURCE, measure, need, run, timem
 
-HERE = PROGRAMS / "modules"
+SOURCES = PROGRAMS / "modules"
 PRODUCTS = tempfile.TemporaryDirectory(prefix="timem-modules-")
 SHARED = ("-shared", "-fPIC")
 
@@ -21,7 +21,7 @@ def build(source, *flags, compiler="gcc", name=None):
     """Skips the test only if an empty program cannot be built with these flags either."""
     product = new_path(name or Path(source).stem)
     options = ["-O1", "-pthread", "-D_GNU_SOURCE", f"-I{SOURCE}/src", *flags, "-ldl", "-o", product]
-    result = run(need(compiler), HERE / source, *options)
+    result = run(need(compiler), SOURCES / source, *options)
     if result.returncode != 0:
         empty = new_path("empty.c")
         empty.write_text("int main(void) { return 0; }\n")

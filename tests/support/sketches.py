@@ -24,7 +24,7 @@ def sketch(wall_s=10, start_s=0, status=0, metrics={}, **members):
 
 
 def steady(wall_s, count, cores=1, **levels):
-    """A timeline of `count` equal stretches, in each second of which 1 MiB is read."""
+    """A timeline of `count` equal intervals, in each second of which 1 MiB is read."""
     times = [wall_s * n / count for n in range(count + 1)]
     return [{"time_s": time, "cpu_percent": 100 * cores, "user_s": time * cores, "sys_s": 0,
              "read_bytes": time * MIB, "memory_bytes": 100 * MIB, **levels} for time in times]

@@ -1,5 +1,5 @@
 /*
- * What the simulated GPU libraries answer with. Each answer is the file $GPU_DIALS/DEVICE/NAME,
+ * What the simulated GPU libraries answer with. Each answer is the file $GPU_ANSWERS/DEVICE/NAME,
  * read anew for every call. It holds the value, or "status N", "abort", "hang", "exit" or
  * "print VALUE"; "gate" blocks until the file changes.
  */
@@ -17,7 +17,7 @@
 
 static inline int answer_peek(const char *device, const char *name, char text[ANSWER_SIZE])
 {
-	snprintf(text, ANSWER_SIZE, "%s/%s/%s", getenv("GPU_DIALS"), device, name);
+	snprintf(text, ANSWER_SIZE, "%s/%s/%s", getenv("GPU_ANSWERS"), device, name);
 	FILE *file = fopen(text, "re");
 
 	if (!file)
