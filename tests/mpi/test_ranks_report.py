@@ -8,7 +8,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from harness import (MIB, TOOLS, assert_mib, built_with, load_record, measure, run, shell_words, timem, work)
+from harness import MIB, TOOLS, assert_mib, built_with, load_record, need_software_events, run, shell_words, timem, work
 from ranks import TIMEM_MPI, by_hand, needs_timem_mpi, numbers, on_host, with_record
 from skips import not_applicable
 
@@ -45,8 +45,7 @@ def test_totals_spread_and_nodes():
 
 
 def test_counters_are_summed():
-    if measure("-e", "page-faults", "true").record["counters"]["page-faults"] is None:
-        pytest.skip("perf events are not to be had here")
+    need_software_events()
     record = by_hand([work("hold 10"), work("hold 20")], "-e", "page-faults").record
     each = [rank["counters"]["page-faults"]["value"] for rank in record["ranks"]]
     assert record["counters"]["page-faults"]["value"] == sum(each) and 1.8 < each[1] / each[0] < 2

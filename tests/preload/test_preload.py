@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, built_with, load_record, measure,
-                     measure_until, need, need_to_work, run, shell_words, timem, wait_until, work)
+                     measure_until, need, need_software_events, need_to_work, run, shell_words, timem, wait_until, work)
 from skips import not_applicable
 
 HELPER = BUILD / "preload" / "libtimem-preload.so"
@@ -41,11 +41,6 @@ def marked(steps, *options, **keywords):
 
 def assert_cpu(seconds, expected):
     assert expected <= seconds <= expected + 0.02
-
-
-def need_software_events():
-    if measure("-e", "page-faults", "true").record["counters"]["page-faults"] is None:
-        pytest.skip("perf events are not to be had here")
 
 
 def test_nested_regions():

@@ -186,6 +186,5 @@ def test_memory_that_the_driver_does_not_know_is_not_a_number():
 
 
 def test_library_on_the_path_is_tried_without_a_device_node_if_asked_for():
-    nvidia = Nvidia()
-    nvidia.under = []
+    nvidia = Nvidia(driver=False)
     assert [gpu["name"] for gpu in nvidia.glance().record["gpus"]] == ["Fake NVIDIA GPU 0"]

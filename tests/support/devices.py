@@ -171,14 +171,15 @@ class SimulatedLibrary:
 
 
 class Nvidia(SimulatedLibrary):
-    """Device N is at bus 0x20 + N, and draws 100 + N watts."""
+    """Device N is at bus 0x20 + N, and draws 100 + N watts. Without the driver, only --gpu looks for them."""
 
     DRIVER = after("mount -t tmpfs none /proc/driver; mkdir /proc/driver/nvidia")
 
-    def __init__(self, count=1, library="nvml.so"):
-        need_to_work(*PRIVATE_MOUNTS, *self.DRIVER, "true")
+    def __init__(self, count=1, library="nvml.so", driver=True):
+        self.under = [*PRIVATE_MOUNTS, *self.DRIVER] if driver else []
+        if driver:
+            need_to_work(*self.under, "true")
         super().__init__(library, "libnvidia-ml.so.1")
-        self.under = [*PRIVATE_MOUNTS, *self.DRIVER]
         # This hides the machine's own AMD GPUs.
         self.env["ROCR_VISIBLE_DEVICES"] = ""
         self.set(".", count=count)

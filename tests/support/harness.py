@@ -222,6 +222,11 @@ def need_to_work(*command):
         pytest.skip(f"{' '.join(words(command))}: {result.err.strip()}")
 
 
+def need_software_events():
+    if measure("-e", "page-faults", "true").record["counters"]["page-faults"] is None:
+        pytest.skip("perf events are not to be had here")
+
+
 def built_with(library):
     """True if configure found PAPI, PFM, HWLOC or ROCM_SMI."""
     return f"#define HAVE_{library} 1" in (BUILD / "config.h").read_text()

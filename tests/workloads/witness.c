@@ -1,9 +1,10 @@
 /*
  * Reports the world that it was started in, or the signals that reach it.
  *
- *     witness world FILE   writes what a process inherits
- *     witness signals      prints "ready PID", then "NUMBER VALUE" for each signal, until SIGRTMAX
- *     witness alone        the same, in a process group of its own
+ *     witness world FILE        writes what a process inherits
+ *     witness world FILE GATE   the same, once the file GATE exists
+ *     witness signals           prints "ready PID", then "NUMBER VALUE" for each, until SIGRTMAX
+ *     witness alone             the same, in a process group of its own
  */
 #include "config.h"
 
@@ -95,8 +96,11 @@ static int report_signals(void)
 
 int main(int argc, char **argv)
 {
-	if (argc == 3 && strcmp(argv[1], "world") == 0)
+	if (argc >= 3 && strcmp(argv[1], "world") == 0) {
+		while (argc > 3 && access(argv[3], F_OK) != 0)
+			usleep(5000);
 		return describe_world(argv[2]);
+	}
 	if (argc == 2 && strcmp(argv[1], "alone") == 0)
 		setpgid(0, 0);
 	return report_signals();
