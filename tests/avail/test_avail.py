@@ -221,8 +221,9 @@ def test_unreadable_energy_counter():
 def test_events_as_in_timem(who, key, words):
     listed = ask(f"--{key}", *words, under=who)[key]
     listed = {name: item for name, item in listed.items() if "*" not in name}
-    if not listed:
+    if key == "native" and not built_with("PFM"):
         pytest.skip("built without libpfm4")
+    assert listed
     result = measure("-e", ",".join(listed), "true", under=who)
     for name, item in listed.items():
         counter = result.record["counters"][name]
@@ -385,7 +386,9 @@ def test_topology_agrees_with_lscpu():
     for node in {row[3] for row in rows}:
         assert cpu_list(topology[f"NUMA node {node or 0}"]["cpus"]) == {int(row[0]) for row in rows if row[3] == node}
     caches = json.loads(avail("-tj", "cache").out)["topology"]
-    for line in run("lscpu", "--bytes", "--caches=NAME,ALL-SIZE").out.splitlines()[1:]:
+    sizes = run("lscpu", "--bytes", "--caches=NAME,ALL-SIZE").out.splitlines()[1:]
+    assert sizes or not Path("/sys/devices/system/cpu/cpu0/cache/index0/size").exists()
+    for line in sizes:
         name, size = line.split()
         assert sum(item["count"] * item["size_bytes"] for item in caches if item["name"] == f"{name} cache") == int(size)
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import statistics
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,10 @@ def test_counters_are_summed():
 
 
 def test_ranks_that_count_different_events():
+    need_software_events()
     result = by_hand([["--preload=threads", "-e", events, *work("push a pop a")] for events in ("page-faults", "task-clock,cs", "page-faults")])
     assert numbers(result.record) == [0, 1, 2] and result.record["regions"][0]["calls"] == 3
+    assert result.record["counters"]["page-faults"]["value"] > 0 and "only 2 of 3 ranks" in result.notes["page-faults"]
 
 
 def test_regions_are_merged():
@@ -82,9 +85,11 @@ def test_each_gpu_counts_once():
 
 
 def test_figures_of_a_node_count_once():
-    record = by_hand([work("sleep 50")] * 3, "--network-stats").record
+    """Each rank sends something over the loopback, since the sum of zeros is also their highest."""
+    send = "import socket; s = socket.socket(type=socket.SOCK_DGRAM); s.bind(('127.0.0.1', 0)); s.sendto(bytes(1000), s.getsockname())"
+    record = by_hand([[sys.executable, "-S", "-c", send]] * 3, "--network-stats").record
     each = [rank["metrics"]["network_loopback_bytes"] for rank in record["ranks"]]
-    assert record["metrics"]["network_loopback_bytes"] == max(each)
+    assert record["metrics"]["network_loopback_bytes"] == max(each) and min(each) >= 1000
 
 
 def test_timeline_is_the_sum():
@@ -148,6 +153,7 @@ def test_record_is_the_same_after_being_read_back():
         assert direct[member] == alone[member], member
     assert direct["metrics"] == pytest.approx(alone["metrics"], rel=1e-3)
     for member in ["processes", "threads", "regions"]:
+        assert alone[member], member
         assert all(before.items() <= after.items() for before, after in zip(alone[member], direct[member], strict=True))
     assert with_record(run(TIMEM_MPI, "--merge", "kept", "--json", "record.json")).record == direct
 

@@ -174,7 +174,7 @@ def test_front_needs_libc_alone_and_exports_only_hooks():
     exported = [line.split()[-1] for line in run(need("nm"), "-D", "--defined-only", FRONT).out.splitlines()]
     assert exported and all(re.match("P?MPI_", name) for name in exported)
     needed = re.findall(r"NEEDED.*\[(.*?)[.-]", run(need("readelf"), "-d", FRONT).out)
-    assert set(needed) <= {"libc", "libdl", "libpthread", "ld"}
+    assert "libc" in needed and set(needed) <= {"libc", "libdl", "libpthread", "ld"}
 
 
 def test_mpi_that_is_asked_for_and_missing():

@@ -319,11 +319,12 @@ def test_helper_is_small_and_exports_only_its_hooks():
     needed = re.findall(r"NEEDED.*\[(.*?)[.-]", run("readelf", "-d", HELPER).out)
     assert "libc" in needed and set(needed) <= {"libc", "libdl", "libpthread", "ld"}
     imported = {line.split()[-1].split("@")[0] for line in run("nm", "-Du", HELPER).out.splitlines()}
-    assert not imported & {"malloc", "pthread_create", "write", "fprintf", "abort", "exit", "__assert_fail"}
+    assert "shmat" in imported and not imported & {"malloc", "pthread_create", "write", "fprintf", "abort", "exit", "__assert_fail"}
 
 
 def test_confstr_still_answers():
-    assert timem("--preload", need("getconf"), "PATH").out == run("getconf", "PATH").out != ""
+    result = measure("--preload", need("getconf"), "PATH")
+    assert result.out == run("getconf", "PATH").out != "" and result.record["helper"]["loaded"]
 
 
 def test_users_own_preload():
@@ -395,15 +396,18 @@ def test_descendant_in_namespaces_of_its_own():
 
 
 def test_another_jobs_shared_memory_is_left_alone():
-    result = measure("--preload", "sh", "-c", f'TIMEM_BOARD="${{TIMEM_BOARD%:*}}:1" {shell_words(work("push a pop a exit 3"))}')
-    assert (result.returncode, result.record["regions"]) == (3, [])
+    ours, theirs = shell_words(work("push ours pop ours")), shell_words(work("push theirs pop theirs exit 3"))
+    result = measure("--preload", "sh", "-c", f'{ours}; TIMEM_BOARD="${{TIMEM_BOARD%:*}}:1" {theirs}')
+    assert (result.returncode, calls(result)) == (3, {"ours": 1})
 
 
 def test_nothing_is_left_after_a_kill():
-    with subprocess.Popen([TIMEM, "--preload", "sh", "-c", "echo $TIMEM_BOARD; kill -9 $PPID"], stdout=subprocess.PIPE,
-                          start_new_session=True, text=True) as process:
-        segment = process.stdout.read().split(":")[0]
-    assert segment.isdigit() and segment not in [line.split()[1] for line in open("/proc/sysvipc/shm")]
+    def segments(path):
+        return [line.split()[1] for line in Path(path).read_text().splitlines()]
+
+    result = timem("--preload", "sh", "-c", "echo $TIMEM_BOARD; cat /proc/sysvipc/shm >during; kill -9 $PPID")
+    segment = result.out.split(":")[0]
+    assert segment in segments("during") and segment not in segments("/proc/sysvipc/shm")
 
 
 def test_program_that_reuses_the_counters_descriptors():

@@ -6,8 +6,8 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from harness import (AS_USER, MIB, NO_LEAK_CHECK, TIMEM, WORKLOADS, Process, assert_mib, failing, load_record, timem,
-                     work)
+from harness import (AS_USER, MIB, NO_LEAK_CHECK, TIMEM, WORKLOADS, Process, assert_injected, assert_mib, failing,
+                     load_record, timem, work)
 
 
 @contextmanager
@@ -43,6 +43,7 @@ def test_end_is_seen_where_a_call_fails(call):
             watching(target.pid, under=failing(call, "EPERM"), env=NO_LEAK_CHECK) as watcher:
         nudge(target)
         assert watcher.finish().returncode == 0
+    assert_injected()
 
 
 @pytest.mark.parametrize("pidfd", [True, False], ids=["pidfd", "old kernel"])
@@ -65,6 +66,8 @@ def test_counts_from_now_until_the_end(pidfd):
     assert metrics["written_bytes"] == 10 * MIB
     assert_mib(metrics["peak_memory_bytes"], 150)
     assert_mib(metrics["max_rss_bytes"], 100)
+    if not pidfd:
+        assert_injected()
 
 
 def test_existing_descendants_and_their_orphans():

@@ -78,5 +78,8 @@ def test_report_is_one_write():
 def test_timem_links_libc_alone():
     if SANITIZED:
         not_applicable("the sanitizers are libraries themselves")
-    needed = [line for line in run(need("readelf"), "-d", TIMEM).out.splitlines() if "NEEDED" in line]
+    listing = run(need("readelf"), "-d", TIMEM, env={"LC_ALL": "C"}).out
+    assert "dynamic section" in listing.lower()
+    # There are none if libc is linked statically.
+    needed = [line for line in listing.splitlines() if "NEEDED" in line]
     assert all("libc.so" in line or "ld-linux" in line for line in needed)

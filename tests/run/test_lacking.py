@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from devices import PRIVATE_MOUNTS, Nvidia, after
-from harness import MIB, NO_LEAK_CHECK, SANITIZED, assert_mib, failing, measure, measure_until, need_to_work, work
+from harness import (MIB, NO_LEAK_CHECK, SANITIZED, assert_injected, assert_mib, failing, measure, measure_until,
+                     need_to_work, work)
 from skips import not_applicable
 
 # The children's copies of their parent's pages show only in their memory maps.
@@ -108,3 +109,5 @@ def test_child_that_is_forked_just_after_all_processes_were_listed():
     result = measure_until(lambda row: row["processes"] == 2, *work("sleep 150 fork 1 [ await ] wait"),
                            under=[*failing("?access,faccessat", "ENOENT", watch="clock_getres"), *delay], env=NO_LEAK_CHECK)
     assert result.metrics["peak_processes"] == 2
+    assert_injected()
+    assert "(DELAYED)" in Path("trace").read_text()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from devices import Nvidia
-from harness import (MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, Process, assert_mib, failing, load_record, measure, need, run,
-                     shell_words, timem, work)
+from harness import (MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, Process, assert_injected, assert_mib, failing, load_record,
+                     measure, need, run, shell_words, timem, work)
 from pseudo_terminal import Terminal
 from skips import not_applicable
 
@@ -73,6 +73,7 @@ def test_runs_are_kept_without_a_file_for_them():
     assert len(json.loads(timem("-q", "--json", "-", "--repeat", 3, "true", under=limited).out)["runs"]) == 3
     result = measure("--repeat", 3, "true", under=failing("memfd_create", "ENOSYS"), env=NO_LEAK_CHECK)
     assert len(result.record["runs"]) == 3
+    assert_injected()
 
 
 def test_failing_run_stops_the_series_and_is_left_out_of_the_figures():

@@ -123,7 +123,8 @@ def test_keys(mode, key, number):
         terminal.process.send_signal(LAST)
         assert terminal.finish() == 0
     assert "wall" in terminal.screen
-    assert forwarded_by_timem()[:-1] == ([number.name] if mode == "alone" else [])
+    *forwarded, last = forwarded_by_timem()
+    assert forwarded == ([number.name] if mode == "alone" else []) and last.startswith("SIGRT")
 
 
 def test_hangup_of_timem_as_the_controlling_process():

@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import (NO_LEAK_CHECK, TIMEM, Process, failing, load_record, measure, run, shell_words, state_of, timem,
-                     wait_for_state, work)
+from harness import (NO_LEAK_CHECK, TIMEM, Process, assert_injected, failing, load_record, measure, run, shell_words,
+                     state_of, timem, wait_for_state, work)
 
 STUBBORN = {
     "plain": "say pid sleep 60000",
@@ -34,6 +34,7 @@ def test_without_pidfd():
     result = measure("--timeout", "0.5", "--kill-after", "0.1", *work(STUBBORN["daemon"]),
                      under=failing("pidfd_open", "ENOSYS"), env=NO_LEAK_CHECK, timeout=30)
     assert result.returncode == 124 and state_of(result.out.split()[1]) is None
+    assert_injected()
 
 
 def test_stopped_process_gets_term_not_kill():

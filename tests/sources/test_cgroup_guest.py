@@ -62,6 +62,7 @@ def test_descendant_killed(guest, name, status):
 @pytest.mark.parametrize("name", ["plain-kill", "neighbour"])
 def test_other_kills_are_not_the_jobs(guest, name):
     assert not guest[name].record["exit"]["oom_killed"] and "out of memory" not in guest[name].err
+    assert ("may not have been the job's" in guest[name].err) == (name == "neighbour")
 
 
 def test_files_in_tmpfs(guest):

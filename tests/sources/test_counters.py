@@ -129,7 +129,8 @@ def test_a_command_that_does_not_start_is_not_counted(counting):
 
 def test_the_command_inherits_no_descriptor(counting):
     listing = ["ls", "/proc/self/fd"]
-    assert timem("-e", "faults,task-clock,cs", *listing).out == run(*listing).out
+    result = measure("-e", "faults,task-clock,cs", *listing)
+    assert result.out == run(*listing).out and values(result)["faults"] > 0
 
 
 def test_a_format_counts_its_events(counting):

@@ -33,8 +33,9 @@ def test_the_lack_of_a_gpu_shows_only_when_one_was_asked_for():
     assert "no AMD or NVIDIA GPU" in timem("--gpu", "true").err
 
 
-@pytest.mark.parametrize("count, options", [(0, []), (1, ["--disable-gpu"]), (1, ["-p"])])
-def test_nothing_is_started_for_nothing(count, options):
+@pytest.mark.parametrize("count, options, started", [(0, [], False), (1, ["--disable-gpu"], False), (1, ["-p"], False),
+                                                     (1, [], True)])
+def test_nothing_is_started_for_nothing(count, options, started):
     if HAS_GPU:
         not_applicable("this machine has a GPU")
     need_to_work(need("strace"), "-o", "trace", "true")
@@ -42,7 +43,7 @@ def test_nothing_is_started_for_nothing(count, options):
                    under=[TOOLS / "fake-amdgpu", "-n", count, "strace", "-fo", "trace"])
     skip_if_refused(result)
     trace = Path("trace").read_text()
-    assert result.status == 0 and '"gpus"]' not in trace and "shmget" not in trace
+    assert (result.status, '"gpus"]' in trace, "shmget" in trace) == (0, started, started)
 
 
 @pytest.mark.parametrize("fault, said", [("abort", "SIGABRT"), ("exit", "exited with status 3"),
@@ -166,20 +167,24 @@ def test_an_orphaned_reader_is_no_part_of_the_job():
         os.kill(probe, signal.SIGKILL)
         until(lambda: not stat_of(reader))
         result = job.end()
-    assert "timem-probe" not in [process["name"] for process in result.record["processes"]]
+    names = [process["name"] for process in result.record["processes"]]
+    assert "sh" in names and "timem-probe" not in names
     assert "miss the last" in result.notes["gpus"]
 
 
 @pytest.mark.parametrize("power", [100_000, "hang"])
 def test_the_probe_does_not_outlive_timem(power):
+    def makers_of_segments():
+        return [int(line.split()[4]) for line in Path("/proc/sysvipc/shm").read_text().splitlines()[1:]]
+
     nvidia = Nvidia()
     with nvidia.run("--gpu") as job:
         pids = probe_and_reader(job.pid)
+        assert job.pid in makers_of_segments()
         nvidia.set(0, power=power)
         job.kill()
         until(lambda: all(map(has_ended, pids)))
-    segments = Path("/proc/sysvipc/shm").read_text().splitlines()[1:]
-    assert str(job.pid) not in [line.split()[4] for line in segments]
+    assert job.pid not in makers_of_segments()
 
 
 def test_a_signal_to_the_whole_job_does_not_end_the_readings():
@@ -219,7 +224,8 @@ def test_the_gpus_can_be_listed_without_a_job():
 def test_the_command_inherits_nothing_of_the_probes():
     nvidia = Nvidia()
     listing = ["sh", "-c", "ls /proc/$$/fd; grep -c SYSV /proc/$$/maps"]
-    assert timem("--gpu", *listing, under=nvidia.under, env=nvidia.env).out == run(*listing).out
+    result = measure("--gpu", *listing, under=nvidia.under, env=nvidia.env)
+    assert result.out == run(*listing).out and result.record["gpus"][0]["peak_power_w"] == 100
 
 
 @pytest.mark.parametrize("script, said", [

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import (MIB, NO_LEAK_CHECK, assert_mib, failing, measure, measure_until, need_to_work,
+from harness import (MIB, NO_LEAK_CHECK, assert_injected, assert_mib, failing, measure, measure_until, need_to_work,
                      shell_words, work)
 
 
@@ -89,6 +89,7 @@ def test_vfork_without_kcmp():
     result = peak_while_held(work(PLATEAUS["vfork"][0]), 200, under=failing("kcmp", "EPERM"),
                              env=NO_LEAK_CHECK)
     assert_mib(result.metrics["peak_memory_bytes"], 200)
+    assert_injected()
 
 
 def test_kernel_without_children_files():
@@ -128,3 +129,4 @@ def test_forks_that_rewrite_are_still_recounted_without_kcmp():
     result = peak_while_held(work("hold 100 fork 2 [ rewrite 100 await ] wait"), 300, under=failing("kcmp", "EPERM"),
                              env=NO_LEAK_CHECK)
     assert_mib(result.metrics["peak_memory_bytes"], 300)
+    assert_injected()

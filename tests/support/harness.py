@@ -175,6 +175,11 @@ def failing(calls, error, watch=None):
     return ["strace", "-o", "trace", "-e", f"trace={calls},{watch or calls}", "-e", f"inject={calls}:error={error}"]
 
 
+def assert_injected():
+    """After a run under `failing`, which tests nothing if timem never made the call."""
+    assert "(INJECTED)" in Path("trace").read_text()
+
+
 def state_of(pid):
     """The letter that ps would show, or None if there is no such process."""
     try:

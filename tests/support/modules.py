@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, SOURCE, measure, need, run, timem
+from harness import PROGRAMS, SOURCE, measure, need, run
 
 SOURCES = PROGRAMS / "modules"
 PRODUCTS = tempfile.TemporaryDirectory(prefix="timem-modules-")
@@ -49,7 +49,8 @@ def calls(result):
 
 def assert_as_bare(modules, *command, **options):
     bare = run(*command, **options)
-    preloaded = timem("-o", "report", f"--preload={modules}", *command, **options)
+    preloaded = measure("-q", f"--preload={modules}", *command, **options)
     assert (preloaded.status, preloaded.out, preloaded.err) == (bare.status, bare.out, bare.err)
-    assert "never loaded" not in Path("report").read_text()
+    helper = preloaded.record["helper"]
+    assert helper["loaded"] and set(helper["modules"]) == set(modules.split(","))
     return bare
