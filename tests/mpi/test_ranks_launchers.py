@@ -165,5 +165,6 @@ def test_crash_under_srun(slurm):
 
 def test_scancel(slurm):
     directory = re.search(r"--merge (\S+)", (slurm / "cancel.log").read_text())[1]
-    record = with_record(run(*WRAPPER, "--merge", directory)).record
-    assert [rank["exit"]["signal"] for rank in record["ranks"]] == [15] * 3
+    merged = with_record(run(*WRAPPER, "--merge", directory))
+    assert merged.record, merged.err
+    assert [rank["exit"]["signal"] for rank in merged.record["ranks"]] == [15] * 3
