@@ -139,7 +139,7 @@ def slurm():
         srun -n 3 --mpi=pmi2 {wrapper} --json pmi2.json true
         srun -n 2 {wrapper} sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>crash.log || echo $? >crash.status
         srun -n 2 sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>/dev/null || echo $? >bare.status
-        printf '#!/bin/sh\\n%s\\n' "srun {wrapper} {hold} 20 say ready sleep 600000" >job.sh
+        printf '#!/bin/sh\\n%s\\n' "srun {wrapper} --json cancel.json {hold} 20 say ready sleep 600000" >job.sh
         job=$(sbatch --parsable -n 3 -o cancel.log job.sh)
         until [ "$(grep -sc ready cancel.log)" = 3 ]; do sleep 0.1; done
         scancel "$job"
@@ -165,6 +165,12 @@ def test_crash_under_srun(slurm):
 
 def test_scancel(slurm):
     directory = re.search(r"--merge (\S+)", (slurm / "cancel.log").read_text())[1]
-    merged = with_record(run(*WRAPPER, "--merge", directory))
-    assert merged.record, merged.err
-    assert [rank["exit"]["signal"] for rank in merged.record["ranks"]] == [15] * 3
+    # Slurm signals a command before its wrapper. If the last rank has ended by then, it
+    # reports on the whole job and removes the directory.
+    if Path(directory).exists():
+        merged = with_record(run(*WRAPPER, "--merge", directory))
+        assert merged.record, merged.err
+        record = merged.record
+    else:
+        record = load_record(slurm / "cancel.json")
+    assert [rank["exit"]["signal"] for rank in record["ranks"]] == [15] * 3
