@@ -1,10 +1,11 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
 EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py bench/records.py bench/slowdown.py
 
-EXTRA_PROGRAMS = bench/regions bench/start
-bench_start_LDADD = libbase.a
+# Built with the tests, so that a change which breaks them is noticed.
+check_PROGRAMS += bench/regions bench/start
+bench_start_LDADD = librecord.a libbase.a
 bench_regions_CFLAGS = $(WARN_CFLAGS)
-CLEANFILES += $(EXTRA_PROGRAMS) prmon.json
+CLEANFILES += prmon.json
 
 .PHONY: bench bench-ranks bench-records bench-regions bench-slowdown bench-start
 bench-start: all bench/start
