@@ -93,7 +93,7 @@ bool budgets_judge(const struct budgets *budgets, struct record *record)
 	bool all_met = true;
 
 	/* A status of 123 that came from the budgets being replaced goes with them. */
-	if (own->count > 0 && exit_info->status == STATUS_OVER_BUDGET && exit_info->code <= 0)
+	if (own->count > 0 && exit_is_over_budget(exit_info))
 		exit_info->status = 0;
 	own->count = 0;
 	for (size_t i = 0; i < budgets->count; i++) {

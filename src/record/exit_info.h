@@ -39,4 +39,10 @@ static inline bool exit_is_failure(const struct exit_info *info)
 	return info->status != 0 || info->oom_victim != OOM_NOBODY;
 }
 
+/* True if the status is timem's own for a budget, and not a 123 that the command exited with. */
+static inline bool exit_is_over_budget(const struct exit_info *info)
+{
+	return info->status == STATUS_OVER_BUDGET && info->code <= 0;
+}
+
 #endif

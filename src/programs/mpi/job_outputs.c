@@ -96,5 +96,5 @@ bool job_outputs_write(struct output_set *set, struct record *job, const char *c
 		observer.row(observer.context, job, &job->timeline.rows[i]);
 	outputs_finish(&outputs, job);
 	outputs_close(&outputs);
-	return job->exit.status == STATUS_OVER_BUDGET && job->exit.code <= 0;
+	return exit_is_over_budget(&job->exit);
 }

@@ -61,8 +61,7 @@ static void add_run(struct compare_set *set, const struct record *run, bool is_c
 {
 	const struct exit_info *exit_info = &run->exit;
 	/* A run that only went over a budget is still complete. */
-	bool succeeded = exit_info->status == 0 ||
-			 (exit_info->status == STATUS_OVER_BUDGET && exit_info->code <= 0);
+	bool succeeded = exit_info->status == 0 || exit_is_over_budget(exit_info);
 	enum run_outcome outcome =
 		is_counted && succeeded && run->ranks.count >= (size_t)run->ranks.size
 			? RUN_COMPLETE
