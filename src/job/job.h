@@ -48,9 +48,12 @@ struct job {
 /* The state of another source; NULL unless that is open. */
 void *job_source_state(const struct job *job, const struct source *source);
 
-/* Has the loop call `handle` whenever `fd` is readable or closed. False if there are too many.
- * Closing the sources ends every watch. */
+/*
+ * Has the loop call `handle` whenever `fd` is readable or closed. False if there are too many.
+ * Closing the sources ends every watch.
+ */
 bool job_watch(struct job *job, int fd, descriptor_handler *handle, void *context);
+/* For a handler that has read to the end; otherwise the loop would call it without pause. */
 void job_unwatch(struct job *job, int fd);
 
 /*
