@@ -112,16 +112,11 @@ static bool read_nodes(hwloc_topology_t machine, struct topology *topology)
 {
 	for (hwloc_obj_t node = NULL;
 	     (node = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, node));) {
-		struct topology_node *nodes =
-			array_grow(topology->nodes, topology->node_count, sizeof(*nodes));
-		if (!nodes)
+		if (!APPEND(topology->nodes, topology->node_count,
+			    (struct topology_node){ node->os_index,
+						    node->attr->numanode.local_memory,
+						    list_of(node->cpuset) }))
 			return false;
-		topology->nodes = nodes;
-		nodes[topology->node_count++] = (struct topology_node){
-			node->os_index,
-			node->attr->numanode.local_memory,
-			list_of(node->cpuset),
-		};
 	}
 	return true;
 }
@@ -130,18 +125,11 @@ static bool read_devices(hwloc_topology_t machine, struct topology *topology)
 {
 	for (hwloc_obj_t device = NULL; (device = hwloc_get_next_pcidev(machine, device));) {
 		const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
-		struct topology_device *devices =
-			array_grow(topology->devices, topology->device_count, sizeof(*devices));
-		if (!devices)
+		hwloc_obj_t above = hwloc_get_non_io_ancestor_obj(machine, device);
+		if (!APPEND(topology->devices, topology->device_count,
+			    (struct topology_device){ pci->domain, pci->bus, pci->dev, pci->func,
+						      list_of(above->nodeset) }))
 			return false;
-		topology->devices = devices;
-		devices[topology->device_count++] = (struct topology_device){
-			pci->domain,
-			pci->bus,
-			pci->dev,
-			pci->func,
-			list_of(hwloc_get_non_io_ancestor_obj(machine, device)->nodeset),
-		};
 	}
 	return true;
 }

@@ -41,12 +41,11 @@ int plan_add_event(struct plan *plan, const char *name, size_t len, struct error
 	for (size_t i = 0; i < plan->event_count; i++)
 		if (strncasecmp(plan->events[i], name, len) == 0 && plan->events[i][len] == '\0')
 			return 0;
-	char **events = array_grow(plan->events, plan->event_count, sizeof(*events));
-	if (events)
-		plan->events = events;
-	if (!events || !(events[plan->event_count] = strndup(name, len)))
+	char *copy = strndup(name, len);
+	if (!copy || !APPEND(plan->events, plan->event_count, copy)) {
+		free(copy);
 		return error_set(err, ENOMEM, "cannot keep the list of events");
-	plan->event_count++;
+	}
 	return 0;
 }
 

@@ -25,28 +25,23 @@ static const char *copy_string(struct listing *listing, const char *text)
 {
 	if (!text)
 		return NULL;
-	char **strings = array_grow(listing->strings, listing->string_count, sizeof(*strings));
-	if (strings)
-		listing->strings = strings;
-	if (!strings || !(strings[listing->string_count] = strdup(text))) {
+	char *copy = strdup(text);
+	if (!copy || !APPEND(listing->strings, listing->string_count, copy)) {
+		free(copy);
 		listing->failed = true;
 		return "";
 	}
-	return strings[listing->string_count++];
+	return copy;
 }
 
 void listing_add_always(struct listing *listing, const struct item *item)
 {
-	struct item *items = array_grow(listing->items, listing->count, sizeof(*items));
+	struct item *copy = APPEND(listing->items, listing->count, *item);
 
-	if (!items) {
+	if (!copy) {
 		listing->failed = true;
 		return;
 	}
-	listing->items = items;
-
-	struct item *copy = &items[listing->count++];
-	*copy = *item;
 	copy->name = copy_string(listing, item->name);
 	copy->description = copy_string(listing, item->description);
 	copy->note = copy_string(listing, item->note);

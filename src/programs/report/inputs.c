@@ -134,10 +134,10 @@ struct directory_queue {
 
 static void enqueue(struct input_reader *reader, struct directory_queue *queue, const char *path)
 {
-	struct buf *paths = array_grow(queue->paths, queue->count, sizeof(*paths));
+	struct buf *queued = APPEND(queue->paths, queue->count, (struct buf){ 0 });
 
-	if (paths)
-		buf_puts(&(queue->paths = paths)[queue->count++], path);
+	if (queued)
+		buf_puts(queued, path);
 	else
 		report_skipped(reader, "%s: %s", path, strerror(ENOMEM));
 }

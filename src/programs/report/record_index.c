@@ -37,23 +37,20 @@ static char *copy_command(char *const *command)
 
 bool record_index_add(struct record_index *index, const struct record *record, double key)
 {
-	struct index_entry *entries = array_grow(index->entries, index->count, sizeof(*entries));
+	struct index_entry entry = { .command = copy_command(record->command),
+				     .status = record->exit.status,
+				     .started_ns = record->started_ns,
+				     .key = key,
+				     .number = index->count };
 
-	if (!entries)
+	memcpy(entry.metrics, record->metrics, sizeof(entry.metrics));
+	if (!entry.command || !APPEND(index->entries, index->count, entry)) {
+		free(entry.command);
 		return false;
-	struct index_entry *entry = &(index->entries = entries)[index->count];
-	*entry = (struct index_entry){ .command = copy_command(record->command),
-				       .status = record->exit.status,
-				       .started_ns = record->started_ns,
-				       .key = key,
-				       .number = index->count };
-	if (!entry->command)
-		return false;
-	memcpy(entry->metrics, record->metrics, sizeof(entry->metrics));
-	index->count++;
-	index->failures += entry->status != 0;
+	}
+	index->failures += entry.status != 0;
 	for (int id = 0; id < METRIC_COUNT; id++)
-		index->totals[id] = record_index_fold(id, index->totals[id], entry->metrics[id]);
+		index->totals[id] = record_index_fold(id, index->totals[id], entry.metrics[id]);
 	return true;
 }
 
