@@ -31,6 +31,7 @@ liboutput_a_SOURCES = \
 	src/output/view/counters.c \
 	src/output/view/headline.c \
 	src/output/view/lanes.c \
+	src/output/view/memory.c \
 	src/output/view/preload_tables.c \
 	src/output/view/programs_table.c \
 	src/output/view/resampled_timeline.c \

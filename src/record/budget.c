@@ -7,6 +7,7 @@
 #include "base/nearest.h"
 #include "base/units.h"
 #include "record/figure.h"
+#include "record/memory_bounds.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -64,7 +65,7 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 {
 	/* The last one, since an event's name may have some of its own. */
 	const char *equals = strrchr(text, '=');
-	struct budget budget = { .value = UNMEASURED };
+	struct budget budget = { .value = UNMEASURED, .upper = UNMEASURED };
 
 	if (equals)
 		copy_trimmed(budget.name, sizeof(budget.name), text, equals);
@@ -102,6 +103,10 @@ bool budgets_judge(const struct budgets *budgets, struct record *record)
 		/* The totals of part of a job prove nothing, unless they are too much already. */
 		if (budget_is_met(&budget) && figure_why_partial(record, budget.name))
 			budget.value = UNMEASURED;
+		budget.upper =
+			measured(budget.value)
+				? upper_bound_of_memory(record->metrics, metric_find(budget.name))
+				: UNMEASURED;
 		all_met &= budget_is_met(&budget);
 		APPEND(own->list, own->count, budget);
 	}

@@ -11,6 +11,7 @@ struct budget {
 	char name[COUNTER_NAME_SIZE]; /* a metric's in full, or an event's as typed */
 	double most;
 	double value; /* in a record */
+	double upper; /* how high the value can have been; unmeasured if it has no such bound */
 };
 
 struct budgets {
@@ -28,6 +29,12 @@ static inline enum unit budget_unit(const struct budget *budget)
 static inline bool budget_is_met(const struct budget *budget)
 {
 	return budget->value <= budget->most;
+}
+
+/* Met by the figure, but perhaps not by the truth. */
+static inline bool budget_is_uncertain(const struct budget *budget)
+{
+	return budget_is_met(budget) && budget->upper > budget->most;
 }
 
 /* Adds "NAME=MAX". A name that is no metric's is taken for an event's, which the caller checks. */

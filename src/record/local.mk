@@ -8,6 +8,7 @@ librecord_a_SOURCES = \
 	src/record/json/timemory_units.c \
 	src/record/json/write.c \
 	src/record/json/write_fields.c \
+	src/record/memory_bounds.c \
 	src/record/metric.c \
 	src/record/notes.c \
 	src/record/pack.c \

@@ -76,6 +76,11 @@ static double budget_met(const void *budget)
 	return budget_is_met(budget);
 }
 
+static double budget_uncertain(const void *budget)
+{
+	return budget_is_uncertain(budget);
+}
+
 #define OWNER struct exit_info
 static const struct field exit_fields[] = {
 	MEMBER(status),
@@ -217,6 +222,8 @@ static const struct field budget_fields[] = {
 	NAMED("max", most, .decimals = 6, .flags = IS_AMOUNT),
 	MEMBER(value, .decimals = 6, .derive = budget_value),
 	DERIVED(met, .flags = IS_BOOLEAN, .derive = budget_met)
+	MEMBER(upper, .unit = UNIT_BYTES),
+	DERIVED(uncertain, .flags = IS_BOOLEAN, .derive = budget_uncertain)
 };
 static const struct schema budget_schema = SCHEMA(budget_fields);
 #undef OWNER

@@ -102,7 +102,7 @@ def test_every_metric(tab):
     ("timem --json a", r"\ record.json"),
     ("timem --json=a", r"\ record.json"),
     ("timem -ao a", r"\ record.json"),
-    ("timem --budget=wall=1s --budget=peak_mem", "ory_bytes="),
+    ("timem --budget=wall=1s --budget=peak_nee", "ded_bytes="),
     ("timem --preload=heap,thr", "eads"),
     ("timem --preload=./folder/plug", "in.so"),
     ("timem -F INT,TER", "M"),
@@ -122,7 +122,7 @@ def test_every_metric(tab):
     ("timem-mpi --gather=m", "pi"),
     ("timem-mpi --merge fol", "der/"),
     ("timem-mpi -i wrapped a ", "word-2-after-a"),
-    ("timem-report --sort=peak_mem", "ory_bytes"),
+    ("timem-report --sort=peak_nee", "ded_bytes"),
     ("timem-report a", r"\ record.json"),
     ("timem-report folder/plugin.txt a", r"\ record.json"),
 ])

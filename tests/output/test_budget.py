@@ -11,8 +11,9 @@ def test_over_budget_says_by_how_much():
     result = measure("--budget", "peak_memory=50M", "--budget", "wall=1h", *work("hold 100"))
     assert result.status == 123 and (result.record["exit"]["status"], result.record["exit"]["code"]) == (123, 0)
     memory, wall = result.record["budgets"]
-    assert memory == {"name": "peak_memory_bytes", "max": 50 * MIB, "value": result.metrics["peak_memory_bytes"], "met": False}
-    assert wall == {"name": "wall_s", "max": 3600, "value": result.metrics["wall_s"], "met": True}
+    assert memory == {"name": "peak_memory_bytes", "max": 50 * MIB, "value": result.metrics["peak_memory_bytes"], "met": False,
+                      "upper": result.metrics["peak_memory_upper_bytes"], "uncertain": False}
+    assert wall == {"name": "wall_s", "max": 3600, "value": result.metrics["wall_s"], "met": True, "upper": None, "uncertain": False}
     used, over, percent = re.search(r"peak_memory_bytes is (\S+) MiB, (\S+) MiB \((\d+)%\) over its budget of 50.0 MiB",
                                     result.err).groups()
     assert float(over) == pytest.approx(float(used) - 50) and int(percent) == pytest.approx(2 * float(over), abs=1)

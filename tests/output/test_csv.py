@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import NO_LEAK_CHECK, TIMEM, Process, measure, need_to_work, run, timem, wait_until
+from saved import SAMPLE
 
 
 def rows_of(path="runs.csv"):
@@ -27,6 +28,13 @@ def test_columns_are_the_records():
     assert {name: json.loads(cell or "null") for name, cell in row.items()} == {
         "pid": record["pid"], "status": 143, "signal": 15, "size": None, "missing_ranks": None, **record["metrics"],
         "page-faults": count and count["value"]}
+
+
+def test_released_columns_keep_their_places():
+    timem("--csv", "runs.csv", "-e", "page-faults", "true")
+    released = ["command", "host", "started", "pid", "status", "signal", "size", "missing_ranks",
+                *json.loads(SAMPLE.read_text())["metrics"], "page-faults"]
+    assert list(rows_of()[0])[:len(released)] == released
 
 
 def test_file_is_replaced_without_append():

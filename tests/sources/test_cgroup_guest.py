@@ -27,6 +27,7 @@ enter() { mkdir /cg/$1; limit /cg/$1; mkdir /cg/$1/step; echo 0 >/cg/$1/step/cgr
 (enter d; work hold 100 2>/dev/null; try plain-kill user work hold 10 raise 9) 2>/dev/null
 (enter e; try tmpfs user dd if=/dev/zero of=/dev/shm/file bs=1M count=40)
 (enter f; try fits user work hold 32)
+(enter h; dd if=/dev/zero of=/dev/shm/left bs=1M count=24; try later user work hold 20; rm /dev/shm/left) 2>/dev/null
 (enter g; work sleep 500 hold 100 & try neighbour user work sleep 9000) 2>/dev/null
 """
 
@@ -63,6 +64,12 @@ def test_descendant_killed(guest, name, status):
 def test_other_kills_are_not_the_jobs(guest, name):
     assert not guest[name].record["exit"]["oom_killed"] and "out of memory" not in guest[name].err
     assert ("may not have been the job's" in guest[name].err) == (name == "neighbour")
+
+
+def test_what_an_earlier_job_left_is_not_the_jobs(guest):
+    result = guest["later"]
+    assert result.metrics["cgroup_peak_memory_bytes"] is None and "  cgroup" not in result.err
+    assert "already held 2" in result.notes["cgroup_peak_memory_bytes"]
 
 
 def test_files_in_tmpfs(guest):

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MIB, NO_LEAK_CHECK, Process, measure, need_to_work, work
+from harness import MIB, NO_LEAK_CHECK, measure, need_to_work, work
 from skips import not_applicable
 
 # timem's own /proc files are covered by ours. The exec keeps the pid that they belong to.
@@ -111,6 +111,15 @@ def test_peak_from_before_the_run_is_not_the_jobs(cgroup):
     assert result.metrics["cgroup_peak_memory_bytes"] == MIB and "sampled" in result.notes["cgroup_peak_memory_bytes"]
 
 
+@pytest.mark.parametrize("left, peak, is_given", [(212, 612, False), (17, 400, False), (16, 400, True), (20, 700, True), (212, None, False)])
+def test_peak_after_other_jobs_in_the_cgroup(cgroup, left, peak, is_given):
+    cgroup.write(now=left * MIB, peak=left * MIB)
+    result = cgroup.run(f"echo {peak * MIB} >{cgroup.path('peak')}" if peak else "true")
+    assert result.metrics["cgroup_peak_memory_bytes"] == (peak * MIB if is_given else None)
+    assert ("  cgroup" in result.err) == is_given
+    assert is_given or f"already held {left}.0 MiB" in result.notes["cgroup_peak_memory_bytes"]
+
+
 def test_shared_cgroup_has_no_peak(cgroup, neighbour):
     cgroup.neighbours(neighbour.pid)
     result = cgroup.run(f"echo {300 * MIB} >{cgroup.path('peak')}")
@@ -129,9 +138,7 @@ def slurm(memory_mib, cpus=1, **more):
 
 
 def advice(steps, env):
-    # With no other process in the cgroup, the advice would cover the page cache that earlier tests left there.
-    with Process(work("await"), stdin=subprocess.PIPE):
-        found = re.search(r"  advice +(.*)", measure(*work(steps), env=env).err)
+    found = re.search(r"  advice +(.*)", measure(*work(steps), env=env).err)
     return found and found[1]
 
 

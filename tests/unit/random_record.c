@@ -389,6 +389,7 @@ static void add_budgets(struct budgets *budgets)
 		NAME(budget->name);
 		budget->most = below(1000000) / 1000.0;
 		budget->value = maybe(whole(1e12));
+		budget->upper = maybe(whole(1e12));
 	}
 }
 

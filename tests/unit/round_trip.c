@@ -231,6 +231,7 @@ static void compare_budgets(const struct budget *a, const struct budget *b)
 	TEXT(name);
 	FIGURES(most);
 	FIGURES(value);
+	FIGURES(upper);
 }
 
 static void compare_runs(const struct record *a, const struct record *b)

@@ -227,7 +227,7 @@ static void add_exec_failure(struct buf *out, const struct output_plan *plan, in
 		message_add(out, "pipelines, builtins and assignments need a shell: add -s");
 }
 
-/* Budgets that are not met, and a series that failed, where no report on stderr tells of them. */
+/* Budgets not surely met, and a series that failed, where no report on stderr tells of them. */
 static void add_failure_messages(struct buf *out, const struct output_plan *plan,
 				 const struct record *record)
 {
@@ -236,10 +236,11 @@ static void add_failure_messages(struct buf *out, const struct output_plan *plan
 	if (of_series && plan->is_series)
 		message_add(out, "%s", of_series->text);
 	for (size_t i = 0; i < record->budgets.count; i++) {
+		const struct budget *budget = &record->budgets.list[i];
 		struct buf text = { 0 };
-		if (budget_is_met(&record->budgets.list[i]))
+		if (budget_is_met(budget) && !budget_is_uncertain(budget))
 			continue;
-		budget_describe(&text, &record->budgets.list[i], record);
+		budget_describe(&text, budget, record);
 		message_add(out, "%s", buf_text(&text));
 		buf_free(&text);
 	}

@@ -13,6 +13,9 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* This metric and all later ones follow the events, so that no released column moves. */
+#define FIRST_AFTER_EVENTS METRIC_PEAK_MEMORY_UPPER
+
 /* Before those of the figures. add_row has their values, in this order. */
 static const char *const column_names[] = { "command", "host",   "started", "pid",
 					    "status",  "signal", "size",    "missing_ranks" };
@@ -41,12 +44,14 @@ static void add_header(struct buf *text, struct buf *out, const struct record *r
 {
 	for (size_t id = 0; id < COUNT_OF(column_names); id++)
 		buf_printf(out, "%s%s", id > 0 ? "," : "", column_names[id]);
-	for (int id = 0; id < METRIC_COUNT; id++)
+	for (int id = 0; id < FIRST_AFTER_EVENTS; id++)
 		buf_printf(out, ",%s", metric_info[id].name);
 	for (size_t i = 0; i < record->counter_count; i++) {
 		buf_putc(out, ',');
 		csv_text(out, record->counters[i].name);
 	}
+	for (int id = FIRST_AFTER_EVENTS; id < METRIC_COUNT; id++)
+		buf_printf(out, ",%s", metric_info[id].name);
 	buf_putc(out, '\n');
 	buf_puts(text, buf_text(out));
 	text->failed |= out->failed;

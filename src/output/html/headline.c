@@ -6,6 +6,7 @@
 #include "base/shorten.h"
 #include "output/html/html.h"
 #include "output/view/headline.h"
+#include "output/view/memory.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/table.h"
 
@@ -78,9 +79,12 @@ static void add_notices(struct buf *out, const struct record *record)
 	for (size_t i = 0; i < record->budgets.count; i++) {
 		const struct budget *budget = &record->budgets.list[i];
 		budget_describe(&text, budget, record);
-		html_notice(out, budget_is_met(budget) ? TONE_GOOD : TONE_BAD,
-			    budget_is_met(budget) ? "Budget met" : "Budget not met",
-			    buf_text(&text));
+		if (!budget_is_met(budget))
+			html_notice(out, TONE_BAD, "Budget not met", buf_text(&text));
+		else if (budget_is_uncertain(budget))
+			html_notice(out, TONE_WARNING, "Budget uncertain", buf_text(&text));
+		else
+			html_notice(out, TONE_GOOD, "Budget met", buf_text(&text));
 		buf_truncate(&text, 0);
 	}
 	for (int i = 0; i < MOST_WARNINGS && next_warning(&text, record, &cursor); i++)
@@ -127,30 +131,58 @@ static void add_cpu(struct buf *out, const struct record *record)
 			  UNMEASURED, "all threads together");
 }
 
+/* There is no tile for an unmeasured figure. Frees the text. */
+static void add_memory_tile(struct buf *out, const char *label, double bytes, double upper,
+			    double share, struct buf *text)
+{
+	struct quantity figure = html_figure(bytes, UNIT_BYTES);
+
+	if (measured(upper))
+		html_tile(out, label, figure.text, share, "perhaps up to %s; %s",
+			  html_figure(upper, UNIT_BYTES).text, buf_text(text));
+	else if (measured(bytes))
+		html_tile(out, label, figure.text, share, "%s", buf_text(text));
+	buf_free(text);
+}
+
+static void add_peak(struct buf *out, const struct record *record,
+		     const struct memory_headline *memory)
+{
+	struct buf text = { 0 };
+	double share = UNMEASURED;
+
+	if (memory->basis == OF_LARGEST_PROCESS) {
+		buf_puts(&text, "of the largest process alone");
+	} else if (record->ranks.count < (size_t)record->ranks.size) {
+		buf_printf(&text, "of only %zu of %d ranks", record->ranks.count,
+			   record->ranks.size);
+	} else if (measured(memory->share) && !measured(memory->needed)) {
+		describe_limit_share(&text, record);
+		share = memory->share;
+	} else if (memory->basis == OF_RANKS) {
+		buf_printf(&text, "of %zu ranks", record->ranks.count);
+	} else if (memory->basis == OF_PROCESSES) {
+		buf_printf(&text, "largest process %s", metric_text(record, METRIC_MAX_RSS).text);
+	} else {
+		buf_puts(&text, "of the whole job");
+	}
+	add_memory_tile(out, "Peak memory", memory->bytes, memory->upper, share, &text);
+}
+
 static void add_memory(struct buf *out, const struct record *record)
 {
 	struct memory_headline memory = memory_headline(record);
-	struct quantity figure = html_figure(memory.bytes, UNIT_BYTES);
-	const char *label = "Peak memory";
+	struct buf text = { 0 };
 
-	if (!measured(memory.bytes))
-		return;
-	if (memory.basis == OF_LARGEST_PROCESS)
-		html_tile(out, label, figure.text, UNMEASURED, "of the largest process alone");
-	else if (record->ranks.count < (size_t)record->ranks.size)
-		html_tile(out, label, figure.text, UNMEASURED, "of only %zu of %d ranks",
-			  record->ranks.count, record->ranks.size);
-	else if (measured(memory.limit))
-		html_tile(out, label, figure.text, memory.bytes / memory.limit,
-			  "%.0f%% of the %s limit", 100 * memory.bytes / memory.limit,
-			  units_bytes(memory.limit).text);
-	else if (memory.basis == OF_RANKS)
-		html_tile(out, label, figure.text, UNMEASURED, "the ranks' peaks together");
-	else if (memory.basis == OF_PROCESSES)
-		html_tile(out, label, figure.text, UNMEASURED, "largest process %s",
-			  metric_text(record, METRIC_MAX_RSS).text);
-	else
-		html_tile(out, label, figure.text, UNMEASURED, "of the whole job");
+	add_peak(out, record, &memory);
+	describe_limit_share(&text, record);
+	if (text.len == 0)
+		buf_puts(&text, "what the kernel cannot drop");
+	add_memory_tile(out, "Memory needed", memory.needed, memory.needed_upper, memory.share,
+			&text);
+	if (measured(memory.swap))
+		html_tile(out, "Swap", metric_text(record, METRIC_PEAK_SWAP).text, UNMEASURED,
+			  "the most at one time");
 }
 
 static void add_io(struct buf *out, const struct record *record)

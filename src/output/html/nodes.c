@@ -65,7 +65,7 @@ void part_nodes(struct buf *out, const struct record *record)
 	if (ranks->node_count < 2)
 		return;
 	html_heading(out, "Nodes");
-	html_remark(out, "In the order of their names, each with the sum of its ranks.");
+	html_remark(out, "In the order of their names, each with its ranks together.");
 	rank_chart_begin(&charts, out, "Charts over the nodes");
 	rank_chart_draw(&charts, METRIC_CPU, "CPU time", UNIT_SECONDS);
 	rank_chart_draw(&charts, METRIC_PEAK_MEMORY, "Peak memory", UNIT_BYTES);

@@ -4,6 +4,7 @@
 #include "output/text/text.h"
 
 #include "base/quote.h"
+#include "output/view/memory.h"
 #include "output/view/tables.h"
 
 #define MOST_PROGRAMS 15
@@ -22,8 +23,10 @@ static void add_runs(struct lines *lines, const struct record *record)
 	struct summary_row row;
 	struct buf *name;
 
-	for (size_t i = 0; next_run_summary(&row, record, &i) && (name = table_row(&table));) {
+	for (size_t i = 0; next_run_summary(&row, record, &i);) {
 		const struct statistics *all = &row.over_runs;
+		if (memory_figure_is_minor(record, row.figure) || !(name = table_row(&table)))
+			continue;
 		quote_visible(name, row.label);
 		table_cell(&table, "min", all->min, row.format);
 		table_cell(&table, "median", all->median, row.format);
@@ -40,14 +43,16 @@ static struct quantity ratio(double value)
 	return units_printf("%.2f", value);
 }
 
-static void add_ranks(struct lines *lines, const struct ranks *ranks)
+static void add_ranks(struct lines *lines, const struct record *record)
 {
 	struct table table = { 0 };
 	struct summary_row row;
 	struct buf *name;
 
-	for (size_t i = 0; next_rank_summary(&row, ranks, &i) && (name = table_row(&table));) {
+	for (size_t i = 0; next_rank_summary(&row, &record->ranks, &i);) {
 		const struct spread *spread = &row.over_ranks;
+		if (memory_figure_is_minor(record, row.figure) || !(name = table_row(&table)))
+			continue;
 		buf_puts(name, row.label);
 		table_cell(&table, "min", spread->min, row.format);
 		table_cell(&table, "rank", spread->min_rank, table_whole);
@@ -84,7 +89,7 @@ void summary_tables(struct lines *lines, const struct record *record)
 	add_runs(lines, record);
 	if (record->ranks.count < 2)
 		return;
-	add_ranks(lines, &record->ranks);
+	add_ranks(lines, record);
 	add_nodes(lines, &record->ranks);
 }
 

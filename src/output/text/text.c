@@ -4,6 +4,7 @@
 
 #include "base/quote.h"
 #include "output/view/headline.h"
+#include "output/view/memory.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
 #define LONGEST_HEADING 1000
@@ -55,6 +56,46 @@ static void add_cpu(struct lines *lines, const struct record *record)
 	line_end(lines);
 }
 
+static void add_upper_bound(struct lines *lines, double bytes)
+{
+	if (measured(bytes))
+		line_detail(lines, ", ", "perhaps up to %s", units_bytes(bytes).text);
+}
+
+static void add_limit_share(struct lines *lines, const struct record *record)
+{
+	struct buf text = { 0 };
+
+	describe_limit_share(&text, record);
+	if (text.len > 0)
+		line_detail(lines, "; ", "%s", text.data);
+	buf_free(&text);
+}
+
+static void add_peak(struct lines *lines, const struct record *record,
+		     const struct memory_headline *memory)
+{
+	double largest = record->metrics[METRIC_MAX_RSS];
+
+	line_begin(lines, "memory", units_bytes(memory->bytes).text);
+	line_detail(lines, "", "peak");
+	if (memory->basis == OF_LARGEST_PROCESS) {
+		line_detail(lines, " ", "of the largest process; the tree was not sampled");
+	} else if (memory->basis == OF_RANKS) {
+		line_detail(lines, " ", "of %zu ranks", record->ranks.count);
+		largest = ranks_spread(&record->ranks, METRIC_PEAK_MEMORY).max;
+	} else if (memory->basis == OF_PROCESSES) {
+		line_detail(lines, " ", "of %.0f processes",
+			    record->metrics[METRIC_PEAK_PROCESSES]);
+	}
+	add_upper_bound(lines, memory->upper);
+	if (memory->basis == OF_RANKS || memory->basis == OF_PROCESSES)
+		line_detail(lines, "; ", "the largest %s", units_bytes(largest).text);
+	if (!measured(memory->needed))
+		add_limit_share(lines, record);
+	line_end(lines);
+}
+
 static void add_memory(struct lines *lines, const struct record *record)
 {
 	const double *metrics = record->metrics;
@@ -62,23 +103,19 @@ static void add_memory(struct lines *lines, const struct record *record)
 
 	if (!measured(memory.bytes))
 		return;
-	line_begin(lines, "memory", units_bytes(memory.bytes).text);
-	if (memory.basis == OF_LARGEST_PROCESS)
-		line_detail(lines, "", "peak of the largest process; the tree was not sampled");
-	else if (memory.basis == OF_RANKS)
-		line_detail(lines, "", "sum of the ranks' peaks; the largest %s",
-			    units_bytes(ranks_spread(&record->ranks, METRIC_PEAK_MEMORY).max).text);
-	else if (memory.basis == OF_PROCESSES)
-		line_detail(lines, "", "peak of %.0f processes; the largest %s",
-			    metrics[METRIC_PEAK_PROCESSES],
-			    units_bytes(metrics[METRIC_MAX_RSS]).text);
-	else
+	add_peak(lines, record, &memory);
+	if (measured(memory.needed)) {
+		line_begin(lines, "needed", units_bytes(memory.needed).text);
+		line_detail(lines, "", "peak of what the kernel cannot drop");
+		add_upper_bound(lines, memory.needed_upper);
+		add_limit_share(lines, record);
+		line_end(lines);
+	}
+	if (measured(memory.swap)) {
+		line_begin(lines, "swap", units_bytes(memory.swap).text);
 		line_detail(lines, "", "peak");
-	if (measured(memory.limit))
-		line_detail(lines, "; ", "%.0f%% of the %s limit",
-			    100 * memory.bytes / memory.limit, units_bytes(memory.limit).text);
-	line_end(lines);
-
+		line_end(lines);
+	}
 	if (metrics[METRIC_CGROUP_PEAK] >=
 	    (record->limits.memory_bytes > 0 ? 0 : memory.bytes + NOTABLE_BEYOND_TREE)) {
 		line_begin(lines, "cgroup", units_bytes(metrics[METRIC_CGROUP_PEAK]).text);
@@ -257,7 +294,10 @@ static void add_budgets(struct lines *lines, const struct record *record)
 		struct buf text = { 0 };
 		budget_describe(&text, budget, record);
 		line_begin(lines, "budget", NULL);
-		lines_styled(lines, budget_is_met(budget) ? EMPHASIS_NONE : EMPHASIS_ALARM,
+		lines_styled(lines,
+			     !budget_is_met(budget)        ? EMPHASIS_ALARM
+			     : budget_is_uncertain(budget) ? EMPHASIS_STRONG
+							   : EMPHASIS_NONE,
 			     buf_text(&text));
 		line_end(lines);
 		buf_free(&text);

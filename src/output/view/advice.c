@@ -3,11 +3,16 @@
 
 #include "output/view/headline.h"
 
+#include "record/memory_bounds.h"
+
 /* A request is far from the use if half of it would have done. */
 #define FAR 2
 #define HEADROOM 1.2
 /* Savings below this are not worth a line. */
 #define LEAST_SAVING (256 * MIB)
+/* Leaves room for the code, which the needed memory lacks. And --mem=0 would ask for a whole node.
+ */
+#define LEAST_REQUEST (50 * MIB)
 #define SHORTEST_RUN_FOR_CPUS_S 1.0
 
 static double round_up(double value, double step)
@@ -20,9 +25,9 @@ static double round_up(double value, double step)
 /* Rounds up to a figure that someone would type. */
 static double tidy_size(double bytes)
 {
-	return round_up(bytes, bytes > 4.0 * GIB     ? GIB
-			       : bytes > 500.0 * MIB ? 100 * MIB
-						     : 50 * MIB);
+	return round_up(MAX(bytes, LEAST_REQUEST), bytes > 4.0 * GIB     ? GIB
+						   : bytes > 500.0 * MIB ? 100 * MIB
+									 : 50 * MIB);
 }
 
 static void add_mem_option(struct buf *text, double bytes)
@@ -76,11 +81,14 @@ static double highest(const struct record *record, enum metric metric)
 void advice_for_slurm(struct buf *text, const struct record *record)
 {
 	double asked = record->limits.slurm_memory_bytes;
-	double used = highest(record, METRIC_PEAK_MEMORY);
+	double needed = highest(record, METRIC_PEAK_NEEDED);
+	double used = measured(needed) ? needed : highest(record, METRIC_PEAK_MEMORY);
+	bool is_doubtful = record_needed_is_doubtful(record);
 
 	if (!measured(used) || launches_steps(record))
 		return;
-	if (measured(asked) && (record->exit.oom_victim != OOM_NOBODY || used > asked)) {
+	if (measured(asked) &&
+	    (record->exit.oom_victim != OOM_NOBODY || (used > asked && !is_doubtful))) {
 		buf_puts(text, "the job outgrew its memory; try ");
 		add_mem_option(text,
 			       tidy_size(record->exit.oom_victim ? asked * FAR : used * HEADROOM));
@@ -90,9 +98,18 @@ void advice_for_slurm(struct buf *text, const struct record *record)
 	if (record->exit.status != 0)
 		return;
 
-	double fitting =
-		tidy_size(fold(FOLD_MAX, used, highest(record, METRIC_CGROUP_PEAK)) * HEADROOM);
 	double cpus = fitting_cpus(record);
+	if (is_doubtful) {
+		if (cpus > 0)
+			buf_printf(text,
+				   "--cpus-per-task=%.0f would have fitted, with as much memory",
+				   cpus);
+		return;
+	}
+	/* In a record without the needed memory, only the cgroup's peak covers tmpfs files. */
+	if (!measured(needed))
+		used = fold(FOLD_MAX, used, highest(record, METRIC_CGROUP_PEAK));
+	double fitting = tidy_size(used * HEADROOM);
 	if (cpus == 0 && !(fitting * FAR <= asked && asked - fitting >= LEAST_SAVING))
 		return;
 	/* Always, since many sites give memory by the CPU, and fewer CPUs would bring less. */

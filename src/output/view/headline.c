@@ -27,23 +27,6 @@ bool cpu_wait_is_notable(const struct record *record)
 	return wait >= NOTABLE_WAIT_S && wait >= NOTABLE_WAIT * record->metrics[METRIC_WALL];
 }
 
-struct memory_headline memory_headline(const struct record *record)
-{
-	const double *metrics = record->metrics;
-	double limit = record->limits.memory_bytes;
-
-	if (!measured(metrics[METRIC_PEAK_MEMORY]))
-		return (struct memory_headline){ metrics[METRIC_MAX_RSS], OF_LARGEST_PROCESS,
-						 UNMEASURED };
-	return (struct memory_headline){
-		.bytes = metrics[METRIC_PEAK_MEMORY],
-		.basis = record->ranks.count > 1              ? OF_RANKS
-			 : metrics[METRIC_PEAK_PROCESSES] > 1 ? OF_PROCESSES
-							      : OF_ONE_PROCESS,
-		.limit = limit > 0 ? limit : UNMEASURED,
-	};
-}
-
 bool next_warning(struct buf *text, const struct record *record, size_t *cursor)
 {
 	const struct note *notes = record->notes;
@@ -149,6 +132,10 @@ void budget_describe(struct buf *out, const struct budget *budget, const struct 
 		buf_printf(out, "%s ", format(over).text);
 	if (percent >= 0.05 && percent < 1e6)
 		buf_printf(out, "(%s%%) ", units_plain(percent, percent < 10).text);
-	buf_printf(out, "%s its budget of %s", over > 0 ? "over" : "within",
-		   format(budget->most).text);
+	if (budget_is_uncertain(budget))
+		buf_printf(out, "but may have been up to %s, over its budget of %s",
+			   format(budget->upper).text, format(budget->most).text);
+	else
+		buf_printf(out, "%s its budget of %s", over > 0 ? "over" : "within",
+			   format(budget->most).text);
 }

@@ -11,19 +11,6 @@ void describe_busy_cores(struct buf *text, const struct record *record);
 /* True if the wait for a core is long enough to show. */
 bool cpu_wait_is_notable(const struct record *record);
 
-struct memory_headline {
-	double bytes; /* unmeasured if there is nothing to show */
-	enum {
-		OF_LARGEST_PROCESS, /* the tree was not sampled */
-		OF_RANKS,
-		OF_PROCESSES,
-		OF_ONE_PROCESS,
-	} basis;
-	double limit; /* to show its share of; or unmeasured */
-};
-
-struct memory_headline memory_headline(const struct record *record);
-
 /* How a run or a rank ended; nothing if all went well. `record` has the limits. */
 void exit_describe(struct buf *text, const struct exit_info *exit_info,
 		   const struct record *record);

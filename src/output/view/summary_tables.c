@@ -4,6 +4,7 @@
 #include "output/view/tables.h"
 
 #include "output/view/headline.h"
+#include "output/view/memory.h"
 #include "record/figure.h"
 
 bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_t *cursor)
@@ -16,7 +17,7 @@ bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_
 		/* What the ranks of a node all share has no spread over them. */
 		if (info->over_ranks == FOLD_SHARED)
 			continue;
-		*row = (struct summary_row){ info->name, info->label, table_format(info->unit),
+		*row = (struct summary_row){ id, info->name, info->label, table_format(info->unit),
 					     .over_ranks = ranks_spread(ranks, id) };
 		if (row->over_ranks.max > 0)
 			return true;
@@ -27,8 +28,10 @@ bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_
 bool next_run_summary(struct summary_row *row, const struct record *record, size_t *cursor)
 {
 	while (record->series.counted > 1 && *cursor < figure_count(record)) {
-		struct figure figure = figure_at(record, (*cursor)++);
-		*row = (struct summary_row){ figure.name, figure.label, figure_format(figure.name),
+		int number = (int)(*cursor)++;
+		struct figure figure = figure_at(record, number);
+		*row = (struct summary_row){ number, figure.name, figure.label,
+					     figure_format(figure.name),
 					     .over_runs = series_statistics(record, figure.name) };
 		if (row->over_runs.max > 0)
 			return true;
@@ -63,6 +66,9 @@ void node_cells(struct table *table, const struct node *node, bool in_full)
 
 	table_cell(table, "ranks", node->rank_count, table_whole);
 	add_metrics(table, node->metrics, in_full ? full : brief);
+	table_cell(table, "needed",
+		   in_full ? node->metrics[METRIC_PEAK_NEEDED] : notable_needed(node->metrics),
+		   units_bytes);
 }
 
 void describe_rank_exit(struct buf *text, const struct record *record, const struct rank *rank)

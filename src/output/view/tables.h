@@ -24,6 +24,7 @@ void library_call_table(struct table *table, const struct record *record);
 
 /* A figure that is worth a row in a table over ranks or over runs. */
 struct summary_row {
+	int figure; /* its number, which for a metric is that of enum metric */
 	const char *name, *label;
 	table_formatter *format;
 	struct spread over_ranks;

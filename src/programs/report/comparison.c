@@ -33,6 +33,10 @@ static bool warn_of_differences(struct comparison *comparison)
 	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
 	bool ok = warn_of_failed_runs(comparison, 0) && warn_of_failed_runs(comparison, 1);
 
+	for (int side = 0; side < SIDES; side++)
+		if (comparison->sides[side].index.doubtful_peaks > 0)
+			ok &= warn(comparison, "in %c, the peak of memory may be far off",
+				   compare_set_letter(side));
 	if (!comparison->of_totals && !same(a->index.entries->command, b->index.entries->command))
 		ok &= warn(comparison, "the commands differ");
 	if (comparison->of_totals && a->index.count != b->index.count)

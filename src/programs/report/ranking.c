@@ -120,6 +120,8 @@ void ranking_note_coverage(const struct ranking *ranking, ranking_note_callback 
 {
 	note_count(ranking, "ranks", "some never reported, so the figures are too low",
 		   ranking->incomplete_jobs, note, context);
+	note_count(ranking, "memory", "the peak may be far off", ranking->index.doubtful_peaks,
+		   note, context);
 	note_count(ranking, "repeat", "a series counts as one run, of its medians,",
 		   ranking->series, note, context);
 }

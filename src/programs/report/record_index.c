@@ -3,6 +3,7 @@
 #include "programs/report/record_index.h"
 
 #include "base/quote.h"
+#include "record/memory_bounds.h"
 #include "record/record.h"
 
 #include <stdlib.h>
@@ -17,8 +18,8 @@ double record_index_fold(size_t figure, double total, double value)
 {
 	if (figure >= METRIC_COUNT)
 		return fold(FOLD_SUM, total, value);
-	/* Runs that overlap would each count what the whole machine did meanwhile. */
-	if (metric_info[figure].unit == UNIT_PERCENT ||
+	/* Means do not add up, and runs that overlap would each count what the machine did. */
+	if (metric_info[figure].unit == UNIT_PERCENT || figure == METRIC_MEAN_MEMORY ||
 	    metric_info[figure].over_ranks == FOLD_SHARED)
 		return UNMEASURED;
 	return fold(metric_info[figure].over_time == FOLD_MAX ? FOLD_MAX : FOLD_SUM, total, value);
@@ -49,6 +50,7 @@ bool record_index_add(struct record_index *index, const struct record *record, d
 		return false;
 	}
 	index->failures += entry.status != 0;
+	index->doubtful_peaks += record_peak_is_doubtful(record);
 	for (int id = 0; id < METRIC_COUNT; id++)
 		index->totals[id] = record_index_fold(id, index->totals[id], entry.metrics[id]);
 	return true;

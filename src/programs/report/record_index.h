@@ -17,7 +17,7 @@ struct record_index {
 	struct index_entry *entries; /* in the order in which they are to be shown */
 	size_t count;
 	enum metric sorted_by; /* the greatest first; METRIC_COUNT if they are sorted otherwise */
-	size_t failures;
+	size_t failures, doubtful_peaks;
 	/* Sums, but the highest for peaks, and unmeasured where neither means anything. */
 	double totals[METRIC_COUNT];
 };

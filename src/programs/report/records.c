@@ -214,11 +214,13 @@ static void check_budgets(struct report *report, struct record *record, const ch
 	if (!all_met)
 		report->status = MAX(report->status, STATUS_OVER_BUDGET);
 	for (size_t i = 0; i < record->budgets.count; i++) {
-		if (budget_is_met(&record->budgets.list[i]))
+		const struct budget *budget = &record->budgets.list[i];
+		if (budget_is_met(budget) && !budget_is_uncertain(budget))
 			continue;
 		buf_truncate(&text, 0);
-		budget_describe(&text, &record->budgets.list[i], record);
-		report_say(report, STATUS_OVER_BUDGET, "%s: %s", place, buf_text(&text));
+		budget_describe(&text, budget, record);
+		report_say(report, budget_is_met(budget) ? 0 : STATUS_OVER_BUDGET, "%s: %s", place,
+			   buf_text(&text));
 	}
 	if (all_met && record->exit.status != 0)
 		report_say(report, STATUS_OVER_BUDGET,

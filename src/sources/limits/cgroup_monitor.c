@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/scan.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -18,6 +19,9 @@
 #define MOST_OTHERS 64
 /* A cgroup with no limit that already holds more than this is taken for a login session's. */
 #define MOST_HELD_BY_NEW_GROUP (32 * MIB)
+/* What the cgroup held before the run stays in its peak, and must be within one of these. */
+#define MOST_LEFT_OVER (16 * MIB)
+#define MOST_LEFT_OVER_SHARE 0.03
 
 static bool is_listed(const struct pid_list *list, pid_t pid)
 {
@@ -217,19 +221,28 @@ static void record_peak(const struct cgroup_monitor *monitor, struct record *rec
 	if (!alone || !peak_may_be_the_jobs(monitor, record)) {
 		record_note(record, name, REASON_CGROUP_SHARED,
 			    "the job has no memory cgroup to itself");
-	} else if (cgroup_memory_peak(&monitor->cgroup, &bytes) &&
-		   (double)bytes > monitor->peak_before) {
-		/* The kernel's peak is of the cgroup's whole life; if it rose, this run set it. */
-		record_observe(record, METRIC_CGROUP_PEAK, (double)bytes);
-	} else if (cgroup_memory_now(&monitor->cgroup, &bytes)) {
-		record_observe(record, METRIC_CGROUP_PEAK,
-			       fold(FOLD_MAX, monitor->highest, (double)bytes));
-		record_note(record, name, REASON_ESTIMATED,
-			    "sampled: the kernel has no peak of this run alone");
-	} else {
+		return;
+	}
+	/* The kernel's peak is of the cgroup's whole life; if it rose, this run set it. */
+	bool is_exact = cgroup_memory_peak(&monitor->cgroup, &bytes) &&
+			(double)bytes > monitor->peak_before;
+	if (!is_exact && !cgroup_memory_now(&monitor->cgroup, &bytes)) {
 		record_note(record, name, REASON_NO_MEMORY_CONTROLLER,
 			    "the job's cgroup has no memory controller");
+		return;
 	}
+	double peak = is_exact ? (double)bytes : fold(FOLD_MAX, monitor->highest, (double)bytes);
+	if (monitor->held_before > MAX(MOST_LEFT_OVER, MOST_LEFT_OVER_SHARE * peak)) {
+		record_note(record, name, REASON_CGROUP_SHARED,
+			    "the cgroup already held %s before the run, such as earlier jobs' page "
+			    "cache",
+			    units_bytes(monitor->held_before).text);
+		return;
+	}
+	record_observe(record, METRIC_CGROUP_PEAK, peak);
+	if (!is_exact)
+		record_note(record, name, REASON_ESTIMATED,
+			    "sampled: the kernel has no peak of this run alone");
 }
 
 void cgroup_monitor_finish(struct cgroup_monitor *monitor, struct job *job)
