@@ -11,6 +11,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -27,6 +29,9 @@
 #define MIB (1L << 20)
 #define PAGE 4096
 #define STACK_SIZE MIB
+#ifndef MADV_PAGEOUT
+#define MADV_PAGEOUT 21
+#endif
 
 /* Shared by every process of the workload. */
 static struct {
@@ -36,6 +41,8 @@ static struct {
 static _Thread_local char *held;
 static _Thread_local long held_size;
 static int lifeline[2];
+/* Which child of its `fork` or `each` this is, from 0. */
+static long child_number;
 
 static void do_steps(char **words);
 
@@ -52,34 +59,85 @@ static long number(char **args)
 	return strtol(args[0], NULL, 10);
 }
 
-static void touch(long size, char value)
+static void touch(long start, long size, char value)
 {
-	for (long at = 0; at < size; at += PAGE)
+	for (long at = start; at < start + size; at += PAGE)
 		((volatile char *)held)[at] = value;
 }
 
-static void map(long size, int flags)
+static int unlinked_file(const char *directory)
 {
+	char path[64];
+
+	snprintf(path, sizeof(path), "%s/timem-work-XXXXXX", directory);
+	int fd = mkstemp(path);
+	check(fd >= 0 && unlink(path) == 0, path);
+	return fd;
+}
+
+/* No descriptor stays open, so the memory lasts exactly as long as its mappings. */
+static void map(const char *kind, long size)
+{
+	int flags = MAP_SHARED, fd = -1;
+
+	if (strcmp(kind, "private") == 0 || strcmp(kind, "thp") == 0)
+		flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	else if (strcmp(kind, "hugetlb") == 0)
+		flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB;
+	else if (strcmp(kind, "shared") == 0)
+		flags = MAP_SHARED | MAP_ANONYMOUS;
+	else if (strcmp(kind, "memfd") == 0)
+		fd = (int)syscall(SYS_memfd_create, "work", 0);
+	else if (strcmp(kind, "shm") == 0)
+		fd = unlinked_file("/dev/shm");
+	else if (strcmp(kind, "file") == 0)
+		fd = unlinked_file("/var/tmp"); /* /tmp is often a tmpfs */
+	check(fd < 0 || ftruncate(fd, size) == 0, kind);
 	held_size = size;
-	held = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
-	check(held != MAP_FAILED, "mmap");
-	madvise(held, size, MADV_NOHUGEPAGE);
-	touch(size, 1);
+	held = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+	check(held != MAP_FAILED, kind);
+	madvise(held, size, strcmp(kind, "thp") == 0 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	if (fd >= 0)
+		close(fd);
+}
+
+static void step_map(char **args)
+{
+	check(args[1] != NULL, "map");
+	map(args[0], number(args + 1) * MIB);
 }
 
 static void step_hold(char **args)
 {
-	map(number(args) * MIB, MAP_PRIVATE);
+	map("private", number(args) * MIB);
+	touch(0, held_size, 1);
 }
 
 static void step_share(char **args)
 {
-	map(number(args) * MIB, MAP_SHARED);
+	map("shared", number(args) * MIB);
+	touch(0, held_size, 1);
 }
 
 static void step_rewrite(char **args)
 {
-	touch(number(args) * MIB, 2);
+	touch(0, number(args) * MIB, 2);
+}
+
+static void step_part(char **args)
+{
+	touch(child_number * number(args) * MIB, number(args) * MIB, 2);
+}
+
+static void step_scan(char **args)
+{
+	for (long at = 0, size = number(args) * MIB; at < size; at += PAGE)
+		(void)((volatile char *)held)[at];
+}
+
+static void step_pageout(char **args)
+{
+	check(madvise(held, number(args) * MIB, MADV_PAGEOUT) == 0, "pageout");
 }
 
 static void step_free(char **args)
@@ -152,11 +210,29 @@ static void step_await(char **args)
 	check(read(STDIN_FILENO, &byte, 1) >= 0, "stdin");
 }
 
+/* The bitset keeps each arrival from waking hundreds that wait for a later one. */
+static void futex_for_count(int operation, int value, long count)
+{
+	syscall(SYS_futex, &common->arrivals, operation, value, NULL, NULL, 1U << count % 32);
+}
+
 static void step_meet(char **args)
 {
-	__atomic_add_fetch(&common->arrivals, 1, __ATOMIC_SEQ_CST);
-	while (__atomic_load_n(&common->arrivals, __ATOMIC_SEQ_CST) < number(args))
-		usleep(5000);
+	int arrivals = __atomic_add_fetch(&common->arrivals, 1, __ATOMIC_SEQ_CST);
+
+	futex_for_count(FUTEX_WAKE_BITSET, INT_MAX, arrivals);
+	while ((arrivals = __atomic_load_n(&common->arrivals, __ATOMIC_SEQ_CST)) < number(args))
+		futex_for_count(FUTEX_WAIT_BITSET, arrivals, number(args));
+}
+
+static void step_counter(char **args)
+{
+	int fd = open(args[0], O_RDWR | O_CREAT, 0666);
+
+	check(fd >= 0 && ftruncate(fd, PAGE) == 0, args[0]);
+	common = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	check(common != MAP_FAILED, args[0]);
+	close(fd);
 }
 
 static void step_wait(char **args)
@@ -181,26 +257,28 @@ static int run_block(void *block)
 	_exit(0);
 }
 
-static pid_t fork_block(char **block)
+static pid_t fork_block(char **block, long index)
 {
 	pid_t pid = fork();
 
 	check(pid >= 0, "fork");
-	if (pid == 0)
+	if (pid == 0) {
+		child_number = index;
 		run_block(block);
+	}
 	return pid;
 }
 
 static void step_fork(char **args)
 {
 	for (long i = 0; i < number(args); i++)
-		fork_block(args + 2);
+		fork_block(args + 2, i);
 }
 
 static void step_each(char **args)
 {
 	for (long i = 0; i < number(args); i++)
-		waitpid(fork_block(args + 2), NULL, 0);
+		waitpid(fork_block(args + 2, i), NULL, 0);
 }
 
 static void step_clone(char **args)
@@ -340,9 +418,14 @@ static const struct step {
 	void (*run)(char **args);
 	int args, has_block;
 } steps[] = {
-	{ "hold", step_hold, 1, 0 },       /* touch N MiB of new private memory */
-	{ "share", step_share, 1, 0 },     /* the same, but forks write to the same pages */
+	{ "hold", step_hold, 1, 0 },   /* touch N MiB of new private memory */
+	{ "share", step_share, 1, 0 }, /* the same, but forks write to the same pages */
+	/* N MiB, untouched, of: private, thp, hugetlb, shared, memfd, shm or file */
+	{ "map", step_map, 2, 0 },
 	{ "rewrite", step_rewrite, 1, 0 }, /* write to N MiB of the last of those again */
+	{ "part", step_part, 1, 0 },       /* write to the N MiB of it that are this child's */
+	{ "scan", step_scan, 1, 0 },       /* read N MiB of it */
+	{ "pageout", step_pageout, 1, 0 }, /* swap N MiB of it out */
 	{ "free", step_free, 0, 0 },       /* unmap the last of those */
 	{ "spin", step_spin, 1, 0 },       /* use N ms of CPU */
 	{ "sleep", step_sleep, 1, 0 },     /* N ms */
@@ -352,6 +435,7 @@ static const struct step {
 	{ "say", step_say, 1, 0 },         /* print the word and the pid */
 	{ "await", step_await, 0, 0 },     /* a byte of stdin, or its end */
 	{ "meet", step_meet, 1, 0 },       /* until there have been N arrivals in all */
+	{ "counter", step_counter, 1, 0 }, /* count arrivals in this file, as others can */
 	{ "wait", step_wait, 0, 0 },       /* for all children */
 	{ "outlive", step_outlive, 0,
 	  0 },                           /* until all other processes of the workload have ended */

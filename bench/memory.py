@@ -1,0 +1,54 @@
+#!/usr/bin/env python3
+"""How often timem finds the peak memory of random jobs. Those of odd seeds run beside a noisy neighbour."""
+
+import argparse
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from memory_jobs import Outcome, judge, neighbour, tolerance_mib
+
+LEAST_RIGHT = 0.97
+
+
+def is_above_bound(outcome: Outcome) -> bool:
+    return outcome.truth_mib - tolerance_mib(outcome.truth_mib) > outcome.upper_mib
+
+
+def print_totals(label: str, outcomes: list[Outcome]) -> None:
+    counts = [sum(outcome.verdict == verdict for outcome in outcomes) for verdict in ("right", "warned", "silently wrong")]
+    counts.append(sum(outcome.verdict == "right" and outcome.warning is not None for outcome in outcomes))
+    counts.append(sum(map(is_above_bound, outcomes)))
+    print(f"| {label} | {len(outcomes)} | {' | '.join(map(str, counts))} |")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build directory with the tests' workloads")
+    parser.add_argument("--timem", type=Path, help="the program to judge, if not the build's")
+    parser.add_argument("--seeds", default="0-299", metavar="FIRST[-LAST]")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print every job, not only the misses")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    timem = (arguments.timem or build / "timem").resolve()
+    first, _, last = arguments.seeds.partition("-")
+
+    alone: list[Outcome] = []
+    beside: list[Outcome] = []
+    for seed in range(int(first), int(last or first) + 1):
+        with neighbour(build, seed) if seed % 2 else nullcontext():
+            outcome = judge(build, timem, seed)
+        (beside if seed % 2 else alone).append(outcome)
+        if arguments.verbose or outcome.verdict != "right" or is_above_bound(outcome):
+            print(f"seed {seed}, {'beside the neighbour' if seed % 2 else 'alone'}, {outcome}", flush=True)
+
+    print("| | Jobs | Right | Warned | Silently wrong | Right, yet warned | Above the upper bound |\n|---|--:|--:|--:|--:|--:|--:|")
+    print_totals("Alone", alone)
+    print_totals("Beside the neighbour", beside)
+    print_totals("All", alone + beside)
+    verdicts = [outcome.verdict for outcome in alone + beside]
+    return 0 if verdicts.count("right") >= LEAST_RIGHT * len(verdicts) and "silently wrong" not in verdicts else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
