@@ -2,23 +2,30 @@
 """How often timem finds the peak memory of random jobs. Those of odd seeds run beside a noisy neighbour."""
 
 import argparse
+import json
+import subprocess
 import sys
+import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from memory_jobs import Outcome, judge, neighbour, tolerance_mib
+from memory_jobs import WORK, Job, Outcome, judge, make_job, neighbour, running
 
 LEAST_RIGHT = 0.97
 
 
-def is_above_bound(outcome: Outcome) -> bool:
-    return outcome.truth_mib - tolerance_mib(outcome.truth_mib) > outcome.upper_mib
+def measure(build: Path, timem: Path, job: Job) -> Outcome:
+    command = [str(timem), "-q", "--json", "record.json", str(build / WORK), *job.steps.split()]
+    with tempfile.TemporaryDirectory() as scratch, running(command, scratch) as process:
+        if process.wait(timeout=120) != 0:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return judge(build, job, json.loads(Path(scratch, "record.json").read_text()))
 
 
 def print_totals(label: str, outcomes: list[Outcome]) -> None:
     counts = [sum(outcome.verdict == verdict for outcome in outcomes) for verdict in ("right", "warned", "silently wrong")]
     counts.append(sum(outcome.verdict == "right" and outcome.warning is not None for outcome in outcomes))
-    counts.append(sum(map(is_above_bound, outcomes)))
+    counts.append(sum(outcome.is_above_bound for outcome in outcomes))
     print(f"| {label} | {len(outcomes)} | {' | '.join(map(str, counts))} |")
 
 
@@ -37,9 +44,9 @@ def main() -> int:
     beside: list[Outcome] = []
     for seed in range(int(first), int(last or first) + 1):
         with neighbour(build, seed) if seed % 2 else nullcontext():
-            outcome = judge(build, timem, seed)
+            outcome = measure(build, timem, make_job(seed))
         (beside if seed % 2 else alone).append(outcome)
-        if arguments.verbose or outcome.verdict != "right" or is_above_bound(outcome):
+        if arguments.verbose or outcome.verdict != "right" or outcome.is_above_bound:
             print(f"seed {seed}, {'beside the neighbour' if seed % 2 else 'alone'}, {outcome}", flush=True)
 
     print("| | Jobs | Right | Warned | Silently wrong | Right, yet warned | Above the upper bound |\n|---|--:|--:|--:|--:|--:|--:|")

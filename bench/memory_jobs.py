@@ -5,7 +5,6 @@ their memory together. While they hold it, up to four more processes take turns 
 their own, each for 0.2 s or more. The largest of those turns is the peak of the phase.
 """
 
-import json
 import os
 import random
 import signal
@@ -16,6 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 MIB = 1 << 20
 WORK = "tests/workloads/work"
@@ -60,6 +60,10 @@ class Outcome:
     upper_mib: float
     warning: str | None
     steps: str
+
+    @property
+    def is_above_bound(self) -> bool:
+        return self.truth_mib - tolerance_mib(self.truth_mib) > self.upper_mib
 
     def __str__(self) -> str:
         return (f"{self.verdict}: {self.peak_mib:.1f} MiB, at most {self.upper_mib:.1f}, for {self.truth_mib:.1f}; "
@@ -196,16 +200,8 @@ def true_peak_mib(build: Path, job: Job) -> float:
     return root + max(level.mib + level.forks * fork + level.execs * program for level in job.levels)
 
 
-def judge(build: Path, timem: Path, seed: int) -> Outcome:
-    job = make_job(seed)
+def judge(build: Path, job: Job, record: dict[str, Any]) -> Outcome:
     truth = true_peak_mib(build, job)
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [str(timem), "-q", "--json", "record.json", str(build / WORK), *job.steps.split()]
-        with running(command, scratch) as process:
-            if process.wait(timeout=120) != 0:
-                raise subprocess.CalledProcessError(process.returncode, command)
-        record = json.loads(Path(scratch, "record.json").read_text())
-
     peak, upper = ((record["metrics"].get(name) or float("nan")) / MIB
                    for name in ("peak_memory_bytes", "peak_memory_upper_bytes"))
     warning = record["notes"]["peak_memory_bytes"] if "peak_memory_bytes" in record["warnings"] else None

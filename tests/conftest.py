@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parent / "support"))
+# Last, since bench/ and support/ each have a ranks.py.
+sys.path.append(str(Path(__file__).parents[1] / "bench"))
 pytest.register_assert_rewrite("harness")
 import harness
 from skips import pytest_make_collect_report, pytest_runtest_makereport  # pytest finds hooks here

@@ -13,6 +13,12 @@ def peak_while_held(command, expected, *options, **keywords):
                          *options, *command, **keywords)
 
 
+def assert_doubtful_peak(result, truth_mib):
+    """The report warns of the peak, and the truth is within the upper bound."""
+    assert "peak_memory_bytes" in result.record["warnings"] and result.notes["peak_memory_bytes"] in result.err
+    assert result.metrics["peak_memory_upper_bytes"] >= max(result.metrics["peak_memory_bytes"], truth_mib * MIB)
+
+
 PLATEAUS = {
     "four at once": ("fork 4 [ hold 200 await ] wait", 800),
     "shared by forks": ("hold 400 fork 4 [ await ] wait", 400),
@@ -39,7 +45,7 @@ def test_plateau(name, as_user):
     steps, expected = PLATEAUS[name]
     metrics = peak_while_held(work(steps), expected, under=as_user).metrics
     assert_mib(metrics["peak_memory_bytes"], expected)
-    assert metrics["peak_memory_bytes"] >= metrics["max_rss_bytes"]
+    assert metrics["peak_memory_upper_bytes"] >= metrics["peak_memory_bytes"] >= metrics["max_rss_bytes"]
 
 
 BRIEF = {
@@ -57,6 +63,7 @@ def test_brief_job(name):
     metrics = measure(*work(steps)).metrics
     assert_mib(metrics["peak_memory_bytes"], expected)
     assert_mib(metrics["max_rss_bytes"], largest)
+    assert metrics["peak_memory_upper_bytes"] >= metrics["peak_memory_bytes"] >= metrics["mean_memory_bytes"]
 
 
 def test_spike_that_no_sample_sees():
@@ -104,7 +111,7 @@ def test_kernel_without_children_files():
 def test_unreadable_maps_are_noted(as_user):
     result = peak_while_held(work("become private hold 100 fork 2 [ hold 50 await ] wait"), 200, under=as_user)
     assert_mib(result.metrics["peak_memory_bytes"], 200)
-    assert "estimated" in result.notes["peak_memory_bytes"]
+    assert_doubtful_peak(result, 200)
 
 
 def test_without_sampling_the_tree_is_unmeasured():
@@ -122,7 +129,8 @@ def test_virtual_size():
 
 def test_peak_that_no_sample_saw_is_owned_up_to():
     result = measure("--sample-delay", "1h", *work("fork 2 [ hold 100 meet 2 ] wait"))
-    assert "may be low: processes that ended between two samples touched 20" in result.err
+    assert_doubtful_peak(result, 200)
+    assert "perhaps up to" in result.err
 
 
 def test_forks_that_rewrite_are_still_recounted_without_kcmp():

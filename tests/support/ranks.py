@@ -32,11 +32,15 @@ def with_record(result):
     return result
 
 
-def compile_hold(mpi):
-    program = BUILD / "tests" / f"hold-{mpi}"
-    result = run(need(f"mpicc.{mpi}"), SOURCE / "tests" / "programs" / "mpi" / "hold.c", "-o", program)
+def compile_program(name, mpi):
+    program = BUILD / "tests" / f"{name}-{mpi}"
+    result = run(need(f"mpicc.{mpi}"), SOURCE / "tests" / "programs" / "mpi" / f"{name}.c", "-o", program)
     assert result.returncode == 0, result.err
     return program
+
+
+def compile_hold(mpi):
+    return compile_program("hold", mpi)
 
 
 def numbers(record):
