@@ -1,5 +1,6 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
-EXTRA_DIST += bench/accuracy.py bench/cost.py bench/ranks.py bench/records.py bench/slowdown.py
+EXTRA_DIST += bench/accuracy.py bench/cost.py bench/memory.py bench/memory_jobs.py \
+	bench/ranks.py bench/records.py bench/slowdown.py
 
 # Built with the tests, so that a change which breaks them is noticed.
 check_PROGRAMS += bench/regions bench/start
@@ -7,12 +8,16 @@ bench_start_LDADD = librecord.a libbase.a
 bench_regions_CFLAGS = $(WARN_CFLAGS)
 CLEANFILES += prmon.json
 
-.PHONY: bench bench-ranks bench-records bench-regions bench-slowdown bench-start
+.PHONY: bench bench-memory bench-ranks bench-records bench-regions bench-slowdown bench-start
 bench-start: all bench/start
 	bench/start ./timem
 
 bench-slowdown: all
 	$(srcdir)/bench/slowdown.py .
+
+# Half an hour, so not a part of `bench`.  MEMORY_FLAGS is as in '--seeds 10-19 --timem OTHER'.
+bench-memory: all tests/workloads/work
+	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/memory.py . $(MEMORY_FLAGS)
 
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
@@ -28,4 +33,4 @@ bench-regions: all bench/regions
 bench: all tests/workloads/work
 	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-records bench-ranks bench-regions
 	$(srcdir)/bench/accuracy.py .
-	$(srcdir)/bench/cost.py . $(BENCH_FLAGS)
+	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/cost.py . $(BENCH_FLAGS)

@@ -23,13 +23,14 @@
 #define COMMAND "/bin/true"
 #define DEFAULT_ROUNDS 3000
 #define REST_US 1200000
+#define REST_EVERY 150
 #define MOST_WORDS 8
 
 struct contender {
 	const char *label;
 	const char *words[MOST_WORDS];
 	long every; /* a slow one takes part in only one round of so many */
-	bool rests; /* first, until the kernel has put its perf events to sleep */
+	bool rests; /* first, until the kernel has put its perf events to sleep; so does its peer */
 	double target;
 	char path[PATH_MAX];
 	double *wall_us, *cpu_us;
@@ -108,11 +109,19 @@ int main(int argc, char **argv)
 	long rounds = argc > 2 ? strtol(argv[2], NULL, 10) : DEFAULT_ROUNDS;
 	struct contender all[] = {
 		{ "GNU time -f %e", { "time", "-f", "%e", COMMAND }, .every = 1 },
+		{ "GNU time, after a rest",
+		  { "time", "-f", "%e", COMMAND },
+		  .every = REST_EVERY,
+		  .rests = true },
 		{ "bare", { COMMAND }, .every = 1 },
 		{ "timem -f %e", { timem, "-f", "%e", COMMAND }, .every = 1, .target = 1.0 },
-		{ "timem", { timem, COMMAND }, .every = 1, .target = 1.2 },
+		{ "timem", { timem, COMMAND }, .every = 1, .target = 1.0 },
 		{ "timem -qa --json", { timem, "-qa", "--json=/dev/null", COMMAND }, .every = 1 },
-		{ "timem, after a rest", { timem, COMMAND }, .every = 500, .rests = true },
+		{ "timem, after a rest",
+		  { timem, COMMAND },
+		  .every = REST_EVERY,
+		  .rests = true,
+		  .target = 1.5 },
 		{ "perf stat", { "perf", "stat", COMMAND }, .every = 30 },
 		{ "prmon",
 		  { "prmon", "--filename=/dev/null", "--json-summary=prmon.json",
@@ -131,9 +140,10 @@ int main(int argc, char **argv)
 	play(all, count, rounds);
 	printf("%-22s %6s %9s %9s %9s\n", "medians for " COMMAND, "runs", "wall, us", "cpu, us",
 	       "to GNU");
-	double peer_us = statistics_of(all->wall_us, all->count).median;
+	double peer_us = statistics_of(all[0].wall_us, all[0].count).median;
+	double rested_peer_us = statistics_of(all[1].wall_us, all[1].count).median;
 	for (size_t i = 0; i < count; i++) {
-		report(&all[i], peer_us);
+		report(&all[i], all[i].rests ? rested_peer_us : peer_us);
 		free(all[i].wall_us);
 		free(all[i].cpu_us);
 	}
