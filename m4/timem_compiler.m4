@@ -33,6 +33,11 @@ AS_IF([test "$enable_sanitizers" = yes], [
   # A static timem starts sooner, and its smaller size is a lower floor for the command's peak RSS.
   TIMEM_TRY_FLAG([STATIC_LDFLAGS], [-static])
   test "$timem_takes:$enable_static_timem" != no:yes || AC_MSG_ERROR([there is no static libc])
+  # Fewer pages and fewer mappings, for the same reasons.
+  AS_IF([test $timem_takes = yes], [
+    TIMEM_TRY_FLAG([STATIC_LDFLAGS], [-Wl,--gc-sections])
+    TIMEM_TRY_FLAG([STATIC_LDFLAGS], [-Wl,-z,noseparate-code])
+  ])
 ])
 AS_IF([test -n "$STATIC_LDFLAGS"], [TIMEM_SUMMARY_LINE([libc], [static])],
   [TIMEM_SUMMARY_LINE([libc], [shared: timem starts a little slower])])

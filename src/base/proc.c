@@ -5,6 +5,8 @@
 #include "base/scan.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -21,6 +23,10 @@ enum stat_field {
 	STAT_CHILD_SYS,
 	STAT_THREADS = 20,
 	STAT_START = 22,
+	STAT_VIRTUAL_SIZE,
+	STAT_RESIDENT_PAGES,
+	STAT_CODE_ADDRESS = 26,
+	STAT_STACK_ADDRESS = 28,
 	STAT_IGNORED_SIGNALS = 33,
 	STAT_FIELDS
 };
@@ -53,6 +59,11 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
 			      field[STAT_CHILD_USER], field[STAT_CHILD_SYS] },
 		.threads = field[STAT_THREADS],
 		.start_ticks = field[STAT_START],
+		.virtual_size = field[STAT_VIRTUAL_SIZE],
+		.resident_pages = field[STAT_RESIDENT_PAGES],
+		.layout = field[STAT_STACK_ADDRESS]
+				  ? field[STAT_STACK_ADDRESS] ^ field[STAT_CODE_ADDRESS] << 16
+				  : 0,
 	};
 	name++;
 	memcpy(stat->name, name, MIN((size_t)(end - name), sizeof(stat->name) - 1));
@@ -89,17 +100,25 @@ void proc_parse_status(const char *text, struct proc_status *status)
 {
 	const struct keyed_number keys[] = {
 		{ "VmRSS:", &status->resident, KIB },
+		{ "RssShmem:", &status->shared, KIB },
 		{ "VmHWM:", &status->resident_peak, KIB },
 		{ "VmSize:", &status->virtual_size, KIB },
 		{ "VmPeak:", &status->virtual_peak, KIB },
 		{ "RssAnon:", &status->anonymous, KIB },
+		{ "VmSwap:", &status->swap, KIB },
+		{ "VmPTE:", &status->page_tables, KIB },
+		{ "VmLck:", &status->locked, KIB },
+		{ "VmExe:", &status->code, KIB },
+		{ "VmLib:", &status->code, KIB },
 		{ "HugetlbPages:", &status->huge, KIB },
 		{ "voluntary_ctxt_switches:", &status->voluntary_switches, 1 },
 		{ "nonvoluntary_ctxt_switches:", &status->involuntary_switches, 1 },
 	};
 
 	*status = (struct proc_status){ 0 };
-	status->has_memory = add_up_lines(text, keys, COUNT_OF(keys)) & 1;
+	unsigned found = add_up_lines(text, keys, COUNT_OF(keys));
+	status->has_memory = found & 1;
+	status->tells_shared = found & 2;
 }
 
 bool proc_parse_io(const char *text, struct proc_io *io)
@@ -120,6 +139,8 @@ bool proc_parse_smaps(const char *text, struct proc_smaps *smaps)
 	const struct keyed_number keys[] = {
 		{ "Pss:", &smaps->share, KIB },
 		{ "Pss_Anon:", &smaps->anonymous_share, KIB },
+		{ "Pss_Shmem:", &smaps->shared_share, KIB },
+		{ "SwapPss:", &smaps->swap_share, KIB },
 		{ "Rss:", &smaps->resident, KIB },
 		{ "Anonymous:", &smaps->anonymous, KIB },
 		{ "Private_Hugetlb:", &smaps->huge_private, KIB },
@@ -128,10 +149,66 @@ bool proc_parse_smaps(const char *text, struct proc_smaps *smaps)
 
 	*smaps = (struct proc_smaps){ 0 };
 	unsigned found = add_up_lines(text, keys, COUNT_OF(keys));
-	if (!(found & 2))
+	smaps->tells_kinds = found & 2;
+	if (!smaps->tells_kinds)
 		smaps->anonymous_share =
 			excess(smaps->share, excess(smaps->resident, smaps->anonymous));
 	return found & 1;
+}
+
+bool proc_parse_mapping(const char *line, struct proc_mapping *mapping)
+{
+	char *next;
+	uint64_t start = strtoull(line, &next, 16);
+	uint64_t end = *next == '-' ? strtoull(next + 1, &next, 16) : 0;
+	size_t len = strcspn(next, "\n");
+
+	if (end <= start || len < sizeof(" rw-s 0 0:0 0") - 1)
+		return false;
+	*mapping = (struct proc_mapping){ start, end - start, .is_shared = next[4] == 's' };
+	mapping->offset = strtoull(next + 5, &next, 16);
+	unsigned long major = strtoul(next, &next, 16);
+	if (*next != ':')
+		return false;
+	mapping->device = makedev(major, strtoul(next + 1, &next, 16));
+	mapping->inode = strtoull(next, &next, 10);
+	mapping->path = next + strspn(next, " ");
+	return true;
+}
+
+bool proc_parse_vmstat(const char *text, struct proc_vmstat *vmstat)
+{
+	const uint64_t page = getpagesize();
+	const struct keyed_number keys[] = {
+		{ "pgfault ", &vmstat->faults, 1 },
+		{ "nr_anon_pages ", &vmstat->anonymous, page },
+		{ "nr_shmem ", &vmstat->shared, page },
+		{ "nr_mapped ", &vmstat->mapped, page },
+		{ "thp_fault_alloc ", &vmstat->huge_faults, 1 },
+		{ "thp_collapse_alloc ", &vmstat->huge_faults, 1 },
+		{ "pswpout ", &vmstat->swapped_out, page },
+		{ "zswpout ", &vmstat->swapped_out, page },
+	};
+
+	*vmstat = (struct proc_vmstat){ 0 };
+	add_up_lines(text, keys, COUNT_OF(keys));
+	return vmstat->faults > 0 && vmstat->anonymous > 0;
+}
+
+bool proc_parse_hugetlb(const char *text, uint64_t *used)
+{
+	uint64_t all_sizes = 0, total = 0, unused = 0, size = 0;
+	const struct keyed_number keys[] = {
+		{ "Hugetlb:", &all_sizes, KIB },
+		{ "HugePages_Total:", &total, 1 },
+		{ "HugePages_Free:", &unused, 1 },
+		{ "Hugepagesize:", &size, KIB },
+	};
+
+	add_up_lines(text, keys, COUNT_OF(keys));
+	all_sizes = MAX(all_sizes, total * size);
+	*used = excess(all_sizes, unused * size);
+	return all_sizes > 0;
 }
 
 bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched)

@@ -24,6 +24,10 @@ struct proc_stat {
 	struct proc_use own, children;
 	uint64_t threads;
 	uint64_t start_ticks;
+	uint64_t virtual_size, resident_pages;
+	/* From the addresses of its stack and code: a fork keeps it, an exec changes it. 0 if
+	 * hidden. */
+	uint64_t layout;
 };
 
 /* False for a zombie. A main thread that has exited shows as one while the others run on. */
@@ -37,8 +41,10 @@ struct proc_status {
 	bool has_memory; /* false for a zombie, and for a main thread that has exited */
 	uint64_t virtual_size, virtual_peak;
 	uint64_t resident, resident_peak;
-	uint64_t anonymous; /* of `resident`; 0 before Linux 4.5 */
-	uint64_t huge;      /* hugetlb pages, which are not part of `resident` */
+	bool tells_shared;                /* since Linux 4.5; before it, the next two are 0 */
+	uint64_t anonymous, shared;       /* of `resident` */
+	uint64_t huge, swap, page_tables; /* not part of `resident`; `huge` is hugetlb */
+	uint64_t locked, code;            /* of `virtual_size` */
 	uint64_t voluntary_switches, involuntary_switches; /* of one thread */
 };
 
@@ -51,8 +57,26 @@ struct proc_io {
 struct proc_smaps {
 	uint64_t resident, anonymous;
 	uint64_t share;
-	uint64_t anonymous_share; /* of `share`; a lower bound before Linux 5.3 */
+	bool tells_kinds; /* since Linux 5.3; before it, the next two are lower bounds */
+	uint64_t anonymous_share, shared_share; /* of `share` */
+	uint64_t swap_share;
 	uint64_t huge_private, huge_shared;
+};
+
+/* A line of maps. */
+struct proc_mapping {
+	uint64_t address, length, offset;
+	bool is_shared;
+	dev_t device;
+	uint64_t inode;
+	const char *path; /* up to the end of the line */
+};
+
+/* Of the whole machine. Sizes in bytes. */
+struct proc_vmstat {
+	uint64_t faults, huge_faults; /* the second counts transparent huge pages given out */
+	uint64_t anonymous, shared, mapped;
+	uint64_t swapped_out; /* since boot */
 };
 
 struct proc_schedstat {
@@ -69,6 +93,10 @@ void proc_parse_status(const char *text, struct proc_status *status);
 bool proc_parse_io(const char *text, struct proc_io *io);
 /* Takes smaps_rollup, or smaps, whose mappings it adds up. */
 bool proc_parse_smaps(const char *text, struct proc_smaps *smaps);
+bool proc_parse_mapping(const char *line, struct proc_mapping *mapping);
+bool proc_parse_vmstat(const char *text, struct proc_vmstat *vmstat);
+/* Takes meminfo. Gives at least the bytes of hugetlb pages in use; false if there is no pool. */
+bool proc_parse_hugetlb(const char *text, uint64_t *used);
 bool proc_parse_schedstat(const char *text, struct proc_schedstat *sched);
 
 /* Takes net/dev. */

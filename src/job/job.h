@@ -38,6 +38,7 @@ struct job {
 	bool ended;
 	bool is_concluded; /* the measurement has ended, though the command has not */
 	bool tree_is_sampled;
+	bool has_perf_events; /* so that one more costs little */
 	enum {
 		PROC_UNTRIED,
 		PROC_OURS,

@@ -19,6 +19,7 @@ struct plan {
 	bool watched;            /* someone follows the run, so a sample is due every second */
 	bool by_process;         /* spend more, to catch short processes */
 	size_t timeline_rows;
+	struct node_roster *node_roster; /* if the command is one of several ranks; or NULL */
 
 	int64_t timeout; /* or 0 */
 	int64_t kill_after;

@@ -39,7 +39,7 @@ static void list_numbers(const char *path, struct pid_list *out)
 
 bool proc_read_stat(struct proc_reader *reader, pid_t pid, struct proc_stat *stat)
 {
-	return fd_cache_read(&reader->cache, &reader->text, PROC_FILE_STAT, pid, 0) == 0 &&
+	return proc_files_read(NULL, &reader->text, PROC_FILE_STAT, pid, pid) == 0 &&
 	       proc_parse_stat(reader->text.data, stat);
 }
 
@@ -103,7 +103,6 @@ void proc_reader_free(struct proc_reader *reader)
 {
 	free(reader->links);
 	buf_free(&reader->text);
-	fd_cache_free(&reader->cache);
 }
 
 void proc_list_threads(pid_t pid, uint64_t threads, struct pid_list *out)
@@ -134,16 +133,16 @@ static void children_from_full_scan(const struct proc_reader *reader, pid_t pid,
 		pid_list_add(out, reader->links[low].child);
 }
 
-void proc_list_children(struct proc_reader *reader, pid_t pid, const struct pid_list *threads,
-			struct pid_list *out)
+void proc_list_children(struct proc_reader *reader, struct proc_files *files, pid_t pid,
+			const struct pid_list *threads, struct pid_list *out)
 {
 	if (reader->method == CHILDREN_BY_FULL_SCAN) {
 		children_from_full_scan(reader, pid, out);
 		return;
 	}
 	for (size_t i = 0; i < threads->count; i++) {
-		if (fd_cache_read(&reader->cache, &reader->text, PROC_FILE_CHILDREN, pid,
-				  threads->pids[i]) < 0)
+		if (proc_files_read(files, &reader->text, PROC_FILE_CHILDREN, pid,
+				    threads->pids[i]) < 0)
 			continue;
 		const char *cursor = reader->text.data;
 		for (uint64_t child; scan_number(&cursor, &child);)
@@ -165,7 +164,7 @@ void proc_walk_descendants(pid_t root, proc_visitor *visit, void *context)
 		if (!proc_read_stat(&reader, pid, &stat))
 			continue;
 		proc_list_threads(pid, stat.threads, &threads);
-		proc_list_children(&reader, pid, &threads, &queue);
+		proc_list_children(&reader, NULL, pid, &threads, &queue);
 		if (i > 0 && !visit(context, pid, &stat))
 			queue.count = before;
 	}

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "base/proc.h"
-#include "job/fd_cache.h"
+#include "job/proc_files.h"
 
 struct pid_list {
 	pid_t *pids;
@@ -27,7 +27,6 @@ struct proc_reader {
 	} * links;
 	size_t link_count;
 	struct buf text;
-	struct fd_cache cache;
 };
 
 /* Call before each scan. Without `children` files, it reads the parent of every process. */
@@ -44,9 +43,12 @@ pid_t proc_last_pid(struct proc_reader *reader);
 /* Replaces `out` with the threads of a process that has `threads` of them. */
 void proc_list_threads(pid_t pid, uint64_t threads, struct pid_list *out);
 
-/* Adds the children of a process to `out`. Each is listed only under the thread that made it. */
-void proc_list_children(struct proc_reader *reader, pid_t pid, const struct pid_list *threads,
-			struct pid_list *out);
+/*
+ * Adds the children of a process to `out`. Each is listed only under the thread that made it.
+ * `files` may be NULL.
+ */
+void proc_list_children(struct proc_reader *reader, struct proc_files *files, pid_t pid,
+			const struct pid_list *threads, struct pid_list *out);
 
 /*
  * Calls `visit` for each descendant of `root`, parents first. Where it returns false, that

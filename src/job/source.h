@@ -10,10 +10,17 @@
 /* What the sources see at one moment. */
 struct sample {
 	struct row row;
+	bool is_brief;            /* the sampler is short of time: take only what is cheap */
 	bool several;             /* the job is, or has been, more than one process */
 	bool needs_dense_samples; /* a source needs samples every 10 ms */
 	bool changed;             /* processes came or went, or their memory changed */
 	int64_t own_budget_ns;    /* CPU time spent under a budget of the source's own */
+};
+
+/* What the sources say between samples. */
+struct check {
+	int64_t due;  /* for the next check */
+	bool changed; /* as in a sample */
 };
 
 enum source_opening {
@@ -39,8 +46,8 @@ struct source {
 	void (*started)(void *state, struct job *job);
 	/* Every 2 ms to 1 s as a rule, rarer for huge trees, and never with --disable-sampling. */
 	void (*sample)(void *state, struct job *job, struct sample *sample);
-	/* Between samples that are far apart. Sets `wanted` if one should be taken at once. */
-	void (*quick_check)(void *state, struct job *job, bool *wanted);
+	/* After each sample, and when due, unless the user has fixed the rate of samples. */
+	void (*check)(void *state, struct job *job, struct check *check);
 	/* Around the reaping of each of timem's children that belongs to the job. */
 	void (*before_reap)(void *state, struct job *job, pid_t pid);
 	void (*after_reap)(void *state, struct job *job, pid_t pid, const struct rusage *usage);

@@ -36,5 +36,6 @@ libread_a_SOURCES = \
 	src/record/merge/conclude.c \
 	src/record/merge/job.c \
 	src/record/merge/merge.c \
+	src/record/merge/node_memory.c \
 	src/record/merge/oversubscription.c \
 	src/record/merge/timelines.c

@@ -13,6 +13,10 @@ struct binding {
 	char *cpus, *cores;
 };
 
+struct node_memory {
+#include "record/fields/node_memory.def"
+};
+
 struct rank {
 #include "record/fields/rank.def"
 };
@@ -20,6 +24,7 @@ struct rank {
 struct node {
 	char host[HOST_SIZE];
 	int rank_count;
+	bool memory_is_summed; /* from ranks that could not be watched together */
 	double metrics[METRIC_COUNT];
 };
 

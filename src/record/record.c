@@ -32,6 +32,8 @@ void record_init(struct record *record)
 			     .calls.schema = &library_call_schema },
 	};
 	metrics_clear(record->metrics);
+	schema_for_each(&node_memory_schema, field)
+		*(double *)field_at(field, &record->node_memory) = UNMEASURED;
 }
 
 void record_free(struct record *record)

@@ -55,6 +55,7 @@ struct record {
 	struct costs costs;
 	struct preload_data preload;
 	struct ranks ranks;
+	struct node_memory node_memory; /* until the record becomes a rank's */
 	struct series series;
 	struct budgets budgets;
 	struct note *notes;

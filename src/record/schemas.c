@@ -202,6 +202,13 @@ const struct schema thread_schema = SCHEMA(thread_fields);
 static const struct schema binding_schema = SCHEMA_OF(MEMBER(cpus), MEMBER(cores));
 #undef OWNER
 
+#define OWNER struct node_memory
+static const struct field node_memory_fields[] = {
+#include "record/fields/node_memory.def"
+};
+const struct schema node_memory_schema = SCHEMA(node_memory_fields);
+#undef OWNER
+
 #define OWNER struct rank
 static const struct field rank_fields[] = {
 #include "record/fields/rank.def"

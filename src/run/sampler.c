@@ -6,26 +6,25 @@
 #include "job/source.h"
 
 /*
- * A job is sampled densely at its start and whenever it changes; then the interval grows with the
- * time since the last change. The kernel keeps the peak of a lone process, so that needs fewer
- * samples. Between samples that are far apart, a quick check looks for new processes.
+ * Samples follow CPU time and I/O; sources that must see more have checks for it. The interval
+ * grows with the time since the job last changed, and with what a sample costs.
  */
-#define FIRST_INTERVAL (2 * MILLISECOND)
+#define INTERVAL_PER_AGE 2
+#define SHORTEST_DENSE_INTERVAL (2 * MILLISECOND)
+#define LONGEST_DENSE_INTERVAL (10 * MILLISECOND)
 #define QUIET_TIME_PER_INTERVAL 6
-#define LONGEST_INTERVAL (50 * MILLISECOND)
-#define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
 #define QUIET_TIME_PER_LONG_INTERVAL 20
 #define LONGEST_EARLY_INTERVAL (250 * MILLISECOND)
-#define QUIET_TIME_PER_CHECK 40
-#define SHORTEST_CHECK_INTERVAL (125 * MILLISECOND)
-#define LONGEST_CHECK_INTERVAL (LONGEST_INTERVAL_ALONE / 2)
-#define LONGEST_DENSE_INTERVAL (10 * MILLISECOND)
-#define LONGEST_INTERVAL_WATCHED (800 * MILLISECOND)
+#define LONGEST_INTERVAL (100 * MILLISECOND)
+#define LONGEST_INTERVAL_ALONE (750 * MILLISECOND)
+/* Where full samples are further apart than this, brief ones fill the timeline. */
+#define BRIEF_SAMPLE_INTERVAL (800 * MILLISECOND)
 
-/* What routine samples may cost: this much at once, and this share of a core in the long run. */
-#define CPU_BUDGET (200 * MILLISECOND)
-#define SHARE_OF_CORE 0.005
-#define SHARE_OF_CORE_DENSE 0.02
+/* What samples may cost: this much at once, and this share of a core in the long run. */
+#define CPU_BUDGET (20 * MILLISECOND)
+#define CPU_BUDGET_DENSE (200 * MILLISECOND)
+#define SHARE_OF_CORE 0.004
+#define SHARE_OF_CORE_BY_PROCESS 0.02
 
 /* The kernel counts another process's CPU time in ticks, so shorter rows would show noise. */
 #define ROW_S 0.1
@@ -82,13 +81,16 @@ static bool has_anything_to_sample(const struct job *job)
 void sampler_init(struct sampler *sampler, struct job *job, const struct run_observer *observer)
 {
 	const struct plan *plan = job->plan;
-	double share = plan->by_process ? SHARE_OF_CORE_DENSE : SHARE_OF_CORE;
+	double share = plan->by_process ? SHARE_OF_CORE_BY_PROCESS : SHARE_OF_CORE;
+	bool may_be_dense = plan->by_process || plan->attach || plan->needs & NEED_HELPER;
 
 	*sampler = (struct sampler){
 		.observer = observer,
 		.due = NEVER,
+		.brief_sample_due = NEVER,
 		.last_changed = job->start,
-		.budget = cpu_budget_new(CPU_BUDGET, share, job->start),
+		.budget = cpu_budget_new(may_be_dense ? CPU_BUDGET_DENSE : CPU_BUDGET, share,
+					 job->start),
 	};
 	row_clear(&sampler->pending);
 	if (!plan->sampling || !has_anything_to_sample(job))
@@ -98,78 +100,115 @@ void sampler_init(struct sampler *sampler, struct job *job, const struct run_obs
 		emit_first_row(sampler, job);
 }
 
-static int64_t next_interval(struct sampler *sampler, const struct job *job,
-			     const struct sample *sample, int64_t cost, int64_t now)
+static bool has_rows(const struct plan *plan)
 {
-	const struct plan *plan = job->plan;
-
-	if (plan->sample_interval)
-		return plan->sample_interval;
-	if (sample->changed)
-		sampler->last_changed = now;
-
-	int64_t longest = sample->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
-	if (sample->needs_dense_samples || (plan->by_process && sample->several))
-		longest = LONGEST_DENSE_INTERVAL;
-	/* What an attached process uses after its last sample is lost, so keep that small. */
-	if (plan->attach)
-		longest = MIN(longest, MAX(LONGEST_DENSE_INTERVAL, (now - job->start) / 100));
-	int64_t quiet = now - sampler->last_changed;
-	int64_t interval = MAX(MIN(quiet / QUIET_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
-			       quiet / QUIET_TIME_PER_LONG_INTERVAL);
-	interval = MIN(MAX(interval, FIRST_INTERVAL), longest);
-
-	/*
-	 * The less of the budget is left, the nearer the rate comes to one that can be sustained.
-	 * A job that does not change gets half that rate, which saves up for its next change.
-	 */
-	struct cpu_budget *budget = &sampler->budget;
-	budget->left -= cost;
-	double used = 1 - (double)cpu_budget_left(budget, now) / (double)budget->most;
-	double sustainable = (double)cost / budget->share;
-	interval = MAX(interval, (int64_t)(sustainable * MIN(used * used * used, 2)));
-	interval = MAX(interval, (int64_t)MIN(2 * sustainable, (double)quiet / 2));
-	return plan->watched ? MIN(interval, LONGEST_INTERVAL_WATCHED) : interval;
+	return plan->watched || plan->needs & NEED_TIMELINE;
 }
 
-static void take_sample(struct sampler *sampler, struct job *job)
+/* What the job calls for, whatever it costs. */
+static int64_t wanted_interval(const struct sampler *sampler, const struct job *job)
+{
+	int64_t age = sampler->sampled - job->start,
+		quiet = sampler->sampled - sampler->last_changed;
+	bool is_early = has_rows(job->plan) && to_seconds(age) < EARLY_S;
+	int64_t row = (int64_t)((is_early ? EARLY_ROW_S : ROW_S) * SECOND);
+	int64_t shortest = MAX(MIN(INTERVAL_PER_AGE * age, row), SHORTEST_DENSE_INTERVAL);
+	int64_t longest = sampler->several ? LONGEST_INTERVAL : LONGEST_INTERVAL_ALONE;
+
+	if (sampler->is_dense || job->plan->by_process)
+		shortest = SHORTEST_DENSE_INTERVAL;
+	if (sampler->is_dense)
+		longest = LONGEST_DENSE_INTERVAL;
+	/* What an attached process uses after its last sample is lost, so keep that small. */
+	if (job->plan->attach)
+		longest = MIN(longest, MAX(LONGEST_DENSE_INTERVAL, age / 100));
+	int64_t interval = MAX(MIN(quiet / QUIET_TIME_PER_INTERVAL, LONGEST_EARLY_INTERVAL),
+			       quiet / QUIET_TIME_PER_LONG_INTERVAL);
+	return MIN(MAX(interval, shortest), longest);
+}
+
+/*
+ * The less of the budget is left, the nearer the rate comes to one that can be sustained. A job
+ * that does not change gets half that rate, which saves up for its next change.
+ */
+static int64_t affordable_interval(const struct sampler *sampler)
+{
+	const struct cpu_budget *budget = &sampler->budget;
+	double used = 1 - (double)budget->left / (double)budget->most;
+	double sustainable = (double)sampler->sample_cost / budget->share;
+	double quiet = (double)(sampler->sampled - sampler->last_changed);
+
+	return (int64_t)MAX(sustainable * MIN(used * used * used, 2),
+			    MIN(2 * sustainable, quiet / 2));
+}
+
+static void plan_sample(struct sampler *sampler, const struct job *job)
+{
+	sampler->sample_due =
+		sampler->sampled + MAX(wanted_interval(sampler, job), affordable_interval(sampler));
+}
+
+/* Returns its cost. */
+static int64_t take_sample(struct sampler *sampler, struct job *job, bool is_brief)
 {
 	const struct plan *plan = job->plan;
 	int64_t cpu_before = clock_own_cpu(), began = clock_now();
-	struct sample sample = { 0 };
+	struct sample sample = { .is_brief = is_brief };
 
 	row_clear(&sample.row);
 	SOURCES_CALL(job, sample, &sample);
-	int64_t now = clock_now();
 	double time = to_seconds(began - job->start);
 	sample.row.value[COLUMN_TIME] = time;
 	row_merge(&sampler->pending, &sample.row);
 	if (plan->sample_interval ||
 	    time - sampler->row_time_s >= (time < EARLY_S ? EARLY_ROW_S : ROW_S))
 		emit_row(sampler, job);
+	if (sample.changed)
+		sampler->last_changed = began;
+	sampler->several = sample.several;
+	sampler->is_dense = sample.needs_dense_samples || (plan->by_process && sample.several);
+	return clock_own_cpu() - cpu_before - sample.own_budget_ns;
+}
 
-	int64_t cost = clock_own_cpu() - cpu_before - sample.own_budget_ns;
-	int64_t interval = next_interval(sampler, job, &sample, cost, now);
-	/* A fixed rate keeps its phase, but never catches up in a burst. */
-	sampler->sample_due =
-		MAX((plan->sample_interval ? sampler->sample_due : now) + interval, now);
+static void sample_if_due(struct sampler *sampler, struct job *job, int64_t now)
+{
+	bool is_brief = now < sampler->sample_due;
+
+	if (is_brief && now < sampler->brief_sample_due)
+		return;
+	int64_t cost = take_sample(sampler, job, is_brief);
+	if (is_brief) {
+		sampler->brief_sample_cost = cost;
+	} else {
+		sampler->sampled = now;
+		sampler->sample_cost = cost;
+		cpu_budget_left(&sampler->budget, now);
+		sampler->budget.left -= cost;
+		plan_sample(sampler, job);
+	}
+	if (has_rows(job->plan))
+		sampler->brief_sample_due =
+			now + MAX(BRIEF_SAMPLE_INTERVAL,
+				  (int64_t)((double)sampler->brief_sample_cost / SHARE_OF_CORE));
 }
 
 void sampler_step(struct sampler *sampler, struct job *job)
 {
-	bool may_quick_check = !job->plan->sample_interval && sampler->budget.left > 0;
-	bool is_wanted = clock_now() >= sampler->sample_due;
+	struct check check = { .due = NEVER };
 
-	if (!is_wanted && may_quick_check)
-		SOURCES_CALL(job, quick_check, &is_wanted);
-	if (is_wanted)
-		take_sample(sampler, job);
-	/* Waking up is most of what a quick check costs, so those get rarer too. */
-	int64_t now = clock_now();
-	int64_t interval = (now - sampler->last_changed) / QUIET_TIME_PER_CHECK;
-	interval = MIN(MAX(interval, SHORTEST_CHECK_INTERVAL), LONGEST_CHECK_INTERVAL);
-	bool is_far = sampler->sample_due > now + interval + interval / 2;
-	sampler->due = may_quick_check && is_far ? now + interval : sampler->sample_due;
+	if (job->plan->sample_interval) {
+		take_sample(sampler, job, false);
+		/* A fixed rate keeps its phase, but never catches up in a burst. */
+		sampler->due = MAX(sampler->due + job->plan->sample_interval, clock_now());
+		return;
+	}
+	sample_if_due(sampler, job, clock_now());
+	SOURCES_CALL(job, check, &check);
+	if (check.changed) {
+		sampler->last_changed = sampler->sampled;
+		plan_sample(sampler, job);
+	}
+	sampler->due = MIN(MIN(sampler->sample_due, sampler->brief_sample_due), check.due);
 }
 
 void sampler_finish(struct sampler *sampler, struct job *job)

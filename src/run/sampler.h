@@ -8,8 +8,11 @@
 
 struct sampler {
 	const struct run_observer *observer;
-	int64_t due; /* for a sample or a quick check */
-	int64_t sample_due;
+	int64_t due; /* for any of these, or a check */
+	int64_t sample_due, brief_sample_due;
+	int64_t sampled; /* the time of the last full sample */
+	int64_t sample_cost, brief_sample_cost;
+	bool several, is_dense;
 	int64_t last_changed;
 	struct cpu_budget budget;
 	struct row pending; /* the samples since the last row, merged */

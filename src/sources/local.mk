@@ -31,13 +31,25 @@ libsources_a_SOURCES = \
 	src/sources/preload/launch.c \
 	src/sources/preload/preload_source.c \
 	src/sources/preload/thread_monitor.c \
+	src/sources/process/address_space.c \
 	src/sources/process/finalize.c \
 	src/sources/process/io_source.c \
+	src/sources/process/machine_memory.c \
 	src/sources/process/memory.c \
+	src/sources/process/memory_level.c \
+	src/sources/process/memory_peaks.c \
+	src/sources/process/memory_watch.c \
+	src/sources/process/node_source.c \
+	src/sources/process/page_pool.c \
+	src/sources/process/pagemap.c \
 	src/sources/process/process_read.c \
+	src/sources/process/recount.c \
 	src/sources/process/rusage_source.c \
+	src/sources/process/shared_memory.c \
+	src/sources/process/shared_objects.c \
 	src/sources/process/task_clock.c \
 	src/sources/process/tree.c \
+	src/sources/process/tree_memory.c \
 	src/sources/process/tree_monitor.c \
 	src/sources/process/tree_source.c \
 	src/sources/process/unreaped_usage.c

@@ -25,7 +25,7 @@ FUZZ_SHARED = $(libbase_a_SOURCES) $(librecord_a_SOURCES) $(libread_a_SOURCES) \
 	$(libsources_a_SOURCES) $(liboutput_a_SOURCES) $(libcli_a_SOURCES) $(libmeasure_a_SOURCES) \
 	$(timem_report_SOURCES)
 FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN),$(FUZZ_SHARED)) \
-	src/job/fd_cache.c src/job/proc_reader.c src/run/attach.c src/gather/identity.c \
+	src/job/proc_files.c src/job/proc_reader.c src/run/attach.c src/gather/identity.c \
 	src/sources/limits/limits_source.c src/sources/process/task_clock.c \
 	src/programs/probe/kfd.c src/programs/probe/members.c src/programs/probe/visible.c \
 	src/libpreload/modules/symbols.c

@@ -51,7 +51,7 @@ void fuzz_proc(struct input *input)
 	proc_parse_traffic(text, &(struct proc_traffic){ 0 });
 	proc_last_pid(&reader);
 	proc_list_threads(1, 1, &threads);
-	proc_list_children(&reader, 1, &threads, &children);
+	proc_list_children(&reader, NULL, 1, &threads, &children);
 	task_clock_stolen(&clock);
 	free(attach_command_line(1));
 	pid_list_free(&children);

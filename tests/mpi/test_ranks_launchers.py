@@ -19,11 +19,11 @@ each_mpi = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 
 
 def assert_hold(record):
-    """100, 200 and 300 MiB, and what the MPI library needs, which is the same for each rank."""
+    """100, 200 and 300 MiB, and what the MPI library needs, of which the ranks share some."""
     each = [rank["metrics"]["peak_memory_bytes"] / MIB for rank in record["ranks"]]
     own = each[0] - 100
     assert numbers(record) == [0, 1, 2] and 0 < own < 60
-    assert record["metrics"]["peak_memory_bytes"] / MIB == pytest.approx(600 + 3 * own, rel=0.02)
+    assert 598 + own <= record["metrics"]["peak_memory_bytes"] / MIB <= 604 + 3 * own
     assert record["summary"]["peak_memory_bytes"]["max_rank"] == 2
 
 
@@ -135,7 +135,7 @@ def slurm():
     wrapper, hold = shell_words([TIMEM_MPI]), shell_words(work("hold"))
     script = f"""
         set -e
-        srun -n 3 {wrapper} --json plain.json sh -c 'exec {hold} $((100 * ({RANK} + 1)))' 2>plain.log
+        srun -n 3 {wrapper} --json plain.json sh -c 'exec {hold} $((100 * ({RANK} + 1))) counter arrivals meet 3 sleep 300' 2>plain.log
         srun -n 3 --mpi=pmi2 {wrapper} --json pmi2.json true
         srun -n 2 {wrapper} sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>crash.log || echo $? >crash.status
         srun -n 2 sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>/dev/null || echo $? >bare.status

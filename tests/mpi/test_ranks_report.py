@@ -25,24 +25,25 @@ def test_job_of_one_rank():
 
 
 def test_totals_spread_and_nodes():
-    commands = [work(f"hold {30 * (rank + 1)} write {rank} spin {50 * (4 - rank)} sleep 100") for rank in range(4)]
+    commands = [work(f"hold {30 * (rank + 1)} write {rank} spin {50 * (4 - rank)} counter arrivals meet 4 sleep 300") for rank in range(4)]
     result = by_hand(commands, "-i", under=lambda rank: on_host(f"node{rank // 2}"), local_size=2)
     record, each = result.record, lambda name: [rank["metrics"][name] for rank in result.record["ranks"]]
     assert numbers(record) == [0, 1, 2, 3] and record["command"] == list(map(str, commands[0]))
     assert result.metrics["written_bytes"] == 6 * MIB and result.metrics["wall_s"] == max(each("wall_s"))
     assert result.metrics["cpu_s"] == pytest.approx(sum(each("cpu_s"))) and result.metrics["max_rss_bytes"] == max(each("max_rss_bytes"))
-    assert result.metrics["peak_memory_bytes"] == sum(each("peak_memory_bytes"))
+    assert result.metrics["peak_memory_bytes"] == sum(node["metrics"]["peak_memory_bytes"] for node in record["nodes"])
 
     memory, values = record["summary"]["peak_memory_bytes"], each("peak_memory_bytes")
     assert (memory["min"], memory["min_rank"], memory["max"], memory["max_rank"]) == (values[0], 0, values[3], 3)
     assert (memory["mean"], memory["stddev"]) == pytest.approx((statistics.mean(values), statistics.pstdev(values)))
     assert record["summary"]["written_bytes"]["imbalance"] == 2
-    assert [(node["host"], node["ranks"], node["metrics"]["peak_memory_bytes"]) for node in record["nodes"]] == \
-        [("node0", 2, sum(values[:2])), ("node1", 2, sum(values[2:]))]
+    assert [(node["host"], node["ranks"]) for node in record["nodes"]] == [("node0", 2), ("node1", 2)]
+    for node, mib in zip(record["nodes"], [91, 211]):
+        assert_mib(node["metrics"]["peak_memory_bytes"], mib)
     assert result.err.count("timem: ") == 1 and "ranks     4          on 2 nodes" in result.err
     assert re.search(r"0 B +0 +1\.5 MiB +3\.0 MiB +3 +2\.00  wrote\n", result.err)
     assert re.findall(r"^ +(\d) .*(node\d), CPUs", result.err, re.M) == [(str(rank), f"node{rank // 2}") for rank in range(4)]
-    assert os.listdir() == []
+    assert os.listdir() == ["arrivals"]
 
 
 def test_counters_are_summed():

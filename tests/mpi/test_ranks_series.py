@@ -15,7 +15,8 @@ pytestmark = needs_timem_mpi
 
 
 def test_runs_are_merged_one_by_one():
-    script = f"echo >>runs{RANK}; exec {shell_words(work('hold'))} $(($(wc -l <runs{RANK}) * 30))"
+    hold = shell_words(work("counter arrivals hold"))
+    script = f"echo >>runs{RANK}; n=$(wc -l <runs{RANK}); exec {hold} $((n * 30)) meet $((n * 4 - 2)) sleep 300 meet $((n * 4))"
     result = by_hand([["sh", "-c", script]] * 2, "--repeat", 3, "--csv", "runs.csv", "--html", "job.html", "--trace", "job.trace")
     record = result.record
     assert result.status == 0 and [numbers(each) for each in [record, *record["runs"]]] == [[0, 1]] * 4
@@ -39,7 +40,7 @@ def test_series_of_the_job_ends_where_a_ranks_does():
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 def test_budget_is_the_whole_jobs(mpi):
     ranks = ["-n", 2, TIMEM_MPI, "--json", "record.json", "--budget"]
-    result = mpirun(mpi, *ranks, "peak_memory=80M", *work("hold 50"))
+    result = mpirun(mpi, *ranks, "peak_memory=80M", *work("counter arrivals hold 50 meet 2 sleep 300"))
     assert result.status == 123 and result.err.count("over its budget of 80.0 MiB") == 1
     assert mpirun(mpi, *ranks, "peak_memory=120M", *work("hold 50")).status == 0
 

@@ -89,6 +89,7 @@ def test_ranks(needed):
     record = job(4)
     for rank in record["ranks"]:
         rank["metrics"] |= in_bytes(needed=needed)
+        rank["node_memory"] |= in_bytes(peak=400, upper=1200, needed=4 * needed)
     record["metrics"] |= in_bytes(peak=400, upper=1200, needed=4 * needed)
     text = text_of(log("log", record))
     assert "  memory    400.0 MiB  peak of 4 ranks; the largest 100.0 MiB\n" in text

@@ -205,6 +205,7 @@ class TestSavedRecords:
         record = job(10000, missing={77, *range(4000, 4120)})
         ranks = {rank["rank"]: rank for rank in record["ranks"]}
         ranks[6001]["metrics"]["peak_memory_bytes"] = 7 * GIB
+        ranks[6001]["node_memory"]["peak_memory_bytes"] += 5 * GIB
         ranks[1234]["metrics"]["cpu_s"] = 100
         ranks[9000]["exit"] = {"status": 137, "signal": 9}
         page = page_of(record)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from devices import PRIVATE_MOUNTS, Nvidia, after
-from harness import (MIB, NO_LEAK_CHECK, SANITIZED, assert_injected, assert_mib, failing, measure, measure_until,
-                     need_to_work, work)
+from harness import (MIB, NO_LEAK_CHECK, SANITIZED, assert_injected, assert_mib, assert_right_or_warned,
+                     failing, measure, measure_until, need_to_work, work)
 from skips import not_applicable
 
 # The children's copies of their parent's pages show only in their memory maps.
@@ -17,7 +17,10 @@ OPTIONS = ["--timeout", "1h", "--network-stats", "-e", "page-faults", "--preload
 IO = {"read_bytes", "written_bytes"}
 STORAGE = {"disk_read_bytes", "disk_written_bytes"}
 NETWORK = {"network_received_bytes", "network_sent_bytes", "network_loopback_bytes"}
-SAMPLED = {"peak_memory_bytes", "peak_virtual_bytes", "peak_processes", "peak_threads", "cpu_wait_s"}
+# The briefest command has none of these.
+SEEN_RUNNING = {"peak_virtual_bytes", "mean_memory_bytes", "peak_swap_bytes"}
+SAMPLED = SEEN_RUNNING | {"peak_memory_bytes", "peak_memory_upper_bytes", "peak_needed_bytes", "peak_processes",
+                          "peak_threads", "cpu_wait_s"}
 # Whether these can be had depends on the machine.
 UNCERTAIN = {"cgroup_peak_memory_bytes", "cpu_energy_j", "gpu_energy_j"}
 
@@ -71,7 +74,7 @@ def test_only_its_own_figures_are_lost(name):
     result = measure_until(lambda row: math.isnan(row["memory_bytes"]) or row["memory_bytes"] >= 0.99 * PEAK_MIB * MIB,
                            *OPTIONS, *JOB, under=under, env=NO_LEAK_CHECK)
     metrics = result.metrics
-    already = unmeasured(usual.record) - {"peak_virtual_bytes"}
+    already = unmeasured(usual.record) - SEEN_RUNNING
     assert result.returncode == 3 and unmeasured(result.record) == lost | already
     assert "strace" not in under or "(INJECTED)" in Path("trace").read_text()
     assert metrics["cpu_s"] >= 0.04 and metrics["written_bytes"] in (None, 2 * MIB)
@@ -82,12 +85,11 @@ def test_only_its_own_figures_are_lost(name):
     assert "threads" not in lost or "shared memory" in result.notes["helper"]
 
 
-def test_peak_is_qualified_without_any_memory_maps():
+def test_peak_is_right_or_qualified_without_any_memory_maps():
     result = measure_until(lambda row: row["written_bytes"] == 2 * MIB,
-                           *work("hold 40 fork 2 [ rewrite 16 write 1 await ] wait"),
+                           *work("hold 40 fork 2 [ rewrite 16 sleep 300 write 1 await ] wait"),
                            under=without_files("smaps_rollup", "smaps"), env=NO_LEAK_CHECK)
-    assert 40 * MIB <= result.metrics["peak_memory_bytes"] <= (PEAK_MIB + 8) * MIB
-    assert "may be low" in result.notes["peak_memory_bytes"]
+    assert_right_or_warned(result, PEAK_MIB)
 
 
 def test_gpus_without_shared_memory():

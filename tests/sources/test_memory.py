@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import pytest
-from harness import (MIB, NO_LEAK_CHECK, assert_injected, assert_mib, failing, measure, measure_until, need_to_work,
-                     shell_words, work)
+from harness import (BUILD, MIB, NO_LEAK_CHECK, assert_injected, assert_mib, assert_right_or_warned, failing, measure,
+                     measure_until, need_to_work, shell_words, work)
+from memory_jobs import neighbour
 
 
 def peak_while_held(command, expected, *options, **keywords):
@@ -108,10 +109,17 @@ def test_kernel_without_children_files():
     assert '"/proc/1/stat"' in Path("trace").read_text()
 
 
-def test_unreadable_maps_are_noted(as_user):
+def test_private_memory_needs_no_maps(as_user):
     result = peak_while_held(work("become private hold 100 fork 2 [ hold 50 await ] wait"), 200, under=as_user)
     assert_mib(result.metrics["peak_memory_bytes"], 200)
-    assert_doubtful_peak(result, 200)
+
+
+def test_copies_that_nothing_can_show_are_warned_of(as_user):
+    """The maps are closed to timem, and the neighbour spoils the machine's count."""
+    with neighbour(BUILD):
+        result = measure(*work("become private hold 400 fork 1 [ meet 2 ] sleep 500 rewrite 400 sleep 400 meet 2 wait"),
+                         under=as_user)
+    assert_right_or_warned(result, 800)
 
 
 def test_without_sampling_the_tree_is_unmeasured():

@@ -164,6 +164,14 @@ def measure_until(seen, *arguments, under=(), **options):
     return result
 
 
+def assert_right_or_warned(result, truth_mib):
+    if "peak_memory_bytes" in result.record["warnings"]:
+        assert result.metrics["peak_memory_bytes"] <= (1.03 * truth_mib + 4) * MIB
+        assert result.metrics["peak_memory_upper_bytes"] >= truth_mib * MIB
+    else:
+        assert_mib(result.metrics["peak_memory_bytes"], truth_mib)
+
+
 def assert_mib(value, expected):
     """The accuracy that the manual promises for memory."""
     assert abs(value / MIB - expected) <= 0.03 * expected + 4

@@ -3,6 +3,7 @@
 import json
 import random
 from datetime import datetime, timedelta, timezone
+from collections import Counter
 from pathlib import Path
 
 from harness import MIB
@@ -41,6 +42,11 @@ def job(size, per_node=10, missing=()):
               "metrics": {"wall_s": noise.uniform(598, 600), "cpu_s": noise.uniform(540, 590),
                           "peak_memory_bytes": int(noise.uniform(1.9, 2) * GIB)}}
              for n in range(size) if n not in missing]
+    held = Counter()
+    for rank in ranks:
+        held[rank["host"]] += rank["metrics"]["peak_memory_bytes"]
+    for rank in ranks:
+        rank["node_memory"] = {"roster": 1, "watched_s": 600, "peak_memory_bytes": held[rank["host"]]}
     totals = {name: sum(rank["metrics"][name] for rank in ranks) for name in ("cpu_s", "peak_memory_bytes")}
     return sketch(600, metrics={**totals, "cpu_percent": totals["cpu_s"] / 6}, size=size, ranks=ranks,
                   timeline=steady(600, 50, len(ranks) * 0.94, memory_bytes=totals["peak_memory_bytes"]))

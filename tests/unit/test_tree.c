@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "sources/process/memory.h"
+#include "sources/process/recount.h"
 #include "unit.h"
 
 #include <unistd.h>
@@ -12,7 +12,7 @@ static struct process *scan_self(struct tree *tree)
 
 	*tree = (struct tree){ .excluded = &none };
 	tree_add(tree, getpid());
-	tree_scan(tree, 1);
+	tree_scan(tree, SCAN_FULL, 1);
 	return tree_find(tree, getpid());
 }
 
@@ -22,16 +22,16 @@ TEST(same_pid_with_a_new_start_time_is_a_new_process)
 	struct process *self = scan_self(&tree);
 
 	assert_int_equal(self->presence, PROCESS_NEW);
-	tree_scan(&tree, 2);
+	tree_scan(&tree, SCAN_FULL, 2);
 	assert_int_equal(self->presence, PROCESS_ACTIVE);
 	self->stat.start_ticks--;
-	tree_scan(&tree, 3);
+	tree_scan(&tree, SCAN_FULL, 3);
 	assert_int_equal(self->presence, PROCESS_GONE);
-	tree_scan(&tree, 4);
+	tree_scan(&tree, SCAN_FULL, 4);
 	assert_null(tree_find(&tree, getpid()));
 
 	tree_add(&tree, getpid());
-	tree_scan(&tree, 5);
+	tree_scan(&tree, SCAN_FULL, 5);
 	assert_int_equal(tree_find(&tree, getpid())->first_seen, 5);
 	tree_free(&tree);
 }
@@ -43,18 +43,20 @@ static bool give_up(void *answer)
 
 TEST(full_smaps_agrees_with_the_rollup)
 {
-	struct memory with = { 0 }, without = { .lacks_rollup = true };
+	struct recount with = { 0 }, without = { .lacks_rollup = true };
+	struct memory memory = { 0 };
 	struct tree tree;
 	struct process *self = scan_self(&tree);
+	const struct pages *anonymous = &self->memory.of[PAGES_ANONYMOUS];
 
-	memory_update(&with, &tree);
-	assert_false(memory_recount(&with, &tree, give_up, self));
-	assert_true(memory_recount(&without, &tree, give_up, NULL));
-	double from_smaps = (double)(self->memory.anonymous_share + self->memory.mapped_share);
-	assert_true(self->memory.recounted && from_smaps > 0);
-	assert_true(memory_recount(&with, &tree, give_up, NULL));
-	assert_close((double)(self->memory.anonymous_share + self->memory.mapped_share), from_smaps,
-		     MIB);
+	memory_update(&memory, &tree, &(struct memory_faults){ 0 });
+	assert_false(recount_memory(&with, &memory, &tree, give_up, self));
+	assert_true(recount_memory(&without, &memory, &tree, give_up, NULL));
+	double from_smaps = (double)anonymous->share;
+	assert_true(anonymous->pool->is_recounted && from_smaps > 0);
+	assert_true(recount_memory(&with, &memory, &tree, give_up, NULL));
+	assert_close((double)anonymous->share, from_smaps, MIB);
+	page_pools_free(&memory.pools);
 	tree_free(&tree);
 }
 

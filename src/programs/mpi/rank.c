@@ -10,6 +10,7 @@
 #include "gather/detect.h"
 #include "gather/finalize.h"
 #include "gather/gather.h"
+#include "job/node_roster.h"
 #include "output/text/text.h"
 #include "output/view/headline.h"
 #include "programs/mpi/job_outputs.h"
@@ -204,9 +205,12 @@ static void finish_rank(struct rank_run *run)
 static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 {
 	struct run_observer observer = { .context = rank, .started = on_started, .row = on_row };
+	struct options options = *rank->options;
 	struct repeat repeat = {
-		rank->options, &rank->signals, &observer, { after_run_of_series, rank }
+		&options, &rank->signals, &observer, { after_run_of_series, rank }
 	};
+	const struct spool_dir *rendezvous = &rank->gather.rendezvous.dir;
+	struct node_roster roster;
 	struct cpuset cpus;
 
 	rank->looks_for_mpi = rank->options->out.is_series && detect_launcher_of_mpi();
@@ -220,7 +224,12 @@ static int measure(struct rank_run *rank, int *fatal_signal, struct error *err)
 		observer.concluded_early = on_finalize;
 	}
 	gather_begin(&rank->gather);
-	if (repeat_run(&repeat, &rank->own, err) < 0) {
+	if (rendezvous->is_open && node_roster_open(&roster, rendezvous->fd))
+		options.plan.node_roster = &roster;
+	int result = repeat_run(&repeat, &rank->own, err);
+	if (options.plan.node_roster)
+		node_roster_close(&roster);
+	if (result < 0) {
 		gather_withdraw(&rank->gather);
 		return -1;
 	}

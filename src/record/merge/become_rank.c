@@ -38,6 +38,7 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		.mpi_s = time_in_mpi(&record->preload.calls),
 		.counters = calloc(record->counter_count + 1, sizeof(*rank->counters)),
 		.binding.cpus = cpus,
+		.node_memory = record->node_memory,
 	};
 	memcpy(rank->host, record->host, sizeof(rank->host));
 	memcpy(rank->metrics, record->metrics, sizeof(rank->metrics));

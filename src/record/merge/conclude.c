@@ -14,10 +14,14 @@ static int by_rank(const void *left, const void *right)
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static int by_host(const void *left, const void *right)
+static int by_host_and_roster(const void *left, const void *right)
 {
 	const struct rank *a = left, *b = right;
-	return strcmp(a->host, b->host);
+	double first = fold(FOLD_MAX, -1, a->node_memory.roster);
+	double second = fold(FOLD_MAX, -1, b->node_memory.roster);
+	int order = strcmp(a->host, b->host);
+
+	return order ? order : (first > second) - (first < second);
 }
 
 static int compare_hosts(const void *left, const void *right)
@@ -41,7 +45,7 @@ static double find_nodes(struct ranks *ranks)
 	struct cpuset bound;
 	double cpus = 0;
 
-	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_host);
+	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_host_and_roster);
 	ranks->node_count = 0;
 	for (size_t first = 0, end; first < ranks->count; first = end) {
 		struct node *node = APPEND(ranks->nodes, ranks->node_count, (struct node){ 0 });
@@ -56,6 +60,7 @@ static double find_nodes(struct ranks *ranks)
 			cpuset_add_list(&bound, ranks->list[end].binding.cpus);
 		}
 		node->rank_count = (int)(end - first);
+		merge_node_memory(node, &ranks->list[first]);
 		node->metrics[METRIC_GPU_ENERGY] = UNMEASURED;
 		cpus += cpuset_count(&bound) > 0 ? (double)cpuset_count(&bound) : UNMEASURED;
 	}
@@ -121,6 +126,25 @@ static void note_gaps_in_sums(struct record *job)
 	}
 }
 
+static void conclude_memory(struct record *job)
+{
+	double peak = job->metrics[METRIC_PEAK_MEMORY];
+
+	for (size_t i = 0; i < job->ranks.node_count; i++) {
+		if (job->ranks.nodes[i].memory_is_summed) {
+			record_warn(job, metric_info[METRIC_PEAK_MEMORY].name, REASON_ESTIMATED,
+				    "the sum of the ranks' peaks, since they could not be watched "
+				    "together");
+			break;
+		}
+	}
+	/* The sum of the ranks' timelines counts the pages that they share many times. */
+	for (size_t i = 0; i < job->timeline.count; i++) {
+		double *level = &job->timeline.rows[i].value[COLUMN_MEMORY];
+		*level = *level > peak ? peak : *level;
+	}
+}
+
 /* Returns the CPUs to which the ranks were bound. */
 static double group_ranks(struct record *job)
 {
@@ -160,6 +184,7 @@ void merge_conclude(struct record *job)
 					 LIMIT_NONE, measured(cpus) ? LIMIT_AFFINITY : LIMIT_NONE,
 					 UNMEASURED, UNMEASURED };
 	job->exit = (ranks->failed_rank ? ranks->failed_rank : ranks->list)->exit;
+	conclude_memory(job);
 	note_gaps_in_sums(job);
 	costs_sort(&job->costs);
 	record_explain(job, ~0U, REASON_NOT_REQUESTED, "not measured");

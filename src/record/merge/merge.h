@@ -28,6 +28,9 @@ void merge_reopen(struct record *job);
 /* Warns if the ranks of any node, or their threads, had fewer cores than they could use. */
 void warn_of_oversubscription(struct record *job);
 
+/* Sets the node's figures of memory from its ranks, which are in the order of their rosters. */
+void merge_node_memory(struct node *node, const struct rank *ranks);
+
 /* For merge_records. */
 void merge_timelines(struct timeline *job, const struct timeline *part, struct merge_scope scope);
 

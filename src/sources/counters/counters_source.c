@@ -112,8 +112,10 @@ static void open_counters(struct counters_state *state, struct job *job)
 		counter_set_attach(&state->set, job->command, &job->excluded);
 	else
 		counter_set_open(&state->set);
-	for (struct event *event = events; event < end; event++)
+	for (struct event *event = events; event < end; event++) {
 		check_terms(state, job, event);
+		job->has_perf_events |= event->status == EVENT_FOUND;
+	}
 }
 
 static void counters_close(void *context, struct job *job UNUSED)

@@ -4,7 +4,6 @@
 #include "sources/process/tree_monitor.h"
 
 #include "base/clock.h"
-#include "base/units.h"
 
 /* A figure that may be off by more than this gets a note. */
 #define TOLERANCE 0.03
@@ -15,8 +14,6 @@
 #define CLOCK_AGREEMENT_S 0.01
 /* Steal time is counted in ticks, and timem does not follow it from the very start. */
 #define STEAL_SLACK_S 0.04
-/* The text report warns of an uncertainty in the peak from this size. */
-#define NOTABLE_DOUBT (64 * MIB)
 
 static const char *name_of(enum metric metric)
 {
@@ -86,31 +83,8 @@ static void estimate_cpu_wait(const struct tree *tree, struct record *record)
 			    100 * coverage);
 }
 
-static bool may_exceed(uint64_t bound, double peak)
+static void note_peaks(const struct tree_monitor *monitor, struct record *record)
 {
-	return (double)bound > peak * (1 + TOLERANCE) + 4 * MIB;
-}
-
-static void note_memory_limits(const struct tree_monitor *monitor, struct record *record)
-{
-	const char *name = name_of(METRIC_PEAK_MEMORY);
-	double peak = record->metrics[METRIC_PEAK_MEMORY];
-
-	if (monitor->memory.refused)
-		record_add_note(record,
-				may_exceed(monitor->plain_sum, peak) &&
-					(double)monitor->plain_sum > peak + NOTABLE_DOUBT,
-				name, REASON_LOWER_BOUND,
-				"estimated, and may be low: some processes do not let "
-				"their memory maps be read");
-	else if (may_exceed(monitor->upper_bound, peak))
-		record_note(record, name, REASON_ESTIMATED,
-			    "estimated: shared pages changed faster than they could be recounted");
-	if (may_exceed(monitor->unseen_bound, peak))
-		record_add_note(record, monitor->unseen_bytes > NOTABLE_DOUBT, name,
-				REASON_LOWER_BOUND,
-				"may be low: processes that ended between two samples touched %s",
-				units_bytes((double)monitor->unseen_bytes).text);
 	if (!monitor->saw_running) {
 		const char *why = "the command ended before the first sample";
 		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,
@@ -118,6 +92,11 @@ static void note_memory_limits(const struct tree_monitor *monitor, struct record
 		record_note(record, name_of(METRIC_PEAK_THREADS), REASON_LOWER_BOUND,
 			    "a lower bound: %s", why);
 		record_note(record, name_of(METRIC_PEAK_VIRTUAL), REASON_ENDED_EARLY, "%s", why);
+	} else if ((double)monitor->most_processes >
+		   (double)monitor->peak_processes * (1 + TOLERANCE)) {
+		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,
+			    "a lower bound: up to %llu may have lived at once between two scans",
+			    (unsigned long long)monitor->most_processes);
 	}
 }
 
@@ -153,9 +132,9 @@ static void note_attached(struct record *record)
 			    "a lower bound: of main threads only");
 }
 
-void tree_finalize(const struct tree_monitor *monitor, struct job *job,
-		   const struct task_clock *clock)
+void tree_finalize(struct tree_monitor *monitor, const struct task_clock *clock)
 {
+	const struct job *job = monitor->job;
 	struct record *record = job->record;
 
 	if (job->plan->attach) {
@@ -170,6 +149,9 @@ void tree_finalize(const struct tree_monitor *monitor, struct job *job,
 			    "some could not be seen in /proc; their memory is missing");
 	if (job->tree_is_sampled) {
 		estimate_cpu_wait(&monitor->tree, record);
-		note_memory_limits(monitor, record);
+		struct memory_ending ending = { job->end, record_whole(record, METRIC_MAX_RSS, 1),
+						.is_one_process = !monitor->several };
+		tree_memory_record(&monitor->memory, &ending, record);
+		note_peaks(monitor, record);
 	}
 }

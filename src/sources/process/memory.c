@@ -2,305 +2,294 @@
 
 #include "sources/process/memory.h"
 
-#include "base/file.h"
+#include "sources/process/address_space.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-/* Doubt below both of these is not worth a recount. */
-#define NEGLIGIBLE_BYTES MIB
-#define NEGLIGIBLE_PARTS 100
+/* A fault on a file maps this many pages around it. */
+#define FAULT_AROUND 16
+/* A program's files hold about as much constant data as code. */
+#define FILE_BYTES_PER_CODE_BYTE 2
+/* The family of processes that hide their layout from birth. */
+#define HIDDEN_FAMILY 1
 
-#define KCMP_ADDRESS_SPACE 1
-#define NEAR_ENTRIES 8
-
-static bool has_same_sizes(const struct process *child, const struct process *parent)
+uint64_t memory_anonymous_part(uint64_t rise, uint64_t faulted)
 {
-	return child->status.virtual_size == parent->status.virtual_size &&
-	       excess(child->status.resident, child->status.anonymous) ==
-		       excess(parent->status.resident, parent->status.anonymous);
+	return MIN(rise, excess(FAULT_AROUND * faulted, rise) / (FAULT_AROUND - 1));
 }
 
-/* Containers often forbid kcmp. Then only a vfork shows: a blocked parent of the very same size. */
-static bool looks_like_vfork(const struct process *child, const struct process *parent)
+static uint64_t faulted_bytes(uint64_t faults, uint64_t huge_bytes)
 {
-	return child->stat.parent == parent->pid &&
-	       (parent->stat.state == 'D' || parent->stat.threads > 1) &&
-	       has_same_sizes(child, parent);
+	uint64_t page = getpagesize();
+
+	/* A huge page takes the place of one page table. */
+	return faults * page + MIN(huge_bytes, faults * page * (page / sizeof(uint64_t)));
 }
 
-/*
- * A recount would count a vfork child's memory twice. The sizes need not match: the parent may have
- * been read before the vfork, or before the child touched another page, or not be blocked yet.
- */
-static bool may_be_vfork(const struct tree *tree, const struct process *process)
+static uint64_t total_size(const struct process_memory *own)
 {
-	const struct process *parent = tree_find(tree, process->stat.parent);
-
-	return process->space_is_guessed && process->stat.forked_only && parent &&
-	       (process->presence == PROCESS_NEW || parent->stat.state == 'D' ||
-		(parent->stat.state == 'R' && has_same_sizes(process, parent)));
+	return own->resident + own->of[PAGES_HUGETLB].size;
 }
 
-/* A vfork child, or any clone with CLONE_VM, shows its parent's memory as its own. */
-static bool same_space(struct process *process, const struct process *other)
+static bool has_new_space(const struct process *process)
 {
-	if (!process_is_running(other) || !other->status.has_memory)
-		return false;
-	long order = syscall(SYS_kcmp, process->live_thread, other->live_thread, KCMP_ADDRESS_SPACE,
-			     0, 0);
-	process->space_is_guessed |= order < 0;
-	return order < 0 ? looks_like_vfork(process, other) : order == 0;
+	const struct process_memory *own = &process->memory;
+
+	return process->presence == PROCESS_NEW || own->borrowed ||
+	       own->forked_only != process->stat.forked_only ||
+	       (process->stat.layout && process->stat.layout != own->layout);
 }
 
-static bool lends_to(struct process *lender, struct process *process)
+/* The parent, if the process is a fork of it, and it has not called exec since. */
+static struct process *fork_parent(const struct tree *tree, const struct process *process)
 {
-	if (!lender || lender >= process || !same_space(process, lender))
-		return false;
-	lender->memory.shares_space = true;
-	return true;
+	struct process *parent = tree_find(tree, process->stat.parent);
+	uint64_t layout = process->stat.layout;
+
+	if (!process->stat.forked_only || !parent || !process_has_memory(parent))
+		return NULL;
+	return !layout || !parent->stat.layout || layout == parent->stat.layout ? parent : NULL;
 }
 
-static bool is_borrowed(struct tree *tree, struct process *process)
+/* A fork owns no more than it has faulted in, and no more than it has above its parent. */
+static uint64_t inherited_bytes(const struct process *process, const struct process *parent)
 {
-	if (!process->stat.forked_only)
-		return false;
-	if (lends_to(tree_find(tree, process->stat.parent), process))
-		return true;
-	/* Clones whose parent ended before they were seen sit close together in the table. */
-	if (!process->memory.shares_space) {
-		size_t index = process - tree->processes;
-		for (struct process *other = process - MIN(index, NEAR_ENTRIES); other < process;
-		     other++)
-			if (other->stat.forked_only && !other->memory.borrowed &&
-			    lends_to(other, process))
-				return true;
-		return false;
-	}
-	/* The process that counted its address space has exited or called exec; try the others. */
-	for (struct process *other = tree->processes; other < process; other++)
-		if (other->memory.shares_space && !other->memory.borrowed &&
-		    lends_to(other, process))
-			return true;
-	return false;
-}
+	uint64_t size = process->status.anonymous;
+	uint64_t not_faulted = excess(size, process_faults(process) * getpagesize());
 
-static struct process_memory read_memory(const struct process *process)
-{
-	const struct proc_status *status = &process->status;
-
-	return (struct process_memory){
-		.anonymous = status->anonymous,
-		.mapped = excess(status->resident, status->anonymous) + status->huge,
-		.resident_peak = status->resident_peak,
-		.faults = process->stat.own.minor_faults + process->stat.own.major_faults,
-		.forked_only = process->stat.forked_only,
-		.largest = process->memory.largest,
-		.shares_space = process->memory.shares_space,
-	};
+	if (!parent)
+		return size;
+	/* Huge pages take few faults, but it inherited no more than its parent ever had. */
+	return MIN(MAX(MIN(parent->status.anonymous, size), not_faulted),
+		   MAX(parent->memory.largest, parent->status.resident_peak));
 }
 
 /* What a process is taken to have started from, when first seen in its address space. */
-static struct process_memory starting_point(struct tree *tree, const struct process *process,
-					    const struct process_memory *now)
+static void start_space(struct tree *tree, struct process *process)
 {
-	const struct process *parent = tree_find(tree, process->stat.parent);
-	uint64_t inherited = now->anonymous;
+	const struct process *parent = fork_parent(tree, process);
+	struct process_memory *own = &process->memory;
+	uint64_t layout = process->stat.layout;
+	bool forked = process->stat.forked_only;
 
-	if (!now->forked_only)
-		return (struct process_memory){ 0 };
-	/* A fork owns no more than it has faulted in, and no more than it has above its parent. */
-	if (parent && parent->status.has_memory)
-		inherited = MAX(MIN(parent->status.anonymous, now->anonymous),
-				excess(now->anonymous, now->faults * getpagesize()));
-	/* Huge pages take few faults, but it inherited no more than its parent ever had. */
-	if (parent && parent->status.has_memory && parent->memory.largest > 0)
-		inherited =
-			MIN(inherited, MAX(parent->memory.largest, parent->status.resident_peak));
-	return (struct process_memory){ .anonymous = inherited,
-					.resident_peak = now->resident_peak };
+	*own = (struct process_memory){
+		.largest = own->largest,
+		.faults = own->faults,
+		.layout = layout,
+		.family = layout ? layout : HIDDEN_FAMILY,
+		.forked_only = forked,
+		.has_forked = own->has_forked,
+		.shares_space = own->shares_space,
+	};
+	if (forked || (process->predates_attach && process->presence == PROCESS_NEW))
+		own->resident_peak = process->status.resident_peak;
+	if (!forked)
+		return;
+	struct pages *anonymous = &own->of[PAGES_ANONYMOUS];
+	anonymous->size = own->resident = inherited_bytes(process, parent);
+	if (parent) {
+		own->family = parent->memory.family;
+	} else {
+		/* The process that faulted them in may never have been seen. */
+		anonymous->added = anonymous->size;
+	}
 }
 
-/* Updates the shares by the rules of memory.h. Returns the doubt that this adds. */
-static uint64_t carry_forward(const struct process_memory *old, struct process_memory *now)
+/* Of the pages that it has gained, `own` are surely new; at most `fresh` of all its pages are. */
+static void carry_forward(struct memory *memory, struct process *process, enum page_kind kind,
+			  uint64_t size, uint64_t own, uint64_t fresh)
 {
-	uint64_t gained = excess(now->anonymous, old->anonymous);
-	uint64_t lost = excess(old->anonymous, now->anonymous);
-	uint64_t unmapped = excess(old->mapped, now->mapped);
-	uint64_t faulted = excess(now->faults, old->faults) * getpagesize();
+	struct pages *pages = &process->memory.of[kind];
+	bool by_family = kind == PAGES_ANONYMOUS || kind == PAGES_SWAP;
+	uint64_t added = pages->added + MAX(fresh, excess(size, pages->size));
 
-	now->anonymous_share = excess(old->anonymous_share + gained, lost);
-	now->mapped_share = excess(old->mapped_share, unmapped);
-	return excess(faulted, gained) + lost + unmapped + excess(now->mapped, old->mapped);
+	if (size == 0) {
+		*pages = (struct pages){ 0 };
+		return;
+	}
+	if (!pages->pool)
+		pages->pool = page_pools_find(&memory->pools, kind,
+					      by_family ? process->memory.family : 0);
+	/* What it had added is its child's too, and stays if it ends. */
+	if (kind == PAGES_ANONYMOUS && process->memory.has_forked && pages->pool) {
+		pages->pool->base += added;
+		added = 0;
+	}
+	pages->share = excess(pages->share + own, excess(pages->size, size));
+	pages->added = MIN(added, size);
+	pages->size = size;
 }
 
-/* A process's memory before an update, and the peak that it has reached since. */
-struct memory_change {
-	struct process_memory old;
-	uint64_t spike;
+static void read_pages(struct memory *memory, struct process *process, uint64_t faulted)
+{
+	const struct proc_status *status = &process->status;
+	struct process_memory *own = &process->memory;
+	/* A page that comes back from swap may be shared. */
+	uint64_t swapped_in = excess(own->of[PAGES_SWAP].size, status->swap);
+	uint64_t gained = excess(status->anonymous, own->of[PAGES_ANONYMOUS].size + swapped_in);
+
+	own->shared = excess(status->shared, process->holds.private_resident);
+	carry_forward(memory, process, PAGES_ANONYMOUS, status->anonymous, gained, faulted);
+	carry_forward(memory, process, PAGES_SWAP, status->swap, 0, 0);
+	carry_forward(memory, process, PAGES_FILE,
+		      excess(status->resident, status->anonymous + own->shared), 0, 0);
+	carry_forward(memory, process, PAGES_HUGETLB, status->huge, 0, 0);
+	own->resident = status->resident;
+	own->resident_peak = status->resident_peak;
+	own->largest = MAX(own->largest, own->resident);
+	memory->files_include_shared = !status->tells_shared;
+}
+
+/* One update in progress. */
+struct update {
+	struct memory *memory;
+	struct tree *tree;
+	const struct memory_faults *faults;
+	uint64_t ended_faults;
+	uint64_t steady; /* anonymous pages that were held from one scan to the other */
+	/* The highest that one process has been above its part of that. */
+	uint64_t spike, spike_needed;
 };
 
-static struct memory_change update_process(struct memory *memory, struct tree *tree,
-					   struct process *process)
+static void add_spike(struct update *update, const struct process_memory *old, uint64_t peak,
+		      uint64_t faults, uint64_t steady)
 {
-	struct memory_change change = { .old = process->memory };
-	struct process_memory *now = &process->memory, from = change.old;
+	const struct pages *anonymous = &old->of[PAGES_ANONYMOUS];
+	uint64_t faulted = faulted_bytes(faults, update->faults->huge_most);
+	uint64_t needed = anonymous->share + old->shared +
+			  memory_anonymous_part(excess(peak, old->resident), faulted);
 
-	if (!process_is_running(process) || !process->status.has_memory) {
-		*now = (struct process_memory){ .largest = now->largest };
-		memory->fresh_doubt += carry_forward(&from, now);
-		return change;
-	}
-	bool is_new = process->presence == PROCESS_NEW;
-	bool new_space = is_new || now->borrowed || now->forked_only != process->stat.forked_only;
-	if ((new_space || process->space_is_guessed) && is_borrowed(tree, process)) {
-		*now = (struct process_memory){ .borrowed = true,
-						.shares_space = true,
-						.forked_only = true };
-		return change;
-	}
-	if (process->presence == PROCESS_IDLE && !new_space)
-		return change;
-	*now = read_memory(process);
-	if (new_space) {
-		memory->fresh_doubt += from.anonymous + from.mapped;
-		from = starting_point(tree, process, now);
-		if (process->predates_attach && is_new)
-			from.resident_peak = now->resident_peak;
-		memory->fresh_doubt += from.anonymous;
-	}
-	memory->fresh_doubt += carry_forward(&from, now);
-
-	now->largest = MAX(now->largest, process->status.resident);
-	if (now->resident_peak > from.resident_peak) {
-		now->largest = MAX(now->largest, now->resident_peak);
-		change.spike = from.anonymous_share + excess(now->resident_peak, from.anonymous);
-	}
-	return change;
+	/* Only the largest spike counts, since two need not have coincided. */
+	update->spike = MAX(update->spike,
+			    excess(anonymous->share + excess(peak, anonymous->size), steady));
+	update->spike_needed = MAX(update->spike_needed, excess(needed, steady));
+	if (peak > update->memory->largest)
+		update->memory->largest_needed = needed;
 }
 
-/* Sums of shares, and two lower bounds that hold whatever is shared: the largest of each kind. */
-struct total {
-	uint64_t anonymous, mapped, most_anonymous, most_mapped;
-};
-
-static void total_add(struct total *total, const struct process_memory *a,
-		      const struct process_memory *b)
+static void update_running(struct update *update, struct process *process, uint64_t faults)
 {
-	total->anonymous += MIN(a->anonymous_share, b->anonymous_share);
-	total->mapped += MIN(a->mapped_share, b->mapped_share);
-	total->most_anonymous = MAX(total->most_anonymous, MIN(a->anonymous, b->anonymous));
-	total->most_mapped = MAX(total->most_mapped, MIN(a->mapped, b->mapped));
-}
+	struct process_memory *own = &process->memory, old = *own;
+	struct memory_flow *flow = &update->memory->flow;
+	uint64_t faulted = faulted_bytes(faults, update->faults->huge_least);
 
-static uint64_t total_bytes(const struct total *total)
-{
-	return MAX(total->anonymous, total->most_anonymous) +
-	       MAX(total->mapped, total->most_mapped);
-}
+	read_pages(update->memory, process, faulted);
+	const struct pages *anonymous = &own->of[PAGES_ANONYMOUS];
+	uint64_t steady = MIN(old.of[PAGES_ANONYMOUS].share, excess(anonymous->share, faulted));
+	uint64_t gained = excess(total_size(own), total_size(&old));
+	uint64_t rise = faulted;
 
-void memory_update(struct memory *memory, struct tree *tree)
-{
-	struct total latest = { 0 }, steady = { 0 };
-	struct process *process;
-	uint64_t spike_above_steady = 0;
-
-	memory->plain_sum = memory->virtual_size = memory->fresh_doubt = 0;
-	tree_for_each(tree, process) {
-		struct memory_change change = update_process(memory, tree, process);
-		const struct process_memory *now = &process->memory;
-		uint64_t steady_share = MIN(change.old.anonymous_share, now->anonymous_share);
-
-		total_add(&latest, now, now);
-		total_add(&steady, &change.old, now);
-		spike_above_steady = MAX(spike_above_steady, excess(change.spike, steady_share));
-		memory->plain_sum += now->anonymous + now->mapped;
-		memory->largest = MAX(memory->largest, now->largest);
-		if (now->anonymous + now->mapped > 0)
-			memory->virtual_size += process->status.virtual_size;
-	}
-	memory->estimate = total_bytes(&latest);
-	memory->steady = total_bytes(&steady);
-	/*
-	 * Only the largest spike counts, since two need not have coincided. Others' mapped pages
-	 * are not added to it, since they may be the very pages of the spike.
+	/* Unless it copies pages that it shares, it adds no more than its high-water mark allows.
 	 */
-	memory->spike = steady.anonymous + spike_above_steady;
-	memory->doubt = MIN(memory->doubt + memory->fresh_doubt,
-			    excess(memory->plain_sum, memory->estimate));
-}
-
-uint64_t memory_upper_bound(const struct memory *memory)
-{
-	bool negligible =
-		memory->doubt < MAX(NEGLIGIBLE_BYTES, memory->estimate / NEGLIGIBLE_PARTS);
-	return memory->estimate + (negligible ? 0 : memory->doubt);
-}
-
-static bool read_smaps(struct memory *memory, struct buf *text, struct process *process)
-{
-	int result = -1;
-
-	if (!memory->lacks_rollup) {
-		result = file_read_kernel(text, "/proc/%d/smaps_rollup", process->live_thread);
-		memory->lacks_rollup = result < 0 && errno == ENOENT &&
-				       access("/proc/self/smaps_rollup", F_OK) < 0;
+	if (!own->has_forked && anonymous->added == anonymous->size &&
+	    old.of[PAGES_ANONYMOUS].added == old.of[PAGES_ANONYMOUS].size)
+		rise = MIN(rise, excess(own->resident_peak, old.resident));
+	if (own->resident_peak > old.resident_peak) {
+		own->largest = MAX(own->largest, own->resident_peak);
+		rise = MAX(rise, excess(own->resident_peak, old.resident));
+		flow->spiked += excess(own->resident_peak, own->resident);
+		if (own->resident_peak > own->resident + MIB)
+			add_spike(update, &old, own->resident_peak, faults, steady);
 	}
-	if (memory->lacks_rollup)
-		result = file_read(text, "/proc/%d/smaps", process->live_thread);
-	return result == 0 && proc_parse_smaps(text->data, &process->memory.recount);
+	if (own->resident > update->memory->largest && own->resident + MIB >= own->largest)
+		update->memory->largest_needed = anonymous->size + own->shared;
+	rise = MAX(rise, gained);
+	update->steady += steady;
+	flow->gained += excess(anonymous->share, old.of[PAGES_ANONYMOUS].share);
+	flow->lost += excess(total_size(&old), total_size(own));
+	flow->risen += rise;
+	flow->released += excess(total_size(&old) + rise, total_size(own));
 }
 
-/* False if the maps could not be read only because the process has ended. */
-static bool is_refusal(int cause)
+static void update_process(struct update *update, struct process *process)
 {
-	return cause == ENOENT ? access("/proc/self/smaps", F_OK) < 0
-			       : cause != 0 && cause != ESRCH;
+	struct process_memory *own = &process->memory;
+	uint64_t faults = excess(process_faults(process), own->faults);
+	bool is_new = has_new_space(process);
+
+	own->faults = process_faults(process);
+	if (process->predates_attach && process->presence == PROCESS_NEW)
+		faults = 0;
+	if (!process_has_memory(process)) {
+		/* Where timem has reaped it, the kernel has told its last peak. */
+		if (own->resident > 0 && own->largest > own->resident_peak + MIB)
+			add_spike(update, own, own->largest, faults, 0);
+		update->memory->flow.released += total_size(own);
+		update->ended_faults += faults;
+		*own = (struct process_memory){ .largest = own->largest, .faults = own->faults };
+	} else if ((is_new || process->space_is_guessed) &&
+		   address_space_is_borrowed(update->tree, process)) {
+		*own = (struct process_memory){ .faults = own->faults,
+						.forked_only = true,
+						.borrowed = true,
+						.shares_space = true };
+	} else if (is_new || own->has_forked || process->presence != PROCESS_IDLE) {
+		if (is_new) {
+			update->memory->flow.released += total_size(own);
+			start_space(update->tree, process);
+		}
+		update_running(update, process, faults);
+	} else {
+		update->steady += own->of[PAGES_ANONYMOUS].share;
+	}
+	own->has_forked = false;
+	update->memory->largest = MAX(update->memory->largest, own->largest);
 }
 
-/* Returns the doubt that remains. */
-static uint64_t take_recount(struct process_memory *own)
+static void count_code(struct memory *memory, struct process *process)
 {
-	const struct proc_smaps *smaps = &own->recount;
-	uint64_t mapped = excess(smaps->resident, smaps->anonymous) + smaps->huge_private +
-			  smaps->huge_shared;
-	/* Pages that it mapped during the recount may be counted in full by one read earlier. */
-	uint64_t joined = excess(mapped, own->mapped);
+	struct pages *code = &process->memory.of[PAGES_CODE];
+	uint64_t program = process->status.code;
 
-	own->anonymous = smaps->anonymous;
-	own->mapped = mapped;
-	own->anonymous_share = smaps->anonymous_share;
-	own->mapped_share =
-		excess(smaps->share + smaps->huge_private, smaps->anonymous_share + joined);
-	return joined;
+	code->size = code->added =
+		MIN(process->memory.of[PAGES_FILE].added, FILE_BYTES_PER_CODE_BYTE * program);
+	code->share = 0;
+	if (code->size == 0)
+		code->pool = NULL;
+	else if (!code->pool || code->pool->key != program)
+		code->pool = page_pools_find(&memory->pools, PAGES_CODE, program);
 }
 
-bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(void *context),
-		    void *context)
+void memory_total(struct memory *memory, struct tree *tree)
 {
 	struct process *process;
 
+	memory->largest_shared = memory->page_tables = memory->locked_files = 0;
+	memory->virtual_size = 0;
 	tree_for_each(tree, process) {
 		struct process_memory *own = &process->memory;
-		own->recounted = false;
-		if (own->anonymous + own->mapped == 0)
+		const struct proc_status *status = &process->status;
+		if (total_size(own) == 0 && own->of[PAGES_SWAP].size == 0)
 			continue;
-		if (give_up(context))
-			return false;
-		errno = 0;
-		own->recounted = !may_be_vfork(tree, process) &&
-				 read_smaps(memory, &tree->reader.text, process);
-		if (!own->recounted && is_refusal(errno))
-			memory->refused = true;
+		count_code(memory, process);
+		for (int kind = 0; kind < PAGE_KINDS; kind++)
+			page_pool_count(&own->of[kind]);
+		memory->largest_shared = MAX(memory->largest_shared, own->shared);
+		memory->page_tables += status->page_tables;
+		memory->locked_files += MIN(excess(status->locked, status->anonymous + own->shared),
+					    own->of[PAGES_FILE].size);
+		memory->virtual_size += status->virtual_size;
 	}
-	/* All at once: new shares beside old ones could count a page twice. */
-	memory->doubt = 0;
-	tree_for_each(tree, process) {
-		if (process->memory.recounted)
-			memory->doubt += take_recount(&process->memory);
-		else if (may_be_vfork(tree, process))
-			memory->doubt += process->memory.anonymous + process->memory.mapped;
-	}
-	return true;
+	page_pools_total(&memory->pools);
+	memory->locked_files = MIN(memory->locked_files, memory->pools.least[PAGES_FILE]);
+}
+
+void memory_update(struct memory *memory, struct tree *tree, const struct memory_faults *faults)
+{
+	struct update update = { memory, tree, faults, .ended_faults = faults->unseen };
+	struct memory_flow *flow = &memory->flow;
+	struct process *process, *parent;
+
+	*flow = (struct memory_flow){ 0 };
+	tree_for_each(tree, process)
+		if (process->presence == PROCESS_NEW && (parent = fork_parent(tree, process)))
+			parent->memory.has_forked = true;
+	tree_for_each(tree, process)
+		update_process(&update, process);
+	memory_total(memory, tree);
+	flow->ended = faulted_bytes(update.ended_faults, excess(faults->huge_least, flow->risen));
+	flow->released += flow->ended;
+	/* Others' mapped pages are not added to a spike, since they may be the very same pages. */
+	flow->spike = update.steady + update.spike;
+	flow->spike_needed = update.steady + update.spike_needed;
 }

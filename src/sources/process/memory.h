@@ -1,48 +1,58 @@
 /*
- * The memory of the whole tree, with shared pages counted once.
+ * Bounds on the memory that the tree's processes have resident, with shared pages counted once.
  *
- * Only smaps knows which pages are shared, and reading it costs milliseconds a gigabyte. So each
- * process has a share that a recount sets and that the cheap figures then carry forward, by rules
- * under which the sum can fall behind the truth but not pass it:
+ * Only smaps knows which pages are shared, and reading it costs milliseconds a gigabyte. So a
+ * recount (recount.h) sets the bounds of page_pool.h, and the cheap figures carry them forward:
  *
  *  - anonymous pages that a process gains are new, since only a fork can share such pages;
- *  - pages that it loses come off its share;
- *  - after an exec all its anonymous pages are its own;
- *  - the tree holds at least the mapped pages of the process that has most.
+ *  - any other page that it gains, and any that it faults on, may be new;
+ *  - pages that it loses come off its share, but may live on in another process;
+ *  - after an exec all its anonymous pages are its own.
  *
- * What the rules cannot place (copy-on-write, shared files, a sharer's exit) adds up as doubt, and
- * enough doubt calls for a recount.
+ * Shared memory outlives the processes that touch it, so shared_memory.h counts that.
  */
 #ifndef TIMEM_SOURCES_PROCESS_MEMORY_H
 #define TIMEM_SOURCES_PROCESS_MEMORY_H
 
 #include "sources/process/tree.h"
 
-/* Starts zeroed. Sizes in bytes. */
+/* What happened between two scans, summed over the processes. All sizes are in bytes. */
+struct memory_flow {
+	uint64_t gained, lost; /* by those that still run, from one scan to the other */
+	uint64_t risen;        /* the most that they can have been above the first scan */
+	uint64_t released;     /* the most that all processes can have been above the second */
+	uint64_t spiked;       /* how far high-water marks show them to have been above it */
+	uint64_t ended;        /* faulted in by those that ended, after they were last seen */
+	/* A level that was reached in between, and the part of it that was needed. */
+	uint64_t spike, spike_needed;
+};
+
+/* What only the whole job's and the machine's counts tell of the time between two scans. */
+struct memory_faults {
+	uint64_t unseen; /* faults of processes that no scan saw make them */
+	/* Bytes of transparent huge pages that the job was given. */
+	uint64_t huge_least, huge_most;
+};
+
+/* Starts zeroed. */
 struct memory {
-	uint64_t estimate;  /* as of the last scan */
-	uint64_t steady;    /* the part that both of the last two scans saw */
-	uint64_t spike;     /* a level between those two, known from a process's high-water mark */
-	uint64_t plain_sum; /* with shared pages counted for each process */
-	uint64_t doubt, fresh_doubt;
-	uint64_t largest; /* the peak of the largest process */
+	struct page_pools pools;
+	struct memory_flow flow;
+	uint64_t largest_shared; /* the most shared memory that one process has resident */
+	uint64_t page_tables, locked_files;
 	uint64_t virtual_size;
-	bool lacks_rollup;
-	bool refused; /* some process's smaps could not be read */
+	bool files_include_shared; /* before Linux 4.5 */
+	/* The peak of the largest process, and how much of it was not pages of files. */
+	uint64_t largest, largest_needed;
 };
 
 /* Call after each scan. */
-void memory_update(struct memory *memory, struct tree *tree);
+void memory_update(struct memory *memory, struct tree *tree, const struct memory_faults *faults);
 
-/* The most that the tree is likely to hold; the estimate itself if a recount is pointless. */
-uint64_t memory_upper_bound(const struct memory *memory);
+/* Sets the pools' bounds from the processes' pages. */
+void memory_total(struct memory *memory, struct tree *tree);
 
-/*
- * Reads every process's smaps, unless `give_up` says to. A scan and an update must follow before
- * the figures are used: a sum of shares overshoots when sharers leave during the count, and only
- * `steady` is free of that.
- */
-bool memory_recount(struct memory *memory, struct tree *tree, bool (*give_up)(void *context),
-		    void *context);
+/* How much of a rise was anonymous, given the bytes that its faults account for at a page each. */
+uint64_t memory_anonymous_part(uint64_t rise, uint64_t faulted);
 
 #endif

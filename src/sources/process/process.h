@@ -3,28 +3,42 @@
 #define TIMEM_SOURCES_PROCESS_PROCESS_H
 
 #include "base/proc.h"
+#include "job/proc_files.h"
+#include "sources/process/page_pool.h"
 
 /* What the latest scan found. A process stays in the table for one scan after it has gone. */
 enum presence {
 	PROCESS_NEW,
 	PROCESS_ACTIVE, /* its files were read again */
-	PROCESS_IDLE,   /* it has not run, so they were not */
+	PROCESS_IDLE,   /* it has not run, or has done too little for a light scan to read them */
 	PROCESS_GONE,
 };
 
-/* memory.c's view of a process, in bytes. "Mapped" is all that is resident but not anonymous. */
+/* memory.c's view of a process. Sizes in bytes. */
 struct process_memory {
-	uint64_t anonymous, mapped;
-	uint64_t anonymous_share, mapped_share; /* never more than its true part of the total */
-	uint64_t resident_peak;                 /* the kernel's, at the last scan */
-	uint64_t largest;                       /* its own peak since timem first saw it */
+	struct pages of[PAGE_KINDS];
+	uint64_t shared;                  /* what it has resident of shared_memory.c's objects */
+	uint64_t resident, resident_peak; /* the kernel's, at the last scan */
+	uint64_t largest;                 /* its own peak since timem first saw it */
 	uint64_t faults;
+	uint64_t layout; /* the last that its stat showed */
+	uint64_t family; /* the same for all that may share anonymous pages */
 	bool forked_only;
+	bool has_forked;   /* since the last scan */
 	bool borrowed;     /* another process counts this address space */
 	bool shares_space; /* it has shared an address space */
-	/* From a recount that is still under way. */
-	struct proc_smaps recount;
-	bool recounted;
+};
+
+/* The objects of shared memory that a process had mapped or open when it was last listed. */
+struct process_holds {
+	struct hold *items;
+	size_t count;
+	bool are_current;
+	/* Its figures at that time, in bytes. */
+	uint64_t opaque_length;    /* of its mappings of objects whose size cannot be asked for */
+	uint64_t resident;         /* status.shared */
+	uint64_t private_resident; /* of that, what the items cannot hold: private mappings */
+	uint64_t faulted, anonymous;
 };
 
 struct thread_times {
@@ -36,15 +50,17 @@ struct process {
 	pid_t pid;
 	pid_t live_thread; /* whose /proc files show the memory: the main one, if alive */
 	enum presence presence;
-	bool known;  /* its files have been read at least once */
-	bool stale;  /* they must be read again even if it has not run */
-	bool reaped; /* by timem, which therefore has its final figures */
+	bool known;   /* its files have been read at least once */
+	bool stale;   /* they must be read again even if it has not run */
+	bool has_run; /* since a full scan last read them */
+	bool reaped;  /* by timem, which therefore has its final figures */
 	bool has_had_children;
 	bool io_unreadable;
 	bool predates_attach; /* --pid found it running, with a past that is not the job's */
 
 	clockid_t clock;
 	int64_t cpu_ns;
+	int64_t cpu_ns_ahead;  /* what it has used since, as far as tree_cpu_ahead knows */
 	int64_t cpu_ns_listed; /* already charged to an earlier program, or to before --pid */
 	struct {
 		char name[PROC_NAME_SIZE]; /* empty unless the name has just changed */
@@ -53,6 +69,7 @@ struct process {
 	bool has_changed_program;
 	int64_t first_seen, last_seen;
 	int64_t next_thread_scan; /* used only if it has many threads */
+	struct proc_files files;
 	struct proc_stat stat;
 	struct proc_status status;
 	struct proc_io io;
@@ -63,6 +80,7 @@ struct process {
 	bool unwaited;
 
 	struct process_memory memory;
+	struct process_holds holds;
 	bool space_is_guessed;        /* kcmp was refused, so every scan checks for a vfork */
 	struct thread_times *threads; /* sorted by id */
 	size_t thread_count;
@@ -72,6 +90,16 @@ static inline bool process_is_running(const struct process *process)
 {
 	return process->known && process->presence != PROCESS_GONE && !process->reaped &&
 	       proc_is_alive(&process->stat);
+}
+
+static inline bool process_has_memory(const struct process *process)
+{
+	return process_is_running(process) && process->status.has_memory;
+}
+
+static inline uint64_t process_faults(const struct process *process)
+{
+	return process->stat.own.minor_faults + process->stat.own.major_faults;
 }
 
 #endif

@@ -10,8 +10,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A light scan reads all of a process that has used this much, since it may have written files. */
+#define NOTABLE_CPU MILLISECOND
+
 /* Anyone may read this clock. It needs no file, and counts nanoseconds where stat counts ticks. */
-static int64_t read_cpu(struct process *process)
+int64_t process_read_cpu(struct process *process)
 {
 	if (process->clock == 0 && clock_getcpuclockid(process->pid, &process->clock) != 0)
 		return -1;
@@ -36,13 +39,13 @@ static bool read_status_of(struct proc_reader *reader, struct process *process, 
 {
 	struct buf *text = &reader->text;
 
-	if (fd_cache_read(&reader->cache, text, PROC_FILE_STATUS, thread, 0) < 0) {
+	if (proc_files_read(&process->files, text, PROC_FILE_STATUS, process->pid, thread) < 0) {
 		process->status.has_memory = false;
 		return false;
 	}
 	proc_parse_status(text->data, &process->status);
 	process->live_thread = thread;
-	if (process->status.has_memory && process->status.anonymous == 0)
+	if (process->status.has_memory && !process->status.tells_shared)
 		read_statm(text, process);
 	return process->status.has_memory;
 }
@@ -62,8 +65,8 @@ static void read_io(struct tree *tree, struct process *process)
 	struct buf *text = &tree->reader.text;
 	struct proc_io io;
 
-	process->io_unreadable = fd_cache_read(&tree->reader.cache, text, PROC_FILE_IO,
-					       process->live_thread, 0) < 0 ||
+	process->io_unreadable = proc_files_read(&process->files, text, PROC_FILE_IO, process->pid,
+						 process->live_thread) < 0 ||
 				 !proc_parse_io(text->data, &io);
 	if (!process->io_unreadable)
 		process->io = io;
@@ -89,6 +92,7 @@ static void take_stat(struct process *process, const struct proc_stat *stat, int
 		cpu_ns = (int64_t)(stat->own.user_ticks + stat->own.sys_ticks) *
 			 (SECOND / sysconf(_SC_CLK_TCK));
 	process->cpu_ns = cpu_ns;
+	process->cpu_ns_ahead = 0;
 }
 
 static bool has_not_run(const struct process *process, int64_t cpu_ns)
@@ -100,25 +104,47 @@ static bool has_not_run(const struct process *process, int64_t cpu_ns)
 
 bool process_is_idle(struct process *process)
 {
-	return has_not_run(process, read_cpu(process));
+	return has_not_run(process, process_read_cpu(process));
+}
+
+static bool read_stat(struct tree *tree, struct process *process, struct proc_stat *stat)
+{
+	struct buf *text = &tree->reader.text;
+
+	if (proc_files_read(&process->files, text, PROC_FILE_STAT, process->pid, process->pid) == 0)
+		return proc_parse_stat(text->data, stat);
+	/* Open files stay with the process that has gone, even if another now has its pid. */
+	proc_files_close(&process->files);
+	return false;
+}
+
+static bool has_done_little(const struct process *process, const struct proc_stat *stat,
+			    int64_t cpu_ns)
+{
+	const struct proc_stat *old = &process->stat;
+
+	return process->known && !process->stale && cpu_ns - process->cpu_ns < NOTABLE_CPU &&
+	       stat->own.minor_faults + stat->own.major_faults == process_faults(process) &&
+	       stat->resident_pages == old->resident_pages &&
+	       stat->virtual_size == old->virtual_size && stat->layout == old->layout;
 }
 
 void process_read(struct tree *tree, struct process *process, int64_t now)
 {
-	int64_t cpu_ns = process->reaped ? -1 : read_cpu(process);
+	int64_t cpu_ns = process->reaped ? -1 : process_read_cpu(process);
 	struct proc_stat stat;
 
 	process->presence = PROCESS_GONE;
 	if (process->reaped)
 		return;
-	if (has_not_run(process, cpu_ns)) {
+	if (has_not_run(process, cpu_ns) && !(process->has_run && tree->depth == SCAN_FULL)) {
 		process->presence = PROCESS_IDLE;
 		process->last_seen = now;
 		return;
 	}
-	if (!proc_read_stat(&tree->reader, process->pid, &stat)) {
+	if (!read_stat(tree, process, &stat)) {
 		/* Still there: hidepid conceals it, or timem has run out of descriptors. */
-		if (read_cpu(process) >= 0) {
+		if (process_read_cpu(process) >= 0) {
 			process->presence = PROCESS_IDLE;
 			tree->has_unreadable |= process->stale;
 			process->stale = true;
@@ -128,7 +154,12 @@ void process_read(struct tree *tree, struct process *process, int64_t now)
 	/* The pid has been reused. If the new process is the job's, the next scan finds it. */
 	if (process->known && stat.start_ticks != process->stat.start_ticks)
 		return;
+	process->has_run = tree->depth == SCAN_LIGHT && has_done_little(process, &stat, cpu_ns);
 	take_stat(process, &stat, cpu_ns, now);
+	if (process->has_run) {
+		process->presence = PROCESS_IDLE;
+		return;
+	}
 	read_status(tree, process);
 	read_io(tree, process);
 }
@@ -137,8 +168,15 @@ void process_read_zombie(struct tree *tree, struct process *process, int64_t now
 {
 	struct proc_stat stat;
 
-	if (proc_read_stat(&tree->reader, process->pid, &stat))
-		take_stat(process, &stat, read_cpu(process), now);
+	if (read_stat(tree, process, &stat))
+		take_stat(process, &stat, process_read_cpu(process), now);
+}
+
+void process_free(struct process *process)
+{
+	proc_files_close(&process->files);
+	free(process->holds.items);
+	free(process->threads);
 }
 
 static int by_tid(const void *left, const void *right)
@@ -170,8 +208,8 @@ void process_read_threads(struct tree *tree, struct process *process)
 		struct thread_times *thread = &threads[i];
 		thread->tid = tree->threads.pids[i];
 		struct proc_schedstat before = last_times(process, thread);
-		if (fd_cache_read(&tree->reader.cache, text, PROC_FILE_SCHEDSTAT, process->pid,
-				  thread->tid) < 0 ||
+		if (proc_files_read(&process->files, text, PROC_FILE_SCHEDSTAT, process->pid,
+				    thread->tid) < 0 ||
 		    !proc_parse_schedstat(text->data, &thread->sched))
 			thread->sched = before;
 		tree->sched.run_ns += excess(thread->sched.run_ns, before.run_ns);

@@ -13,6 +13,8 @@
 #define FEW_THREADS 16
 #define SCAN_INTERVAL_PER_THREAD (10 * MILLISECOND)
 #define MOST_PIDS_TRIED 4096
+/* In a larger tree, trying each new pid costs less than asking each process for its children. */
+#define FEW_PROCESSES 32
 
 static uint32_t *slot_for(const struct tree *tree, pid_t pid)
 {
@@ -78,7 +80,7 @@ static void drop_gone(struct tree *tree)
 	}
 	tree_for_each(tree, process) {
 		if (process->presence == PROCESS_GONE)
-			free(process->threads);
+			process_free(process);
 		else
 			tree->processes[count++] = *process;
 	}
@@ -86,10 +88,10 @@ static void drop_gone(struct tree *tree)
 	fill_slots(tree);
 }
 
-static void add_children(struct tree *tree, pid_t parent)
+static void add_children(struct tree *tree, pid_t parent, struct proc_files *files)
 {
 	tree->children.count = 0;
-	proc_list_children(&tree->reader, parent, &tree->threads, &tree->children);
+	proc_list_children(&tree->reader, files, parent, &tree->threads, &tree->children);
 	for (size_t i = 0; i < tree->children.count; i++) {
 		pid_t pid = tree->children.pids[i];
 		bool is_timem = !tree->subreaper && pid == getpid();
@@ -128,13 +130,23 @@ static bool is_thread_scan_due(struct tree *tree, struct process *process, int64
 {
 	if (process->stat.threads <= FEW_THREADS)
 		return true;
-	tree->has_many_threads = true;
 	if (tree->tried_new_pids && now < process->next_thread_scan)
 		return false;
 	process->next_thread_scan =
 		now + MIN((int64_t)process->stat.threads * SCAN_INTERVAL_PER_THREAD,
 			  (now - process->first_seen) / 4);
 	return true;
+}
+
+static bool may_have_new_children(const struct tree *tree, const struct process *process)
+{
+	/* A full scan of /proc came before this process was read, and may have missed a fork. */
+	if (process->presence != PROCESS_IDLE || tree->reader.method != CHILDREN_BY_FILES)
+		return true;
+	if (tree->tried_new_pids && tree->depth == SCAN_LIGHT)
+		return false;
+	/* Without running, it can gain only the orphans of its descendants. */
+	return process->has_run || process->has_had_children;
 }
 
 static void visit(struct tree *tree, size_t index, int64_t now)
@@ -152,30 +164,27 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		parent->has_had_children = true;
 		process->parents_child_faults = parent->stat.children.minor_faults;
 	}
-	/*
-	 * An idle process can gain only orphans of its descendants, so skip one that never had any.
-	 * Not after a full scan of /proc, which came before this read and may have missed a fork.
-	 */
-	if ((process->presence == PROCESS_IDLE && !process->has_had_children &&
-	     tree->reader.method == CHILDREN_BY_FILES) ||
-	    !is_thread_scan_due(tree, process, now))
+	tree->has_many_threads |= process->stat.threads > FEW_THREADS;
+	if (!may_have_new_children(tree, process) || !is_thread_scan_due(tree, process, now))
 		return;
 	proc_list_threads(pid, process->stat.threads, &tree->threads);
 	if (process->presence != PROCESS_IDLE)
 		process_read_threads(tree, process);
-	add_children(tree, pid);
+	add_children(tree, pid, &process->files);
 }
 
-void tree_scan(struct tree *tree, int64_t now)
+void tree_scan(struct tree *tree, enum scan_depth depth, int64_t now)
 {
 	size_t index = 0;
 
 	if (tree->changed && tree->count > 0)
 		drop_gone(tree);
 	tree->changed = false;
+	tree->depth = depth;
 	if (!tree->no_children_left)
 		proc_reader_refresh(&tree->reader);
-	tree->tried_new_pids = tree->has_many_threads && add_new_pids(tree);
+	tree->tried_new_pids =
+		(tree->has_many_threads || tree->count > FEW_PROCESSES) && add_new_pids(tree);
 	tree->has_many_threads = false;
 	/* The kernel may take pages from an idle process, so each is read again in its turn. */
 	if (tree->count > 1)
@@ -186,27 +195,25 @@ void tree_scan(struct tree *tree, int64_t now)
 	/* Last, so as to find those that were orphaned during the scan. */
 	if (tree->subreaper && !tree->no_children_left) {
 		proc_list_threads(tree->subreaper, 1, &tree->threads);
-		add_children(tree, tree->subreaper);
+		add_children(tree, tree->subreaper, &tree->subreaper_files);
 	}
 	for (; index < tree->count; index++)
 		visit(tree, index, now);
-	fd_cache_close_unused(&tree->reader.cache);
 }
 
-bool tree_quick_check(struct tree *tree)
+int64_t tree_cpu_ahead(struct tree *tree)
 {
-	size_t before = tree->count;
+	struct process *process;
+	int64_t sum = 0;
 
-	if (before == 1 && process_is_idle(tree->processes))
-		return false;
-	if (before == 1 && tree->processes->stat.threads == 1 &&
-	    tree->reader.method == CHILDREN_BY_FILES) {
-		proc_list_threads(tree->processes->pid, 1, &tree->threads);
-		add_children(tree, tree->processes->pid);
-	} else {
-		add_new_pids(tree);
+	tree_for_each(tree, process) {
+		if (!process_is_running(process))
+			continue;
+		int64_t ahead = process_read_cpu(process) - process->cpu_ns;
+		process->cpu_ns_ahead = MAX(process->cpu_ns_ahead, ahead);
+		sum += process->cpu_ns_ahead;
 	}
-	return tree->count > before;
+	return sum;
 }
 
 void tree_read_zombie(struct tree *tree, struct process *process, int64_t now)
@@ -222,7 +229,8 @@ void tree_free(struct tree *tree)
 	struct process *process;
 
 	tree_for_each(tree, process)
-		free(process->threads);
+		process_free(process);
+	proc_files_close(&tree->subreaper_files);
 	free(tree->processes);
 	free(tree->slots);
 	proc_reader_free(&tree->reader);

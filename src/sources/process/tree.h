@@ -6,6 +6,11 @@
 #include "job/proc_reader.h"
 #include "sources/process/process.h"
 
+enum scan_depth {
+	SCAN_LIGHT, /* for memory: passes over a process that has only woken and slept again */
+	SCAN_FULL,
+};
+
 /* Starts zeroed, but for the first members. */
 struct tree {
 	pid_t subreaper; /* timem, whose children are the job's unless excluded; 0 with --pid */
@@ -21,12 +26,14 @@ struct tree {
 	bool has_many_threads; /* some process has too many threads to ask each for its children */
 	bool tried_new_pids;   /* so this scan tried the pids given out since the last */
 
+	enum scan_depth depth;       /* of the last scan */
 	bool no_children_left;       /* of timem, so no new process can appear */
 	bool changed;                /* a process came or went in the last scan */
 	bool has_unreadable;         /* some process's files could not be read */
 	struct proc_schedstat sched; /* summed over every thread that was ever seen */
 
 	struct proc_reader reader;
+	struct proc_files subreaper_files;
 	struct pid_list threads, children;
 };
 
@@ -38,9 +45,9 @@ struct tree {
 void tree_add(struct tree *tree, pid_t pid);
 struct process *tree_find(const struct tree *tree, pid_t pid);
 
-void tree_scan(struct tree *tree, int64_t now);
-/* Far cheaper than a scan. Adds any new processes that it finds, and returns true if it did. */
-bool tree_quick_check(struct tree *tree);
+void tree_scan(struct tree *tree, enum scan_depth depth, int64_t now);
+/* The CPU time that the processes have used since the last scan. Reads no files. */
+int64_t tree_cpu_ahead(struct tree *tree);
 /* Reads a zombie that timem is about to reap. It need not be in the table. */
 void tree_read_zombie(struct tree *tree, struct process *process, int64_t now);
 
@@ -50,6 +57,9 @@ void tree_free(struct tree *tree);
 void process_read(struct tree *tree, struct process *process, int64_t now);
 /* True if it has not run since it was last read. */
 bool process_is_idle(struct process *process);
+/* -1 if it has gone. */
+int64_t process_read_cpu(struct process *process);
+void process_free(struct process *process);
 void process_read_zombie(struct tree *tree, struct process *process, int64_t now);
 
 /* Adds to tree->sched what the threads in tree->threads have run and waited since last read. */

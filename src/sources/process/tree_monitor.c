@@ -6,24 +6,12 @@
 
 #include <unistd.h>
 
-/* What recounts of shared pages may cost: this much at once, and this share of a core after. */
-#define RECOUNT_BUDGET (400 * MILLISECOND)
-#define RECOUNT_SHARE_OF_CORE 0.003
-/* A recount checks this often whether the command has ended. */
-#define END_CHECK_INTERVAL MILLISECOND
-
-/* In a longer scan, one process may free what a later one takes, and both be counted. */
-#define QUICK_SCAN (1500 * MICROSECOND)
-
 #define NOTABLE_CPU (20 * MILLISECOND)
+#define FEWEST_FAULTS_OF_A_PROCESS 4
 
-bool sizes_differ(uint64_t a, uint64_t b)
+void tree_monitor_add_cost(const struct tree_monitor *monitor, const struct process *process)
 {
-	return excess(a, b) + excess(b, a) > MAX(MIB, a / 200);
-}
-
-void tree_monitor_add_cost(const struct job *job, const struct process *process)
-{
+	const struct job *job = monitor->job;
 	struct process_cost cost = {
 		.pid = process->pid,
 		.parent = process->stat.parent,
@@ -37,12 +25,12 @@ void tree_monitor_add_cost(const struct job *job, const struct process *process)
 	};
 
 	memcpy(cost.name, process->stat.name, sizeof(cost.name));
-	if (process->known && job->tree_is_sampled && job->plan->needs & NEED_PROCESSES)
+	if (process->known && monitor->lists_costs)
 		costs_add(&job->record->costs, &cost);
 }
 
 /* What a shell did before its exec is not the cost of the program that it became. */
-static void add_former_program(const struct job *job, struct process *process)
+static void add_former_program(const struct tree_monitor *monitor, struct process *process)
 {
 	if (!process->former.name[0])
 		return;
@@ -50,7 +38,7 @@ static void add_former_program(const struct job *job, struct process *process)
 		struct process former = *process;
 		memcpy(former.stat.name, process->former.name, sizeof(former.stat.name));
 		process->cpu_ns_listed = former.cpu_ns = process->former.cpu_ns;
-		tree_monitor_add_cost(job, &former);
+		tree_monitor_add_cost(monitor, &former);
 		process->has_changed_program = true;
 	}
 	/* The peak so far was a copy of its parent's, or has just been listed. */
@@ -60,25 +48,33 @@ static void add_former_program(const struct job *job, struct process *process)
 	process->former.name[0] = '\0';
 }
 
-static void update_totals(struct tree_monitor *monitor, struct job *job)
+/* All that began since the last scan may have lived beside all that it found. */
+static void bound_processes(struct tree_monitor *monitor, uint64_t before, uint64_t born)
 {
-	uint64_t before = monitor->memory.estimate;
+	uint64_t unseen = monitor->unreaped.fresh_unseen_faults / FEWEST_FAULTS_OF_A_PROCESS;
+
+	if (born + unseen == 0)
+		return;
+	pid_t last_pid = proc_last_pid(&monitor->tree.reader);
+	if (monitor->last_pid > 0 && last_pid >= monitor->last_pid)
+		unseen = MIN(unseen, excess(last_pid - monitor->last_pid, born));
+	monitor->last_pid = last_pid;
+	monitor->most_processes = MAX(monitor->most_processes, before + born + unseen);
+}
+
+static void count_processes(struct tree_monitor *monitor)
+{
+	const struct job *job = monitor->job;
+	uint64_t before = MAX(monitor->processes, 1), born = 0;
 	struct process *process;
 
-	tree_for_each(&monitor->tree, process)
-		add_former_program(job, process);
-	memory_update(&monitor->memory, &monitor->tree);
-	unreaped_update(&monitor->unreaped, &monitor->tree, job->record->metrics);
-	uint64_t unseen = monitor->unreaped.fresh_unseen_faults * getpagesize();
-	monitor->unseen_bytes = MAX(monitor->unseen_bytes, unseen);
-	monitor->unseen_bound = MAX(monitor->unseen_bound, before + unseen);
-	monitor->plain_sum = MAX(monitor->plain_sum, monitor->memory.plain_sum);
 	monitor->processes = monitor->threads = 0;
 	tree_for_each(&monitor->tree, process) {
 		monitor->several |=
 			process->pid != job->command || process->stat.children.minor_faults > 0;
+		born += process->presence == PROCESS_NEW && process->pid != job->command;
 		if (process->presence == PROCESS_GONE)
-			tree_monitor_add_cost(job, process);
+			tree_monitor_add_cost(monitor, process);
 		if (!process_is_running(process))
 			continue;
 		monitor->processes++;
@@ -87,23 +83,48 @@ static void update_totals(struct tree_monitor *monitor, struct job *job)
 			monitor->virtual_peak =
 				MAX(monitor->virtual_peak, process->status.virtual_peak);
 	}
-	monitor->virtual_peak = MAX(monitor->virtual_peak, monitor->memory.virtual_size);
-	monitor->saw_running |= monitor->memory.virtual_size > 0;
-	monitor->changed |= monitor->tree.changed;
+	monitor->peak_processes = MAX(monitor->peak_processes, monitor->processes);
+	monitor->peak_threads = MAX(monitor->peak_threads, monitor->threads);
+	if (monitor->several && job->tree_is_sampled)
+		bound_processes(monitor, before, born);
 }
 
-bool tree_monitor_scan(struct tree_monitor *monitor, struct job *job)
+static void update_totals(struct tree_monitor *monitor, const struct machine_memory *before,
+			  int64_t now)
 {
-	int64_t began = clock_now();
+	const struct memory_peaks *peaks = &monitor->memory.peaks;
+	uint64_t old = peaks->level.least;
+	struct process *process;
 
-	tree_scan(&monitor->tree, began);
-	bool quick = clock_now() - began <= QUICK_SCAN;
-	update_totals(monitor, job);
-	return quick;
+	tree_for_each(&monitor->tree, process)
+		add_former_program(monitor, process);
+	unreaped_update(&monitor->unreaped, &monitor->tree, monitor->reaped);
+	tree_memory_update(&monitor->memory, &monitor->tree, &monitor->unreaped, before, now);
+	count_processes(monitor);
+
+	uint64_t virtual_size = monitor->memory.resident.virtual_size;
+	uint64_t moved = excess(old, peaks->level.least) + excess(peaks->level.least, old);
+	monitor->virtual_peak = MAX(monitor->virtual_peak, virtual_size);
+	monitor->saw_running |= virtual_size > 0;
+	monitor->changed |=
+		monitor->tree.changed || (monitor->several && moved > memory_peaks_notable(peaks));
 }
 
-void tree_monitor_init(struct tree_monitor *monitor, struct job *job)
+void tree_monitor_scan(struct tree_monitor *monitor, enum scan_depth depth,
+		       const struct machine_memory *before)
 {
+	int64_t now = clock_now();
+
+	tree_memory_prepare(&monitor->memory, &monitor->tree, before);
+	tree_scan(&monitor->tree, depth, now);
+	update_totals(monitor, before, now);
+}
+
+void tree_monitor_init(struct tree_monitor *monitor, const struct job *job)
+{
+	monitor->job = job;
+	monitor->reaped = job->record->metrics;
+	monitor->lists_costs = job->tree_is_sampled && job->plan->needs & NEED_PROCESSES;
 	monitor->tree = (struct tree){
 		.subreaper = job->plan->attach ? 0 : getpid(),
 		.excluded = &job->excluded,
@@ -111,98 +132,30 @@ void tree_monitor_init(struct tree_monitor *monitor, struct job *job)
 	};
 }
 
-void tree_monitor_begin(struct tree_monitor *monitor, struct job *job)
+void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_past)
 {
+	const struct job *job = monitor->job;
 	struct process *process;
 
-	monitor->recounts = cpu_budget_new(RECOUNT_BUDGET, RECOUNT_SHARE_OF_CORE, job->start);
-	tree_add(&monitor->tree, job->command);
-	if (!job->plan->attach)
+	monitor->memory.peaks.time = start;
+	if (!has_past) {
+		monitor->memory.shared.objects.job_start = job->record->started_ns;
+		monitor->last_pid = job->command;
 		return;
-	tree_scan(&monitor->tree, job->start);
+	}
+	struct machine_memory before = machine_memory_read(&monitor->memory.machine);
+	tree_scan(&monitor->tree, SCAN_FULL, start);
 	tree_for_each(&monitor->tree, process) {
 		process->predates_attach = true;
 		process->cpu_ns_listed = process->cpu_ns;
 	}
 	monitor->tree.sched = (struct proc_schedstat){ 0 };
 	unreaped_set_baseline(&monitor->unreaped, &monitor->tree);
-	update_totals(monitor, job);
+	update_totals(monitor, &before, start);
 }
 
-struct end_check {
-	const struct job *job;
-	int64_t next_check;
-};
-
-static bool command_has_ended(void *context)
+void tree_monitor_free(struct tree_monitor *monitor)
 {
-	struct end_check *check = context;
-	int64_t now = clock_now();
-
-	if (now < check->next_check)
-		return false;
-	check->next_check = now + END_CHECK_INTERVAL;
-	return job_is_over(check->job);
-}
-
-/*
- * Half of the budget is reserved for a level that may be a new peak and has stopped moving, so that
- * the recount will not be out of date at once.
- */
-static bool recount_is_due(struct tree_monitor *monitor, const struct plan *plan, int64_t now)
-{
-	const struct memory *memory = &monitor->memory;
-	uint64_t bound = memory_upper_bound(memory);
-	bool may_be_peak = bound > monitor->peak && sizes_differ(monitor->peak, bound);
-	bool settled = memory->fresh_doubt <= memory->doubt / 50;
-
-	if (bound == memory->estimate)
-		return false;
-	if (!may_be_peak && !(plan->needs & NEED_TIMELINE) && !plan->watched)
-		return false;
-	/* A recount blocks the job's own mmap and munmap, so pause between recounts. */
-	if (!settled && now < monitor->recount_ended + 4 * monitor->recount_cost)
-		return false;
-	return cpu_budget_left(&monitor->recounts, now) >
-	       (may_be_peak && settled ? 0 : RECOUNT_BUDGET / 2);
-}
-
-static bool recount(struct tree_monitor *monitor, const struct job *job)
-{
-	struct end_check check = { job, clock_now() + END_CHECK_INTERVAL };
-	int64_t cpu_before = clock_own_cpu();
-	bool done = memory_recount(&monitor->memory, &monitor->tree, command_has_ended, &check);
-
-	monitor->recount_cost = clock_own_cpu() - cpu_before;
-	monitor->recount_ended = clock_now();
-	monitor->recounts.left -= monitor->recount_cost;
-	monitor->spent_on_recounts += monitor->recount_cost;
-	return done;
-}
-
-uint64_t tree_monitor_sample(struct tree_monitor *monitor, struct job *job)
-{
-	const struct memory *memory = &monitor->memory;
-	uint64_t before = memory->estimate;
-
-	fd_cache_enable(&monitor->tree.reader.cache);
-	monitor->changed = false;
-	bool quick = tree_monitor_scan(monitor, job);
-	uint64_t level = memory->estimate, spike = memory->spike;
-	bool is_new_peak = level > monitor->peak && sizes_differ(monitor->peak, level);
-	bool moved = sizes_differ(before, level) ||
-		     sizes_differ(level, level + MIN(memory->fresh_doubt, memory->doubt));
-
-	monitor->changed |= monitor->several && moved;
-	if ((recount_is_due(monitor, job->plan, clock_now()) && recount(monitor, job)) ||
-	    (is_new_peak && !quick && monitor->processes > 1)) {
-		tree_monitor_scan(monitor, job);
-		/* What a quick scan saw stays true, whatever has ended since. */
-		level = MAX(quick ? level : 0, memory->steady);
-		spike = MAX(spike, memory->spike);
-	}
-	level = MAX(level, spike);
-	monitor->peak = MAX(monitor->peak, level);
-	monitor->upper_bound = MAX(monitor->upper_bound, memory_upper_bound(memory));
-	return level;
+	tree_memory_free(&monitor->memory);
+	tree_free(&monitor->tree);
 }

@@ -1,52 +1,43 @@
-/* The job's running processes, and the policy on when to scan them and recount their memory. */
+/* The job's running processes: one scan, and the totals and peaks that scans keep up to date. */
 #ifndef TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 #define TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 
-#include "job/cpu_budget.h"
 #include "job/job.h"
-#include "sources/process/memory.h"
 #include "sources/process/task_clock.h"
-#include "sources/process/unreaped_usage.h"
+#include "sources/process/tree_memory.h"
 
 struct tree_monitor {
+	const struct job *job;
+	const double *reaped; /* the metrics of the processes that timem has reaped */
+	bool lists_costs;
 	struct tree tree;
-	struct memory memory;
 	struct unreaped_usage unreaped;
+	struct tree_memory memory;
 
 	uint64_t processes, threads; /* running at the last scan */
-	bool saw_running;            /* some scan came before the job's end */
-	bool several;                /* there has been more than one process */
-	bool changed;                /* the last sample found a notable change */
-	uint64_t peak, virtual_peak;
-	uint64_t upper_bound; /* the most that the tree may have held between recounts */
-
-	uint64_t plain_sum; /* the highest plain sum */
-	/* The most that processes may have touched between two samples, and the level with that. */
-	uint64_t unseen_bytes, unseen_bound;
-
-	struct cpu_budget recounts;
-	int64_t recount_cost, recount_ended;
-	int64_t spent_on_recounts;
+	uint64_t peak_processes, peak_threads, virtual_peak;
+	uint64_t most_processes; /* that can have lived at once */
+	pid_t last_pid;          /* that the namespace had given out at the last scan */
+	bool saw_running;        /* some scan came before the job's end */
+	bool several;            /* there has been more than one process */
+	bool changed;            /* notably, since the owner last cleared this */
 };
 
-void tree_monitor_init(struct tree_monitor *monitor, struct job *job);
-/* Starts from the command. With --pid, what its tree has used so far is left out from here on. */
-void tree_monitor_begin(struct tree_monitor *monitor, struct job *job);
+void tree_monitor_init(struct tree_monitor *monitor, const struct job *job);
+/* Starts from the processes in the table. With `has_past`, what they have used so far is left out.
+ */
+void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_past);
 
-/* One scan, with its bookkeeping. Returns true if it was quick enough to be a snapshot. */
-bool tree_monitor_scan(struct tree_monitor *monitor, struct job *job);
-
-/* Scans as often as it takes. Returns the tree's highest known memory since the last sample. */
-uint64_t tree_monitor_sample(struct tree_monitor *monitor, struct job *job);
+/* `before` is a reading of the machine's memory from just now, which need not be known. */
+void tree_monitor_scan(struct tree_monitor *monitor, enum scan_depth depth,
+		       const struct machine_memory *before);
 
 /* Adds a process that will not be seen again to the record's lists. */
-void tree_monitor_add_cost(const struct job *job, const struct process *process);
+void tree_monitor_add_cost(const struct tree_monitor *monitor, const struct process *process);
 
 /* After the last scan: estimates what was not measured, and notes the limits of each figure. */
-void tree_finalize(const struct tree_monitor *monitor, struct job *job,
-		   const struct task_clock *clock);
+void tree_finalize(struct tree_monitor *monitor, const struct task_clock *clock);
 
-/* True if two sizes are far enough apart to matter. */
-bool sizes_differ(uint64_t a, uint64_t b);
+void tree_monitor_free(struct tree_monitor *monitor);
 
 #endif

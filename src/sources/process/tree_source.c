@@ -2,10 +2,9 @@
 #include "config.h"
 
 #include "base/clock.h"
-#include "sources/process/tree_monitor.h"
+#include "sources/process/memory_watch.h"
 #include "sources/sources.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Survivors may keep forking, so the last scans need not settle. */
@@ -17,6 +16,7 @@
 
 struct tree_state {
 	struct tree_monitor monitor;
+	struct memory_watch watch;
 	struct task_clock task_clock;
 	struct process *reaping;
 	struct process unlisted; /* one that is being reaped, and that no scan had found */
@@ -29,7 +29,6 @@ static enum source_opening tree_open(void *opaque, struct job *job, struct error
 	const struct plan *plan = job->plan;
 
 	job->tree_is_sampled = plan->needs & NEED_TREE && plan->sampling && job_has_proc(job);
-	state->task_clock.fd = -1;
 	tree_monitor_init(&state->monitor, job);
 	return SOURCE_READY;
 }
@@ -38,8 +37,32 @@ static void tree_before_start(void *opaque, struct job *job)
 {
 	struct tree_state *state = opaque;
 
-	if (job->tree_is_sampled && !job->plan->attach)
+	/* For a report alone, its cost is put off until a scan shows that it is needed. */
+	if (job->tree_is_sampled && !job->plan->attach &&
+	    (job->has_perf_events || job->plan->needs & NEED_PROCESSES))
 		task_clock_open(&state->task_clock);
+}
+
+static void attach_task_clock_if_needed(struct tree_state *state, const struct job *job)
+{
+	struct tree_monitor *monitor = &state->monitor;
+	const double *used = monitor->unreaped.highest.of;
+	struct pid_list all = { 0 }, *threads = &monitor->tree.threads;
+	const struct process *process;
+
+	if (state->task_clock.is_tried || !monitor->unreaped.saw_unwaited || job->plan->attach)
+		return;
+	task_clock_open(&state->task_clock);
+	memory_watch_sample(&state->watch);
+	tree_for_each(&monitor->tree, process) {
+		if (!process_is_running(process))
+			continue;
+		proc_list_threads(process->pid, process->stat.threads, threads);
+		for (size_t i = 0; i < threads->count; i++)
+			pid_list_add(&all, threads->pids[i]);
+	}
+	task_clock_attach(&state->task_clock, &all, used[METRIC_USER] + used[METRIC_SYS]);
+	pid_list_free(&all);
 }
 
 static void tree_started(void *opaque, struct job *job)
@@ -48,7 +71,9 @@ static void tree_started(void *opaque, struct job *job)
 
 	if (!job->tree_is_sampled)
 		return;
-	tree_monitor_begin(&state->monitor, job);
+	tree_add(&state->monitor.tree, job->command);
+	tree_monitor_begin(&state->monitor, job->start, job->plan->attach);
+	memory_watch_init(&state->watch, &state->monitor);
 	const struct process *root = tree_find(&state->monitor.tree, job->command);
 	if (!root || !root->io_unreadable)
 		return;
@@ -71,46 +96,67 @@ static void current_totals(const struct tree_monitor *monitor, const struct job 
 	}
 }
 
-static void observe_peaks(const struct tree_monitor *monitor, struct record *record, uint64_t level)
-{
-	record_observe(record, METRIC_PEAK_MEMORY, (double)level);
-	record_observe(record, METRIC_PEAK_PROCESSES, (double)MAX(monitor->processes, 1));
-	record_observe(record, METRIC_PEAK_THREADS, (double)MAX(monitor->threads, 1));
-}
-
 static void set_levels(const struct tree_monitor *monitor, struct row *row, uint64_t level)
 {
 	row->value[COLUMN_MEMORY] = (double)level;
-	row->value[COLUMN_VIRTUAL] = (double)monitor->memory.virtual_size;
+	row->value[COLUMN_VIRTUAL] = (double)monitor->memory.resident.virtual_size;
 	row->value[COLUMN_PROCESSES] = (double)monitor->processes;
 	row->value[COLUMN_THREADS] = (double)monitor->threads;
+}
+
+/* The highest level since the last call. */
+static uint64_t take_recent_level(struct memory_peaks *peaks)
+{
+	uint64_t level = MAX(peaks->recent, peaks->level.least);
+
+	peaks->recent = 0;
+	return level;
+}
+
+static void observe_peaks(const struct tree_monitor *monitor, struct record *record)
+{
+	record_observe(record, METRIC_PEAK_MEMORY, (double)monitor->memory.peaks.resident[1]);
+	record_observe(record, METRIC_PEAK_PROCESSES, (double)MAX(monitor->peak_processes, 1));
+	record_observe(record, METRIC_PEAK_THREADS, (double)MAX(monitor->peak_threads, 1));
 }
 
 static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 {
 	struct tree_state *state = opaque;
 	struct tree_monitor *monitor = &state->monitor;
-	int64_t spent_before = monitor->spent_on_recounts;
 	double metrics[METRIC_COUNT];
 
 	if (!job->tree_is_sampled)
 		return;
 	if (clock_now() - job->start > BRIEFEST_RUN)
 		task_clock_mark(&state->task_clock);
-	uint64_t level = tree_monitor_sample(monitor, job);
-	observe_peaks(monitor, job->record, level);
-	set_levels(monitor, &sample->row, level);
+	state->watch.spent = 0;
+	if (!sample->is_brief)
+		memory_watch_sample(&state->watch);
+	attach_task_clock_if_needed(state, job);
+	observe_peaks(monitor, job->record);
+	set_levels(monitor, &sample->row, take_recent_level(&monitor->memory.peaks));
 	current_totals(monitor, job, metrics);
+	if (sample->is_brief)
+		metrics[METRIC_USER] += to_seconds(tree_cpu_ahead(&monitor->tree));
 	row_set_totals(&sample->row, metrics);
 	sample->several |= monitor->several;
 	sample->changed = monitor->changed;
-	sample->own_budget_ns += monitor->spent_on_recounts - spent_before;
+	sample->own_budget_ns += state->watch.spent;
+	monitor->changed = false;
 }
 
-static void tree_check(void *opaque, struct job *job, bool *wanted)
+static void tree_check(void *opaque, struct job *job, struct check *check)
 {
 	struct tree_state *state = opaque;
-	*wanted |= job->tree_is_sampled && tree_quick_check(&state->monitor.tree);
+
+	if (!job->tree_is_sampled)
+		return;
+	if (clock_now() >= state->watch.due)
+		memory_watch_check(&state->watch);
+	attach_task_clock_if_needed(state, job);
+	check->due = MIN(check->due, state->watch.due);
+	check->changed |= state->monitor.changed;
 }
 
 static void tree_before_reap(void *opaque, struct job *job, pid_t pid)
@@ -141,8 +187,8 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 			MAX(process->memory.largest, (uint64_t)usage->ru_maxrss * KIB);
 	if (process == &state->unlisted) {
 		unreaped_add_ended(&state->monitor.unreaped, process);
-		tree_monitor_add_cost(job, process);
-		free(process->threads);
+		tree_monitor_add_cost(&state->monitor, process);
+		process_free(process);
 	}
 }
 
@@ -173,7 +219,11 @@ static bool scan_survivors(struct tree_monitor *monitor, struct job *job)
 			return false;
 		}
 		monitor->tree.no_children_left = !may_survive;
-		tree_monitor_scan(monitor, job);
+		struct machine_memory before = { 0 };
+		/* Most commands leave nothing, and the briefest would feel this. */
+		if (job->tree_is_sampled && (may_survive || monitor->saw_running))
+			before = machine_memory_read(&monitor->memory.machine);
+		tree_monitor_scan(monitor, SCAN_FULL, &before);
 		if (may_survive && has_exiting_process(&monitor->tree) && clock_now() < deadline)
 			usleep(EXIT_POLL_US);
 		else if (!may_survive || !monitor->tree.changed || round >= MOST_FINAL_SCANS)
@@ -183,16 +233,18 @@ static bool scan_survivors(struct tree_monitor *monitor, struct job *job)
 
 static void finish_peaks(struct tree_state *state, struct record *record)
 {
-	const struct tree_monitor *monitor = &state->monitor;
+	struct tree_monitor *monitor = &state->monitor;
+	struct memory_peaks *peaks = &monitor->memory.peaks;
 	uint64_t largest = record_whole(record, METRIC_MAX_RSS, 1);
 
-	state->last_level = MAX(monitor->memory.steady, monitor->memory.spike);
+	state->last_level = take_recent_level(peaks);
 	/* A lone process's peak that no sample saw can only have come after the last one. */
-	if (!monitor->several && largest > monitor->peak && sizes_differ(monitor->peak, largest))
+	if (!monitor->several && largest > peaks->resident[0] + memory_peaks_notable(peaks))
 		state->last_level = largest;
-	observe_peaks(monitor, record, MAX(state->last_level, largest));
+	observe_peaks(monitor, record);
 	if (monitor->saw_running)
-		record_observe(record, METRIC_PEAK_VIRTUAL, (double)monitor->virtual_peak);
+		record_observe(record, METRIC_PEAK_VIRTUAL,
+			       (double)MAX(monitor->virtual_peak, largest));
 }
 
 static void tree_finish(void *opaque, struct job *job)
@@ -204,15 +256,15 @@ static void tree_finish(void *opaque, struct job *job)
 
 	if (scan_survivors(monitor, job)) {
 		current_totals(monitor, job, record->metrics);
-		record_observe(record, METRIC_MAX_RSS, (double)monitor->memory.largest);
+		record_observe(record, METRIC_MAX_RSS, (double)monitor->memory.resident.largest);
 	}
 	tree_for_each(&monitor->tree, process)
 		if (process->presence != PROCESS_GONE)
-			tree_monitor_add_cost(job, process);
+			tree_monitor_add_cost(&state->monitor, process);
 	costs_sort(&record->costs);
 	if (job->tree_is_sampled)
 		finish_peaks(state, record);
-	tree_finalize(monitor, job, &state->task_clock);
+	tree_finalize(monitor, &state->task_clock);
 	record_derive(record);
 	if (!job->tree_is_sampled && job->plan->needs & NEED_TREE)
 		record_explain(record, NEED_TREE,
@@ -233,9 +285,15 @@ static void tree_close(void *opaque, struct job *job UNUSED)
 {
 	struct tree_state *state = opaque;
 
-	if (state->task_clock.fd >= 0)
-		close(state->task_clock.fd);
-	tree_free(&state->monitor.tree);
+	task_clock_close(&state->task_clock);
+	tree_monitor_free(&state->monitor);
+}
+
+const struct tree *tree_source_tree(const struct job *job)
+{
+	const struct tree_state *state = job_source_state(job, &tree_source);
+
+	return &state->monitor.tree;
 }
 
 const struct source tree_source = {
@@ -246,7 +304,7 @@ const struct source tree_source = {
 	.before_start = tree_before_start,
 	.started = tree_started,
 	.sample = tree_sample,
-	.quick_check = tree_check,
+	.check = tree_check,
 	.before_reap = tree_before_reap,
 	.after_reap = tree_after_reap,
 	.finish = tree_finish,

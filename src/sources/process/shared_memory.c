@@ -1,0 +1,167 @@
+#include "config.h"
+
+#include "sources/process/shared_memory.h"
+
+#include "base/clock.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define NOTABLE MIB
+/* How far the machine's count may move by itself and still be trusted. */
+#define QUIET (4 * MIB)
+
+/* What it may have put into opaque objects since it was listed. */
+static uint64_t unlisted_bytes(const struct process *process)
+{
+	const struct process_holds *holds = &process->holds;
+	uint64_t faulted = excess(process_faults(process) * getpagesize(), holds->faulted);
+
+	faulted = excess(faulted, excess(process->status.anonymous, holds->anonymous));
+	/* The last scan's figure, since an ended process shows none. */
+	uint64_t gained = excess(process->memory.shared + holds->private_resident, holds->resident);
+	return MAX(gained, MIN(faulted, holds->opaque_length));
+}
+
+/* What processes have resident now, against when they were listed. */
+struct drift {
+	uint64_t gained, lost;
+	bool holder_ended;
+};
+
+static struct drift find_drift(struct shared_memory *shared, struct tree *tree)
+{
+	struct drift drift = { 0 };
+	struct process *process;
+
+	tree_for_each(tree, process) {
+		struct process_holds *holds = &process->holds;
+		holds->are_current &= process->presence == PROCESS_IDLE;
+		if (process_has_memory(process)) {
+			drift.gained += excess(process->status.shared, holds->resident);
+			drift.lost += excess(holds->resident, process->status.shared);
+		} else if (holds->count > 0 || process->memory.shared > 0) {
+			drift.holder_ended = true;
+			shared->hidden += unlisted_bytes(process);
+			free(holds->items);
+			*holds = (struct process_holds){ 0 };
+		}
+	}
+	return drift;
+}
+
+/* Returns true if it dropped pages but kept their mapping, which may have freed them. */
+static bool list_process(struct shared_memory *shared, struct tree *tree, struct process *process)
+{
+	const struct process_holds *holds = &process->holds, old = *holds;
+	uint64_t unlisted = unlisted_bytes(process);
+
+	shared_objects_list(&shared->objects, &tree->reader.text, process);
+	if (holds->opaque_length < old.opaque_length)
+		shared->hidden += unlisted;
+	return old.opaque_length > 0 && holds->opaque_length == old.opaque_length &&
+	       holds->count == old.count && old.resident > holds->resident + NOTABLE;
+}
+
+/* Returns what those that there was no time for have gained. */
+static uint64_t list_processes(struct shared_memory *shared, struct tree *tree, int64_t deadline,
+			       bool *has_dropped_pages)
+{
+	struct process *process;
+	uint64_t pending = 0;
+
+	shared->is_behind = false;
+	tree_for_each(tree, process) {
+		if (process->holds.are_current || !process_has_memory(process))
+			continue;
+		if (clock_now() < deadline) {
+			*has_dropped_pages |= list_process(shared, tree, process);
+		} else {
+			shared->is_behind = true;
+			pending += excess(process->status.shared, process->holds.resident);
+		}
+	}
+	return pending;
+}
+
+static uint64_t update_objects(struct shared_memory *shared, struct tree *tree, int64_t deadline)
+{
+	bool has_dropped_pages = false;
+	uint64_t pending = list_processes(shared, tree, deadline, &has_dropped_pages);
+	struct process *process;
+
+	if (has_dropped_pages) {
+		shared->hidden += shared_objects_forget_pages(&shared->objects);
+		tree_for_each(tree, process)
+			process->holds.are_current &= process->holds.opaque_length == 0;
+		pending = list_processes(shared, tree, deadline, &has_dropped_pages);
+	}
+	shared->known = shared_objects_total(&shared->objects, tree);
+	return pending;
+}
+
+/* Sets what is known of the job's shared memory against the machine's count. */
+static void compare(struct shared_memory *shared, const struct shared_activity *activity,
+		    const struct machine_memory *after, uint64_t tolerance, uint64_t pending)
+{
+	uint64_t low = MIN(activity->before.vm.shared, after->vm.shared);
+	uint64_t high = MAX(activity->before.vm.shared, after->vm.shared);
+	uint64_t explained = shared->machine_at_start + shared->known.created;
+	uint64_t stray = excess(low, explained);
+
+	shared->is_machine_noisy |=
+		!after->is_known || (!shared->is_behind && high + tolerance < explained);
+	shared->hidden = MIN(shared->hidden, shared->known.room);
+	if (after->is_known) {
+		uint64_t all_unknown = excess(high + tolerance - QUIET, shared->known.size);
+		shared->hidden = MIN(shared->hidden, all_unknown);
+		pending = MIN(pending, all_unknown);
+	}
+	shared->inferred = shared->is_machine_noisy ? 0 : MIN(stray, shared->hidden + pending);
+	shared->doubt = shared->is_machine_noisy ? shared->hidden + pending : 0;
+	shared->unplaced =
+		shared->is_machine_noisy ? 0 : MIN(shared->unplaced, stray - shared->inferred);
+	/* An object may have grown since its size was read. */
+	shared->machine_at_update = activity->before.vm.shared;
+}
+
+bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
+			  struct machine_reader *machine, const struct shared_activity *activity,
+			  int64_t allowed)
+{
+	uint64_t count = activity->before.vm.shared, tolerance = QUIET + machine->slack;
+	uint64_t created = shared->known.created, active = activity->faulted + activity->written;
+
+	if (!shared->has_begun)
+		shared->machine_at_start = shared->machine_at_update = shared->machine_at_scan =
+			count;
+	shared->has_begun = true;
+	uint64_t risen = excess(count, shared->machine_at_scan);
+	shared->machine_at_scan = count;
+	shared->machine_risen += risen;
+	shared->written += activity->written;
+	shared->objects.most_created = MAX(shared->machine_risen, shared->written);
+	shared->hidden = MIN(shared->hidden, shared->known.room) + activity->unseen;
+
+	struct drift drift = find_drift(shared, tree);
+	uint64_t moved = activity->before.is_known
+				 ? excess(count, shared->machine_at_update) +
+					   excess(shared->machine_at_update, count)
+				 : active;
+	bool is_due = shared->is_behind || drift.holder_ended ||
+		      MAX(moved, drift.gained + drift.lost) > NOTABLE;
+	if (is_due) {
+		uint64_t pending = update_objects(shared, tree, clock_now() + allowed);
+		struct machine_memory after = machine_memory_read(machine);
+		uint64_t unexplained = excess(risen, excess(shared->known.created, created));
+		/* The job's counts are read after the machine's, so they may have come a scan
+		 * early. */
+		shared->is_machine_noisy |=
+			!shared->is_behind &&
+			unexplained > active + shared->last_activity + tolerance;
+		shared->unplaced += MIN(unexplained, activity->written);
+		compare(shared, activity, &after, tolerance, pending);
+	}
+	shared->last_activity = active;
+	return is_due && allowed > 0;
+}
