@@ -41,12 +41,17 @@ void fuzz_proc(struct input *input)
 	struct task_clock clock = { .is_marked = true };
 	struct proc_stat stat;
 	struct proc_smaps smaps;
+	struct proc_mapping mapping;
 
 	check_name(text);
 	REQUIRE(!proc_parse_stat(text, &stat) || strlen(stat.name) < PROC_NAME_SIZE);
 	proc_parse_status(text, &(struct proc_status){ 0 });
 	proc_parse_io(text, &(struct proc_io){ 0 });
 	REQUIRE(!proc_parse_smaps(text, &smaps) || strstr(text, "Pss:"));
+	REQUIRE(!proc_parse_mapping(text, &mapping) ||
+		(mapping.length > 0 && mapping.path <= strchr(text, '\0')));
+	proc_parse_vmstat(text, &(struct proc_vmstat){ 0 });
+	proc_parse_hugetlb(text, &(uint64_t){ 0 });
 	proc_parse_schedstat(text, &(struct proc_schedstat){ 0 });
 	proc_parse_traffic(text, &(struct proc_traffic){ 0 });
 	proc_last_pid(&reader);

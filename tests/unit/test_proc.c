@@ -3,6 +3,9 @@
 #include "base/proc.h"
 #include "unit.h"
 
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
 TEST(stat_with_a_misleading_name)
 {
 	struct buf text = fixture("proc/stat");
@@ -93,6 +96,57 @@ TEST(smaps_of_an_old_kernel)
 	buf_free(&text);
 }
 
+TEST(mappings)
+{
+	struct proc_mapping mapping;
+
+	assert_true(proc_parse_mapping(
+		"7f00a000-7f00d000 rw-s 00002000 00:1a 4711    /dev/shm/a b (deleted)\n", &mapping));
+	assert_true(mapping.is_shared);
+	assert_int_equal(mapping.address, 0x7f00a000);
+	assert_int_equal(mapping.length, 0x3000);
+	assert_int_equal(mapping.offset, 0x2000);
+	assert_int_equal(mapping.device, makedev(0, 0x1a));
+	assert_int_equal(mapping.inode, 4711);
+	assert_string_equal(mapping.path, "/dev/shm/a b (deleted)\n");
+
+	assert_true(proc_parse_mapping("1000-2000 rw-p 00000000 00:00 0 \n3000-", &mapping));
+	assert_false(mapping.is_shared);
+	assert_int_equal(*mapping.path, '\n');
+	assert_false(proc_parse_mapping("1000-2000 rw\n3000-4000 rw-p 0 00:00 0\n", &mapping));
+	assert_false(proc_parse_mapping("", &mapping));
+}
+
+TEST(totals_of_the_machine)
+{
+	struct proc_vmstat vmstat;
+
+	assert_true(proc_parse_vmstat("nr_anon_pages 10\nnr_shmem 3\nnr_shmem_hugepages 50\n"
+				      "pgfault 900\nthp_fault_alloc 2\nthp_collapse_alloc 1\n"
+				      "thp_collapse_alloc_failed 70\n",
+				      &vmstat));
+	assert_int_equal(vmstat.anonymous, 10L * getpagesize());
+	assert_int_equal(vmstat.shared, 3L * getpagesize());
+	assert_int_equal(vmstat.faults, 900);
+	assert_int_equal(vmstat.huge_faults, 3);
+	/* As in a sandbox that only imitates the file. */
+	assert_false(proc_parse_vmstat("nr_anon_pages 0\npgfault 0\n", &vmstat));
+}
+
+TEST(hugetlb_pages_in_use)
+{
+	uint64_t used;
+
+	assert_true(proc_parse_hugetlb(
+		"HugePages_Total: 10\nHugePages_Free: 4\nHugepagesize: 2048 kB\n", &used));
+	assert_int_equal(used, 12 * MIB);
+	/* Nothing says how much of a pool of another size is free. */
+	assert_true(proc_parse_hugetlb(
+		"HugePages_Total: 0\nHugepagesize: 2048 kB\nHugetlb: 1048576 kB\n", &used));
+	assert_int_equal(used, GIB);
+	assert_false(proc_parse_hugetlb("HugePages_Total: 0\nHugepagesize: 2048 kB\n", &used));
+}
+
 TEST(network_devices)
 {
 	struct buf text = fixture("proc/net-dev");
@@ -113,6 +167,9 @@ int main(void)
 		cmocka_unit_test(io),
 		cmocka_unit_test(smaps_rollup),
 		cmocka_unit_test(smaps_of_an_old_kernel),
+		cmocka_unit_test(mappings),
+		cmocka_unit_test(totals_of_the_machine),
+		cmocka_unit_test(hugetlb_pages_in_use),
 		cmocka_unit_test(network_devices),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
