@@ -101,7 +101,8 @@ TEST(mappings)
 	struct proc_mapping mapping;
 
 	assert_true(proc_parse_mapping(
-		"7f00a000-7f00d000 rw-s 00002000 00:1a 4711    /dev/shm/a b (deleted)\n", &mapping));
+		"7f00a000-7f00d000 rw-s 00002000 00:1a 4711    /dev/shm/a b (deleted)\n",
+		&mapping));
 	assert_true(mapping.is_shared);
 	assert_int_equal(mapping.address, 0x7f00a000);
 	assert_int_equal(mapping.length, 0x3000);

@@ -31,8 +31,7 @@ struct machine_reader {
 struct machine_memory machine_memory_read(struct machine_reader *reader);
 void machine_reader_close(struct machine_reader *reader);
 
-/* The bytes that faults have brought in between two readings, but for pages of files around them.
- */
+/* What faults have brought in between two readings, but for pages of files around them. */
 uint64_t machine_memory_faulted(const struct machine_memory *from, const struct machine_memory *to);
 /* The most that any job's memory can have risen; and that, or how far it can have fallen. */
 uint64_t machine_memory_rise(const struct machine_memory *from, const struct machine_memory *to);

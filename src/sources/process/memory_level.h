@@ -19,11 +19,11 @@ struct memory_level {
 	uint64_t needed, needed_most;
 	uint64_t swap;
 	uint64_t inferred;     /* of `least` and `needed`: shared_memory.h */
+	uint64_t unplaced;     /* of `needed_most`: likewise */
 	uint64_t code_doubt;   /* of `most`: different programs may use the same libraries */
 	uint64_t doubt;        /* what a recount could add */
 	uint64_t remote_doubt; /* beyond that, if the machine's count misleads */
-	uint64_t
-		left_out; /* gained during the scan, while another process may have freed as much */
+	uint64_t left_out;     /* gained during the scan, while another may have freed as much */
 };
 
 /* The readings on each side of a scan, and the job's page faults as that found them. */

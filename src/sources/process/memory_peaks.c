@@ -12,8 +12,7 @@
 #define BRIEF_TOLERANCE 0.1
 #define BRIEF_TOLERANCE_BYTES (32 * MIB)
 #define NOTABLE_PARTS 200
-/* A stream of short processes is taken for more of the same up to this many times its usual rate.
- */
+/* Short processes are taken for more of the same up to this many times their usual rate. */
 #define RATE_SPREAD 2
 #define RATE_MEMORY SECOND
 
@@ -139,6 +138,8 @@ void memory_peaks_add(struct memory_peaks *peaks, int64_t now, const struct memo
 		peaks->needed[i] =
 			MAX(peaks->needed[i], MAX(level->needed - left_out, flow->spike_needed));
 	}
+	peaks->needed_with_unplaced =
+		MAX(peaks->needed_with_unplaced, level->needed + level->unplaced);
 	peaks->swap = MAX(peaks->swap, level->swap);
 	peaks->recent = MAX(peaks->recent, MAX(level->least, flow->spike));
 	peaks->has_level |= level->least > 0;
@@ -174,8 +175,8 @@ static const char *cause_of_doubt(const struct memory_peaks *peaks,
 	    is_far_above(peaks->resident[0], peak, TOLERANCE, TOLERANCE_BYTES))
 		return ending->was_refused ? "some processes do not let their memory maps be read"
 					   : "memory changed faster than it could be counted";
-	if (!ending->is_one_process && is_far_above(bound_of(peaks, BOUND_BRIEF), peak,
-						    BRIEF_TOLERANCE, BRIEF_TOLERANCE_BYTES))
+	if (is_far_above(bound_of(peaks, BOUND_BRIEF), peak, BRIEF_TOLERANCE,
+			 BRIEF_TOLERANCE_BYTES))
 		return "several processes took memory and gave it back between two scans";
 	return NULL;
 }
@@ -193,13 +194,14 @@ void memory_peaks_record(struct memory_peaks *peaks, const struct memory_ending 
 	/* The kernel keeps the peak of a lone process. */
 	uint64_t upper = ending->is_one_process ? 0 : bound_of(peaks, BOUND_ANY_MOMENT);
 	const char *cause = ending->is_one_process ? NULL : cause_of_doubt(peaks, ending, peak);
+	uint64_t needed_most = ending->is_one_process ? peaks->needed_with_unplaced
+						      : bound_of(peaks, BOUND_LASTING_NEEDED);
 	metrics[METRIC_PEAK_MEMORY] = (double)peak;
 	metrics[METRIC_PEAK_MEMORY_UPPER] = (double)MAX(MAX(upper, peak), peaks->resident[0]);
 	metrics[METRIC_PEAK_NEEDED] = (double)needed;
 	if (cause)
 		record_warn(record, peak_name, REASON_LOWER_BOUND, "%s", cause);
-	else if (!ending->is_one_process && is_far_above(bound_of(peaks, BOUND_LASTING_NEEDED),
-							 needed, TOLERANCE, TOLERANCE_BYTES))
+	else if (is_far_above(needed_most, needed, TOLERANCE, TOLERANCE_BYTES))
 		record_note(record, metric_info[METRIC_PEAK_NEEDED].name, REASON_LOWER_BOUND,
 			    "may be low: the job may have kept more, as in files of tmpfs that no "
 			    "scan saw");

@@ -21,6 +21,7 @@ struct memory_peaks {
 
 	/* The second of each leaves out what was inferred from the machine's shared memory. */
 	uint64_t resident[2], needed[2];
+	uint64_t needed_with_unplaced;
 	uint64_t swap;
 	uint64_t recent; /* the highest level since the owner last cleared this */
 

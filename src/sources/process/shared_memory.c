@@ -154,8 +154,7 @@ bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
 		uint64_t pending = update_objects(shared, tree, clock_now() + allowed);
 		struct machine_memory after = machine_memory_read(machine);
 		uint64_t unexplained = excess(risen, excess(shared->known.created, created));
-		/* The job's counts are read after the machine's, so they may have come a scan
-		 * early. */
+		/* The job's counts are read after the machine's, so they may be a scan ahead. */
 		shared->is_machine_noisy |=
 			!shared->is_behind &&
 			unexplained > active + shared->last_activity + tolerance;

@@ -24,8 +24,7 @@ struct shared_memory {
 	struct shared_totals known;
 	uint64_t inferred; /* from the machine's count */
 	uint64_t doubt;
-	uint64_t
-		unplaced; /* may be in files that the job wrote, and closed before they were seen */
+	uint64_t unplaced; /* may be in files that the job wrote and closed unseen */
 	bool is_machine_noisy;
 	bool is_behind; /* some processes were not listed in time */
 
