@@ -172,7 +172,12 @@ static int64_t take_sample(struct sampler *sampler, struct job *job, bool is_bri
 
 static void sample_if_due(struct sampler *sampler, struct job *job, int64_t now)
 {
-	bool is_brief = now < sampler->sample_due;
+	int64_t interval = sampler->sample_due - sampler->sampled;
+	/* One that is rare anyway comes early, with a check, to save waking up for it. */
+	bool is_brief =
+		now <
+		sampler->sample_due -
+			(interval > LONGEST_EARLY_INTERVAL && sampler->sampled ? interval / 4 : 0);
 
 	if (is_brief && now < sampler->brief_sample_due)
 		return;

@@ -160,6 +160,12 @@ static int64_t within(int64_t value, int64_t least, int64_t most)
 	return MIN(MAX(value, least), most);
 }
 
+/* For a lone process, waking up is most of what timem spends. */
+static int64_t calm_interval(const struct memory_watch *watch)
+{
+	return watch->monitor->several ? CALM_INTERVAL : LONGEST_INTERVAL;
+}
+
 /* After a scan that found `risen` more bytes needed than the one `span` before. */
 static int64_t next_interval(const struct memory_watch *watch, uint64_t risen, int64_t span)
 {
@@ -168,7 +174,7 @@ static int64_t next_interval(const struct memory_watch *watch, uint64_t risen, i
 	int64_t cost = watch->scan.cost;
 
 	if (risen + flow->risen + flow->released <= memory_peaks_notable(&memory->peaks))
-		return within((int64_t)((double)cost / watch->budget.share), CALM_INTERVAL,
+		return within((int64_t)((double)cost / watch->budget.share), calm_interval(watch),
 			      LONGEST_INTERVAL);
 	/* The kernel keeps the peak of a lone process. */
 	if (!watch->monitor->several)
@@ -218,7 +224,7 @@ void memory_watch_check(struct memory_watch *watch)
 	struct memory_peaks *peaks = &memory->peaks;
 	int64_t now = clock_now();
 
-	watch->due = now + CALM_INTERVAL;
+	watch->due = now + calm_interval(watch);
 	if (is_alone_and_idle(watch->monitor)) {
 		memory_peaks_pass(peaks, now, 0, 0);
 		return;
