@@ -179,8 +179,7 @@ static void update_running(struct update *update, struct process *process, uint6
 	uint64_t gained = excess(total_size(own), total_size(&old));
 	uint64_t rise = faulted;
 
-	/* Unless it copies pages that it shares, it adds no more than its high-water mark allows.
-	 */
+	/* Unless it copies shared pages, it adds no more than its high-water mark allows. */
 	if (!own->has_forked && anonymous->added == anonymous->size &&
 	    old.of[PAGES_ANONYMOUS].added == old.of[PAGES_ANONYMOUS].size)
 		rise = MIN(rise, excess(own->resident_peak, old.resident));
@@ -201,12 +200,30 @@ static void update_running(struct update *update, struct process *process, uint6
 	flow->released += excess(total_size(&old) + rise, total_size(own));
 }
 
+/* A fork that the recount did not know of has taken a part of each page that it shares. */
+static void allow_for_forks(struct memory *memory, struct process *process)
+{
+	struct process_memory *own = &process->memory;
+	const struct pages *anonymous = &own->of[PAGES_ANONYMOUS];
+	uint64_t shared = excess(anonymous->size, anonymous->added);
+
+	if (!memory->is_recounted || !anonymous->pool ||
+	    !(own->has_forked || own->child_faults != process->stat.children.minor_faults))
+		return;
+	anonymous->pool->base += shared;
+	memory->flow.uncounted += shared;
+}
+
 static void update_process(struct update *update, struct process *process)
 {
 	struct process_memory *own = &process->memory;
 	uint64_t faults = excess(process_faults(process), own->faults);
 	bool is_new = has_new_space(process);
+	/* If an earlier scan found it ending, nothing is known of what its last peak was made of.
+	 */
+	bool is_known = own->resident > 0 || process_has_memory(process);
 
+	allow_for_forks(update->memory, process);
 	own->faults = process_faults(process);
 	if (process->predates_attach && process->presence == PROCESS_NEW)
 		faults = 0;
@@ -233,7 +250,9 @@ static void update_process(struct update *update, struct process *process)
 		update->steady += own->of[PAGES_ANONYMOUS].share;
 	}
 	own->has_forked = false;
-	update->memory->largest = MAX(update->memory->largest, own->largest);
+	own->child_faults = process->stat.children.minor_faults;
+	if (is_known)
+		update->memory->largest = MAX(update->memory->largest, own->largest);
 }
 
 static void count_code(struct memory *memory, struct process *process)
@@ -287,6 +306,7 @@ void memory_update(struct memory *memory, struct tree *tree, const struct memory
 	tree_for_each(tree, process)
 		update_process(&update, process);
 	memory_total(memory, tree);
+	memory->is_recounted = false;
 	flow->ended = faulted_bytes(update.ended_faults, excess(faults->huge_least, flow->risen));
 	flow->released += flow->ended;
 	/* Others' mapped pages are not added to a spike, since they may be the very same pages. */

@@ -23,6 +23,7 @@ struct memory_flow {
 	uint64_t released;     /* the most that all processes can have been above the second */
 	uint64_t spiked;       /* how far high-water marks show them to have been above it */
 	uint64_t ended;        /* faulted in by those that ended, after they were last seen */
+	uint64_t uncounted;    /* what forks may have kept from a recount just before the second */
 	/* A level that was reached in between, and the part of it that was needed. */
 	uint64_t spike, spike_needed;
 };
@@ -38,6 +39,7 @@ struct memory_faults {
 struct memory {
 	struct page_pools pools;
 	struct memory_flow flow;
+	bool is_recounted;       /* since the last update */
 	uint64_t largest_shared; /* the most shared memory that one process has resident */
 	uint64_t page_tables, locked_files;
 	uint64_t virtual_size;

@@ -132,16 +132,17 @@ static void recount(struct memory_watch *watch)
 	struct end_check check = { monitor->job, clock_now() + END_CHECK_INTERVAL };
 	int64_t cpu_before = clock_own_cpu();
 
-	memory->is_recounted = recount_memory(&memory->recount, &memory->resident, &monitor->tree,
-					      command_has_ended, &check);
+	bool is_complete = recount_memory(&memory->recount, &memory->resident, &monitor->tree,
+					  command_has_ended, &check);
 	watch->recount = (struct paced_work){ clock_own_cpu() - cpu_before, clock_now() };
 	charge(watch, watch->recount.cost);
-	if (!memory->is_recounted)
+	if (!is_complete)
 		return;
 	struct machine_memory before = machine_memory_read(&memory->machine);
 	scan(watch, SCAN_LIGHT, &before);
 	const struct memory_flow *flow = &memory->resident.flow;
-	watch->lasting_doubt = excess(memory->peaks.level.doubt, flow->risen + flow->released);
+	watch->lasting_doubt =
+		excess(memory->peaks.level.doubt, flow->risen + flow->released + flow->uncounted);
 }
 
 /* True if the last scan left open whether it saw a new peak. */

@@ -16,8 +16,7 @@ enum page_kind {
 	/* Any process can map these, so the tree has one pool of each. */
 	PAGES_FILE,
 	PAGES_HUGETLB,
-	/* Of the added file pages, those that may be the program's code. A pool for each program.
-	 */
+	/* Of the added file pages, those that may be code. A pool for each program. */
 	PAGES_CODE,
 	PAGE_KINDS
 };

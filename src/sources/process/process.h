@@ -20,7 +20,7 @@ struct process_memory {
 	uint64_t shared;                  /* what it has resident of shared_memory.c's objects */
 	uint64_t resident, resident_peak; /* the kernel's, at the last scan */
 	uint64_t largest;                 /* its own peak since timem first saw it */
-	uint64_t faults;
+	uint64_t faults, child_faults;
 	uint64_t layout; /* the last that its stat showed */
 	uint64_t family; /* the same for all that may share anonymous pages */
 	bool forked_only;

@@ -97,7 +97,8 @@ static void take_smaps(struct process *process, const struct proc_smaps *smaps)
 	uint64_t file_share = excess(mapped_share, shared_share);
 
 	/* The next scan must not take what it has gained until now for a gain on top of this. */
-	anonymous->size = smaps->anonymous;
+	if (anonymous->pool)
+		anonymous->size = smaps->anonymous;
 	set_share(anonymous, smaps->anonymous_share,
 		  smaps->tells_kinds ? smaps->anonymous_share
 				     : MIN(smaps->share, smaps->anonymous));
@@ -107,13 +108,16 @@ static void take_smaps(struct process *process, const struct proc_smaps *smaps)
 		  smaps->huge_private + smaps->huge_shared / 2);
 }
 
-/* Its old share beside the others' new ones could count a page twice. */
+/*
+ * Its old share beside the others' new ones could count a page twice. If it has ended meanwhile,
+ * its part of the pages that it shared is missing from their shares, and must outlast it.
+ */
 static void forget_shares(struct process_memory *own)
 {
 	for (struct pages *pages = own->of; pages < own->of + PAGE_KINDS; pages++) {
 		if (pages->pool && pages->pool->is_recounted) {
-			pages->share = 0;
-			pages->added = pages->size;
+			pages->pool->base += pages->size;
+			pages->share = pages->added = 0;
 		}
 	}
 }
@@ -145,6 +149,7 @@ bool recount_memory(struct recount *recount, struct memory *memory, struct tree 
 			if (!results[i].is_read)
 				forget_shares(&tree->processes[i].memory);
 		memory_total(memory, tree);
+		memory->is_recounted = true;
 	}
 	free(results);
 	return is_complete;

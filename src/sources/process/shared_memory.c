@@ -84,7 +84,8 @@ static uint64_t list_processes(struct shared_memory *shared, struct tree *tree, 
 	return pending;
 }
 
-static uint64_t update_objects(struct shared_memory *shared, struct tree *tree, int64_t deadline)
+static uint64_t update_objects(struct shared_memory *shared, struct tree *tree,
+			       struct machine_reader *machine, int64_t deadline)
 {
 	bool has_dropped_pages = false;
 	uint64_t pending = list_processes(shared, tree, deadline, &has_dropped_pages);
@@ -96,6 +97,10 @@ static uint64_t update_objects(struct shared_memory *shared, struct tree *tree, 
 			process->holds.are_current &= process->holds.opaque_length == 0;
 		pending = list_processes(shared, tree, deadline, &has_dropped_pages);
 	}
+	uint64_t since_scan =
+		excess(machine_memory_read(machine).vm.shared, shared->machine_at_scan);
+	shared->objects.most_created =
+		MAX(shared->objects.most_created, shared->machine_risen + since_scan);
 	shared->known = shared_objects_total(&shared->objects, tree);
 	return pending;
 }
@@ -151,7 +156,7 @@ bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
 	bool is_due = shared->is_behind || drift.holder_ended ||
 		      MAX(moved, drift.gained + drift.lost) > NOTABLE;
 	if (is_due) {
-		uint64_t pending = update_objects(shared, tree, clock_now() + allowed);
+		uint64_t pending = update_objects(shared, tree, machine, clock_now() + allowed);
 		struct machine_memory after = machine_memory_read(machine);
 		uint64_t unexplained = excess(risen, excess(shared->known.created, created));
 		/* The job's counts are read after the machine's, so they may be a scan ahead. */

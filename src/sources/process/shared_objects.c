@@ -40,6 +40,7 @@ struct shared_object {
 	char *path; /* while it has one */
 	bool is_held, is_opaque, was_mapped, was_sized;
 	uint64_t size, size_before; /* by stat, now and before the job */
+	uint64_t first_size;        /* until it is decided how much of that the job made */
 	uint64_t extent;            /* of its mappings */
 	uint8_t *seen;              /* a bit for each page of that */
 	uint64_t seen_bytes;
@@ -124,6 +125,12 @@ static struct shared_object *add_object(struct shared_objects *objects, dev_t de
 	return object;
 }
 
+/* For the job to have made it. */
+static bool is_too_large(const struct shared_objects *objects, const struct shared_object *object)
+{
+	return object->first_size > objects->most_created + COUNTING_ERROR;
+}
+
 /* False if `path` does not lead to the object. */
 static bool read_size(const struct shared_objects *objects, struct shared_object *object,
 		      const char *path)
@@ -138,8 +145,8 @@ static bool read_size(const struct shared_objects *objects, struct shared_object
 	if (!object->was_sized && objects->job_start) {
 		if (changed < objects->job_start - FILE_CLOCK_TICK)
 			object->size_before = object->size;
-		else if (object->size > objects->most_created + COUNTING_ERROR)
-			object->size_before = object->size - objects->most_created;
+		else
+			object->first_size = object->size;
 	}
 	object->size_before = MIN(object->size_before, object->size);
 	object->is_opaque = false;
@@ -259,7 +266,7 @@ static void list_mapping(struct shared_objects *objects, struct process *process
 	    !read_size_by_hold(objects, process, &hold))
 		holds->opaque_length += mapping->length;
 	/* Of an object that was there before the job, what the job touches counts. */
-	if (object->is_opaque || object->size_before > 0)
+	if (object->is_opaque || object->size_before > 0 || is_too_large(objects, object))
 		mark_pages(object, process, mapping);
 }
 
@@ -348,6 +355,10 @@ struct shared_totals shared_objects_total(struct shared_objects *objects, const 
 	}
 	for (size_t i = 0; i < objects->count; i++) {
 		struct shared_object *object = objects->items[i];
+		if (is_too_large(objects, object))
+			object->size_before =
+				MIN(object->first_size - objects->most_created, object->size);
+		object->first_size = 0;
 		if (object->is_held ||
 		    (object->path && object->size - object->size_before >= SMALLEST_FOLLOWED)) {
 			add_to_totals(&totals, object);

@@ -36,7 +36,7 @@ void shared_objects_list(struct shared_objects *objects, struct buf *text, struc
 /* Forgets which pages of opaque objects have been seen. Returns their bytes. */
 uint64_t shared_objects_forget_pages(struct shared_objects *objects);
 
-/* Drops those that have ceased to exist. */
+/* Drops those that have ceased to exist. `most_created` must be from after the listings. */
 struct shared_totals shared_objects_total(struct shared_objects *objects, const struct tree *tree);
 
 void shared_objects_free(struct shared_objects *objects);

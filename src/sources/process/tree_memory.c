@@ -65,6 +65,7 @@ void tree_memory_update(struct tree_memory *memory, struct tree *tree,
 		.time = now,
 	};
 	struct memory_faults faults = find_faults(memory, &readings, usage->fresh_unseen_faults);
+	bool is_recounted = memory->resident.is_recounted;
 
 	update_shared(memory, tree, usage, &readings);
 	memory_update(&memory->resident, tree, &faults);
@@ -72,8 +73,7 @@ void tree_memory_update(struct tree_memory *memory, struct tree *tree,
 	struct memory_level level =
 		memory_level_find(&memory->others, &readings, memory->machine.slack,
 				  &memory->resident, &memory->shared);
-	memory_peaks_add(&memory->peaks, now, &level, &memory->resident.flow, memory->is_recounted);
-	memory->is_recounted = false;
+	memory_peaks_add(&memory->peaks, now, &level, &memory->resident.flow, is_recounted);
 }
 
 void tree_memory_record(struct tree_memory *memory, struct memory_ending *ending,

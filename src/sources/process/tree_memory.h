@@ -15,7 +15,6 @@ struct tree_memory {
 	struct recount recount;
 	struct memory_peaks peaks;
 	uint64_t written;          /* by the job, up to the last scan */
-	bool is_recounted;         /* since the last scan */
 	int64_t listing_allowed;   /* for the next update of `shared` */
 	int64_t spent_on_listings; /* CPU time, until the owner clears it */
 };

@@ -56,9 +56,13 @@ static void bound_processes(struct tree_monitor *monitor, uint64_t before, uint6
 	if (born + unseen == 0)
 		return;
 	pid_t last_pid = proc_last_pid(&monitor->tree.reader);
-	if (monitor->last_pid > 0 && last_pid >= monitor->last_pid)
-		unseen = MIN(unseen, excess(last_pid - monitor->last_pid, born));
-	monitor->last_pid = last_pid;
+	/* Since the scan before the last, because that may have missed those born while it ran. */
+	if (monitor->last_pids[1] > 0 && last_pid >= monitor->last_pids[1])
+		unseen = MIN(unseen,
+			     excess(last_pid - monitor->last_pids[1], born + monitor->last_born));
+	monitor->last_pids[1] = monitor->last_pids[0];
+	monitor->last_pids[0] = last_pid;
+	monitor->last_born = born;
 	monitor->most_processes = MAX(monitor->most_processes, before + born + unseen);
 }
 
@@ -140,7 +144,7 @@ void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_pa
 	monitor->memory.peaks.time = start;
 	if (!has_past) {
 		monitor->memory.shared.objects.job_start = job->record->started_ns;
-		monitor->last_pid = job->command;
+		monitor->last_pids[0] = monitor->last_pids[1] = job->command;
 		return;
 	}
 	struct machine_memory before = machine_memory_read(&monitor->memory.machine);

@@ -17,15 +17,16 @@ struct tree_monitor {
 	uint64_t processes, threads; /* running at the last scan */
 	uint64_t peak_processes, peak_threads, virtual_peak;
 	uint64_t most_processes; /* that can have lived at once */
-	pid_t last_pid;          /* that the namespace had given out at the last scan */
-	bool saw_running;        /* some scan came before the job's end */
-	bool several;            /* there has been more than one process */
-	bool changed;            /* notably, since the owner last cleared this */
+	/* The last pid that the namespace had given out after each of the last two scans. */
+	pid_t last_pids[2];
+	uint64_t last_born;
+	bool saw_running; /* some scan came before the job's end */
+	bool several;     /* there has been more than one process */
+	bool changed;     /* notably, since the owner last cleared this */
 };
 
 void tree_monitor_init(struct tree_monitor *monitor, const struct job *job);
-/* Starts from the processes in the table. With `has_past`, what they have used so far is left out.
- */
+/* Starts from the processes in the table. With `has_past`, their use so far is left out. */
 void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_past);
 
 /* `before` is a reading of the machine's memory from just now, which need not be known. */
