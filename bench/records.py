@@ -59,6 +59,17 @@ def wide_job(build: Path, scratch: Path, size: int) -> bool:
     return report(build, "  report", 0, job)
 
 
+def long_series(build: Path, scratch: Path, count: int) -> bool:
+    path = scratch / "series.json"
+    subprocess.run([build / "timem", "-q", "--repeat", "2", "--json", path, "true"], check=True)
+    record = json.loads(path.read_text())
+    record["runs"] *= count // 2
+    record["repeat"].update(planned=count, counted=count)
+    path.write_text(json.dumps(record, separators=(",", ":")))
+    print(f"a series of {count} runs, {path.stat().st_size / MIB:.0f} MiB")
+    return report(build, "  report", 0, path)
+
+
 def refusals(build: Path, scratch: Path) -> bool:
     print("refusals")
     met = True
@@ -79,7 +90,7 @@ def main() -> int:
     random.seed(1)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        met = [long_log(build, scratch, options.count), wide_job(build, scratch, options.count), refusals(build, scratch)]
+        met = [*(case(build, scratch, options.count) for case in (long_log, wide_job, long_series)), refusals(build, scratch)]
     return 0 if all(met) else 1
 
 

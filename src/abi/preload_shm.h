@@ -19,7 +19,7 @@
 
 #include <stdatomic.h>
 
-#define SHM_VERSION 1
+#define SHM_VERSION 2
 /* Holds "ID:TOKEN". The token tells this segment from another with that id, as on another host. */
 #define SHM_VARIABLE "TIMEM_BOARD"
 
@@ -36,6 +36,7 @@
 #define SHM_NOTE_SIZE 248
 /* Threads count their allocations in different cache lines, chosen by a hash. */
 #define SHM_STRIPES 64
+#define SHM_MARK_BITS 17
 
 /* Things that went wrong, and are counted. */
 enum shm_error {
@@ -46,6 +47,8 @@ enum shm_error {
 	SHM_ERROR_MISSING_POP,
 	SHM_ERROR_STRAY_RESUME,
 	SHM_ERROR_NO_COUNTERS,
+	SHM_ERROR_SANDBOXED,
+	SHM_ERROR_NO_ADDRESS_SPACE,
 	SHM_ERRORS
 };
 
@@ -136,6 +139,9 @@ struct preload_shm {
 		_Atomic uint64_t bytes[HEAP_KINDS];
 	} stripes[SHM_STRIPES];
 
+	/* For each load, the bits of its pid and of its stack's address, which an exec changes. */
+	_Atomic uint8_t marks[(1 << SHM_MARK_BITS) / 8];
+
 	/* 1 + the slot of each main thread, by a hash of its pid, to find it after an exec. */
 	_Atomic uint32_t main_threads[SHM_THREADS];
 	/* Nodes by a hash of parent, kind and name. */
@@ -152,6 +158,11 @@ _Static_assert(sizeof(struct preload_shm) <= 32 << 20,
 static inline const char *shm_name(const struct preload_shm *shm, const struct shm_node *node)
 {
 	return shm->names + node->name % SHM_NAME_BYTES;
+}
+
+static inline uint32_t shm_mark_of(uint64_t key)
+{
+	return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHM_MARK_BITS);
 }
 
 static inline uint32_t shm_at_most(uint32_t count, uint32_t most)

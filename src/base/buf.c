@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #define FIRST_TEXT_CAPACITY 256
-#define FIRST_ARRAY_CAPACITY 4
 
 bool buf_reserve(struct buf *b, size_t more)
 {
@@ -110,10 +109,10 @@ void *array_grow(void *items, size_t count, size_t size)
 {
 	bool power_of_two = (count & (count - 1)) == 0;
 
-	if (count == 0 || (count >= FIRST_ARRAY_CAPACITY && power_of_two)) {
+	if (power_of_two) {
 		if (count > SIZE_MAX / 4 / size)
 			return NULL;
-		items = realloc(items, MAX(count * 2, FIRST_ARRAY_CAPACITY) * size);
+		items = realloc(items, MAX(count * 2, 1) * size);
 	}
 	if (items)
 		memset((char *)items + count * size, 0, size);

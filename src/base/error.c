@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -18,6 +19,7 @@ int error_set_reason(struct error *err, enum reason reason, int cause, const cha
 	err->reason = reason;
 	err->cause = cause;
 	if (cause != 0)
-		snprintf(err->text + strlen(err->text), CAUSE_ROOM, ": %s", strerror(cause));
+		snprintf(err->text + strlen(err->text), CAUSE_ROOM, ": %s",
+			 cause == ENOMEM ? "out of memory" : strerror(cause));
 	return -1;
 }

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -117,10 +116,6 @@ int file_write(int fd, const void *bytes, size_t len)
 		if (put >= 0) {
 			next += put;
 			len -= put;
-		} else if (errno == EAGAIN) {
-			struct pollfd writable = { .fd = fd, .events = POLLOUT };
-			if (poll(&writable, 1, -1) < 0 && errno != EINTR)
-				return -1;
 		} else if (errno != EINTR) {
 			return -1;
 		}

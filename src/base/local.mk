@@ -18,5 +18,6 @@ libbase_a_SOURCES = \
 	src/base/segment.c \
 	src/base/shorten.c \
 	src/base/signame.c \
+	src/base/stack.c \
 	src/base/units.c \
 	src/base/words.c

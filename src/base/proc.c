@@ -61,10 +61,12 @@ bool proc_parse_stat(const char *text, struct proc_stat *stat)
 		.start_ticks = field[STAT_START],
 		.virtual_size = field[STAT_VIRTUAL_SIZE],
 		.resident_pages = field[STAT_RESIDENT_PAGES],
-		.layout = field[STAT_STACK_ADDRESS]
-				  ? field[STAT_STACK_ADDRESS] ^ field[STAT_CODE_ADDRESS] << 16
-				  : 0,
+		.is_hidden = field[STAT_CODE_ADDRESS] == 1,
 	};
+	if (field[STAT_STACK_ADDRESS] && field[STAT_CODE_ADDRESS]) {
+		stat->stack_address = field[STAT_STACK_ADDRESS];
+		stat->layout = stat->stack_address ^ field[STAT_CODE_ADDRESS] << 16;
+	}
 	name++;
 	memcpy(stat->name, name, MIN((size_t)(end - name), sizeof(stat->name) - 1));
 	return true;
@@ -221,7 +223,7 @@ void proc_parse_traffic(const char *text, struct proc_traffic *traffic)
 	enum {
 		RECEIVED = 0,
 		SENT = 8,
-		FIELDS
+		FIELDS = SENT + 4
 	};
 
 	*traffic = (struct proc_traffic){ 0 };
@@ -233,6 +235,10 @@ void proc_parse_traffic(const char *text, struct proc_traffic *traffic)
 			continue;
 		while (count < FIELDS && scan_number(&cursor, &field[count]))
 			count++;
+		for (int i = 0; count == FIELDS && i < 3; i++) {
+			traffic->packets[0][i] += field[RECEIVED + 1 + i];
+			traffic->packets[1][i] += field[SENT + 1 + i];
+		}
 		if (count == FIELDS && after_prefix(name, "lo:")) {
 			traffic->loopback += field[SENT];
 		} else if (count == FIELDS) {

@@ -25,9 +25,10 @@ struct proc_stat {
 	uint64_t threads;
 	uint64_t start_ticks;
 	uint64_t virtual_size, resident_pages;
-	/* From the addresses of its stack and code: a fork keeps it, an exec changes it. 0 if
-	 * hidden. */
-	uint64_t layout;
+	/* A fork keeps these, and an exec changes them. 0 during an exec, and if hidden from timem.
+	 */
+	uint64_t stack_address, layout; /* the second is from that of the code too */
+	bool is_hidden;
 };
 
 /* False for a zombie. A main thread that has exited shows as one while the others run on. */
@@ -86,6 +87,7 @@ struct proc_schedstat {
 /* Bytes. `received` and `sent` leave out the loopback interface. */
 struct proc_traffic {
 	uint64_t received, sent, loopback;
+	uint64_t packets[2][3]; /* of all devices, received and sent: all, errors, dropped */
 };
 
 bool proc_parse_stat(const char *text, struct proc_stat *stat);

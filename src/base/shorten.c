@@ -2,8 +2,6 @@
 
 #include "base/shorten.h"
 
-#include "base/quote.h"
-
 static bool continues_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -23,13 +21,4 @@ void shorten(struct buf *out, const char *text, size_t most)
 	while (continues_character(*tail))
 		tail++;
 	buf_printf(out, "%.*s ... %s", (int)head, text, tail);
-}
-
-void shorten_command(struct buf *out, char *const *words, size_t most)
-{
-	struct buf whole = { 0 };
-
-	quote_command(&whole, words);
-	shorten(out, buf_text(&whole), most);
-	buf_free(&whole);
 }

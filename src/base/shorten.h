@@ -10,7 +10,4 @@
  */
 void shorten(struct buf *out, const char *text, size_t most);
 
-/* The same for a command, as a shell would read it. */
-void shorten_command(struct buf *out, char *const *words, size_t most);
-
 #endif

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libcli.a
 libcli_a_SOURCES = \
+	src/cli/blocking.c \
 	src/cli/option_parser.c \
 	src/cli/program.c \
 	src/cli/sink.c
@@ -16,4 +17,5 @@ libmeasure_a_SOURCES = \
 	src/cli/measure/plans.c \
 	src/cli/measure/record_spool.c \
 	src/cli/measure/repeat.c \
+	src/cli/measure/series_inputs.c \
 	src/cli/measure/variables.c

@@ -2,6 +2,7 @@
 
 #include "cli/option_parser.h"
 
+#include "base/nearest.h"
 #include "output/compat/gnu.h"
 
 #include <stdio.h>
@@ -79,6 +80,45 @@ int option_find(const struct option_table *table, const char *word, struct error
 	return -1;
 }
 
+static void offer_names(struct nearest *nearest, const char **best, const struct option_spec *spec,
+			const char *names)
+{
+	char name[32];
+
+	for (int len; names && sscanf(names, "%31s%n", name, &len) == 1; names += len) {
+		size_t before = *nearest->name ? nearest->distance : SIZE_MAX;
+		/* The start of a name is as good as a slip of one letter. */
+		if (strlen(nearest->typed) > 2 && after_prefix(name, nearest->typed))
+			name[strlen(nearest->typed) + 1] = '\0';
+		nearest_offer(nearest, name);
+		if (*nearest->name && nearest->distance < before)
+			*best = spec->name;
+	}
+}
+
+/* Adds the option that was probably meant to the error. GNU time has no such thing. */
+static int suggest(const struct option_parser *parser, const char *word)
+{
+	const struct option_table *table = parser->table;
+	struct error first = *parser->err;
+	char typed[32];
+	struct nearest nearest = { .typed = typed };
+	const char *best = NULL;
+
+	snprintf(typed, sizeof(typed), "%.*s", (int)strcspn(word, "="), word);
+	for (const struct option_spec *spec = table->specs; spec < table->specs + table->count;
+	     spec++) {
+		if (spec->flags & OPTION_OF_MPI && !parser->allows_mpi)
+			continue;
+		offer_names(&nearest, &best, spec, spec->name);
+		offer_names(&nearest, &best, spec, spec->elsewhere);
+	}
+	if (!parser->gnu_letters_only && nearest_is_likely(&nearest) &&
+	    next_abbreviated(table, word, -1) < 0)
+		error_set(parser->err, 0, "%s; did you mean '--%s'?", first.text, best);
+	return -1;
+}
+
 static int find_letter(const struct option_parser *parser, char letter)
 {
 	for (size_t id = 0; id < parser->table->count; id++) {
@@ -128,7 +168,7 @@ static int take_long(const struct option_parser *parser, struct position *at, co
 	char spelling[32];
 
 	if (id < 0)
-		return -1;
+		return suggest(parser, word);
 	const struct option_spec *spec = &parser->table->specs[id];
 	snprintf(spelling, sizeof(spelling), "--%s", spec->name);
 	if (spec->flags & OPTION_OF_MPI && !parser->allows_mpi)

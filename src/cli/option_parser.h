@@ -37,7 +37,8 @@ struct option_spec {
 	option_setter *set; /* NULL if it is enough to know that it was given */
 	size_t offset;      /* of the member */
 	const char *variable;
-	const void *data; /* for the program's own use */
+	const char *elsewhere; /* its names in other tools, with spaces between, for a suggestion */
+	const void *data;      /* for the program's own use */
 };
 
 /* For the rows of a table, whose file defines OPTIONS as the type of the program's struct. */

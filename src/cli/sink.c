@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/scan.h"
+#include "cli/blocking.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,9 @@
 
 static int fail(const struct sink *sink, int cause, struct error *err)
 {
+	if (cause == EINTR)
+		return error_set(err, 0, "%s: it is blocked, and timem was told to stop",
+				 buf_text(&sink->path));
 	return error_set(err, cause, "%s", buf_text(&sink->path));
 }
 
@@ -114,8 +118,14 @@ static bool can_be_replaced(const char *path)
 static int open_in_place(struct sink *sink, struct error *err)
 {
 	int flags = OPEN_FLAGS | (sink->mode == SINK_APPEND ? O_APPEND : 0);
+	struct blocking blocking;
 
-	sink->fd = open(buf_text(&sink->path), flags, 0666);
+	/* A FIFO waits for its reader. */
+	blocking_begin(&blocking);
+	do
+		sink->fd = open(buf_text(&sink->path), flags, 0666);
+	while (sink->fd < 0 && errno == EINTR && blocking_goes_on(&blocking));
+	blocking_end(&blocking);
 	if (sink->fd < 0)
 		return fail(sink, errno, err);
 	sink->is_open = sink->owns_fd = true;
@@ -179,15 +189,40 @@ static int replace(struct sink *sink, const struct buf *text, struct error *err)
 	return cause == 0 ? 0 : fail(sink, cause, err);
 }
 
+/* These return 0, or the cause of the failure. */
+static int write_while_blocking(int fd, const char *next, size_t len,
+				const struct blocking *blocking)
+{
+	while (len > 0) {
+		ssize_t put = write(fd, next, len);
+		if (put < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (put < 0 && errno != EINTR)
+			return errno;
+		next += MAX(put, 0);
+		len -= MAX(put, 0);
+		if (len > 0 && !blocking_goes_on(blocking))
+			return EINTR;
+	}
+	return 0;
+}
+
 /* A pipe keeps only PIPE_BUF bytes of a write together, so timems that share one take turns. */
 static int write_in_turn(int fd, const struct buf *text)
 {
 	struct flock lock = { .l_type = F_WRLCK };
-	struct stat file;
-	bool locked =
-		fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode) && fcntl(fd, F_SETLKW, &lock) == 0;
-	int cause = file_write(fd, text->data, text->len) < 0 ? errno : 0;
+	struct blocking blocking;
+	struct stat file = { 0 };
+	bool locked = false;
 
+	if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
+		return file_write(fd, text->data, text->len) < 0 ? errno : 0;
+	blocking_begin(&blocking);
+	while (S_ISFIFO(file.st_mode) && !(locked = fcntl(fd, F_SETLKW, &lock) == 0) &&
+	       errno == EINTR && blocking_goes_on(&blocking))
+		;
+	int cause = write_while_blocking(fd, text->data, text->len, &blocking);
+	blocking_end(&blocking);
 	lock.l_type = F_UNLCK;
 	if (locked)
 		fcntl(fd, F_SETLK, &lock);
@@ -210,20 +245,46 @@ int sink_write(struct sink *sink, const struct buf *text, bool last, struct erro
 	return cause == 0 ? 0 : fail(sink, cause, err);
 }
 
+static bool is_regular(int fd)
+{
+	struct stat file;
+
+	return fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+static bool has_room(int fd, int timeout_ms, const struct blocking *blocking)
+{
+	struct pollfd writable = { .fd = fd, .events = POLLOUT };
+	int64_t deadline = clock_now() + timeout_ms * MILLISECOND;
+
+	while (blocking_goes_on(blocking)) {
+		int ready = poll(&writable, 1, (int)(excess(deadline, clock_now()) / MILLISECOND));
+		if (ready >= 0 || errno != EINTR)
+			return ready != 0;
+	}
+	return false;
+}
+
 int sink_offer(struct sink *sink, struct buf *backlog, int timeout_ms, struct error *err)
 {
-	struct pollfd writable = { .fd = sink->fd, .events = POLLOUT };
+	struct blocking blocking = { .began = clock_now() };
 	size_t done = 0;
+	int cause = 0;
 
-	while (done < backlog->len && poll(&writable, 1, timeout_ms) != 0) {
+	/* Another writer may take the room that poll has found. */
+	if (!is_regular(sink->fd))
+		blocking_begin(&blocking);
+	while (cause == 0 && done < backlog->len && has_room(sink->fd, timeout_ms, &blocking)) {
 		/* A pipe that has any room takes this much at once. */
 		const char *next = backlog->data + done,
 			   *end = memrchr(next, '\n', MIN(backlog->len - done, PIPE_BUF));
 		size_t len = end ? (size_t)(end + 1 - next) : backlog->len - done;
-		if (file_write(sink->fd, next, len) < 0)
-			return fail(sink, errno, err);
+		cause = write_while_blocking(sink->fd, next, len, &blocking);
 		done += len;
 	}
+	blocking_end(&blocking);
+	if (cause != 0)
+		return fail(sink, cause, err);
 	if (done > 0) {
 		memmove(backlog->data, backlog->data + done, backlog->len - done);
 		buf_truncate(backlog, backlog->len - done);

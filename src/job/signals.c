@@ -10,6 +10,8 @@
 /* How often to look for ended children where no signal tells of them. */
 #define BRIEF_SLEEP (2 * MILLISECOND)
 
+static bool was_terminated;
+
 static bool left_alone(int number)
 {
 	switch (number) {
@@ -84,6 +86,11 @@ int signals_pending_stop(void)
 	return 0;
 }
 
+bool signals_want_end(void)
+{
+	return was_terminated || signals_pending_stop();
+}
+
 /* Where signals cannot be had, a SIGCHLD is made up now and then, so that the run still ends. */
 static bool sleep_briefly(int64_t deadline, siginfo_t *info)
 {
@@ -122,6 +129,7 @@ bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int
 	if (is_ignored(info->si_signo))
 		return false;
 	signals->interrupted |= info->si_signo == SIGINT;
+	was_terminated |= info->si_signo != SIGINT && signals_ask_to_stop(info->si_signo);
 	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
 		signals->asked_to_stop = info->si_signo;
 	return true;

@@ -1,6 +1,6 @@
 /*
- * timem has no signal handlers. It blocks nearly everything, reads signals as messages, and gives
- * the command the mask and dispositions that timem itself was started with.
+ * timem handles no signal as it comes. It blocks nearly everything, reads signals as messages, and
+ * gives the command the mask and dispositions that timem itself was started with.
  */
 #ifndef TIMEM_JOB_SIGNALS_H
 #define TIMEM_JOB_SIGNALS_H
@@ -39,6 +39,9 @@ bool signals_ask_to_stop(int number);
 
 /* One of those that has arrived, and that nobody has waited for yet; or 0. */
 int signals_pending_stop(void);
+
+/* True if one is pending, or if one other than Ctrl-C, which a pager gets too, has come. */
+bool signals_want_end(void);
 
 /* Ends timem by this signal, if it can be; returns otherwise, as it does for pid 1. */
 void signals_die_of(int number);

@@ -18,6 +18,8 @@ preload_libtimem_preload_so_CFLAGS = $(PRELOAD_CFLAGS)
 preload_libtimem_preload_so_LDFLAGS = $(PRELOAD_LINK_FLAGS) -Wl,-soname,libtimem-preload.so
 preload_libtimem_preload_so_SOURCES = \
 	src/base/scan.c \
+	src/libpreload/core/attach.c \
+	src/libpreload/core/sandbox.c \
 	src/libpreload/core/shm.c \
 	src/libpreload/core/components.c \
 	src/libpreload/core/hooks.c \

@@ -26,6 +26,8 @@ struct helper_api {
 	 * calling thread is not inside the helper.
 	 */
 	bool (*wants)(enum module module);
+	/* True if no system call may be made, as in a sandbox. timem then notes what is missing. */
+	bool (*refuses)(void);
 	/* Says that the module saw something. Otherwise the report has its note in modules.def. */
 	void (*found)(enum module module);
 	/* A warning for the report, under the module's name. Repeats are dropped. */

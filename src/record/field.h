@@ -49,6 +49,7 @@ enum feature {
 	WITH_HOST_ALLOCATIONS = 1 << 3,
 	WITH_DEVICE_ALLOCATIONS = 1 << 4,
 	WITH_BUDGETS = 1 << 5,
+	WITH_SHELL = 1 << 6,
 };
 #define FIRST_MODULE_BIT 8
 #define WITH_MODULE(id) (1U << (FIRST_MODULE_BIT + MODULE_##id))

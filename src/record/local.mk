@@ -27,6 +27,7 @@ libread_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CPPFLAGS)
 libread_a_SOURCES = \
 	src/record/json/arena.c \
 	src/record/json/check.c \
+	src/record/json/parse.c \
 	src/record/json/read.c \
 	src/record/json/read_fields.c \
 	src/record/json/read_original.c \

@@ -42,14 +42,17 @@ void record_add_note(struct record *record, bool is_warning, const char *name, e
 	if (note)
 		buf_printf(&text, "%s; ", note->text);
 	BUF_ADD_ARGUMENTS(&text, format);
-	if (!note && !text.failed)
+	/* Without the spare room, since each run of a series has its notes. */
+	char *whole = text.failed ? NULL : strdup(buf_text(&text));
+	buf_free(&text);
+	if (!note && whole)
 		note = new_note(record, name);
-	if (!note || text.failed) {
-		buf_free(&text);
+	if (!note || !whole) {
+		free(whole);
 		return;
 	}
 	free(note->text);
-	note->text = text.data;
+	note->text = whole;
 	note->reason = note->reason ? note->reason : reason;
 	note->warning |= is_warning;
 }

@@ -2,6 +2,8 @@
 
 #include "record/record.h"
 
+#include "base/quote.h"
+#include "base/shorten.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -52,8 +54,26 @@ unsigned record_features(const struct record *record)
 	       (preload->asked ? WITH_HELPER : 0) |
 	       (preload->heap.allocations > 0 ? WITH_HOST_ALLOCATIONS : 0) |
 	       (preload->device_heap.allocations > 0 ? WITH_DEVICE_ALLOCATIONS : 0) |
-	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) |
+	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) | (record->shell ? WITH_SHELL : 0) |
 	       preload->modules << FIRST_MODULE_BIT;
+}
+
+void record_add_word(struct buf *out, const struct record *record, const char *word)
+{
+	(record->shell ? quote_visible : quote_shell)(out, word);
+}
+
+void record_add_command(struct buf *out, const struct record *record, size_t most)
+{
+	struct buf whole = { 0 };
+
+	for (char *const *word = record->command; *word; word++) {
+		buf_puts(&whole, word > record->command ? " " : "");
+		record_add_word(&whole, record, *word);
+	}
+	shorten(out, buf_text(&whole), most);
+	out->failed |= whole.failed;
+	buf_free(&whole);
 }
 
 double round_as_saved(double value, int decimals)

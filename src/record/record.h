@@ -2,6 +2,7 @@
 #ifndef TIMEM_RECORD_RECORD_H
 #define TIMEM_RECORD_RECORD_H
 
+#include "base/buf.h"
 #include "record/budget.h"
 #include "record/costs.h"
 #include "record/counter.h"
@@ -38,9 +39,16 @@ struct note {
 	bool warning; /* the text report shows it too */
 };
 
+/* Not saved: only the original timem's JSON has them. As in struct proc_traffic. */
+struct packets {
+	bool are_counted;
+	uint64_t counts[2][3];
+};
+
 struct record {
 	char *const *command;
 	char **own_command; /* the same, if the record is to free it; or NULL */
+	char *shell;        /* that ran the words as one line; or NULL */
 	pid_t pid;
 	char host[HOST_SIZE];
 	int64_t started_ns; /* since 1970 */
@@ -56,6 +64,7 @@ struct record {
 	struct preload_data preload;
 	struct ranks ranks;
 	struct node_memory node_memory; /* until the record becomes a rank's */
+	struct packets packets;
 	struct series series;
 	struct budgets budgets;
 	struct note *notes;
@@ -123,5 +132,9 @@ void record_copy_notes(struct record *record, const struct record *from, bool wa
 /* NULL if there is none. Counters' names match in any letter case. */
 const struct note *record_find_note(const struct record *record, const char *name);
 const struct counter *record_find_counter(const struct record *record, const char *name);
+
+/* A word of the command, or all of it in about `most` bytes, as a shell would read what was run. */
+void record_add_word(struct buf *out, const struct record *record, const char *word);
+void record_add_command(struct buf *out, const struct record *record, size_t most);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "job/proc_reader.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* The kernel signals a terminal's whole foreground group, but some things reach timem alone. */
@@ -52,13 +53,13 @@ static bool should_forward(struct job *job, const siginfo_t *info)
 	       !sent_from_inside(job, info->si_pid);
 }
 
-void forward_signal(struct job *job, const siginfo_t *info)
+bool forward_signal(struct job *job, const siginfo_t *info)
 {
 	/* Once the command has been reaped, its pid may be someone else's. */
 	if (job->ended || !should_forward(job, info))
-		return;
-	if (info->si_code == SI_QUEUE)
-		sigqueue(job->command, info->si_signo, info->si_value);
-	else
-		kill(job->command, info->si_signo);
+		return true;
+	int result = info->si_code == SI_QUEUE
+			     ? sigqueue(job->command, info->si_signo, info->si_value)
+			     : kill(job->command, info->si_signo);
+	return result == 0 || errno != EPERM;
 }

@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 
-void forward_signal(struct job *job, const siginfo_t *info);
+/* False if the command refuses the signal, being another user's by now. */
+bool forward_signal(struct job *job, const siginfo_t *info);
 
 #endif

@@ -66,6 +66,50 @@ static void on_finalize_request(void *context, struct job *job)
 	observer->concluded_early(observer->context);
 }
 
+static void warn_of_refusal(struct job *job, const struct run_observer *observer, const char *name,
+			    pid_t pid)
+{
+	if (record_find_note(job->record, name))
+		return;
+	record_warn(job->record, name, REASON_NOT_PERMITTED,
+		    "process %d could not be signalled, since it has become another user's", pid);
+	const struct note *note = record_find_note(job->record, name);
+	if (note && observer->warn)
+		observer->warn(note);
+}
+
+/* The command goes on, and timem reports on it as far as it has come. */
+static void leave_running(struct job *job, int status)
+{
+	job->record->exit.still_running = true;
+	job->record->exit.status = status;
+	job->end = clock_now();
+	job->ended = true;
+}
+
+static void take_signal(struct job *job, const struct run_observer *observer, const siginfo_t *info)
+{
+	if (forward_signal(job, info))
+		return;
+	warn_of_refusal(job, observer, "signal", job->command);
+	if (signals_ask_to_stop(info->si_signo))
+		leave_running(job, STATUS_SIGNAL_BASE + info->si_signo);
+}
+
+static void take_timeout(struct job *job, const struct run_observer *observer,
+			 struct timeout *timeout, int64_t now)
+{
+	/* A command that has ended in time has not timed out. */
+	job_reap(job);
+	if (job->ended && !timeout->holds_run)
+		return;
+	timeout_step(timeout, job, now);
+	if (timeout->refused_by)
+		warn_of_refusal(job, observer, "timeout", timeout->refused_by);
+	if (!job->ended && !timeout->holds_run)
+		leave_running(job, STATUS_TIMED_OUT);
+}
+
 static void supervise(struct job *job, struct sampler *sampler)
 {
 	struct timeout timeout;
@@ -74,15 +118,11 @@ static void supervise(struct job *job, struct sampler *sampler)
 	timeout_init(&timeout, job);
 	if (sampler->observer->accepts_finalize)
 		job_watch(job, sampler->observer->finalize_fd, on_finalize_request, sampler);
-	/* Signals are read once before the first sample, since a brief command has often ended by
-	 * then. */
+	/* Signals are read before the first sample, since a brief command has ended by then. */
 	for (bool has_waited = false; !job->ended || timeout.holds_run; has_waited = true) {
 		int64_t now = clock_now();
 		if (now >= timeout.due) {
-			/* A command that has ended in time has not timed out. */
-			job_reap(job);
-			if (!job->ended || timeout.holds_run)
-				timeout_step(&timeout, job, now);
+			take_timeout(job, sampler->observer, &timeout, now);
 			continue;
 		}
 		if (now >= sampler->due && has_waited)
@@ -93,7 +133,7 @@ static void supervise(struct job *job, struct sampler *sampler)
 		if (job->ended && signals_ask_to_stop(info.si_signo))
 			timeout_hurry(&timeout);
 		else if (info.si_signo != SIGCHLD)
-			forward_signal(job, &info);
+			take_signal(job, sampler->observer, &info);
 		else if (!job_reap(job) && job->ended)
 			break;
 	}
@@ -161,12 +201,10 @@ static int measure(struct job *job, const struct run_observer *observer,
 int run(const struct plan *plan, struct signals *signals, const struct run_observer *observer,
 	struct record *record, struct error *err)
 {
-
 	struct job job = {
 		.plan = plan,
 		.signals = signals,
 		.record = record,
-
 		.command = plan->attach,
 	};
 	struct attachment attachment = { .pidfd = -1 };

@@ -7,11 +7,13 @@
 #include "job/signals.h"
 #include "record/record.h"
 
-/* For outputs that are written while the job runs. Either hook may be NULL. */
+/* For outputs that are written while the job runs. Any hook may be NULL. */
 struct run_observer {
 	void *context;
 	void (*started)(void *context, const struct record *record);
 	void (*row)(void *context, const struct record *record, const struct row *row);
+	/* For a warning that cannot wait for the end. */
+	void (*warn)(const struct note *note);
 
 	/*
 	 * For a measurement that ends before the command does. If `accepts_finalize` is set, it is

@@ -35,28 +35,32 @@ static bool add_target(void *context, pid_t pid, const struct proc_stat *stat)
 	return true;
 }
 
-static void send_signal(int pidfd, pid_t pid, int number)
+/* False if it is refused. */
+static bool send_signal(int pidfd, pid_t pid, int number)
 {
-	if (pidfd < 0 || (pidfd_signal(pidfd, number) < 0 && errno != ESRCH))
-		kill(pid, number);
+	if (pidfd >= 0 && (pidfd_signal(pidfd, number) == 0 || errno == ESRCH))
+		return true;
+	return kill(pid, number) == 0 || errno != EPERM;
 }
 
-static void end_process(int pidfd, pid_t pid, int number)
+static void end_process(struct timeout *timeout, int pidfd, pid_t pid, int number)
 {
-	send_signal(pidfd, pid, number);
+	if (!send_signal(pidfd, pid, number) && !timeout->refused_by)
+		timeout->refused_by = pid;
 	/* A stopped process acts on TERM only once it runs. */
 	if (number == SIGTERM)
 		send_signal(pidfd, pid, SIGCONT);
 }
 
-static void end_target(struct proc_reader *reader, const struct target *target, int number)
+static void end_target(struct timeout *timeout, struct proc_reader *reader,
+		       const struct target *target, int number)
 {
 	/* Checked after the pidfd is open, the start time proves whom that refers to. */
 	int pidfd = pidfd_of(target->pid);
 	struct proc_stat stat;
 
 	if (proc_read_stat(reader, target->pid, &stat) && stat.start_ticks == target->start_ticks)
-		end_process(pidfd, target->pid, number);
+		end_process(timeout, pidfd, target->pid, number);
 	if (pidfd >= 0)
 		close(pidfd);
 }
@@ -66,7 +70,7 @@ static void end_target(struct proc_reader *reader, const struct target *target, 
  * around timem. Parents go first, or they would start new work when a child dies. The signal 0
  * only counts. Returns how many there were besides the command.
  */
-static size_t signal_tree(struct job *job, int number)
+static size_t signal_tree(struct timeout *timeout, struct job *job, int number)
 {
 	struct targets targets = { .job = job };
 	struct proc_reader reader = { 0 };
@@ -74,22 +78,22 @@ static size_t signal_tree(struct job *job, int number)
 	if (job_has_proc(job))
 		proc_walk_descendants(getpid(), add_target, &targets);
 	if (number != 0 && !job->ended)
-		end_process(-1, job->command, number);
+		end_process(timeout, -1, job->command, number);
 	for (size_t i = 0; number != 0 && i < targets.count; i++)
-		end_target(&reader, &targets.list[i], number);
+		end_target(timeout, &reader, &targets.list[i], number);
 	proc_reader_free(&reader);
 	free(targets.list);
 	return targets.count;
 }
 
 /* A walk can miss a process that is forking or changing parents; having no child is proof. */
-static bool tree_is_empty(struct job *job, size_t found)
+static bool tree_is_empty(struct timeout *timeout, struct job *job, size_t found)
 {
 	if (!job_reap(job) || !job_has_proc(job))
 		return job->ended;
 	for (size_t i = 0; i < job->excluded.count; i++)
 		if (!job->excluded.list[i].reaped)
-			return job->ended && found == 0 && signal_tree(job, 0) == 0;
+			return job->ended && found == 0 && signal_tree(timeout, job, 0) == 0;
 	return false;
 }
 
@@ -115,7 +119,8 @@ void timeout_step(struct timeout *timeout, struct job *job, int64_t now)
 		job->record->exit.timed_out = true;
 		job->record->exit.timeout_s = to_seconds(job->plan->timeout);
 	}
-	size_t found = number != 0 || job->ended ? signal_tree(job, number) : 1;
-	timeout->holds_run = !tree_is_empty(job, found) && now < timeout->kill_at + WAIT_AFTER_KILL;
+	size_t found = number != 0 || job->ended ? signal_tree(timeout, job, number) : 1;
+	timeout->holds_run =
+		!tree_is_empty(timeout, job, found) && now < timeout->kill_at + WAIT_AFTER_KILL;
 	timeout->due = timeout->holds_run ? clock_now() + RESCAN_INTERVAL : NEVER;
 }

@@ -5,9 +5,11 @@
 #include "job/job.h"
 
 struct timeout {
-	int64_t due;     /* when timeout_step has work to do */
-	int64_t kill_at; /* 0 until the time is up */
-	bool holds_run;  /* the time is up, and some of the tree is still there */
+	int64_t due;      /* when timeout_step has work to do */
+	int64_t kill_at;  /* 0 until the time is up */
+	bool holds_run;   /* the time is up, and some of the tree is still there */
+	pid_t refused_by; /* a process that may not be signalled, being another user's by now; or 0
+			   */
 };
 
 void timeout_init(struct timeout *timeout, const struct job *job);

@@ -31,6 +31,7 @@ libsources_a_SOURCES = \
 	src/sources/preload/launch.c \
 	src/sources/preload/preload_source.c \
 	src/sources/preload/thread_monitor.c \
+	src/sources/preload/unloaded.c \
 	src/sources/process/address_space.c \
 	src/sources/process/finalize.c \
 	src/sources/process/io_source.c \

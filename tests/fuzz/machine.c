@@ -4,6 +4,7 @@
 #include "fuzz.h"
 
 #include "gather/identity.h"
+#include "libpreload/module.h"
 #include "libpreload/modules/symbols.h"
 #include "programs/probe/kfd.h"
 #include "programs/probe/visible.h"
@@ -155,6 +156,13 @@ void fuzz_energy(struct input *input)
 	rapl_close(&rapl);
 }
 
+static bool never(void)
+{
+	return false;
+}
+
+const struct helper_api timem_helper_api = { .refuses = never };
+
 /* The command's file, as timem looks it over and as the modules take names from it. */
 void fuzz_elf(struct input *input)
 {
@@ -170,7 +178,7 @@ void fuzz_elf(struct input *input)
 	for (uintptr_t place = 1; place < 0x40; place += 0xf) {
 		const struct elf_symbol *symbol = symbols_find(&symbols, place);
 		REQUIRE(!symbol ||
-			(size_t)(strchr(symbol->name, '\0') - (char *)symbols.file) < input->size);
+			memmem(input->bytes, input->size, symbol->name, strlen(symbol->name) + 1));
 	}
 	symbols_free(&symbols);
 	close(fd);

@@ -166,7 +166,7 @@ def test_merge_passes_over_what_it_cannot_read():
     (first.parent / "newer.json").write_text(json.dumps({**json.loads(first.read_text()), "format": 2}))
     result = with_record(run(TIMEM_MPI, "--merge", first.parent, "--json", "record.json"))
     assert (result.returncode, result.record["missing_ranks"]) == (0, [1])
-    assert f"{second.name} was passed over: line 1" in result.err and "format 2 is newer" in result.err
+    assert f"{second.name} was passed over: not valid JSON" in result.err and "format 2 is newer" in result.err
 
 
 @pytest.mark.parametrize("arguments, message", [

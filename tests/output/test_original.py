@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import sys
 from pathlib import Path
 
 import pytest
-from harness import MIB, TIMEM, Process, load_record, measure, need, timem, work
+from harness import MIB, TIMEM, Process, load_record, measure, need, need_to_work, timem, work
 
 KNOWN_UNITS = {"", "%", "sec", "MB", "MB/sec"}
 JOB = work("hold 100 write 2 spin 100 sleep 300")
@@ -209,3 +210,18 @@ def test_beluga_a_second_time():
 def test_directory_named_after_the_pid():
     pid = timem("-o", "run%p/out.json", "sh", "-c", "echo $$").out.strip()
     assert [str(path) for path in sorted(Path().rglob("*"))] == [f"run{pid}", f"run{pid}/out.json"]
+
+
+def test_units_by_the_originals_long_names():
+    timem("-o", "out.json", "true", env={"TIMEM_MEMORY_UNITS": "kibibyte", "TIMEM_TIMING_UNITS": "Milliseconds"})
+    assert [entry_of("out.json")[name]["unit_repr"] for name in ("peak_rss", "wall_clock")] == ["KiB", "msec"]
+
+
+def test_network_stats():
+    need_to_work("unshare", "-rn", "ip", "link", "set", "lo", "up")
+    send = "import socket; s = socket.socket(type=socket.SOCK_DGRAM); s.bind(('127.0.0.1', 0)); s.sendto(bytes(50000), s.getsockname())"
+    timem("-o", "out.json", "--network-stats", sys.executable, "-c", send,
+          under=["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"])
+    network = entry_of("out.json")["network_stats"]
+    assert list(network["value"].values()) == pytest.approx([50, 1, 0, 0] * 2, abs=0.1)
+    assert list(network["unit_repr"].items()) == [(f"value{i}", "" if i % 4 else "kB") for i in range(8)]

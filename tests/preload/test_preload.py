@@ -314,7 +314,7 @@ def test_helper_is_small_and_exports_only_its_hooks():
     text, data, bss = map(int, run(need("size"), HELPER).out.splitlines()[1].split()[:3])
     assert text + data + bss <= 48 * 1024
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", HELPER).out.splitlines()}
-    assert exported == {"confstr", "timem_helper_api", "timem_pause", "timem_resume",
+    assert exported == {"confstr", "prctl", "timem_helper_api", "timem_pause", "timem_resume",
                         *(f"{prefix}_{verb}_region" for prefix in ("timem", "timemory") for verb in ("push", "pop"))}
     needed = re.findall(r"NEEDED.*\[(.*?)[.-]", run("readelf", "-d", HELPER).out)
     assert "libc" in needed and set(needed) <= {"libc", "libdl", "libpthread", "ld"}

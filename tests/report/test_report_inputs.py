@@ -8,8 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import FIXTURES, Process, timem
+from harness import FIXTURES, MIB, SANITIZED, Process, measure, run, timem
 from saved import TIMEM_REPORT, counters, line, log, needs_timem_report, record, report, text_of
+from skips import not_applicable
 
 pytestmark = needs_timem_report
 
@@ -122,6 +123,44 @@ def test_what_is_wrong_is_named_and_the_rest_is_read(second, said):
     assert result.err.startswith("timem-report: log:2: ") and said in result.err
 
 
+@pytest.mark.parametrize("options, said", [("-v", "GNU time -v"), ("-p", "time -p"), ("-l", "BSD time -l"), ("", "a report")])
+def test_a_text_report_is_named(options, said):
+    result, _ = read("the command's own output\n" * bool(options) + timem(*options.split(), "true").err)
+    assert result.status == 125 and f"{said}; records are what timem --json writes" in result.err
+
+
+def test_json_of_another_tool_is_named():
+    assert "it is from hyperfine" in read(pretty({"results": [{"command": "app", "mean": 1.0, "stddev": 0.1}]}))[0].err
+
+
+def long_series(count):
+    if SANITIZED:
+        not_applicable("the sanitizers' memory is not timem-report's")
+    return Path(log("series", record(members={"runs": [record()] * count})))
+
+
+def test_a_long_series_is_read_in_little_more_than_its_size():
+    path = long_series(10000)
+    result = measure(TIMEM_REPORT, "--csv", "-", "-o", "/dev/null", path)
+    assert result.out.count("\n") == 10001 and result.metrics["max_rss_bytes"] < 3 * path.stat().st_size
+
+
+def test_lack_of_memory_is_named_wherever_it_comes():
+    path = long_series(3000)
+    results = [run("prlimit", f"--as={mib * MIB}", TIMEM_REPORT, path) for mib in range(8, 48, 2)]
+    assert results[0].status != 0 and results[-1].status == 0
+    assert all(result.out == results[-1].out or result.status != 0 and "out of memory" in result.err for result in results)
+
+
+@pytest.mark.parametrize("old, new, said", [('"pid": 7\n', '"pid": seven\n', "not valid JSON, on line {}:"),
+                                            ('"pid": 7\n', '"pid": 7, "metrics": 1\n', "run 100 of the series")])
+def test_faults_in_a_long_list(old, new, said):
+    last = {name: value for name, value in record().items() if name != "pid"}
+    text = pretty(record(members={"runs": [record()] * 99 + [{**last, "pid": 7}]}))
+    result, _ = read(text.replace(old, new))
+    assert result.status == 125 and said.format(text[:text.index(old)].count("\n") + 1) in result.err
+
+
 def test_a_cut_array_gives_the_records_before_the_cut():
     for end in [pretty(RECORDS)[:-2], pretty([*RECORDS, record()])[:-99]]:
         result, commands = read(end)
@@ -139,7 +178,7 @@ def test_a_fault_in_a_document_has_its_own_line():
 
 @pytest.mark.parametrize("contents, said", [
     ("", "log: it has no records"), ("[]\n", "log: it has no records"), (gzip.compress(LINES.encode(), mtime=0), "through zcat"),
-    ("timem: true\n  wall 1 ms\n", "records are what --json writes"), ("[" * 100000, "nested too deep"),
+    ("timem: true\n  wall 1 ms\n", "records are what timem --json writes"), ("[" * 100000, "nested too deep"),
     (pretty([{"directory": "/", "file": "a.c"}] * 100), "log: passed over in 90 more places"),
     ('{"timemory": {"wall_clock": {}}}', "some other output of timemory's"),
 ], ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "")
@@ -166,8 +205,22 @@ def test_the_original_timems_json():
     assert {name: value for name, value in made["metrics"].items() if value is not None} == {
         "wall_s": 0.41, "user_s": 0.3, "sys_s": 0.1, "cpu_s": 0.4, "cpu_percent": 97.56, "max_rss_bytes": 52300 * 1024,
         "peak_virtual_bytes": 90e6, "major_faults": 1, "minor_faults": 9000, "voluntary_switches": 7, "involuntary_switches": 12,
-        "read_bytes": 1.5e6, "written_bytes": 250e3, "disk_read_bytes": 4096, "disk_written_bytes": 0}
+        "read_bytes": 1.5e6, "written_bytes": 250e3, "disk_read_bytes": 4096, "disk_written_bytes": 0,
+        "network_received_bytes": 120e3, "network_sent_bytes": 45e3}
     assert [(row["time_s"], row["memory_bytes"], row["user_s"]) for row in made["timeline"]] == [(0.2, 31.9e6, None), (0.4, 48e6, None)]
+
+
+def test_the_originals_network_in_the_text():
+    assert "network   received 117.2 KiB, sent 43.9 KiB; " in text_of(FIXTURES / "original-timem.json")
+
+
+def test_the_originals_io_without_a_history_is_halved_too():
+    made = json.loads((FIXTURES / "original-timem.json").read_text())
+    entry = made["timemory"]["timem"][0]
+    entry["history"] = []
+    entry["network_stats"]["repr"] = entry["network_stats"]["repr"].replace("KB", "MiB")
+    metrics = json.loads(text_of("--json", "-", log("bare", made)))["metrics"]
+    assert (metrics["read_bytes"], metrics["network_sent_bytes"]) == (1.5e6, 45 * MIB)
 
 
 def test_the_originals_units():

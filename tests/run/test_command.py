@@ -83,3 +83,38 @@ def test_timem_links_libc_alone():
     # There are none if libc is linked statically.
     needed = [line for line in listing.splitlines() if "NEEDED" in line]
     assert all("libc.so" in line or "ld-linux" in line for line in needed)
+
+
+@pytest.mark.parametrize("options", ["", "--html page.html", "--trace trace.json --csv runs.csv --repeat 2", "--preload=heap"])
+def test_small_stack_is_the_commands_alone(options):
+    if SANITIZED:
+        not_applicable("the sanitizers need more stack to start")
+    result = run("sh", "-c", f"ulimit -s 32; exec {TIMEM} {options} sh -c 'ulimit -s'")
+    assert result.status == 0 and set(result.out.split()) == {"32"} and "wall" in result.err
+
+
+def test_heading_has_the_line_that_the_shell_ran():
+    result = measure("-s", "echo", "a   b", "c;true", env={"SHELL": "/bin/sh"})
+    assert result.out == "a b c\n" and result.err.startswith("timem: echo a   b c;true\n")
+    assert (result.record["command"], result.record["shell"]) == (["echo", "a   b", "c;true"], "/bin/sh")
+
+
+def test_recipes_for_pipelines():
+    need("bash")
+    assert timem("--shell=bash", "-s", "cat missing | cat").status == 0
+    assert timem("--shell=bash", "--shell-flags=-o pipefail", "cat missing | cat").status == 1
+    assert timem("bash", "-o", "pipefail", "-c", "cat missing | cat").status == 1
+
+
+@pytest.mark.parametrize("typed, meant", [("--proceses", "--processes"), ("--runs=3", "--repeat"), ("--proc", "--processes"),
+                                          ("--export-json", "--json"), ("--warmups", "--warmup"), ("--zebra", None)])
+def test_misspelt_option_gets_the_nearest(typed, meant):
+    result = timem(typed, "echo", "ran")
+    said = f"unrecognized option '{typed}'" + (f"; did you mean '{meant}'?" if meant else "")
+    assert (result.status, result.out) == (125, "") and result.err.splitlines()[0].endswith(said)
+
+
+def test_version_as_time_ends_in_the_number():
+    Path("time").symlink_to(TIMEM)
+    first = run("./time", "--version").out.splitlines()[0]
+    assert "GNU" in first and first.split()[-1] == timem("--version").out.split()[1]

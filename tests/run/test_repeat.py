@@ -182,6 +182,17 @@ def test_pipe_that_holds_little():
     assert "pipe" not in timem("--repeat", 2, "true", input="unread").err
 
 
+def test_pipe_on_another_descriptor():
+    result = run("bash", "-c", f"{TIMEM} --repeat 3 wc -c <(head -c 1M /dev/zero)")
+    assert result.out.split()[::2] == [str(MIB), "0", "0"] and "/dev/fd/63 is a pipe, and later runs found it empty" in result.err
+
+
+def test_files_on_other_descriptors_are_rewound_unless_written():
+    Path("input").write_text("text\n")
+    result = run("sh", "-c", f"{TIMEM} --repeat 3 sh -c 'cat <&7 >&8' 7<input 8<>output")
+    assert Path("output").read_text() == "text\n" * 3 and "pipe" not in result.err
+
+
 def test_survivor_of_one_run_is_no_part_of_the_next():
     script = COUNTED + f"[ $n = 2 ] || {{ {shell_words(work('hold 100 say held await'))} <&3 >held 2>&1 & }} 3<&0; " \
                        "until [ -s held ]; do :; done"

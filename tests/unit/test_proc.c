@@ -154,8 +154,10 @@ TEST(network_devices)
 	struct proc_traffic traffic;
 
 	proc_parse_traffic(text.data, &traffic);
-	assert_memory_equal(&traffic, &((struct proc_traffic){ 12345678901 + 500, 2000 + 70, 777 }),
-			    sizeof(traffic));
+	assert_memory_equal(
+		&traffic,
+		&((struct proc_traffic){ 12345678901 + 500, 2000 + 70, 777, { { 9008 }, { 24 } } }),
+		sizeof(traffic));
 	buf_free(&text);
 }
 

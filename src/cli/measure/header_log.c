@@ -3,6 +3,7 @@
 #include "cli/measure/header_log.h"
 
 #include "base/clock.h"
+#include "cli/blocking.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,10 +73,10 @@ static void log_free(struct log *log)
 static void lock(int fd)
 {
 	struct flock whole = { .l_type = F_WRLCK };
-	int64_t deadline = clock_now() + LOCK_TIMEOUT;
+	const struct blocking blocking = { .began = clock_now() };
 
 	while (fcntl(fd, F_SETLK, &whole) < 0 && (errno == EAGAIN || errno == EACCES) &&
-	       clock_now() < deadline)
+	       clock_now() < blocking.began + LOCK_TIMEOUT && blocking_goes_on(&blocking))
 		usleep(LOCK_RETRY_US);
 }
 

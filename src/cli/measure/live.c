@@ -3,6 +3,7 @@
 #include "cli/measure/live.h"
 
 #include "base/units.h"
+#include "cli/blocking.h"
 #include "cli/program.h"
 
 #include <poll.h>
@@ -31,11 +32,16 @@ static bool show(const struct live *live, const char *text)
 {
 	struct pollfd writable = { .fd = STDERR_FILENO, .events = POLLOUT };
 	pid_t foreground = live->on_terminal ? tcgetpgrp(STDERR_FILENO) : -1;
+	struct blocking blocking;
 
 	if (foreground > 0 && foreground != getpgrp())
 		return false;
-	return poll(&writable, 1, 0) == 1 && writable.revents == POLLOUT &&
-	       write(STDERR_FILENO, text, strlen(text)) > 0;
+	if (poll(&writable, 1, 0) != 1 || writable.revents != POLLOUT)
+		return false;
+	blocking_begin(&blocking);
+	bool is_shown = write(STDERR_FILENO, text, strlen(text)) > 0;
+	blocking_end(&blocking);
+	return is_shown;
 }
 
 void live_say(struct live *live, struct buf *line, bool in_place)

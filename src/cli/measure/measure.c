@@ -3,6 +3,7 @@
 #include "cli/measure/measure.h"
 
 #include "base/message.h"
+#include "cli/blocking.h"
 #include "cli/measure/outputs.h"
 #include "cli/program.h"
 
@@ -39,10 +40,12 @@ static int print_about(const struct options *options)
 	if (options->given[OPTION_HELP])
 		add_usage(&text, options->for_mpi);
 	else /* Scripts look for "GNU", "GNU time" or "GNU Time" before they use GNU's options. */
-		buf_puts(
-			&text, PACKAGE_STRING
-			" (compatible with GNU time)\n"
-			"Takes the options and formats of GNU Time 1.10, but is no part of GNU.\n");
+		buf_printf(&text,
+			   "%s\nTakes the options and formats of GNU Time 1.10, but is no part of "
+			   "GNU.\n",
+			   /* GNU time's first line ends in its version. */
+			   options->as_time ? PACKAGE " (compatible with GNU time) " PACKAGE_VERSION
+					    : PACKAGE_STRING " (compatible with GNU time)");
 	return program_print(&text);
 }
 
@@ -52,6 +55,7 @@ int measure_prepare(struct options *options, char **argv, bool for_mpi)
 
 	program_begin(argv[0] ? argv[0] : for_mpi ? "timem-mpi" : PACKAGE);
 	options_init(options, message_program, for_mpi);
+	blocking_is_asked_to_stop = signals_want_end;
 	message_is_raw = options->as_time;
 	if (options_read_arguments(options, argv + (argv[0] != NULL), &err) < 0)
 		return program_fail(&err, true);

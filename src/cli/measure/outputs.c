@@ -173,9 +173,16 @@ static void on_row(void *context, const struct record *record, const struct row 
 		live_update(&outputs->live, record, row);
 }
 
+static void on_warning(const struct note *note)
+{
+	program_say("%s: %s", note->name, note->text);
+}
+
 struct run_observer outputs_observer(struct outputs *outputs)
 {
-	return (struct run_observer){ .context = outputs, .started = on_started, .row = on_row };
+	return (struct run_observer){
+		.context = outputs, .started = on_started, .row = on_row, .warn = on_warning
+	};
 }
 
 static int write_file(struct output_file *file, const struct record *record)

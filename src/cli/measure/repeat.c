@@ -6,9 +6,9 @@
 #include "base/units.h"
 #include "cli/measure/live.h"
 #include "cli/measure/record_spool.h"
+#include "cli/measure/series_inputs.h"
 
-#include <poll.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A program's own reading, of /proc for one, differs by less than this from run to run. */
@@ -21,7 +21,7 @@ struct progress {
 	struct live live;
 	int64_t began;
 	int done; /* warm-ups included */
-	bool input_was_taken;
+	struct series_inputs inputs;
 	struct error failure; /* of timem's own, which has ended the series */
 };
 
@@ -40,21 +40,14 @@ void explain_unrequested(struct record *record, const struct options *options)
 
 static int run_once(const struct repeat *repeat, struct record *record, struct error *err)
 {
+	const struct timemory_config *config = &repeat->options->out.style.timemory;
+
+	if (config->use_shell && !repeat->options->plan.attach)
+		record->shell = strdup(config->shell);
 	if (run(&repeat->options->plan, repeat->signals, repeat->observer, record, err) < 0)
 		return -1;
 	explain_unrequested(record, repeat->options);
 	return 0;
-}
-
-/* POLLIN if stdin is a pipe that holds something, and POLLHUP if its writer has gone. */
-static int state_of_pipe(void)
-{
-	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
-	struct stat file;
-
-	if (fstat(STDIN_FILENO, &file) == 0 && S_ISFIFO(file.st_mode))
-		poll(&input, 1, 0);
-	return input.revents;
 }
 
 static void show_progress(struct progress *progress, const struct record *last)
@@ -106,9 +99,8 @@ static int run_series(struct progress *progress, struct record *record, struct e
 {
 	const struct repeat *repeat = progress->repeat;
 	char *const *command = record->command;
-	off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	bool pipe_was_full = state_of_pipe() & POLLIN;
 
+	series_inputs_find(&progress->inputs);
 	if (run_once(repeat, record, err) < 0)
 		return -1;
 	double first_read = record->metrics[METRIC_READ];
@@ -116,9 +108,7 @@ static int run_series(struct progress *progress, struct record *record, struct e
 		struct record next;
 		if (progress->live.on_terminal && !repeat->options->given[OPTION_QUIET])
 			show_progress(progress, record);
-		if (input_start >= 0)
-			lseek(STDIN_FILENO, input_start, SEEK_SET);
-		bool pipe_is_drained = state_of_pipe() == POLLHUP;
+		series_inputs_rewind(&progress->inputs);
 		record_init(&next);
 		next.command = command;
 		if (run_once(repeat, &next, err) < 0) {
@@ -128,10 +118,8 @@ static int run_series(struct progress *progress, struct record *record, struct e
 		}
 		record_free(record);
 		*record = next;
-		/* Launchers give every rank a pipe, which is empty as a rule. */
-		progress->input_was_taken |=
-			pipe_is_drained &&
-			(pipe_was_full || next.metrics[METRIC_READ] < first_read - NOTABLE_INPUT);
+		series_inputs_judge(&progress->inputs,
+				    next.metrics[METRIC_READ] < first_read - NOTABLE_INPUT);
 	}
 	return 0;
 }
@@ -149,9 +137,7 @@ static void conclude(struct progress *progress, struct record *record)
 	series->counted = MIN(series->counted, series->count);
 	record->series = *series;
 	series_conclude(record);
-	if (progress->input_was_taken)
-		record_warn(record, SERIES_NOTE, REASON_INPUT_USED_UP,
-			    "stdin is a pipe, and later runs found it empty; give a file with <");
+	series_inputs_warn(&progress->inputs, record);
 	if (progress->failure.text[0])
 		record_warn(record, SERIES_NOTE, REASON_FAILED, "%s", progress->failure.text);
 	if (is_cut_short && record->exit.status == 0)
@@ -176,5 +162,6 @@ int repeat_run(const struct repeat *repeat, struct record *record, struct error 
 	record_spool_drain(&progress.spool, &progress.series);
 	if (result == 0)
 		conclude(&progress, record);
+	free(progress.inputs.list);
 	return result;
 }

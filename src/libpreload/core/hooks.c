@@ -30,6 +30,8 @@
 
 static bool has_self(void)
 {
+	if (helper_refuses())
+		return false;
 	if (!self)
 		self_begin();
 	return self != NULL;
@@ -77,7 +79,7 @@ static void add_wait(uint32_t region, int64_t ns)
 
 static void add_call(enum frame_kind kind, const char *name, int64_t wall_ns, uint64_t bytes)
 {
-	if (!shm_find())
+	if (!shm_find() || helper_refuses())
 		return;
 	sanitizers_disable();
 	uint32_t index = shm_child(0, kind, name);
@@ -130,13 +132,14 @@ __attribute__((destructor)) static void process_ends(void)
 	IN_HELPER(self_end_process());
 }
 
-__attribute__((constructor)) static void process_begins(void)
+__attribute__((constructor)) static void process_begins(int argc UNUSED, char **argv)
 {
-	IN_HELPER(self_prepare_process(); components_load());
+	IN_HELPER(self_prepare_process(argv - 1); components_load());
 }
 
 const struct helper_api timem_helper_api = {
 	.wants = wants,
+	.refuses = helper_refuses,
 	.found = found,
 	.note = note,
 	.push = push,

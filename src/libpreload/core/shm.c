@@ -2,53 +2,6 @@
 
 #include "libpreload/core/shm.h"
 
-#include "base/scan.h"
-
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
-#include <unistd.h>
-
-struct preload_shm *shm;
-
-static struct preload_shm *attach(void)
-{
-	const char *cursor = getenv(SHM_VARIABLE);
-	struct shmid_ds segment;
-	uint64_t id, token;
-
-	if (!cursor || !scan_number(&cursor, &id) || id > INT_MAX || *cursor++ != ':' ||
-	    !scan_number(&cursor, &token))
-		return NULL;
-	if (shmctl((int)id, IPC_STAT, &segment) < 0 ||
-	    segment.shm_segsz != sizeof(struct preload_shm))
-		return NULL;
-	struct preload_shm *found = shmat((int)id, NULL, 0);
-	if ((intptr_t)found == -1)
-		return NULL;
-	if (found->version != SHM_VERSION || found->token != token) {
-		shmdt(found);
-		return NULL;
-	}
-	madvise(found, sizeof(*found), MADV_DONTDUMP);
-	shm_add(&found->loads, 1);
-	return found;
-}
-
-bool shm_find(void)
-{
-	static _Atomic bool tried;
-
-	/* The loader calls malloc before there is an environment. */
-	if (shm || !environ || tried || atomic_exchange(&tried, true))
-		return shm != NULL;
-	int saved_errno = errno;
-	shm = attach();
-	errno = saved_errno;
-	return shm != NULL;
-}
-
 bool shm_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first)
 {
 	/* Checking first keeps the count from wrapping round. */
@@ -84,7 +37,8 @@ static uint32_t hash_of(uint64_t seed, const char *text, size_t len)
 
 bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *name)
 {
-	return node->kind == kind && strncmp(shm_name(shm, node), name, SHM_NAME_SIZE - 1) == 0;
+	return node->kind == kind &&
+	       strncmp(SHM_AT(names[node->name % SHM_NAME_BYTES]), name, SHM_NAME_SIZE - 1) == 0;
 }
 
 static uint32_t make_node(uint32_t parent, enum frame_kind kind, const char *name, size_t len)
@@ -95,8 +49,8 @@ static uint32_t make_node(uint32_t parent, enum frame_kind kind, const char *nam
 	    !shm_claim(&shm->name_bytes, len + 1, SHM_NAME_BYTES, &place) ||
 	    !shm_claim(&shm->node_count, 1, SHM_NODES, &index))
 		return 0;
-	struct shm_node *node = &shm->nodes[index];
-	memcpy(shm->names + place, name, len);
+	struct shm_node *node = shm_node(index);
+	memcpy(SHM_AT(names[place]), name, len);
 	node->parent = parent;
 	node->kind = kind;
 	node->depth = shm_node(parent)->depth + 1;
@@ -112,7 +66,7 @@ uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name)
 
 	for (size_t probe = 0; probe < COUNT_OF(shm->node_table); probe++) {
 		_Atomic uint32_t *entry =
-			&shm->node_table[(hash + probe) % COUNT_OF(shm->node_table)];
+			SHM_AT(node_table[(hash + probe) % COUNT_OF(shm->node_table)]);
 		uint32_t index = atomic_load_explicit(entry, memory_order_acquire);
 		if (index == 0) {
 			/* Of two threads that make the same node, one leaves its own unused. */
@@ -122,6 +76,8 @@ uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name)
 		}
 		if (shm_node(index)->parent == parent && shm_node_is(shm_node(index), kind, name))
 			return index;
+		if (helper_refuses())
+			break;
 	}
 	return 0;
 }

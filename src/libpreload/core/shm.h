@@ -1,14 +1,8 @@
-/* Attaching timem's shared memory (abi/preload_shm.h), and adding to its tables. */
+/* Adding to the tables of timem's shared memory. */
 #ifndef TIMEM_LIBPRELOAD_CORE_SHM_H
 #define TIMEM_LIBPRELOAD_CORE_SHM_H
 
-#include "libpreload/module.h"
-
-/* NULL until shm_find has succeeded. */
-extern struct preload_shm *shm;
-
-/* Attaches at the first call. Keeps errno. */
-bool shm_find(void);
+#include "libpreload/core/attach.h"
 
 static inline void shm_add(_Atomic uint64_t *sum, uint64_t amount)
 {
@@ -25,7 +19,7 @@ static inline void shm_update_peak(_Atomic uint64_t *peak, uint64_t level)
 
 static inline struct shm_node *shm_node(uint32_t index)
 {
-	return &shm->nodes[index % SHM_NODES];
+	return SHM_AT(nodes[index % SHM_NODES]);
 }
 
 static inline void shm_count_error(enum shm_error error)

@@ -56,11 +56,12 @@ static bool in_foreign_namespace(void)
 /* The slot that this process's main thread had before an exec, if it had one. */
 static struct shm_thread *slot_before_exec(pid_t pid)
 {
-	uint32_t entry = shm->main_threads[pid % SHM_THREADS];
-	struct shm_thread *slot = &shm->threads[(entry - 1) % SHM_THREADS];
+	uint32_t entry = shm->thread_count > 0 ? *SHM_AT(main_threads[pid % SHM_THREADS]) : 0;
+	struct shm_thread *slot = entry ? SHM_AT(threads[(entry - 1) % SHM_THREADS]) : NULL;
 
-	if (entry == 0 || slot->tid != pid || slot->state != THREAD_RUNNING || slot->foreign ||
-	    in_foreign_namespace())
+	/* The pid may be reused from a killed process, whose slot still says that it runs. */
+	if (!slot || slot->tid != pid || slot->state != THREAD_RUNNING || slot->foreign ||
+	    slot->last.cpu_ns > clock_read(CLOCK_THREAD_CPUTIME_ID) || in_foreign_namespace())
 		return NULL;
 	return slot;
 }
@@ -76,10 +77,10 @@ static struct shm_thread *take_slot(struct thread_state *entry, pid_t pid, pid_t
 		shm_count_error(SHM_ERROR_NO_THREAD_SLOT);
 		return &entry->private_slot;
 	}
-	slot = &shm->threads[index];
+	slot = SHM_AT(threads[index]);
 	slot->foreign = in_foreign_namespace();
 	if (pid == tid && !slot->foreign)
-		shm->main_threads[pid % SHM_THREADS] = index + 1;
+		*SHM_AT(main_threads[pid % SHM_THREADS]) = index + 1;
 	return slot;
 }
 
@@ -205,7 +206,7 @@ static void end_thread(void *entry)
 {
 	int saved_errno = errno;
 
-	if (entry != self)
+	if (entry != self || helper_refuses())
 		return;
 	in_helper = true;
 	atomic_signal_fence(memory_order_seq_cst);
@@ -231,6 +232,8 @@ static void end_thread(void *entry)
 
 void self_end_process(void)
 {
+	if (!all_threads || helper_refuses())
+		return;
 	pid_t pid = getpid();
 
 	/* A child of vfork sees its parent's threads, and must not end them. */
@@ -248,6 +251,8 @@ static void begin_child(void)
 	uint64_t open = self ? self->depth + self->unrecorded + self->inherited : 0;
 	uint32_t pauses = self ? self->pauses : 0;
 
+	if ((!all_threads && !lists_every_thread()) || helper_refuses())
+		return;
 	/* A signal handler or a component has forked, and will return into the helper. */
 	if (in_helper && self) {
 		self->private_slot.last = (struct shm_reading){ .wall_ns = clock_now() };
@@ -260,10 +265,11 @@ static void begin_child(void)
 		release(entry);
 	self = NULL;
 	has_ended = false;
-	/* The pid may be reused from a killed process, whose slot still says that it runs. */
-	shm->main_threads[getpid() % SHM_THREADS] = 0;
-	if (open > 0 || pauses > 0 || lists_every_thread())
+	if (open > 0 || pauses > 0 || lists_every_thread()) {
+		/* A new process has had no exec, whatever a slot with its pid says. */
+		*SHM_AT(main_threads[getpid() % SHM_THREADS]) = 0;
 		self_begin();
+	}
 	if (self) {
 		self->inherited = open;
 		self->slot->paused = self->pauses = pauses;
@@ -272,9 +278,22 @@ static void begin_child(void)
 	errno = saved_errno;
 }
 
-void self_prepare_process(void)
+static void mark(uint64_t key)
 {
-	struct shm_thread *before = slot_before_exec(getpid());
+	uint32_t bit = shm_mark_of(key);
+
+	shm->marks[bit / 8] |= 1U << bit % 8;
+}
+
+void self_prepare_process(const void *stack)
+{
+	pid_t pid = getpid();
+
+	mark(pid);
+	mark((uintptr_t)stack);
+	if (helper_refuses())
+		return;
+	struct shm_thread *before = slot_before_exec(pid);
 
 	/* The regions that were open at the exec end here. The thread and its clock go on. */
 	if (before && before->node != 0 && !(self && self->slot == before)) {

@@ -31,8 +31,8 @@ extern PER_THREAD struct thread_state *self;
 /* While set, calls into the helper from a signal handler or a component do nothing. */
 extern PER_THREAD bool in_helper;
 
-/* Called once after each exec, from a constructor. */
-void self_prepare_process(void);
+/* Called once after each exec, from a constructor. `stack` is where the kernel put argc. */
+void self_prepare_process(const void *stack);
 
 /* Sets `self`, if there is memory for it. */
 void self_begin(void);

@@ -44,7 +44,8 @@ static void end_thread(void *ended)
 	}
 	in_hook = true;
 	calls = NULL;
-	munmap(ended, sizeof(*calls));
+	if (!timem_helper_api.refuses())
+		munmap(ended, sizeof(*calls));
 }
 
 __attribute__((constructor)) static void make_exit_key(void)
@@ -198,7 +199,7 @@ static void leave(const void *function, const uintptr_t *stack)
 
 static bool begin_hook(void)
 {
-	if (in_hook || !timem_helper_api.wants(MODULE_FUNCTIONS))
+	if (in_hook || !timem_helper_api.wants(MODULE_FUNCTIONS) || timem_helper_api.refuses())
 		return false;
 	in_hook = true;
 	atomic_signal_fence(memory_order_seq_cst);

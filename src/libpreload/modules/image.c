@@ -94,7 +94,7 @@ HOOK int dlclose(void *handle)
 
 	for (struct image *image = images; image; image = image->next)
 		if (!image->unloaded && object_at(image->address) != image->object &&
-		    !atomic_exchange(&image->unloaded, true))
+		    !atomic_exchange(&image->unloaded, true) && !timem_helper_api.refuses())
 			symbols_free(&image->symbols);
 	errno = saved_errno;
 	return result;

@@ -12,7 +12,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define STORE_SIZE (2 * (size_t)SHM_NAME_BYTES)
+#define BLOCK_SIZE (64 << 10)
+#define MOST_BLOCKS (2 * SHM_NAME_BYTES / BLOCK_SIZE)
 #define OFFSET_SIZE sizeof("+0x0123456789abcdef")
 #define UNKNOWN "(unknown)"
 /* libstdc++'s demangler keeps about 100 bytes on the stack for each character, and recurses. */
@@ -25,23 +26,32 @@ struct cached_name {
 
 static struct address_map names;
 
+static void *reserve(size_t size)
+{
+	static _Atomic(void *) blocks[MOST_BLOCKS];
+	static _Atomic size_t used;
+	size_t at;
+
+	do
+		at = atomic_fetch_add(&used, size);
+	while (at % BLOCK_SIZE + size > BLOCK_SIZE);
+	char *block = at / BLOCK_SIZE < MOST_BLOCKS
+			      ? pages_once(&blocks[at / BLOCK_SIZE], BLOCK_SIZE)
+			      : NULL;
+	return block ? block + at % BLOCK_SIZE : NULL;
+}
+
 /* Stores "TEXT+0xOFFSET", or for an offset of 0 just the text. NULL if there is no room. */
 static const struct cached_name *store(const struct image *image, const char *text, uint64_t offset)
 {
-	static _Atomic(void *) pages;
-	static _Atomic size_t used;
 	size_t len = strnlen(text, SHM_NAME_SIZE - OFFSET_SIZE);
 	size_t size = ((sizeof(struct cached_name) + len + OFFSET_SIZE) |
 		       (_Alignof(struct cached_name) - 1)) +
 		      1;
-	char *base = pages_once(&pages, STORE_SIZE);
+	struct cached_name *name = reserve(size);
 
-	if (!base || used >= STORE_SIZE)
+	if (!name)
 		return NULL;
-	size_t at = atomic_fetch_add(&used, size);
-	if (at + size > STORE_SIZE)
-		return NULL;
-	struct cached_name *name = (struct cached_name *)(base + at);
 	char *end = mempcpy(name->text, text, len);
 	name->image = image;
 	if (offset == 0)
@@ -149,6 +159,8 @@ static const char *name_of(const char *address, const char *inside)
 
 	if (name && !name->image->unloaded)
 		return name->text;
+	if (timem_helper_api.refuses())
+		return UNKNOWN;
 	int saved_errno = errno;
 	address_map_take(&names, inside);
 	sanitizers_disable();

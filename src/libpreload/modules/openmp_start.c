@@ -3,9 +3,9 @@
 
 #include "libpreload/modules/ompt.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* Never called. They show that ThreadSanitizer, or LLVM's or Intel's runtime, is loaded. */
 __attribute__((weak)) void __tsan_init(void);
@@ -14,7 +14,7 @@ __attribute__((weak)) void __kmpc_fork_call(void);
 #define OWN_TOOL "not measured: the program has an OMPT tool of its own"
 
 static _Atomic bool was_asked;
-static pid_t first_pid;
+static bool is_fork;
 
 static void note(const char *text)
 {
@@ -63,19 +63,24 @@ static void note_why_not_started(void)
 		     "LD_PRELOAD=libomp.so.5");
 	else if (setting && strcasecmp(setting, "disabled") == 0)
 		note("not measured: OMP_TOOL is disabled");
-	else if (object_at(first) != object_at(&first_pid))
+	else if (object_at(first) != object_at(&is_fork))
 		note(OWN_TOOL);
+}
+
+static void mark_fork(void)
+{
+	is_fork = true;
 }
 
 __attribute__((constructor)) static void check_at_start(void)
 {
-	first_pid = getpid();
+	pthread_atfork(NULL, NULL, mark_fork);
 	note_why_not_started();
 }
 
 /* For libraries loaded since. Not after a fork: a vanished thread may hold the loader's lock. */
 __attribute__((destructor)) static void check_at_exit(void)
 {
-	if (getpid() == first_pid)
+	if (!is_fork)
 		note_why_not_started();
 }

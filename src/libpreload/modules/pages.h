@@ -2,14 +2,15 @@
 #ifndef TIMEM_LIBPRELOAD_MODULES_PAGES_H
 #define TIMEM_LIBPRELOAD_MODULES_PAGES_H
 
-#include <errno.h>
-#include <stdatomic.h>
-#include <stddef.h>
+#include "libpreload/module.h"
+
 #include <sys/mman.h>
 
-/* Zeroed; NULL if there is no memory. Keeps errno. */
+/* Zeroed; NULL if there is no memory, or no system call may be made. Keeps errno. */
 static inline void *pages_new(size_t size)
 {
+	if (timem_helper_api.refuses())
+		return NULL;
 	int saved_errno = errno;
 	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

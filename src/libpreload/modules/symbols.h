@@ -14,8 +14,11 @@ struct elf_symbol {
 struct symbols {
 	struct elf_symbol *slots; /* by a hash of `start` */
 	size_t slot_count;
-	void *file;
-	size_t file_size;
+	/* The tables of names: all of the file that stays mapped, since mlockall takes it all. */
+	struct file_part {
+		char *start;
+		size_t size;
+	} names[2];
 };
 
 /* Leaves `symbols` empty if the file is missing or is not well-formed. */

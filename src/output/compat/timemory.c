@@ -16,7 +16,7 @@
 
 struct writer {
 	struct json json;
-	const struct timemory_unit *memory, *time;
+	const struct timemory_unit *memory, *time, *traffic;
 };
 
 static void add_scalar(struct writer *w, const char *name, double value,
@@ -48,7 +48,7 @@ static void add_size(struct writer *w, const char *name, double bytes)
 
 static void add_count(struct writer *w, const char *name, double count)
 {
-	add_scalar(w, name, count, &(struct timemory_unit){ "", 1 });
+	add_scalar(w, name, count, &(struct timemory_unit){ "", .size = 1 });
 }
 
 static void add_pair(struct json *j, const char *name, const char *const keys[2], double first,
@@ -85,6 +85,38 @@ static void add_flow(struct writer *w, const char *name, double bytes, double se
 	buf_free(&rate_unit);
 }
 
+/* Bytes, packets, errors and dropped packets: received, and then sent. Loopback counts as both. */
+static void add_network(struct writer *w, const struct record *record)
+{
+	static const char *const members[] = { "value", "repr", "unit_value", "unit_repr" };
+	static const struct timemory_unit count = { "", .size = 1 };
+	double loopback = fold(FOLD_SUM, 0, record->metrics[METRIC_NETWORK_LOOPBACK]);
+
+	if (!measured(record->metrics[METRIC_NETWORK_RECEIVED]))
+		return;
+	json_begin_object(&w->json, "network_stats");
+	for (size_t member = 0; member < COUNT_OF(members); member++) {
+		json_begin_object(&w->json, members[member]);
+		for (int i = 0; i < 8; i += record->packets.are_counted ? 1 : 4) {
+			const struct timemory_unit *unit = i % 4 ? &count : w->traffic;
+			double value =
+				i % 4 ? (double)record->packets.counts[i / 4][i % 4 - 1]
+				      : record->metrics[METRIC_NETWORK_RECEIVED + i / 4] + loopback;
+			char key[] = "value0";
+			key[5] = (char)('0' + i);
+			if (member == 3)
+				json_text(&w->json, key, unit->name);
+			else
+				json_number(&w->json, key,
+					    member == 2 ? unit->size : value / unit->size,
+					    DECIMALS);
+		}
+		json_end_object(&w->json);
+	}
+	json_whole(&w->json, "laps", 1);
+	json_end_object(&w->json);
+}
+
 /* The metrics that an entry and a history item have in common. */
 static void add_figures(struct writer *w, const struct row *row, double peak_bytes)
 {
@@ -96,7 +128,7 @@ static void add_figures(struct writer *w, const struct row *row, double peak_byt
 	add_time(w, "system_clock", value[COLUMN_SYS]);
 	add_time(w, "cpu_clock", cpu);
 	add_scalar(w, "cpu_util", wall > 0 ? 100 * cpu / wall : cpu,
-		   &(struct timemory_unit){ "%", 1 });
+		   &(struct timemory_unit){ "%", .size = 1 });
 	add_size(w, "peak_rss", peak_bytes);
 	add_size(w, "page_rss", value[COLUMN_MEMORY]);
 	add_size(w, "virtual_memory", value[COLUMN_VIRTUAL]);
@@ -145,6 +177,7 @@ static void add_entry(struct writer *w, const struct record *record)
 		    fold(FOLD_MAX, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_MAX_RSS]));
 	add_count(w, "priority_context_switch", metrics[METRIC_INVOLUNTARY_SWITCHES]);
 	add_count(w, "voluntary_context_switch", metrics[METRIC_VOLUNTARY_SWITCHES]);
+	add_network(w, record);
 	add_history(w, record);
 	json_end_object(&w->json);
 }
@@ -173,6 +206,7 @@ static void write_timemory(struct output *output, const struct record *record)
 	struct writer w = {
 		.json = record_json_begin(&output->text, record, layout),
 		.memory = config->memory_unit ? config->memory_unit : timemory_memory_unit("MB"),
+		.traffic = config->memory_unit ? config->memory_unit : timemory_memory_unit("kB"),
 		.time = config->time_unit ? config->time_unit : timemory_time_unit("sec"),
 	};
 

@@ -3,7 +3,6 @@
 #include "output/html/parts.h"
 
 #include "base/calendar.h"
-#include "base/shorten.h"
 #include "output/html/html.h"
 #include "output/view/headline.h"
 #include "output/view/memory.h"
@@ -30,8 +29,8 @@ static void add_header(struct buf *out, const struct record *record)
 			   date.text, date.text, date.text + 11);
 	}
 	buf_puts(out, "</span></p>\n<h1>");
-	shorten_command(&heading, record->command, LONGEST_HEADING);
-	shorten_command(&command, record->command, LONGEST_COMMAND);
+	record_add_command(&heading, record, LONGEST_HEADING);
+	record_add_command(&command, record, LONGEST_COMMAND);
 	html_text(out, buf_text(&heading));
 	buf_puts(out, "</h1>\n");
 	if (command.len > LONGEST_HEADING) {

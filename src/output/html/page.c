@@ -1,7 +1,6 @@
 /* --html: a record as one page that needs nothing else. */
 #include "config.h"
 
-#include "base/shorten.h"
 #include "output/html/html.h"
 #include "output/html/parts.h"
 #include "output/output.h"
@@ -12,7 +11,7 @@ static void write_page(struct output *output, const struct record *record)
 {
 	struct buf *out = &output->text, title = { 0 };
 
-	shorten_command(&title, record->command, LONGEST_TITLE);
+	record_add_command(&title, record, LONGEST_TITLE);
 	html_begin(out, buf_text(&title));
 	buf_free(&title);
 	part_headline(out, record);

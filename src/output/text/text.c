@@ -21,7 +21,7 @@ static void add_heading(struct lines *lines, const struct record *record)
 	for (char *const *word = record->command; *word; word++) {
 		size_t before = out->len;
 		buf_putc(out, ' ');
-		quote_shell(out, *word);
+		record_add_word(out, record, *word);
 		if (out->len - start > LONGEST_HEADING) {
 			size_t more = 0;
 			while (word[more])
@@ -127,8 +127,9 @@ static void add_memory(struct lines *lines, const struct record *record)
 static void add_amount(struct lines *lines, const char *separator, const struct record *record,
 		       enum metric metric)
 {
-	line_detail(lines, separator, "%s %s", metric_info[metric].label,
-		    units_bytes(record->metrics[metric]).text);
+	if (measured(record->metrics[metric]))
+		line_detail(lines, separator, "%s %s", metric_info[metric].label,
+			    units_bytes(record->metrics[metric]).text);
 }
 
 static void add_io(struct lines *lines, const struct record *record)

@@ -156,7 +156,7 @@ static void add_run(struct json *j, const char *name, struct track track, struct
 {
 	struct buf command = { 0 };
 
-	shorten_command(&command, run->command, LONGEST_COMMAND);
+	record_add_command(&command, run, LONGEST_COMMAND);
 	begin_event(j, "X", name, track, &span);
 	json_text(j, "command", buf_text(&command));
 	buf_free(&command);
@@ -291,13 +291,14 @@ static void add_details(struct trace *trace, const struct record *record, const 
 }
 
 /* The calls of a compiler all begin alike. What tells them apart is mostly the last operand. */
-static void add_short_command(struct buf *out, char *const *words)
+static void add_short_command(struct buf *out, const struct record *record)
 {
+	char *const *words = record->command;
 	const char *operand = NULL;
 	struct buf brief = { 0 };
 
-	shorten_command(out, words, LONGEST_COMMAND);
-	if (out->len <= LONGEST_WHOLE_NAME)
+	record_add_command(out, record, record->shell ? 2 * LONGEST_WHOLE_NAME : LONGEST_COMMAND);
+	if (out->len <= LONGEST_WHOLE_NAME || record->shell)
 		return;
 	for (char *const *word = words + 1; *word; word++)
 		operand = **word != '-' || !operand ? *word : operand;
@@ -334,7 +335,7 @@ static void add_record(struct output *output, const struct record *record)
 	struct span span = { origin, origin };
 	struct buf command = { 0 };
 
-	add_short_command(&command, record->command);
+	add_short_command(&command, record);
 	for (size_t number = 0; number < record_run_count(record); number++) {
 		span = run_span(record, number, origin, span.end);
 		add_run(&trace->json, buf_text(&command),
@@ -366,7 +367,7 @@ static void write_record(struct output *output, const struct record *record)
 	struct trace trace;
 	struct buf command = { 0 };
 
-	add_short_command(&command, record->command);
+	add_short_command(&command, record);
 	begin_document(&trace, &output->text);
 	add_details(&trace, record, buf_text(&command), 0);
 	end_document(&trace);

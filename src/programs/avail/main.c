@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "base/scan.h"
+#include "base/stack.h"
 #include "cli/option_parser.h"
 #include "cli/program.h"
 #include "programs/avail/answer.h"
@@ -110,7 +111,7 @@ static int answer(const struct avail_options *options, const bool *given, char *
 	return STATUS_NO_MATCH;
 }
 
-int main(int argc, char **argv)
+static int run_program(int argc, char **argv)
 {
 	struct avail_options options = { 0 };
 	bool given[COUNT_OF(specs)] = { 0 };
@@ -131,4 +132,9 @@ int main(int argc, char **argv)
 	else
 		return answer(&options, given, words);
 	return program_print(&text);
+}
+
+int main(int argc, char **argv)
+{
+	return stack_call(run_program, argc, argv);
 }

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "base/file.h"
+#include "base/stack.h"
 #include "cli/measure/measure.h"
 #include "cli/program.h"
 #include "gather/spool_dir.h"
@@ -88,7 +89,7 @@ static int run_as_asked(struct options *options, int *fatal_signal)
 	return rank_main(options, &identity, fatal_signal);
 }
 
-int main(int argc UNUSED, char **argv)
+static int run_program(int argc UNUSED, char **argv)
 {
 	struct options options;
 	int fatal_signal = 0, status = measure_prepare(&options, argv, true);
@@ -103,4 +104,9 @@ int main(int argc UNUSED, char **argv)
 		signals_die_of(fatal_signal);
 	}
 	return status;
+}
+
+int main(int argc, char **argv)
+{
+	return stack_call(run_program, argc, argv);
 }

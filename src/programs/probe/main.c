@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "abi/probe.h"
+#include "base/stack.h"
 #include "base/util.h"
 #include "programs/probe/probe.h"
 
@@ -17,7 +18,7 @@ static const struct {
 	{ "gpus", probe_gpus },
 };
 
-int main(int argc, char **argv)
+static int run_program(int argc, char **argv)
 {
 	if (argc == 2 && fcntl(PROBE_CHANNEL, F_SETFD, FD_CLOEXEC) == 0)
 		for (size_t i = 0; i < COUNT_OF(tasks); i++)
@@ -25,4 +26,9 @@ int main(int argc, char **argv)
 				return tasks[i].run(PROBE_CHANNEL);
 	fputs(PROBE_NAME " is started by timem when needed, and is of no use by hand.\n", stderr);
 	return 2;
+}
+
+int main(int argc, char **argv)
+{
+	return stack_call(run_program, argc, argv);
 }

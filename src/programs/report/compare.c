@@ -6,8 +6,6 @@
 #include "programs/report/comparison.h"
 #include "record/figure.h"
 
-#include <errno.h>
-
 struct set_reader {
 	struct report *report;
 	struct compare_set *side;
@@ -48,7 +46,7 @@ static void conclude(struct report *report, struct comparison *comparison)
 	    !compare_set_find(&comparison->sides[1], comparison->key))
 		report_refuse_sort(report);
 	else if (!comparison_conclude(comparison))
-		report_say(report, STATUS_OWN_FAILURE, "cannot compare: %s", strerror(ENOMEM));
+		report_say(report, STATUS_OWN_FAILURE, "cannot compare: out of memory");
 	else
 		write_outputs(report, comparison);
 }

@@ -3,6 +3,7 @@
 #include "programs/report/inputs.h"
 
 #include "base/file.h"
+#include "programs/report/foreign.h"
 #include "programs/report/splitter.h"
 #include "record/json/read.h"
 #include "record/merge/merge.h"
@@ -74,6 +75,8 @@ static int read_object(struct input_reader *reader, const struct object_text *ob
 
 	record_init(&record);
 	int result = read_saved(&record, object->text, object->len, object->line, &is_part, err);
+	if (result < 0 && same(err->text, NOT_A_RECORD))
+		foreign_describe(object->text, object->len, err);
 	buf_printf(&place, "%s:%zu", path, object->line);
 	if (result == 0 && is_part)
 		add_part(reader, &record, path);
@@ -139,7 +142,7 @@ static void enqueue(struct input_reader *reader, struct directory_queue *queue, 
 	if (queued)
 		buf_puts(queued, path);
 	else
-		report_skipped(reader, "%s: %s", path, strerror(ENOMEM));
+		report_skipped(reader, "%s: out of memory", path);
 }
 
 /* Follows no link to a directory, which could loop, and opens no FIFO, which could block. */

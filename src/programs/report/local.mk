@@ -10,6 +10,7 @@ timem_report_SOURCES = \
 	src/programs/report/comparison.c \
 	src/programs/report/comparison_data.c \
 	src/programs/report/comparison_text.c \
+	src/programs/report/foreign.c \
 	src/programs/report/inputs.c \
 	src/programs/report/label.c \
 	src/programs/report/main.c \

@@ -1,6 +1,7 @@
 /* timem-report: reports, tables and comparisons from saved records. */
 #include "config.h"
 
+#include "base/stack.h"
 #include "cli/program.h"
 #include "programs/report/report.h"
 
@@ -22,7 +23,7 @@ static int run_as_asked(const struct report_options *options)
 	return report_close(&report);
 }
 
-int main(int argc, char **argv)
+static int run_program(int argc, char **argv)
 {
 	struct report_options options;
 	struct error err;
@@ -33,4 +34,9 @@ int main(int argc, char **argv)
 			     : run_as_asked(&options);
 	free(options.budgets.list);
 	return status;
+}
+
+int main(int argc, char **argv)
+{
+	return stack_call(run_program, argc, argv);
 }

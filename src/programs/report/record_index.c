@@ -2,7 +2,6 @@
 
 #include "programs/report/record_index.h"
 
-#include "base/quote.h"
 #include "record/memory_bounds.h"
 #include "record/record.h"
 
@@ -25,11 +24,11 @@ double record_index_fold(size_t figure, double total, double value)
 	return fold(metric_info[figure].over_time == FOLD_MAX ? FOLD_MAX : FOLD_SUM, total, value);
 }
 
-static char *copy_command(char *const *command)
+static char *copy_command(const struct record *record)
 {
 	struct buf line = { 0 };
 
-	quote_command(&line, command);
+	record_add_command(&line, record, SIZE_MAX);
 	/* Without the spare room, since there may be a great many. */
 	char *text = line.failed ? NULL : strdup(buf_text(&line));
 	buf_free(&line);
@@ -38,7 +37,7 @@ static char *copy_command(char *const *command)
 
 bool record_index_add(struct record_index *index, const struct record *record, double key)
 {
-	struct index_entry entry = { .command = copy_command(record->command),
+	struct index_entry entry = { .command = copy_command(record),
 				     .status = record->exit.status,
 				     .started_ns = record->started_ns,
 				     .key = key,

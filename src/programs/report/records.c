@@ -10,7 +10,6 @@
 #include "programs/report/ranking.h"
 #include "record/figure.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 static const struct {
@@ -101,7 +100,7 @@ static bool needs_table(struct report *report)
 
 static void give_up_table(struct report *report)
 {
-	report_say(report, STATUS_OWN_FAILURE, "cannot hold the table: %s", strerror(ENOMEM));
+	report_say(report, STATUS_OWN_FAILURE, "cannot hold the table: out of memory");
 }
 
 static double key_of(const struct record *record, const char *sort)

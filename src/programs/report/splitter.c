@@ -2,12 +2,12 @@
 
 #include "programs/report/splitter.h"
 
+#include "programs/report/foreign.h"
 #include "record/json/read.h"
 
-/* A job of 100,000 ranks has 100 MiB and 5 million values; jansson needs 170 bytes for each. */
+/* A series of 100,000 runs has 300 MiB. */
 #define LONGEST_RECORD_MIB 512
 #define LONGEST_RECORD (LONGEST_RECORD_MIB * MIB)
-#define MOST_MILLIONS_OF_VALUES 16
 #define DEEPEST_NESTING 64
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -170,7 +170,7 @@ static size_t string_end(struct splitter *s, size_t offset)
 /* Sets `len` to the length of the next object. jansson checks the rest of its syntax. */
 static int find_object_end(struct splitter *s, size_t *len, struct error *err)
 {
-	size_t depth = 0, values = 0;
+	size_t depth = 0;
 	bool expects_value = true;
 
 	for (size_t offset = 0; offset <= LONGEST_RECORD; offset++) {
@@ -189,31 +189,9 @@ static int find_object_end(struct splitter *s, size_t *len, struct error *err)
 			*len = offset + 1;
 			return 0;
 		}
-		if ((opens || byte == ',') && ++values > MOST_MILLIONS_OF_VALUES * 1000000)
-			return error_set(err, 0, "the record has more than %d million values",
-					 MOST_MILLIONS_OF_VALUES);
 		expects_value = opens || byte == ',' || byte == ':';
 	}
 	return error_set(err, 0, "the record is longer than %d MiB", LONGEST_RECORD_MIB);
-}
-
-static void describe_non_json(struct splitter *s, struct error *err)
-{
-	static const struct {
-		const char *start, *what;
-	} kinds[] = {
-		{ "\x1f\x8b", "it is compressed; pipe it through zcat" },
-		{ "\xfd\x37zXZ", "it is compressed; pipe it through xzcat" },
-		{ "\x28\xb5\x2f\xfd", "it is compressed; pipe it through zstdcat" },
-		{ "timem:", "it is a report; records are what --json writes" },
-		{ "command,", "it is CSV; records are what --json writes" },
-		{ "[[", "it is nested too deep" },
-	};
-
-	error_set(err, 0, NOT_A_RECORD);
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (comes_next(s, 0, kinds[i].start))
-			error_set(err, 0, NOT_A_RECORD ": %s", kinds[i].what);
 }
 
 static int finish(struct splitter *s, struct error *err)
@@ -237,12 +215,15 @@ int splitter_next(struct splitter *s, struct object_text *object, struct error *
 	if (peek(s, 0) == END)
 		return finish(s, err);
 	if (peek(s, 0) != '{') {
-		describe_non_json(s, err);
+		foreign_describe(s->text.data + s->at, s->text.len - s->at, err);
 	} else if (find_object_end(s, &object->len, err) == 0) {
 		object->text = s->text.data + s->at;
 		advance_over(s, object->len);
 		return 1;
 	}
+	/* The record is not cut short, only the reading of it. */
+	if (s->stream.error.cause != 0 && peek(s, 0) == '{' && s->text.failed)
+		return finish(s, err);
 	skip_to_record(s, err);
 	return -1;
 }

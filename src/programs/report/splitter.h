@@ -4,7 +4,7 @@
  * find the next after one that is cut short.
  *
  * jansson can find the end of an object too, with JSON_DISABLE_EOF_CHECK, but only by building it.
- * It has no limit on the number of values, and its limit on depth is fixed at 2048. It also gives
+ * Its limit on depth is fixed at 2048. It also gives
  * the same error for a record that is cut short, with another after it, as for any bad syntax.
  */
 #ifndef TIMEM_PROGRAMS_REPORT_SPLITTER_H

@@ -1,9 +1,10 @@
 /* timem: run a command, and report what it and all its descendants used. */
 #include "config.h"
 
+#include "base/stack.h"
 #include "cli/measure/measure.h"
 
-int main(int argc UNUSED, char **argv)
+static int run_program(int argc UNUSED, char **argv)
 {
 	struct options options;
 	int fatal_signal = 0, status = measure_prepare(&options, argv, false);
@@ -14,4 +15,9 @@ int main(int argc UNUSED, char **argv)
 	if (fatal_signal)
 		signals_die_of(fatal_signal);
 	return status;
+}
+
+int main(int argc, char **argv)
+{
+	return stack_call(run_program, argc, argv);
 }

@@ -17,6 +17,7 @@ struct block {
 
 /* jansson's allocator takes no context. Emptied blocks are kept for the next record. */
 static struct block *in_use, *spare;
+static bool has_run_out;
 
 static bool add_block(size_t size)
 {
@@ -34,11 +35,12 @@ static bool add_block(size_t size)
 
 void *arena_take(size_t size)
 {
-	if (size > SIZE_MAX / 2)
-		return NULL;
+	size = MIN(size, SIZE_MAX / 2);
 	size += -size % _Alignof(max_align_t);
-	if ((!in_use || in_use->size - in_use->used < size) && !add_block(size))
+	if ((!in_use || in_use->size - in_use->used < size) && !add_block(size)) {
+		has_run_out = true;
 		return NULL;
+	}
 	in_use->used += size;
 	return in_use->bytes + in_use->used - size;
 }
@@ -49,12 +51,18 @@ static void keep(void *memory UNUSED)
 
 void arena_begin(void)
 {
+	has_run_out = false;
 	json_set_alloc_funcs(arena_take, keep);
 }
 
-void arena_end(void)
+struct arena_mark arena_mark(void)
 {
-	while (in_use) {
+	return (struct arena_mark){ in_use, in_use ? in_use->used : 0 };
+}
+
+void arena_release(struct arena_mark mark)
+{
+	while (in_use != mark.block) {
 		struct block *block = in_use;
 		in_use = block->next;
 		if (block->size > BLOCK_SIZE) {
@@ -64,5 +72,13 @@ void arena_end(void)
 		block->next = spare;
 		spare = block;
 	}
+	if (in_use)
+		in_use->used = mark.used;
+}
+
+bool arena_end(void)
+{
+	arena_release((struct arena_mark){ 0 });
 	json_set_alloc_funcs(malloc, free);
+	return !has_run_out;
 }

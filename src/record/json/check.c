@@ -57,7 +57,7 @@ static int check_figures(const json_t *top, struct error *err)
 	return 0;
 }
 
-static int check_run(const json_t *top, struct error *err)
+int check_record(const json_t *top, struct error *err)
 {
 	double format = value_number(json_object_get(top, "format"));
 	bool has_metrics = json_is_object(json_object_get(top, "metrics"));
@@ -73,18 +73,4 @@ static int check_run(const json_t *top, struct error *err)
 	if (format != RECORD_FORMAT || !has_metrics)
 		return error_set(err, 0, NOT_A_RECORD);
 	return check_members(top, err) < 0 ? -1 : check_figures(top, err);
-}
-
-int check_record(const json_t *top, struct error *err)
-{
-	const json_t *run;
-	struct error fault;
-	size_t i;
-
-	if (check_run(top, err) < 0)
-		return -1;
-	json_array_foreach(json_object_get(top, "runs"), i, run)
-		if (check_run(run, &fault) < 0)
-			return error_set(err, 0, "run %zu of the series: %s", i + 1, fault.text);
-	return 0;
 }

@@ -4,7 +4,6 @@
 #include "record/json/read.h"
 
 #include "base/words.h"
-#include "record/json/arena.h"
 #include "record/json/values.h"
 
 #include <errno.h>
@@ -13,10 +12,11 @@
 /* Bounds what a damaged record can make the list of missing ranks cost. */
 #define MOST_RANKS 50000000
 
-/* Defines the reader of a section, which need not use its row. False if memory ran out. */
+/* Defines the reader of a section, which need not use its row. False if memory ran out, or `err` is
+ * set. */
 #define READER(name)                                                                     \
 	static bool name(struct record *record UNUSED, const struct field *field UNUSED, \
-			 const json_t *top UNUSED)
+			 const json_t *top UNUSED, struct error *err UNUSED)
 
 READER(read_section)
 {
@@ -173,7 +173,8 @@ READER(read_ranks)
 	const json_t *item;
 	size_t i;
 
-	json_array_foreach(json_object_get(top, "ranks"), i, item) {
+	list_for_each(json_object_get(top, "ranks"), i, item)
+	{
 		if (member_int(item, "rank", MOST_RANKS) >= MOST_RANKS)
 			continue;
 		struct rank *rank = field_append(field, record);
@@ -202,25 +203,24 @@ READER(read_timeline)
 	struct row row;
 	size_t i;
 
-	json_array_foreach(json_object_get(top, "timeline"), i, item)
-		if (!read_fields(record, field->schema, &row, item) ||
-		    !keep_row(&record->timeline, &row))
-			return false;
+	list_for_each(json_object_get(top, "timeline"), i,
+		      item) if (!read_fields(record, field->schema, &row, item) ||
+				!keep_row(&record->timeline, &row)) return false;
 	return true;
 }
 
-/* An element that is not a record, or is a series itself, is passed over. */
-static bool read_run(struct series *series, const json_t *item)
+/* An element that is a series itself is passed over. */
+static bool read_run(struct series *series, const json_t *item, struct error *err)
 {
-	struct error err = { .cause = 0 };
 	struct record run;
 
+	if (json_object_get(item, "runs"))
+		return check_record(item, err) == 0;
 	record_init(&run);
-	bool is_run = !json_object_get(item, "runs") && read_top(&run, item, &err) == 0;
-	if (is_run && APPEND(series->runs, series->count, run))
+	if (read_top(&run, item, err) == 0 && APPEND(series->runs, series->count, run))
 		return true;
 	record_free(&run);
-	return !is_run && err.cause == 0;
+	return false;
 }
 
 READER(read_series)
@@ -229,9 +229,15 @@ READER(read_series)
 	struct series *series = &record->series;
 	size_t i;
 
-	json_array_foreach(json_object_get(top, "runs"), i, item)
-		if (!read_run(series, item))
-			return false;
+	list_for_each(json_object_get(top, "runs"), i, item)
+	{
+		struct error fault = { .text = "" };
+		if (read_run(series, item, &fault))
+			continue;
+		if (*fault.text && fault.cause == 0)
+			error_set(err, 0, "run %zu of the series: %s", i + 1, fault.text);
+		return false;
+	}
 	if (series->count > 0) {
 		int count = (int)series->count;
 		series->planned = member_int(repeat, "planned", count);
@@ -253,20 +259,19 @@ int read_top(struct record *record, const json_t *top, struct error *err)
 
 	if (check_record(top, err) < 0)
 		return -1;
+	*err->text = '\0';
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
-		if (!readers[i](record, &record_schema.fields[i], top))
-			return error_set(err, ENOMEM, "cannot hold the record");
+		if (!readers[i](record, &record_schema.fields[i], top, err))
+			return *err->text ? -1 : error_set(err, ENOMEM, "cannot hold the record");
 	return 0;
+}
+
+static int read_into(void *record, const json_t *top, struct error *err)
+{
+	return read_top(record, top, err);
 }
 
 int read_record(struct record *record, const char *text, size_t len, struct error *err)
 {
-	json_error_t failure;
-
-	arena_begin();
-	const json_t *top = read_json(text, len, &failure);
-	int result = top ? read_top(record, top, err)
-			 : error_set(err, 0, "line %d: %s", failure.line, failure.text);
-	arena_end();
-	return result;
+	return parse_and_read(text, len, 1, read_into, record, err);
 }

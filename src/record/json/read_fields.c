@@ -61,12 +61,12 @@ static bool read_elements(const struct record *record, const struct field *field
 	void *element;
 	size_t i;
 
-	json_array_foreach(array, i, object)
-		if (field->type == FIELD_TREE
-			    ? !read_node(record, field_at(field, item), object)
-			    : !(element = field_append(field, item)) ||
-				      !read_fields(record, field->schema, element, object))
-			return false;
+	list_for_each(array, i,
+		      object) if (field->type == FIELD_TREE
+					  ? !read_node(record, field_at(field, item), object)
+					  : !(element = field_append(field, item)) ||
+						    !read_fields(record, field->schema, element,
+								 object)) return false;
 	return true;
 }
 
@@ -96,7 +96,7 @@ bool read_field(const struct record *record, const struct field *field, void *it
 		snprintf(member, field->size, "%s", text_bytes(text));
 		break;
 	case FIELD_TEXT:
-		return !*text || (*(char **)member = strdup(text));
+		return !*text || (*(char **)member = strdup(text_bytes(text)));
 	case FIELD_COUNTS:
 		return read_counts(record, member, value);
 	case FIELD_COMPONENTS:

@@ -105,6 +105,56 @@ static bool read_sample(struct record *record, const json_t *item)
 	return keep_row(&record->timeline, &row);
 }
 
+/*
+ * It adds its last sample to the total once more when the command has ended. Only it writes `repr`
+ * as a string; the same member from timem's own record is right as it is.
+ */
+static void correct_io(struct record *record, const json_t *entry)
+{
+	const json_t *history = json_object_get(entry, "history");
+	const json_t *last = json_array_get(history, json_array_size(history) - 1);
+
+	for (size_t i = 0; i < COUNT_OF(equivalents); i++) {
+		enum metric id = equivalents[i].metric;
+		const json_t *repr =
+			json_object_get(json_object_get(entry, equivalents[i].name), "repr");
+		double sampled = read_value(last, equivalents[i].name, id);
+		if (id < METRIC_READ || id > METRIC_DISK_WRITTEN ||
+		    !measured(record->metrics[id]) ||
+		    !(json_is_string(repr) || (sampled > 0 && record->metrics[id] == 2 * sampled)))
+			continue;
+		record->metrics[id] = fold(FOLD_MAX, record->metrics[id] / 2, sampled);
+		record_note(record, metric_info[id].name, REASON_LOWER_BOUND,
+			    "as at the original timem's last sample");
+	}
+}
+
+/* Its `unit_repr` is empty, and only `repr` has the unit, as in "183 KB rx_bytes, ...". */
+static double size_of_traffic_unit(const json_t *network)
+{
+	const char *name = json_string_value(amount_of(network, "unit_repr"));
+	char word[16] = "kB";
+
+	sscanf(member_text(network, "repr"), "%*s %15s", word);
+	const struct timemory_unit *unit = timemory_memory_unit(name && *name ? name : word);
+	return unit ? unit->size : UNMEASURED;
+}
+
+static void read_network(struct record *record, const json_t *network)
+{
+	for (enum metric id = METRIC_NETWORK_RECEIVED; id <= METRIC_NETWORK_SENT; id++) {
+		const json_t *value =
+			json_object_get(json_object_get(network, "value"),
+					id == METRIC_NETWORK_SENT ? "value4" : "value0");
+		record->metrics[id] =
+			within_reason(value_number(value) * size_of_traffic_unit(network),
+				      most_of(&metrics_schema.fields[id]));
+		if (measured(record->metrics[id]))
+			record_note(record, metric_info[id].name, REASON_NOT_JOB_ALONE,
+				    "of the whole network namespace, loopback included");
+	}
+}
+
 static int read_entry(struct record *record, const json_t *entry, struct error *err)
 {
 	const json_t *item;
@@ -116,6 +166,8 @@ static int read_entry(struct record *record, const json_t *entry, struct error *
 		    !measured(record->metrics[equivalents[i].metric]))
 			return error_set(err, 0, "\"%s\" has no likely value, or no known unit",
 					 equivalents[i].name);
+	correct_io(record, entry);
+	read_network(record, json_object_get(entry, "network_stats"));
 	json_array_foreach(json_object_get(entry, "history"), i, item)
 		if (!read_sample(record, item))
 			return error_set(err, ENOMEM, "cannot hold the record");

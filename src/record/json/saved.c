@@ -3,7 +3,6 @@
 
 #include "record/json/read.h"
 
-#include "record/json/arena.h"
 #include "record/json/values.h"
 #include "record/merge/merge.h"
 
@@ -16,8 +15,15 @@ static bool has_wall_time(const struct record *record, bool is_part)
 	return is_part || measured(record->metrics[METRIC_WALL]);
 }
 
-static int read_any(struct record *record, const json_t *top, bool *is_part, struct error *err)
+struct saved {
+	struct record *record;
+	bool *is_part;
+};
+
+static int read_any(void *context, const json_t *top, struct error *err)
 {
+	struct record *record = ((struct saved *)context)->record;
+	bool *is_part = ((struct saved *)context)->is_part;
 	const json_t *timemory = json_object_get(top, "timemory");
 	bool is_original = timemory && !json_object_get(top, "format");
 
@@ -40,20 +46,7 @@ static int read_any(struct record *record, const json_t *top, bool *is_part, str
 int read_saved(struct record *record, const char *text, size_t len, size_t line, bool *is_part,
 	       struct error *err)
 {
-	json_error_t failure;
-	int result;
-
-	arena_begin();
-	const json_t *top = read_json(text, len, &failure);
-	if (top)
-		result = read_any(record, top, is_part, err);
-	else if (failure.line > 1)
-		result = error_set(err, 0, "not valid JSON, on line %zu: %s",
-				   line + failure.line - 1, failure.text);
-	else
-		result = error_set(err, 0, "not valid JSON: %s", failure.text);
-	arena_end();
-	return result;
+	return parse_and_read(text, len, line, read_any, &(struct saved){ record, is_part }, err);
 }
 
 int read_part(struct record *job, const char *text, size_t len, struct error *err)

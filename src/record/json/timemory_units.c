@@ -7,19 +7,50 @@
 #include <strings.h>
 
 static const struct timemory_unit memory_units[] = {
-	{ "MB", 1e6 },  { "B", 1 },     { "kB", 1e3 },  { "GB", 1e9 },       { "TB", 1e12 },
-	{ "KiB", KIB }, { "MiB", MIB }, { "GiB", GIB }, { "TiB", KIB *GIB }, { NULL, 0 },
+	{ "B", 1, "byte" },
+	{ "kB", 1e3, "kilobyte" },
+	{ "MB", 1e6, "megabyte" },
+	{ "GB", 1e9, "gigabyte" },
+	{ "TB", 1e12, "terabyte" },
+	{ "PB", 1e15, "petabyte" },
+	{ "KiB", 0x1p10, "kibibyte" },
+	{ "MiB", 0x1p20, "mebibyte" },
+	{ "GiB", 0x1p30, "gibibyte" },
+	{ "TiB", 0x1p40, "tebibyte" },
+	{ "PiB", 0x1p50, "pebibyte" },
+	{ 0 },
 };
 
 static const struct timemory_unit time_units[] = {
-	{ "sec", 1e9 },  { "s", 1e9 },    { "msec", 1e6 }, { "ms", 1e6 },
-	{ "usec", 1e3 }, { "us", 1e3 },   { "nsec", 1 },   { "ns", 1 },
-	{ "min", 6e10 }, { "hr", 36e11 }, { NULL, 0 },
+	{ "nsec", 1, "nanosecond" },
+	{ "usec", 1e3, "microsecond" },
+	{ "msec", 1e6, "millisecond" },
+	{ "csec", 1e7, "centisecond" },
+	{ "dsec", 1e8, "decisecond" },
+	{ "sec", 1e9, "second" },
+	{ "min", 6e10, "minute" },
+	{ "hr", 36e11, "hour" },
+	{ "ns", 1, "" },
+	{ "us", 1e3, "" },
+	{ "ms", 1e6, "" },
+	{ "cs", 1e7, "" },
+	{ "ds", 1e8, "" },
+	{ "s", 1e9, "" },
+	{ 0 },
 };
+
+static bool is_called(const struct timemory_unit *unit, const char *name)
+{
+	size_t len = strlen(unit->word);
+
+	return strcasecmp(unit->name, name) == 0 ||
+	       (len > 0 && strncasecmp(unit->word, name, len) == 0 &&
+		(!name[len] || strcasecmp(name + len, "s") == 0));
+}
 
 static const struct timemory_unit *find_unit(const struct timemory_unit *unit, const char *name)
 {
-	while (unit->name && strcasecmp(unit->name, name) != 0)
+	while (unit->name && !is_called(unit, name))
 		unit++;
 	return unit->name ? unit : NULL;
 }

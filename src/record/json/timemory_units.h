@@ -4,7 +4,8 @@
 
 struct timemory_unit {
 	const char *name;
-	double size; /* in bytes or nanoseconds */
+	double size;      /* in bytes or nanoseconds */
+	const char *word; /* the name in full, which may take an s */
 };
 
 /* The unit of this name, in any letter case, or NULL. */

@@ -5,7 +5,6 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/quote.h"
-#include "record/json/arena.h"
 
 #include <stdlib.h>
 
@@ -15,12 +14,6 @@
 
 #define EPOCH "1970-01-01T00:00:00"
 #define DATE_LENGTH 10
-
-json_t *read_json(const char *text, size_t len, json_error_t *failure)
-{
-	/* Neither a huge number nor a NUL in a member that nobody knows is a reason to refuse. */
-	return json_loadb(text, len, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, failure);
-}
 
 double most_of(const struct field *field)
 {

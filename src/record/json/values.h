@@ -4,16 +4,13 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "record/json/parse.h"
 #include "record/record.h"
 
-#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 
 #define MOST_COUNT 1e27
-
-/* Between arena_begin and arena_end. */
-json_t *read_json(const char *text, size_t len, json_error_t *failure);
 
 static inline double value_number(const json_t *value)
 {
@@ -83,7 +80,7 @@ bool read_fields(const struct record *record, const struct schema *schema, void 
 
 struct count read_count(const json_t *count);
 
-/* Fails if the JSON is unfit to be read as a record. Lesser faults only read as nothing. */
+/* Fails if the JSON, but for its runs, is unfit to be a record. Lesser faults read as nothing. */
 int check_record(const json_t *top, struct error *err);
 
 /* Makes the command of a list of words, from the `first` on. False if memory ran out. */

@@ -72,6 +72,7 @@ MERGER(merge_identity)
 		return;
 	SWAP(job->command, part->command);
 	SWAP(job->own_command, part->own_command);
+	SWAP(job->shell, part->shell);
 	memcpy(job->host, part->host, sizeof(job->host));
 	job->pid = part->pid;
 	job->ranks.lowest = part->ranks.count > 0 ? part->ranks.list->rank : 0;

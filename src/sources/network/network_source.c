@@ -67,6 +67,11 @@ static void network_finish(void *state, struct job *job)
 	add_traffic(job->record, METRIC_NETWORK_RECEIVED, before->received, after.received);
 	add_traffic(job->record, METRIC_NETWORK_SENT, before->sent, after.sent);
 	add_traffic(job->record, METRIC_NETWORK_LOOPBACK, before->loopback, after.loopback);
+	job->record->packets.are_counted = true;
+	for (int way = 0; way < 2; way++)
+		for (int i = 0; i < 3; i++)
+			job->record->packets.counts[way][i] =
+				excess(after.packets[way][i], before->packets[way][i]);
 }
 
 static void network_close(void *state, struct job *job UNUSED)

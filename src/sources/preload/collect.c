@@ -104,6 +104,12 @@ static void note_errors(struct record *record, const struct preload_shm *shm)
 		[SHM_ERROR_NO_COUNTERS] = { REASON_HELPER_WARNING, "helper",
 					    "threads that could not open their counters, or "
 					    "whose program closed them" },
+		[SHM_ERROR_SANDBOXED] = { REASON_HELPER_WARNING, "helper",
+					  "programs that it left alone once they prepared a "
+					  "seccomp sandbox" },
+		[SHM_ERROR_NO_ADDRESS_SPACE] = { REASON_HELPER_WARNING, "helper",
+						 "programs in which it ran out of address space, "
+						 "and stopped" },
 	};
 
 	for (int i = 0; i < SHM_ERRORS; i++) {

@@ -4,6 +4,7 @@
 #include "base/segment.h"
 #include "sources/preload/collect.h"
 #include "sources/preload/launch.h"
+#include "sources/preload/unloaded.h"
 #include "sources/sources.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ struct preload_state {
 	const char *why_not_loadable;
 	struct counts counts;
 	struct thread_monitor monitor;
+	struct unloaded unloaded;
 	struct gpu_share gpu_share;
 	const struct gpu_monitor *gpus; /* or NULL */
 };
@@ -119,11 +121,12 @@ static void preload_started(void *state, struct job *job)
 	share_gpus(state, job->start);
 }
 
-static void preload_sample(void *opaque, struct job *job UNUSED, struct sample *sample)
+static void preload_sample(void *opaque, struct job *job, struct sample *sample)
 {
 	struct preload_state *state = opaque;
 
 	sample->several |= thread_monitor_sample(&state->monitor, state->shm, 0);
+	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job));
 	share_gpus(state, clock_now());
 	sample->needs_dense_samples |= state->gpus != NULL;
 }
@@ -153,6 +156,9 @@ static void preload_finish(void *opaque, struct job *job)
 			    "never loaded: no program of the job took it");
 	if (!record->preload.loaded)
 		return;
+	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job));
+	if (!state->why_not_loadable)
+		unloaded_note(&state->unloaded, record);
 	thread_monitor_sample(&state->monitor, state->shm, 0);
 	share_gpus(state, MAX(job->end, state->gpu_share.last_update + 1));
 	collect_regions(&collector);
