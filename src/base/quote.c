@@ -92,11 +92,3 @@ void quote_shell(struct buf *out, const char *word)
 		buf_printf(out, "'%s'", word);
 	}
 }
-
-void quote_command(struct buf *out, char *const *words)
-{
-	for (char *const *word = words; *word; word++) {
-		buf_puts(out, word > words ? " " : "");
-		quote_shell(out, *word);
-	}
-}

@@ -13,7 +13,5 @@ void quote_visible(struct buf *out, const char *text);
 
 /* Adds `word` as bash would read it back: bare, in '...', or in $'...' if it needs escapes. */
 void quote_shell(struct buf *out, const char *word);
-/* The same for each word of a command, with a space between them. */
-void quote_command(struct buf *out, char *const *words);
 
 #endif

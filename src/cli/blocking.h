@@ -11,7 +11,7 @@
 #include <signal.h>
 
 struct blocking {
-	int64_t began;
+	int64_t began; /* or last made progress */
 	bool has_timer;
 	int timer; /* the kernel's id */
 	struct sigaction old_action;

@@ -190,8 +190,7 @@ static int replace(struct sink *sink, const struct buf *text, struct error *err)
 }
 
 /* These return 0, or the cause of the failure. */
-static int write_while_blocking(int fd, const char *next, size_t len,
-				const struct blocking *blocking)
+static int write_while_blocking(int fd, const char *next, size_t len, struct blocking *blocking)
 {
 	while (len > 0) {
 		ssize_t put = write(fd, next, len);
@@ -199,6 +198,8 @@ static int write_while_blocking(int fd, const char *next, size_t len,
 			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
 		else if (put < 0 && errno != EINTR)
 			return errno;
+		if (put > 0)
+			blocking->began = clock_now();
 		next += MAX(put, 0);
 		len -= MAX(put, 0);
 		if (len > 0 && !blocking_goes_on(blocking))

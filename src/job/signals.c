@@ -10,7 +10,10 @@
 /* How often to look for ended children where no signal tells of them. */
 #define BRIEF_SLEEP (2 * MILLISECOND)
 
-static bool was_terminated;
+/* A job may outlive such a signal, as when HUP means to reload. */
+#define STOP_REMEMBERED (60 * SECOND)
+
+static int64_t wants_end_until;
 
 static bool left_alone(int number)
 {
@@ -88,7 +91,7 @@ int signals_pending_stop(void)
 
 bool signals_want_end(void)
 {
-	return was_terminated || signals_pending_stop();
+	return clock_now() < wants_end_until || signals_pending_stop();
 }
 
 /* Where signals cannot be had, a SIGCHLD is made up now and then, so that the run still ends. */
@@ -129,7 +132,8 @@ bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int
 	if (is_ignored(info->si_signo))
 		return false;
 	signals->interrupted |= info->si_signo == SIGINT;
-	was_terminated |= info->si_signo != SIGINT && signals_ask_to_stop(info->si_signo);
+	if (signals_ask_to_stop(info->si_signo))
+		wants_end_until = clock_now() + STOP_REMEMBERED;
 	if (!signals->asked_to_stop && signals_ask_to_stop(info->si_signo))
 		signals->asked_to_stop = info->si_signo;
 	return true;

@@ -40,7 +40,7 @@ bool signals_ask_to_stop(int number);
 /* One of those that has arrived, and that nobody has waited for yet; or 0. */
 int signals_pending_stop(void);
 
-/* True if one is pending, or if one other than Ctrl-C, which a pager gets too, has come. */
+/* True if one is pending, or has come in the last minute. */
 bool signals_want_end(void);
 
 /* Ends timem by this signal, if it can be; returns otherwise, as it does for pid 1. */

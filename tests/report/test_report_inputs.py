@@ -269,3 +269,9 @@ def test_odd_values_never_crash_it():
     assert each.status == 1 and each.out.count("timem: ") > 50
     assert [report(*arguments).status for arguments in (["log"], ["-v", "log"], ["--compare", "log", "log"])] == [1, 1, 1]
     json.loads(Path("out.trace").read_text())
+
+
+def test_table_of_lines_that_a_shell_ran():
+    lines = ["true" + " " * 100 + "x", "echo 'open " + "word " * 30, "a $'" + "b" * 90 + "\\", " "]
+    path = log("lines", *(record([text], members={"shell": "/bin/sh"}) for text in lines))
+    assert "echo 'open word" in text_of(path) and "true  " in text_of("--csv", "-", path)

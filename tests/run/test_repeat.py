@@ -187,9 +187,14 @@ def test_pipe_on_another_descriptor():
     assert result.out.split()[::2] == [str(MIB), "0", "0"] and "/dev/fd/63 is a pipe, and later runs found it empty" in result.err
 
 
+def test_small_input_that_comes_late():
+    script = f"{TIMEM} --repeat 2 sh -c ':>begun; wc -l <$0' <(until [ -e begun ]; do :; done; seq 100)"
+    assert "later runs found it empty" in run("bash", "-c", script).err
+
+
 def test_files_on_other_descriptors_are_rewound_unless_written():
     Path("input").write_text("text\n")
-    result = run("sh", "-c", f"{TIMEM} --repeat 3 sh -c 'cat <&7 >&8' 7<input 8<>output")
+    result = run("sh", "-c", f"{TIMEM} --repeat 3 sh -c 'cat <&7 >&8' 7<>input 8<>output")
     assert Path("output").read_text() == "text\n" * 3 and "pipe" not in result.err
 
 

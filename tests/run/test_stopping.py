@@ -4,6 +4,7 @@ import fcntl
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,11 +38,12 @@ def test_blocked_report(number):
         assert process.finish().returncode == 3
 
 
-def test_one_term_ends_the_command_and_then_timem():
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_one_signal_ends_the_command_and_then_timem(number):
     with full_pipe() as pipe, Process([TIMEM, *work("say pid sleep 60000")], stderr=pipe) as process:
         process.read_line()
-        process.terminate()
-        assert process.finish().returncode == 143
+        process.send_signal(number)
+        assert process.finish().status == 128 + number
 
 
 @pytest.mark.parametrize("option", ["-o", "--html", "--csv"])
@@ -53,6 +55,20 @@ def test_blocked_output_costs_no_other(option):
         result = process.finish()
     assert result.returncode == 0 and "it is blocked, and timem was told to stop" in result.err and "wall" in result.err
     assert load_record("record.json")["exit"]["status"] == 0
+
+
+def test_slow_reader_gets_it_all():
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    with Process([TIMEM, "--html", "-", "true"], stdout=writer) as process, open(reader, "rb", 0) as pipe:
+        os.close(writer)
+        page = pipe.read(1)
+        process.send_signal(signal.SIGHUP)
+        # The reader's pace is what is tested.
+        while part := pipe.read(2048):
+            page += part
+            time.sleep(0.15)
+        assert page.rstrip().endswith(b"</html>") and "blocked" not in process.finish().err
 
 
 def test_pipe_whose_lock_is_held():

@@ -32,23 +32,33 @@ void series_inputs_find(struct series_inputs *inputs)
 		if (fcntl(fd, F_GETFD) != 0 || fstat(fd, &file) < 0)
 			continue;
 		int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
-		struct series_input input = { fd, lseek(fd, 0, SEEK_CUR),
-					      .was_full = holds_bytes(fd) };
-		/* To rewind a file that may be a log would have each run write over the last. */
-		if (input.start >= 0 ? fd == STDIN_FILENO || mode == O_RDONLY
-				     : mode != O_WRONLY &&
-					       (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)))
+		/* That of <(...) may be slow to fill. */
+		bool is_coming = fd != STDIN_FILENO && S_ISFIFO(file.st_mode) && !has_lost_its_writer(fd);
+		struct series_input input = { fd, lseek(fd, 0, SEEK_CUR), .was_full = holds_bytes(fd) || is_coming };
+		if (mode == O_RDWR && fd != STDIN_FILENO)
+			input.written = file.st_mtim;
+		input.size = file.st_size;
+		if (mode != O_WRONLY && (input.start >= 0 || S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)))
 			APPEND(inputs->list, inputs->count, input);
 	}
+}
+
+/* To rewind a log would have each run write over the last. */
+static bool has_been_written(const struct series_input *input)
+{
+	struct stat file;
+
+	return input->written.tv_sec != 0 && fstat(input->fd, &file) == 0 &&
+	       (memcmp(&file.st_mtim, &input->written, sizeof(file.st_mtim)) != 0 || file.st_size != input->size);
 }
 
 void series_inputs_rewind(struct series_inputs *inputs)
 {
 	for (struct series_input *input = inputs->list; input < inputs->list + inputs->count;
 	     input++)
-		if (input->start >= 0)
+		if (input->start >= 0 && !has_been_written(input))
 			lseek(input->fd, input->start, SEEK_SET);
-		else
+		else if (input->start < 0)
 			input->is_drained =
 				has_lost_its_writer(input->fd) && !holds_bytes(input->fd);
 }

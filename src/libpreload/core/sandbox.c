@@ -40,6 +40,8 @@ HOOK int prctl(int option, ...)
 		shm_find();
 		helper_stop(SHM_ERROR_SANDBOXED);
 		helper_stop_after_exec();
+		/* What it starts will be missing, even if it has nothing more to record itself. */
+		helper_refuses();
 	}
 	return next_prctl ? next_prctl(option, values[0], values[1], values[2], values[3])
 			  : (int)syscall(SYS_prctl, option, values[0], values[1], values[2],

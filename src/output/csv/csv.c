@@ -117,7 +117,7 @@ static void add_row(struct buf *out, const char *header, const struct record *ru
 	struct buf command = { 0 };
 	char column[COUNTER_NAME_SIZE];
 
-	quote_command(&command, run->command);
+	record_add_command(&command, run, SIZE_MAX);
 	const char *texts[] = { buf_text(&command), run->host,
 				run->started_ns ? started.text : "" };
 	double numbers[] = {

@@ -32,7 +32,7 @@ struct label_word {
 	enum word_priority priority;
 };
 
-/* The length of the word at `text`, in any of the forms that quote_shell writes. */
+/* The length of the word at `text`, quoted as by quote_shell, or as it was typed for -s. */
 static size_t word_length(const char *text)
 {
 	bool has_escapes = text[0] == '$';
@@ -40,16 +40,16 @@ static size_t word_length(const char *text)
 
 	if (text[len] != '\'')
 		return strcspn(text, " ");
-	for (len++; text[len] != '\''; len++)
-		len += has_escapes && text[len] == '\\';
-	return len + 1;
+	for (len++; text[len] && text[len] != '\''; len++)
+		len += has_escapes && text[len] == '\\' && text[len + 1];
+	return len + (text[len] != '\0');
 }
 
 static struct label_word *split(const char *command, size_t *count)
 {
-	struct label_word *words = calloc(strlen(command) / 2 + 1, sizeof(*words));
+	struct label_word *words = calloc(strlen(command) + 1, sizeof(*words));
 
-	for (*count = 0; words && *command; command += *command == ' ') {
+	for (*count = 0; words && *(command += strspn(command, " "));) {
 		words[*count] = (struct label_word){ command, word_length(command), PRIORITY_LOW };
 		command += words[(*count)++].len;
 	}

@@ -8,7 +8,7 @@
 
 #define LONG_LIST (64 * KIB)
 /* That are parsed at once. jansson needs 170 bytes for each. */
-#define MOST_MILLIONS_OF_VALUES 4
+#define MOST_MILLIONS_OF_VALUES 16
 
 /* Neither a huge number nor a NUL in a member that nobody knows is a reason to refuse. */
 #define FLAGS (JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DECODE_ANY)
