@@ -131,6 +131,7 @@ bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int
 		return errno != EAGAIN && errno != EINTR && sleep_briefly(deadline, info);
 	if (is_ignored(info->si_signo))
 		return false;
+	signals->continues += info->si_signo == SIGCONT;
 	signals->interrupted |= info->si_signo == SIGINT;
 	if (signals_ask_to_stop(info->si_signo))
 		wants_end_until = clock_now() + STOP_REMEMBERED;

@@ -18,6 +18,7 @@ liboutput_a_SOURCES = \
 	src/output/html/ranks.c \
 	src/output/html/runs.c \
 	src/output/html/spans.c \
+	src/output/html/stacked.c \
 	src/output/json.c \
 	src/output/text/counters.c \
 	src/output/text/gpus.c \

@@ -38,6 +38,7 @@ struct output_options {
 	} layout;           /* of the text */
 	const char *format; /* for LAYOUT_GNU */
 	bool append, quiet, colour;
+	bool all, on_terminal; /* on a terminal, minor rows fold away unless `all` is set */
 	bool bsd_long, bsd_readable;
 	bool each_rank, programs; /* add these tables to the text */
 	struct timemory_config timemory;

@@ -2,7 +2,8 @@
 
 #include "record/costs.h"
 
-#include "base/buf.h"
+#include "base/quote.h"
+#include "base/shorten.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ static int compare_programs(const void *left, const void *right)
 }
 
 /* Defines a function that removes the cheapest of `count` entries, sparing the largest. */
-#define DEFINE_DROP(function, type, compare)                                        \
+#define DEFINE_DROP(function, type, compare, schema)                                \
 	static void function(struct type *list, size_t count)                       \
 	{                                                                           \
 		size_t largest = 0;                                                 \
@@ -38,16 +39,18 @@ static int compare_programs(const void *left, const void *right)
 		for (size_t i = 0; i < count; i++)                                  \
 			if (i != largest && compare(&list[i], &list[cheapest]) > 0) \
 				cheapest = i;                                       \
+		fields_free(schema, &list[cheapest]);                               \
 		list[cheapest] = list[count - 1];                                   \
 	}
 
-DEFINE_DROP(drop_process, process_cost, compare_processes)
-DEFINE_DROP(drop_program, program_cost, compare_programs)
+DEFINE_DROP(drop_process, process_cost, compare_processes, &process_schema)
+DEFINE_DROP(drop_program, program_cost, compare_programs, &program_schema)
 
-static void add_process(struct costs *costs, const struct process_cost *process)
+static void add_process(struct costs *costs, struct process_cost process)
 {
-	if (APPEND(costs->processes, costs->process_count, *process) &&
-	    costs->process_count > COSTS_MOST_PROCESSES)
+	if (!APPEND(costs->processes, costs->process_count, process))
+		fields_free(&process_schema, &process);
+	else if (costs->process_count > COSTS_MOST_PROCESSES)
 		drop_process(costs->processes, costs->process_count--);
 }
 
@@ -73,16 +76,50 @@ void costs_add(struct costs *costs, const struct process_cost *process)
 					.peak_memory_bytes = process->peak_memory_bytes };
 
 	memcpy(program.name, process->name, sizeof(program.name));
-	add_process(costs, process);
+	add_process(costs, *process);
 	add_to_program(costs, program);
 }
 
-void costs_merge(struct costs *costs, const struct costs *more)
+void costs_merge(struct costs *costs, struct costs *more)
 {
+	/* Those of programs cannot be added up. */
+	for (size_t i = 0; i < more->program_count; i++)
+		history_free(&more->programs[i].history);
 	for (size_t i = 0; i < more->process_count; i++)
-		add_process(costs, &more->processes[i]);
+		add_process(costs, more->processes[i]);
+	more->process_count = 0;
 	for (size_t i = 0; i < more->program_count; i++)
 		add_to_program(costs, more->programs[i]);
+}
+
+void costs_drop_histories(struct costs *costs)
+{
+	for (size_t i = 0; i < costs->process_count; i++)
+		history_free(&costs->processes[i].history);
+}
+
+void process_cost_describe(struct buf *out, const struct process_cost *process, size_t most)
+{
+	struct buf word = { 0 }, line = { 0 };
+
+	/* A process may have renamed itself. */
+	if (process->command && !strstr(process->command, process->name)) {
+		quote_shell(&line, process->name);
+		buf_puts(&line, ": ");
+	}
+	for (const char *next = process->command, *end; next; next = *end ? end + 1 : NULL) {
+		end = strchrnul(next, WORD_SEPARATOR);
+		buf_truncate(&word, 0);
+		buf_add(&word, next, end - next);
+		buf_puts(&line, next > process->command ? " " : "");
+		bool is_path = next == process->command && !strchr(buf_text(&word), ' ');
+		quote_shell(&line, is_path ? base_name(buf_text(&word)) : buf_text(&word));
+	}
+	if (!process->command)
+		quote_shell(&line, process->name);
+	shorten(out, buf_text(&line), most);
+	buf_free(&line);
+	buf_free(&word);
 }
 
 void costs_sort(struct costs *costs)

@@ -12,6 +12,8 @@
 #define FIELD(type, member, ...) __typeof__(type) member;
 /* A figure that is written to JSON but not stored: `.derive` works it out. */
 #define DERIVED(name, ...)
+/* A struct history. */
+#define HISTORY(member) struct history member;
 /* One more column in tables, for a member that has its own row elsewhere. */
 #define TABLE_COLUMN(member, ...)
 
@@ -39,7 +41,11 @@ enum field_flag {
 	HIDE_ZERO = 1 << 4,    /* tables leave a gap for 0 */
 	SHOW_ROUNDED = 1 << 5, /* tables show a count as 1.2 M */
 	IS_BOOLEAN = 1 << 6,   /* a derived figure that is saved as true or false */
+	IS_SPARSE = 1 << 7,    /* left out of the JSON unless it is above zero */
+	ARE_WORDS = 1 << 8,    /* a text that is saved as a list, split at WORD_SEPARATOR */
 };
+
+#define WORD_SEPARATOR '\x1f'
 
 /* What a record has, for the members that only some records have. */
 enum feature {
@@ -50,6 +56,7 @@ enum feature {
 	WITH_DEVICE_ALLOCATIONS = 1 << 4,
 	WITH_BUDGETS = 1 << 5,
 	WITH_SHELL = 1 << 6,
+	WITH_WAITS = 1 << 7,
 };
 #define FIRST_MODULE_BIT 8
 #define WITH_MODULE(id) (1U << (FIRST_MODULE_BIT + MODULE_##id))
@@ -91,7 +98,8 @@ struct schema {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 extern const struct schema record_schema, metrics_schema, row_schema, program_schema, frame_schema,
-	region_schema, library_call_schema, thread_schema, rank_schema, node_memory_schema;
+	region_schema, library_call_schema, thread_schema, rank_schema, node_memory_schema,
+	process_schema;
 
 /* The member of `item` that a row describes, and for a list, its count. */
 static inline void *field_at(const struct field *field, const void *item)

@@ -5,6 +5,8 @@ librecord_a_SOURCES = \
 	src/record/costs.c \
 	src/record/field.c \
 	src/record/figure.c \
+	src/record/findings.c \
+	src/record/history.c \
 	src/record/json/timemory_units.c \
 	src/record/json/write.c \
 	src/record/json/write_fields.c \
@@ -17,6 +19,7 @@ librecord_a_SOURCES = \
 	src/record/schemas.c \
 	src/record/series.c \
 	src/record/statistics.c \
+	src/record/waits.c \
 	src/record/timeline.c
 
 # Reading records back with jansson, and merging them.

@@ -47,6 +47,7 @@ enum need {
 	NEED_TIMELINE = 1 << 8,
 	NEED_PROCESSES = 1 << 9,
 	NEED_HELPER = 1 << 10,
+	NEED_EVERY_PROCESS = 1 << 11,
 };
 
 /* For a row of the timeline; for the text report; for the whole record. */

@@ -6,6 +6,8 @@
 
 double rank_figure(const struct rank *rank, int figure)
 {
+	if (figure == FIGURE_COMPUTE)
+		return rank->metrics[METRIC_WALL] - MIN(rank->metrics[METRIC_WALL], rank->mpi_s);
 	if (figure != FIGURE_MPI_PERCENT)
 		return rank->metrics[figure];
 	return rank->metrics[METRIC_WALL] > 0 ? 100 * rank->mpi_s / rank->metrics[METRIC_WALL]

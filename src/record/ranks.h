@@ -49,6 +49,7 @@ struct spread {
 
 /* For ranks_spread, beside the metrics. */
 #define FIGURE_MPI_PERCENT METRIC_COUNT
+#define FIGURE_COMPUTE (METRIC_COUNT + 1) /* wall time outside MPI */
 
 double rank_figure(const struct rank *rank, int figure);
 struct spread ranks_spread(const struct ranks *ranks, int figure);

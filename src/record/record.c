@@ -34,6 +34,7 @@ void record_init(struct record *record)
 			     .calls.schema = &library_call_schema },
 	};
 	metrics_clear(record->metrics);
+	record->waits = waits_unmeasured();
 	schema_for_each(&node_memory_schema, field)
 		*(double *)field_at(field, &record->node_memory) = UNMEASURED;
 }
@@ -55,6 +56,7 @@ unsigned record_features(const struct record *record)
 	       (preload->heap.allocations > 0 ? WITH_HOST_ALLOCATIONS : 0) |
 	       (preload->device_heap.allocations > 0 ? WITH_DEVICE_ALLOCATIONS : 0) |
 	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) | (record->shell ? WITH_SHELL : 0) |
+	       (measured(waits_total(&record->waits)) ? WITH_WAITS : 0) |
 	       preload->modules << FIRST_MODULE_BIT;
 }
 
@@ -131,6 +133,7 @@ struct row record_totals(const struct record *record)
 	row_clear(&row);
 	row.value[COLUMN_TIME] = record->metrics[METRIC_WALL];
 	row_set_totals(&row, record->metrics);
+	memcpy(&row.value[COLUMN_WAIT_SLEEP], &record->waits, sizeof(record->waits));
 	return row;
 }
 

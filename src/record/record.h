@@ -54,6 +54,7 @@ struct record {
 	int64_t started_ns; /* since 1970 */
 	struct exit_info exit;
 	double metrics[METRIC_COUNT];
+	struct waits waits; /* the parts of idle_s */
 	struct limits limits;
 	struct counter *counters;
 	size_t counter_count;

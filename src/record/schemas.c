@@ -38,6 +38,9 @@
 #undef FIELD
 #undef DERIVED
 #undef TABLE_COLUMN
+#undef HISTORY
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a member */
+#define HISTORY(member) LIST(#member, member.points, member.count, point_schema, .flags = IS_SPARSE),
 #define FIELD(type, member, ...) MEMBER(member, __VA_ARGS__),
 #define DERIVED(name, ...) { #name, .type = FIELD_NONE, __VA_ARGS__ },
 #define TABLE_COLUMN(member, ...) NAMED(NULL, member, __VA_ARGS__),
@@ -63,6 +66,11 @@ static double timeout_if_reached(const void *item)
 static double mpi_percent(const void *rank)
 {
 	return rank_figure(rank, FIGURE_MPI_PERCENT);
+}
+
+static double compute_s(const void *rank)
+{
+	return rank_figure(rank, FIGURE_COMPUTE);
 }
 
 static double budget_value(const void *item)
@@ -111,7 +119,8 @@ const struct schema metrics_schema = SCHEMA(metrics_fields);
 const struct field column_info[] = {
 #define COLUMN(id, name, its_unit, in_time, over_ranks) \
 	ELEMENT(name, offsetof(OWNER, value), COLUMN_##id, .unit = (its_unit), \
-	  .over_time = (in_time), .fold = (over_ranks))
+	  .over_time = (in_time), .fold = (over_ranks), \
+	  .flags = COLUMN_##id > COLUMN_CPU_WAIT ? IS_SPARSE | IS_AMOUNT : 0)
 #include "record/columns.def"
 };
 const struct schema row_schema = SCHEMA(column_info);
@@ -152,11 +161,27 @@ static const struct schema limits_schema = SCHEMA_OF(
 static const struct schema note_schema = SCHEMA_OF(MEMBER(name), MEMBER(text));
 #undef OWNER
 
+#define OWNER struct waits
+static const struct field waits_fields[] = {
+#define WAIT(id, name, ...) ELEMENT(name, 0, WAIT_##id, .unit = UNIT_SECONDS, .most = LONGEST_RUN_S)
+#include "record/waits.def"
+#undef WAIT
+};
+static const struct schema waits_schema = SCHEMA(waits_fields);
+#undef OWNER
+
+#define OWNER struct history_point
+static const struct schema point_schema = SCHEMA_OF(
+	MEMBER(time_s, .unit = UNIT_SECONDS, .decimals = 3, .flags = IS_AMOUNT, .most = LONGEST_RUN_S),
+	MEMBER(cpu_s, .unit = UNIT_SECONDS, .decimals = 4, .flags = IS_AMOUNT),
+	MEMBER(memory_bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT));
+#undef OWNER
+
 #define OWNER struct process_cost
 static const struct field process_fields[] = {
 #include "record/fields/process.def"
 };
-static const struct schema process_schema = SCHEMA(process_fields);
+const struct schema process_schema = SCHEMA(process_fields);
 #undef OWNER
 
 #define OWNER struct program_cost

@@ -14,6 +14,8 @@ enum column {
 	COLUMN_COUNT
 };
 
+#define CSV_COLUMNS COLUMN_CPU_WAIT
+
 extern const struct field column_info[COLUMN_COUNT];
 
 struct row {

@@ -61,6 +61,8 @@ static void emit_first_row(struct sampler *sampler, struct job *job)
 	if (job->tree_is_sampled) {
 		value[COLUMN_CPU_PERCENT] = value[COLUMN_MEMORY] = value[COLUMN_VIRTUAL] = 0;
 		value[COLUMN_PROCESSES] = value[COLUMN_THREADS] = 1;
+		for (int column = COLUMN_CPU_WAIT; column < COLUMN_COUNT; column++)
+			value[column] = 0;
 		struct row totals = record_totals(job->record);
 		row_merge(&sampler->pending, &totals);
 	}

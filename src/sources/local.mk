@@ -32,7 +32,17 @@ libsources_a_SOURCES = \
 	src/sources/preload/preload_source.c \
 	src/sources/preload/thread_monitor.c \
 	src/sources/preload/unloaded.c \
+	src/sources/limits/contention.c \
+	src/sources/process/activity.c \
 	src/sources/process/address_space.c \
+	src/sources/process/blocked.c \
+	src/sources/process/idle_time.c \
+	src/sources/process/cost_lists.c \
+	src/sources/process/perf_rings.c \
+	src/sources/process/process_log.c \
+	src/sources/process/program_histories.c \
+	src/sources/process/root_cause.c \
+	src/sources/process/wait_watch.c \
 	src/sources/process/finalize.c \
 	src/sources/process/io_source.c \
 	src/sources/process/machine_memory.c \

@@ -9,6 +9,8 @@ extern const struct source rusage_source, io_source, tree_source, node_source, l
 
 /* The processes of tree_source, which must be open. */
 const struct tree *tree_source_tree(const struct job *job);
+/* The seconds of CPU time that the job has used so far. */
+double tree_source_cpu(const struct job *job);
 
 /* Opens those that the plan needs. Whether it fails or not, sources_close follows. */
 int sources_open(struct job *job, struct error *err);

@@ -180,7 +180,7 @@ def test_manual_has_every_member():
 
 def assert_metrics_as_in_timem(**options):
     listed = ask("--metrics", **options)["metrics"]
-    result = measure("--network-stats", "--gpu", "sleep", "0.2", **options)
+    result = measure("--network-stats", "--processes", "--gpu", "sleep", "0.2", **options)
     assert list(listed) == list(result.metrics)
     # This one depends on who else is in the cgroup at the moment.
     del listed["cgroup_peak_memory_bytes"]

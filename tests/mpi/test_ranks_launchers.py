@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import MIB, SANITIZED, TOOLS, load_record, need, run, shell_words, skip_if_refused, work
+from harness import MIB, PROGRAMS, SANITIZED, TOOLS, load_record, need, run, shell_words, skip_if_refused, work
 from ranks import OPEN_MPI, RANK, TIMEM_MPI, compile_hold, mpirun, needs_timem_mpi, numbers, with_record
 
 pytestmark = needs_timem_mpi
@@ -128,6 +128,14 @@ def test_lammps_gives_the_same_results():
     result = mpirun("openmpi", "-n", "2", *WRAPPER, "--preload=mpi", *command)
     assert physics(result) == physics(mpirun("openmpi", "-n", "2", *command))
     assert result.record["mpi"]["MPI_Send"]["bytes"] > MIB
+    assert {finding["code"] for finding in result.record["findings"]} <= {"overloaded"} or "uneven" in result.err
+
+
+def test_imbalanced_lammps():
+    command = [need("lmp"), "-in", PROGRAMS / "mpi" / "imbalanced.lmp", "-log", "none"]
+    assert "balance   not known: MPI ranks spin while they wait" in mpirun("openmpi", "-n", "2", *WRAPPER, *command).err
+    result = mpirun("openmpi", "-n", "2", *WRAPPER, "--preload=mpi", *command)
+    assert "the others waited for rank 0," in result.err and result.record["summary"]["compute_s"]["max_rank"] == 0
 
 
 @pytest.fixture(scope="module")

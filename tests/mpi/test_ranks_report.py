@@ -150,6 +150,8 @@ def test_record_is_the_same_after_being_read_back():
     direct = with_record(run(TIMEM_MPI, "--json", "record.json", "--gather-dir", "kept", "--preload=threads,heap", "-e", "page-faults",
                              "--timeline", "rows.%r", "-o", "alone.%r.json", *command)).record
     alone = load_record("alone.0.json")
+    for program in alone["programs"]:
+        program.pop("history", None)
     for member in ["command", "command_hex", "started", "exit", "counters", "limits", "programs", "helper", "heap"]:
         assert direct[member] == alone[member], member
     assert direct["metrics"] == pytest.approx(alone["metrics"], rel=1e-3)

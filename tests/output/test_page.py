@@ -36,7 +36,7 @@ def test_a_live_run():
     assert {"CPU, in cores", "Memory", "I/O", "Processes"} <= page.charts.keys()
     highest = max(row["memory_bytes"] for row in result.record["timeline"])
     assert f"{highest / MIB:.1f} MiB" in page.values("Memory", "held")
-    assert {title.split(",")[0] for title in page.charts["Processes"].texts("title")} == {"kid", "work"}
+    assert [title.split(" fork 1")[0] for title in page.charts["Processes"].texts("title")] == ["work", "work"]
     assert page.table("program")["kid"]["processes"] == "1"
     metrics = page.table("metric")
     assert list(metrics) == list(result.metrics)
@@ -223,7 +223,8 @@ class TestSavedRecords:
 
     def test_even_ranks_have_no_outlier(self):
         page = page_of(job(40))
-        assert page.notices == ["Succeeded exit status 0"] and len(page.table("rank")) == 40 and len(page.table("node")) == 4
+        assert [notice.split()[0] for notice in page.notices] == ["Succeeded", "Balance"]
+        assert len(page.table("rank")) == 40 and len(page.table("node")) == 4
 
     @pytest.mark.parametrize("word", MARKUP)
     def test_all_words_of_a_record_stay_text(self, word):
@@ -325,7 +326,7 @@ class TestInChromium:
         browser.point(".plot", 0.7)
         assert browser.texts(".tip") == ["6.00 s to 8.00 s\nbusy 2", "held 1.0 GiB", "read 1.0 MiB/s"]
         browser.point(".span rect")
-        assert browser.texts(".tip")[-1].startswith("<u>a, pid 8: seen from 0.00 ms to 10.00 s")
+        assert browser.texts(".tip")[-1].startswith("'<u>a', pid 8: seen from 0.00 ms to 10.00 s")
         browser.point("h1")
         assert browser.texts(".tip") == []
         keys = pytest.importorskip("selenium.webdriver").Keys

@@ -20,7 +20,7 @@ def test_csv_follows_the_job():
     result = measure("--timeline", "rows.csv", *work("hold 100 write 4 spin 400 free sleep 600"))
     rows = read_rows()
     column = lambda name: [float(row[name]) for row in rows]
-    assert list(rows[0]) == list(result.record["timeline"][0])
+    assert list(rows[0]) == [name for name in result.record["timeline"][0] if "wait" not in name]
     assert column("time_s") == sorted(set(column("time_s"))) and column("time_s")[-1] == result.metrics["wall_s"]
     assert column("written_bytes") == sorted(column("written_bytes")) and column("written_bytes")[-1] == 4 * MIB
     assert_mib(max(column("memory_bytes")), 100)

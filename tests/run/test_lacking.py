@@ -18,11 +18,11 @@ IO = {"read_bytes", "written_bytes"}
 STORAGE = {"disk_read_bytes", "disk_written_bytes"}
 NETWORK = {"network_received_bytes", "network_sent_bytes", "network_loopback_bytes"}
 # The briefest command has none of these.
-SEEN_RUNNING = {"peak_virtual_bytes", "mean_memory_bytes", "peak_swap_bytes"}
+SEEN_RUNNING = {"peak_virtual_bytes", "mean_memory_bytes", "peak_swap_bytes", "others_cpu_s"}
 SAMPLED = SEEN_RUNNING | {"peak_memory_bytes", "peak_memory_upper_bytes", "peak_needed_bytes", "peak_processes",
-                          "peak_threads", "cpu_wait_s"}
+                          "peak_threads", "cpu_wait_s", "idle_s"}
 # Whether these can be had depends on the machine.
-UNCERTAIN = {"cgroup_peak_memory_bytes", "cpu_energy_j", "gpu_energy_j"}
+UNCERTAIN = {"cgroup_peak_memory_bytes", "cpu_energy_j", "gpu_energy_j", "throttled_s"}
 
 
 def without_files(*names):
@@ -71,7 +71,7 @@ def test_only_its_own_figures_are_lost(name):
     under = prefix()
     # In the same kind of namespace, in which counters may be forbidden.
     usual = measure(*OPTIONS, *work("sleep 1"), under=under[:3] if under[0] == "unshare" else ())
-    result = measure_until(lambda row: math.isnan(row["memory_bytes"]) or row["memory_bytes"] >= 0.99 * PEAK_MIB * MIB,
+    result = measure_until(lambda row: math.isnan(row["memory_bytes"]) or row["memory_bytes"] >= 0.99 * PEAK_MIB * MIB and row["time_s"] > 0.4,
                            *OPTIONS, *JOB, under=under, env=NO_LEAK_CHECK)
     metrics = result.metrics
     already = unmeasured(usual.record) - SEEN_RUNNING

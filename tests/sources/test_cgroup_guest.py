@@ -27,6 +27,7 @@ enter() { mkdir /cg/$1; limit /cg/$1; mkdir /cg/$1/step; echo 0 >/cg/$1/step/cgr
 (enter d; work hold 100 2>/dev/null; try plain-kill user work hold 10 raise 9) 2>/dev/null
 (enter e; try tmpfs user dd if=/dev/zero of=/dev/shm/file bs=1M count=40)
 (enter f; try fits user work hold 32)
+(enter i; try throttled user work spin 1000)
 (enter h; dd if=/dev/zero of=/dev/shm/left bs=1M count=24; try later user work hold 20; rm /dev/shm/left) 2>/dev/null
 (enter g; work sleep 500 hold 100 & try neighbour user work sleep 9000) 2>/dev/null
 """
@@ -45,6 +46,12 @@ def test_limits_of_the_parent_group(guest):
     assert (limits["memory_bytes"], limits["cpus"]) == (64 * MIB, 0.5)
     assert "% of the 64.0 MiB limit" in result.err and not result.record["exit"]["oom_killed"]
     assert_mib(result.metrics["cgroup_peak_memory_bytes"], 33)
+
+
+def test_throttling_is_named(guest):
+    result = guest["throttled"]
+    assert result.metrics["throttled_s"] == pytest.approx(result.metrics["wall_s"] / 2, rel=0.35)
+    assert result.record["findings"][0]["code"] == "throttled" and "a CPU quota of 0.5 cores throttled the job" in result.err
 
 
 def test_command_killed(guest):

@@ -141,7 +141,7 @@ def measure(*arguments, **options):
     return result
 
 
-def measure_until(seen, *arguments, under=(), **options):
+def measure_until(seen, *arguments, under=(), pass_fds=(), **options):
     """Like measure, but closes the command's stdin once `seen` is true of a row of the timeline.
 
     So a workload that ends in `await` stays until timem has sampled it, however busy the machine.
@@ -149,7 +149,7 @@ def measure_until(seen, *arguments, under=(), **options):
     """
     reader, writer = os.pipe()
     command = [*under, TIMEM, "--json", "record.json", "--timeline", f"/dev/fd/{writer}", *arguments]
-    with Process(command, stdin=subprocess.PIPE, pass_fds=[writer], **options) as process:
+    with Process(command, stdin=subprocess.PIPE, pass_fds=[writer, *pass_fds], **options) as process:
         os.close(writer)
         with open(reader) as rows:
             names = rows.readline().strip().split(",")

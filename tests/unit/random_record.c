@@ -186,7 +186,9 @@ static void add_timeline(struct timeline *timeline)
 	for (int i = below(4); i > 0; i--) {
 		struct row *row = NEW(timeline->rows, timeline->count);
 		for (int id = 0; id < COLUMN_COUNT; id++)
-			row->value[id] = figure(column_info[id].unit);
+			row->value[id] = column_info[id].flags & IS_AMOUNT
+						 ? amount(1e3)
+						 : figure(column_info[id].unit);
 		row->value[COLUMN_TIME] = time += amount(1e3);
 	}
 }

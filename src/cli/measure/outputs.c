@@ -277,6 +277,7 @@ void outputs_finish(struct outputs *outputs, const struct record *record)
 	bool shows_report = !text_file->pattern || text_file->failed;
 	if (shows_report) {
 		style.colour = style.layout != LAYOUT_GNU && terminal_takes_colour(STDERR_FILENO);
+		style.on_terminal = isatty(STDERR_FILENO);
 		text_output.write(&report, record);
 	}
 	if (!shows_report || style.layout != LAYOUT_OWN)

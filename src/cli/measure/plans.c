@@ -158,7 +158,7 @@ static int choose_needs(struct options *options, struct error *err)
 	if (options->out.is_series)
 		plan->needs |= NEED_USAGE | NEED_IO;
 	if (options->given[OPTION_PROCESSES])
-		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES;
+		plan->needs |= NEED_USAGE | NEED_TREE | NEED_PROCESSES | NEED_EVERY_PROCESS;
 	/* The job's timeline is written from the ranks' records, at the end. */
 	if (options->for_mpi && streams_rows(&options->out))
 		plan->needs |= NEED_TIMELINE;
@@ -264,7 +264,7 @@ int options_make_plans(struct options *options, struct error *err)
 	if (check_combination(options, err) < 0 || choose_needs(options, err) < 0)
 		return -1;
 
-	plan->by_process = options->given[OPTION_PROCESSES];
+	plan->by_process = plan->needs & NEED_EVERY_PROCESS;
 	/* The original's readers expect the sampled figures of even the briefest command. */
 	if (options->out.files[OUTPUT_TIMEMORY] && !options->given[OPTION_SAMPLE_DELAY])
 		plan->sample_delay = 0;

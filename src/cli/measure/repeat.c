@@ -30,6 +30,9 @@ void explain_unrequested(struct record *record, const struct options *options)
 	if (!(options->plan.needs & NEED_NETWORK))
 		record_explain(record, NEED_NETWORK, REASON_NOT_REQUESTED,
 			       "measured only with --network-stats");
+	if (!options->plan.by_process)
+		record_explain(record, NEED_EVERY_PROCESS, REASON_NOT_REQUESTED,
+			       "counted only with --processes");
 	if (options->given[OPTION_DISABLE_GPU])
 		record_explain(record, NEED_GPU, REASON_TURNED_OFF, "turned off by --disable-gpu");
 	for (size_t i = 0; !options->counters && i < options->plan.event_count; i++)

@@ -33,12 +33,15 @@ void series_inputs_find(struct series_inputs *inputs)
 			continue;
 		int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
 		/* That of <(...) may be slow to fill. */
-		bool is_coming = fd != STDIN_FILENO && S_ISFIFO(file.st_mode) && !has_lost_its_writer(fd);
-		struct series_input input = { fd, lseek(fd, 0, SEEK_CUR), .was_full = holds_bytes(fd) || is_coming };
+		bool is_coming =
+			fd != STDIN_FILENO && S_ISFIFO(file.st_mode) && !has_lost_its_writer(fd);
+		struct series_input input = { fd, lseek(fd, 0, SEEK_CUR),
+					      .was_full = holds_bytes(fd) || is_coming };
 		if (mode == O_RDWR && fd != STDIN_FILENO)
 			input.written = file.st_mtim;
 		input.size = file.st_size;
-		if (mode != O_WRONLY && (input.start >= 0 || S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)))
+		if (mode != O_WRONLY &&
+		    (input.start >= 0 || S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)))
 			APPEND(inputs->list, inputs->count, input);
 	}
 }
@@ -49,7 +52,8 @@ static bool has_been_written(const struct series_input *input)
 	struct stat file;
 
 	return input->written.tv_sec != 0 && fstat(input->fd, &file) == 0 &&
-	       (memcmp(&file.st_mtim, &input->written, sizeof(file.st_mtim)) != 0 || file.st_size != input->size);
+	       (memcmp(&file.st_mtim, &input->written, sizeof(file.st_mtim)) != 0 ||
+		file.st_size != input->size);
 }
 
 void series_inputs_rewind(struct series_inputs *inputs)

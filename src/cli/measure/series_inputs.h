@@ -11,7 +11,7 @@
 struct series_inputs {
 	struct series_input {
 		int fd;
-		off_t start;   /* of a file; -1 for a pipe or a socket */
+		off_t start;             /* of a file; -1 for a pipe or a socket */
 		struct timespec written; /* a file's time, if runs may write to it */
 		off_t size;
 		bool was_full; /* before the first run */

@@ -121,7 +121,7 @@ void helper_stop(enum shm_error why)
 void helper_stop_after_exec(void)
 {
 	/* A program may have put its title over its first environment. */
-	if (shm && getenv(SHM_VARIABLE) == variable)
+	if (shm && variable && getenv(SHM_VARIABLE) == variable)
 		*variable = '-';
 }
 

@@ -98,10 +98,11 @@ static void add_network(struct writer *w, const struct record *record)
 	for (size_t member = 0; member < COUNT_OF(members); member++) {
 		json_begin_object(&w->json, members[member]);
 		for (int i = 0; i < 8; i += record->packets.are_counted ? 1 : 4) {
+			int way = i / 4;
 			const struct timemory_unit *unit = i % 4 ? &count : w->traffic;
 			double value =
-				i % 4 ? (double)record->packets.counts[i / 4][i % 4 - 1]
-				      : record->metrics[METRIC_NETWORK_RECEIVED + i / 4] + loopback;
+				i % 4 ? (double)record->packets.counts[way][i % 4 - 1]
+				      : record->metrics[METRIC_NETWORK_RECEIVED + way] + loopback;
 			char key[] = "value0";
 			key[5] = (char)('0' + i);
 			if (member == 3)

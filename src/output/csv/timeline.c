@@ -6,15 +6,15 @@
 
 static void write_header(struct buf *out)
 {
-	for (int id = 0; id < COLUMN_COUNT; id++)
-		buf_printf(out, "%s%c", column_info[id].name, id + 1 < COLUMN_COUNT ? ',' : '\n');
+	for (int id = 0; id < CSV_COLUMNS; id++)
+		buf_printf(out, "%s%c", column_info[id].name, id + 1 < CSV_COLUMNS ? ',' : '\n');
 }
 
 static void write_row(struct buf *out, const struct row *row)
 {
-	for (int id = 0; id < COLUMN_COUNT; id++) {
+	for (int id = 0; id < CSV_COLUMNS; id++) {
 		csv_number(out, row->value[id], field_decimals(&column_info[id]));
-		buf_putc(out, id + 1 < COLUMN_COUNT ? ',' : '\n');
+		buf_putc(out, id + 1 < CSV_COLUMNS ? ',' : '\n');
 	}
 }
 

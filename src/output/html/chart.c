@@ -130,7 +130,9 @@ static void add_key(const struct stack *stack, const struct chart *chart, const 
 			buf_printf(out, "%s\n",
 				   measured(value) ? figure_of(chart, value).text : "not measured");
 	}
-	buf_printf(out, "\"><span>%s</span>", curve->label);
+	buf_puts(out, "\"><span>");
+	html_text(out, curve->label);
+	buf_puts(out, "</span>");
 	if (!curve->summary)
 		buf_printf(out, " <i>up to %s</i>", figure_of(chart, peak_of(stack, curve)).text);
 	else if (*curve->summary)
@@ -169,7 +171,8 @@ static void add_steps(const struct stack *stack, const struct curve *curve, cons
 
 static void add_curve(const struct stack *stack, const struct curve *curve, const struct axis *axis)
 {
-	static const char classes[][12] = { "area", "area faint", "area part", "mark" };
+	static const char classes[][12] = { "area", "area faint", "area part", "mark",
+					    "area solid" };
 
 	buf_printf(stack->out, "<path class=\"%s c%d\" d=\"", classes[curve->style], curve->colour);
 	add_steps(stack, curve, axis, true);
@@ -203,6 +206,40 @@ static struct axis fit_levels(const struct chart *chart, double top)
 	return axis;
 }
 
+/* Sets `tops` to the sum of the stacked curves among the first `count`, and gives that as a curve.
+ */
+static struct curve stack_up(const struct stack *stack, const struct curve *const *curves,
+			     size_t count, double *tops)
+{
+	struct curve top = *curves[count - 1];
+
+	for (size_t slot = 0; slot < stack->slot_count; slot++) {
+		tops[slot] = UNMEASURED;
+		for (size_t i = 0; i < count; i++)
+			if (curves[i]->style == CURVE_STACKED)
+				tops[slot] = fold(FOLD_SUM, tops[slot], value_at(curves[i], slot));
+	}
+	top.first = tops;
+	top.stride = sizeof(*tops);
+	return top;
+}
+
+/* The stacked ones come first and from the top down, so that each covers the one above. */
+static void add_curves(const struct stack *stack, const struct curve *const *curves, size_t count,
+		       const struct axis *axis)
+{
+	double tops[CHART_SLOTS];
+
+	for (size_t i = count; i > 0; i--) {
+		struct curve top = stack_up(stack, curves, i, tops);
+		if (top.style == CURVE_STACKED)
+			add_curve(stack, &top, axis);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (curves[i]->style != CURVE_STACKED)
+			add_curve(stack, curves[i], axis);
+}
+
 void chart_draw(const struct stack *stack, const struct chart *chart)
 {
 	const struct curve *shown[CHART_CURVES];
@@ -219,6 +256,11 @@ void chart_draw(const struct stack *stack, const struct chart *chart)
 			shown[count++] = curve;
 		if (highest > peak && curve->style != CURVE_MARK)
 			peak = highest;
+	}
+	if (count > 0) {
+		double tops[CHART_SLOTS];
+		struct curve top = stack_up(stack, shown, count, tops);
+		peak = fold(FOLD_MAX, peak, peak_of(stack, &top));
 	}
 	if (peak == 0 && (count == 0 || !chart->zero_matters))
 		return;
@@ -237,8 +279,7 @@ void chart_draw(const struct stack *stack, const struct chart *chart)
 	chart_plot(stack, description, PLOT_HEIGHT);
 	add_levels(out, chart, &axis);
 	buf_puts(out, "\n<svg viewBox=\"0 0 10000 1000\" preserveAspectRatio=\"none\">\n");
-	for (size_t i = 0; i < count; i++)
-		add_curve(stack, shown[i], &axis);
+	add_curves(stack, shown, count, &axis);
 	if (limit_fits)
 		buf_printf(out, "<path class=\"limit\" d=\"M0 %.0fH10000\"/>",
 			   1000 - 10 * axis_percent(&axis, limit));

@@ -11,7 +11,7 @@
 
 /* About two pixels each on a wide screen. */
 #define CHART_SLOTS 500
-#define CHART_CURVES 5
+#define CHART_CURVES 12
 
 /* Every curve has a value for each slot. */
 struct stack {
@@ -42,8 +42,9 @@ struct curve {
 	enum {
 		CURVE_AREA,
 		CURVE_FAINT,
-		CURVE_PART, /* of the curve before it */
-		CURVE_MARK, /* shades the slots whose count is above zero */
+		CURVE_PART,    /* of the curve before it */
+		CURVE_MARK,    /* shades the slots whose count is above zero */
+		CURVE_STACKED, /* on top of those of this style before it */
 	} style;
 	const double *first;
 	size_t stride;

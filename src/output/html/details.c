@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 #define MOST_PROGRAMS 25
+#define MOST_PROCESSES 25
 #define MOST_REGIONS 200
 #define MOST_THREADS 64
 #define MOST_GPUS 32
@@ -129,7 +130,12 @@ static void add_figure(struct buf *out, const char *figure, const char *meaning,
 
 static void add_counters(struct buf *out, const struct record *record)
 {
-	if (record->counter_count == 0)
+	bool has_any = false;
+
+	/* Events that were asked for have a note at the top if they are missing. */
+	for (size_t i = 0; i < record->counter_count; i++)
+		has_any |= measured(record->counters[i].value);
+	if (!has_any)
 		return;
 	html_heading(out, "Counters");
 	html_table_begin(out, "event", "<th>count</th><th class=\"words\">remarks</th>");
@@ -197,10 +203,13 @@ void part_details(struct buf *out, const struct record *record)
 {
 	struct table table = { 0 };
 
-	if (record->costs.program_count > 0)
+	if (record->costs.program_count > 1 || record->costs.process_count > 1)
 		programs_table(&table, record, MOST_PROGRAMS);
 	add_table(out, "Programs", &table,
 		  &(struct html_table_style){ .names = "program", .bars = "cpu" });
+	processes_table(&table, record, MOST_PROCESSES);
+	add_table(out, "Processes", &table,
+		  &(struct html_table_style){ .names = "process", .bars = "cpu" });
 	add_gpus(out, record);
 	add_preload(out, record);
 	add_counters(out, record);

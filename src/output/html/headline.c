@@ -8,6 +8,7 @@
 #include "output/view/memory.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/table.h"
+#include "record/findings.h"
 
 #define LONGEST_HEADING 240
 #define LONGEST_COMMAND (64 * KIB)
@@ -75,6 +76,9 @@ static void add_notices(struct buf *out, const struct record *record)
 	struct buf text = { 0 };
 	size_t cursor = 0;
 
+	for (size_t next = 0; next_finding(&text, record, &next);)
+		html_notice(out, TONE_WARNING, "Finding", buf_text(&text));
+	buf_truncate(&text, 0);
 	for (size_t i = 0; i < record->budgets.count; i++) {
 		const struct budget *budget = &record->budgets.list[i];
 		budget_describe(&text, budget, record);
@@ -124,10 +128,21 @@ static void add_cpu(struct buf *out, const struct record *record)
 	if (measured(record->metrics[METRIC_CPU]))
 		html_tile(out, "CPU time", metric_text(record, METRIC_CPU).text,
 			  cpus > 0 ? busy / cpus : UNMEASURED, "%s", buf_text(&text));
-	buf_free(&text);
 	if (cpu_wait_is_notable(record))
-		html_tile(out, "Waited for a core", metric_text(record, METRIC_CPU_WAIT).text,
-			  UNMEASURED, "all threads together");
+		html_tile(out, "Waited for a core",
+			  html_figure(wait_beyond_quota(record), UNIT_SECONDS).text, UNMEASURED,
+			  "all threads together");
+	if (throttling_is_notable(record))
+		html_tile(out, "Throttled", metric_text(record, METRIC_THROTTLED).text,
+			  record->metrics[METRIC_THROTTLED] / record->metrics[METRIC_WALL],
+			  "by a CPU quota");
+	buf_truncate(&text, 0);
+	describe_waits(&text, &record->waits);
+	if (idle_is_notable(record))
+		html_tile(out, "Idle", metric_text(record, METRIC_IDLE).text,
+			  record->metrics[METRIC_IDLE] / record->metrics[METRIC_WALL], "%s",
+			  buf_text(&text));
+	buf_free(&text);
 }
 
 /* There is no tile for an unmeasured figure. Frees the text. */

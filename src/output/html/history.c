@@ -4,12 +4,15 @@
 
 #include "output/html/html.h"
 #include "output/html/spans.h"
-#include "output/view/resampled_timeline.h"
+#include "output/html/stacked.h"
+#include "output/view/headline.h"
 
 #include <stdlib.h>
 
 #define MOST_TICKS 10
-#define NOTABLE_STORAGE MIB
+#define NOTABLE_IO MIB
+#define LONGEST_LABEL 40
+#define LONGEST_TIP 200
 /* A peak within this factor of the mean, and this much more, is the noise of ticks. */
 #define BURST 1.25
 #define BURST_CORES 0.25
@@ -103,12 +106,17 @@ static void add_curves(const struct stack *stack, const struct resampled_timelin
 
 	for (size_t i = 0; i < record->gpu_count; i++)
 		installed += record->gpus[i].figure[FIGURE_TOTAL_MEMORY];
+	if (idle_is_notable(record) || cpu_wait_is_notable(record) || throttling_is_notable(record))
+		stacked_time(stack, resampled, record);
 	add_cpu(stack, resampled, record);
+	stacked_programs(stack, resampled, &record->costs, COLUMN_CPU_PERCENT);
 	add_level(stack, resampled, COLUMN_MEMORY, "Memory", "held", COLOUR_PURPLE,
 		  record->limits.memory_bytes);
-	add_flows(stack, resampled, "I/O", COLUMN_READ, COLUMN_WRITTEN);
+	stacked_programs(stack, resampled, &record->costs, COLUMN_MEMORY);
+	if (!(record->metrics[METRIC_READ] + record->metrics[METRIC_WRITTEN] < NOTABLE_IO))
+		add_flows(stack, resampled, "I/O", COLUMN_READ, COLUMN_WRITTEN);
 	if (!(record->metrics[METRIC_DISK_READ] + record->metrics[METRIC_DISK_WRITTEN] <
-	      NOTABLE_STORAGE))
+	      NOTABLE_IO))
 		add_flows(stack, resampled, "Storage", COLUMN_DISK_READ, COLUMN_DISK_WRITTEN);
 	add_level(stack, resampled, COLUMN_GPU_BUSY, "GPU use",
 		  record->gpu_count > 1 ? "the busiest" : "busy", COLOUR_GREEN, 0);
@@ -139,14 +147,21 @@ static void add_processes(const struct stack *stack, const struct record *record
 			continue;
 		bar->colour = colour_of(costs, process->name);
 		colours |= 1U << bar->colour;
-		buf_puts(&bar->label, process->name);
-		buf_printf(&bar->tip, "%s, pid %d", process->name, process->pid);
+		bar->history = process->history.count > 0 ? &process->history : NULL;
+		process_cost_describe(&bar->label, process, LONGEST_LABEL);
+		process_cost_describe(&bar->tip, process, LONGEST_TIP);
+		buf_printf(&bar->tip, ", pid %d", process->pid);
 		if (record->ranks.size > 0)
 			buf_printf(&bar->tip, " of rank %d", process->rank);
 		buf_printf(&bar->tip, ": seen from %s to %s; CPU %s; memory %s",
 			   units_seconds(process->start_s).text, units_seconds(process->end_s).text,
 			   html_figure(process->cpu_s, UNIT_SECONDS).text,
 			   html_figure(process->peak_memory_bytes, UNIT_BYTES).text);
+		struct buf waits = { 0 };
+		describe_waits(&waits, &process->waits);
+		if (waits.len > 0)
+			buf_printf(&bar->tip, "; waited: %s", waits.data);
+		buf_free(&waits);
 	}
 	chart_begin(stack, costs->process_count < COSTS_MOST_PROCESSES ? "Processes"
 								       : "The costliest processes");
@@ -183,7 +198,8 @@ void part_history(struct buf *out, const struct record *record)
 	struct stack stack = { .out = out, .axis = axis_to(end_s, UNIT_SECONDS, MOST_TICKS, 1e-5) };
 	bool has_curves = was_sampled(&resampled), has_spans = record->costs.process_count > 1;
 
-	html_heading(out, "Over time");
+	if (has_curves || has_spans)
+		html_heading(out, "Over time");
 	if (!has_curves)
 		html_remark(out, "%s",
 			    record->timeline.count > 0

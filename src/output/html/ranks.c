@@ -5,6 +5,7 @@
 #include "output/html/html.h"
 #include "output/html/html_table.h"
 #include "output/html/rank_chart.h"
+#include "output/view/headline.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/tables.h"
 
@@ -31,6 +32,7 @@ static const struct shown_figure {
 	{ METRIC_CPU, UNIT_SECONDS, "CPU time", 0.05 },
 	{ METRIC_PEAK_MEMORY, UNIT_BYTES, "Peak memory", 8 * MIB },
 	{ FIGURE_MPI_PERCENT, UNIT_PERCENT, "Time in MPI", 5 },
+	{ FIGURE_COMPUTE, UNIT_SECONDS, "Outside MPI", 0.05 },
 	{ METRIC_READ, UNIT_BYTES, "Read", 8 * MIB },
 	{ METRIC_WRITTEN, UNIT_BYTES, "Written", 8 * MIB },
 };
@@ -231,6 +233,10 @@ void part_ranks(struct buf *out, const struct record *record)
 	double *scratch = calloc(ranks->count, sizeof(*scratch));
 	if (chosen && scratch) {
 		html_heading(out, "Ranks");
+		struct buf balance = { 0 };
+		describe_balance(&balance, record);
+		html_notice(out, TONE_HINT, "Balance", buf_text(&balance));
+		buf_free(&balance);
 		add_missing(out, ranks);
 		add_failures(out, ranks, chosen);
 		for (size_t i = 0; i < COUNT_OF(shown_figures); i++)

@@ -14,7 +14,12 @@
 #define MOST_HEIGHT 420
 /* In percent of the width. */
 #define NARROWEST_BAR 0.15
+#define NARROWEST_WITH_RESTS 1
 #define WIDTH_OF_LETTER 0.75
+
+#define MOST_RESTS 32
+#define LEAST_REST 0.15
+#define PALEST 0.8
 
 struct bar *spans_add(struct spans *spans, double start_s, double end_s)
 {
@@ -34,6 +39,26 @@ static int by_start(const void *left, const void *right)
 	return (a->end_s < b->end_s) - (a->end_s > b->end_s);
 }
 
+/* The less of a core it used, the paler. */
+static void add_rests(struct buf *out, const struct bar *bar)
+{
+	struct history_point before = { bar->start_s, 0, 0 };
+	double length = bar->end_s - bar->start_s;
+
+	for (size_t i = 0; i < MIN(bar->history->count, MOST_RESTS);
+	     before = bar->history->points[i++]) {
+		const struct history_point *point = &bar->history->points[i];
+		double from = MAX(before.time_s, bar->start_s), to = MIN(point->time_s, bar->end_s);
+		double rest = 1 - (point->cpu_s - before.cpu_s) / (point->time_s - before.time_s);
+		if (to > from && rest > LEAST_REST)
+			buf_printf(out,
+				   "<rect class=\"rest\" x=\"%.2f%%\" width=\"%.2f%%\" "
+				   "height=\"100%%\" opacity=\"%.1f\"/>",
+				   100 * (from - bar->start_s) / length, 100 * (to - from) / length,
+				   PALEST * MIN(rest, 1));
+	}
+}
+
 /* An inner <svg> clips the label to the bar. */
 static void add_bar(const struct stack *stack, const struct bar *bar, double height)
 {
@@ -42,14 +67,16 @@ static void add_bar(const struct stack *stack, const struct bar *bar, double hei
 	double width = MAX(axis_percent(&stack->axis, bar->end_s) - from, NARROWEST_BAR);
 	double room = width / WIDTH_OF_LETTER / (double)(bar->label.len + 1);
 
-	buf_printf(
-		out,
-		"<svg class=\"span c%d\" x=\"%.2f%%\" y=\"%.1f\" width=\"%.2f%%\" height=\"%.1f\">"
-		"<title>",
-		bar->colour, from, (double)bar->lane * height, width,
-		height - (height >= 4) - (height >= LEAST_LABELLED_HEIGHT));
+	buf_printf(out,
+		   "<svg class=\"span c%d%s\" x=\"%.2f%%\" y=\"%.1f\" width=\"%.2f%%\" "
+		   "height=\"%.1f\">"
+		   "<title>",
+		   bar->colour, bar->history ? " rests" : "", from, (double)bar->lane * height,
+		   width, height - (height >= 4) - (height >= LEAST_LABELLED_HEIGHT));
 	html_text(out, buf_text(&bar->tip));
 	buf_puts(out, "</title><rect width=\"100%\" height=\"100%\"/>");
+	if (bar->history && width >= NARROWEST_WITH_RESTS)
+		add_rests(out, bar);
 	if (height >= LEAST_LABELLED_HEIGHT && room >= 1) {
 		buf_printf(out, "<text%s x=\"4\" y=\"50%%\" dy=\"4\">",
 			   room < 3.5 ? " class=\"tight\"" : "");

@@ -3,13 +3,15 @@
 #define TIMEM_OUTPUT_HTML_SPANS_H
 
 #include "output/html/chart.h"
+#include "record/history.h"
 
 /* Starts zeroed. */
 struct spans {
 	struct bar {
 		double start_s, end_s;
 		enum colour colour;
-		struct buf label, tip; /* text */
+		struct buf label, tip;         /* text */
+		const struct history *history; /* to show when it was busy; or NULL */
 		size_t lane;
 	} * bars;
 	size_t count;

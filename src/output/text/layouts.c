@@ -12,7 +12,9 @@ static void write_text(struct output *output, const struct record *record)
 	const struct output_options *options = output->options;
 	enum layout layout = options->layout;
 	struct buf *out = &output->text;
-	struct lines lines = { .out = out, .colour = options->colour };
+	struct lines lines = { .out = out,
+			       .colour = options->colour,
+			       .folds = options->on_terminal && !options->all };
 
 	if (layout == LAYOUT_OWN)
 		text_report(&lines, record, !options->quiet);

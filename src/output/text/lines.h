@@ -7,6 +7,7 @@
 struct lines {
 	struct buf *out;
 	bool colour;
+	bool folds;     /* minor rows are left out, as on a terminal */
 	size_t padding; /* spaces owed before the first detail */
 	bool has_detail;
 };
@@ -30,7 +31,10 @@ void line_end(struct lines *lines);
 /* Prints and frees the table. */
 void table_finish(struct table *table, struct lines *lines, const char *heading_of_names);
 
-/* The same, for a table that shows only some of `count` things. */
+/* After a table from which rows were folded away. */
+void lines_say_folded(struct lines *lines, size_t count);
+
+/* Like table_finish, for a table that shows only some of `count` things. */
 void table_finish_some(struct table *table, struct lines *lines, const char *heading, size_t count);
 
 #endif

@@ -44,3 +44,9 @@ void table_finish_some(struct table *table, struct lines *lines, const char *hea
 	if (hidden > 0)
 		buf_printf(lines->out, "  (%zu more in the record of --json)\n", hidden);
 }
+
+void lines_say_folded(struct lines *lines, size_t count)
+{
+	if (count > 0)
+		buf_printf(lines->out, "  (%zu more with --all)\n", count);
+}

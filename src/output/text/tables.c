@@ -4,10 +4,12 @@
 #include "output/text/text.h"
 
 #include "base/quote.h"
+#include "output/view/headline.h"
 #include "output/view/memory.h"
 #include "output/view/tables.h"
 
 #define MOST_PROGRAMS 15
+#define MOST_PROCESSES 10
 #define MOST_REGIONS 60
 #define MOST_THREADS 20
 #define MOST_NODES 16
@@ -17,15 +19,26 @@ static struct quantity fine_percent(double value)
 	return units_printf("%s%%", units_plain(value, value < 9.95).text);
 }
 
+static bool is_shown(const struct lines *lines, const struct record *record, int figure,
+		     size_t *folded)
+{
+	if (memory_figure_is_minor(record, figure) || figure == METRIC_OTHERS_CPU ||
+	    (figure == METRIC_IDLE && !idle_is_notable(record)))
+		return false;
+	*folded += lines->folds && !figure_is_major(figure);
+	return !lines->folds || figure_is_major(figure);
+}
+
 static void add_runs(struct lines *lines, const struct record *record)
 {
 	struct table table = { 0 };
 	struct summary_row row;
+	size_t folded = 0;
 	struct buf *name;
 
 	for (size_t i = 0; next_run_summary(&row, record, &i);) {
 		const struct statistics *all = &row.over_runs;
-		if (memory_figure_is_minor(record, row.figure) || !(name = table_row(&table)))
+		if (!is_shown(lines, record, row.figure, &folded) || !(name = table_row(&table)))
 			continue;
 		quote_visible(name, row.label);
 		table_cell(&table, "min", all->min, row.format);
@@ -36,6 +49,7 @@ static void add_runs(struct lines *lines, const struct record *record)
 		table_cell(&table, "of mean", 100 * all->stddev / all->mean, fine_percent);
 	}
 	table_finish(&table, lines, "of each run");
+	lines_say_folded(lines, folded);
 }
 
 static struct quantity ratio(double value)
@@ -47,11 +61,12 @@ static void add_ranks(struct lines *lines, const struct record *record)
 {
 	struct table table = { 0 };
 	struct summary_row row;
+	size_t folded = 0;
 	struct buf *name;
 
 	for (size_t i = 0; next_rank_summary(&row, &record->ranks, &i);) {
 		const struct spread *spread = &row.over_ranks;
-		if (memory_figure_is_minor(record, row.figure) || !(name = table_row(&table)))
+		if (!is_shown(lines, record, row.figure, &folded) || !(name = table_row(&table)))
 			continue;
 		buf_puts(name, row.label);
 		table_cell(&table, "min", spread->min, row.format);
@@ -62,6 +77,7 @@ static void add_ranks(struct lines *lines, const struct record *record)
 		table_cell(&table, "imbalance", spread->max / spread->mean, ratio);
 	}
 	table_finish(&table, lines, "of each rank");
+	lines_say_folded(lines, folded);
 }
 
 /* Those with the most memory, since a job must ask for that on every node. */
@@ -135,4 +151,6 @@ void programs_text(struct lines *lines, const struct record *record)
 
 	programs_table(&table, record, MOST_PROGRAMS);
 	table_finish(&table, lines, "program");
+	processes_table(&table, record, MOST_PROCESSES);
+	table_finish(&table, lines, "process");
 }

@@ -5,9 +5,11 @@
 #include "base/quote.h"
 #include "output/view/headline.h"
 #include "output/view/memory.h"
+#include "record/findings.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
 #define LONGEST_HEADING 1000
+#define MOST_FINDINGS 3
 
 /* Without a limit, the cgroup's peak is worth a line if it is this much above the tree's. */
 #define NOTABLE_BEYOND_TREE (32 * MIB)
@@ -52,8 +54,37 @@ static void add_cpu(struct lines *lines, const struct record *record)
 	buf_free(&busy);
 	if (cpu_wait_is_notable(record))
 		line_detail(lines, "; ", "waited %s for a core",
-			    units_seconds(metrics[METRIC_CPU_WAIT]).text);
+			    units_seconds(wait_beyond_quota(record)).text);
+	if (throttling_is_notable(record))
+		line_detail(lines, "; ", "throttled for %s by its quota",
+			    units_seconds(metrics[METRIC_THROTTLED]).text);
 	line_end(lines);
+}
+
+static void add_idle(struct lines *lines, const struct record *record)
+{
+	struct buf causes = { 0 };
+
+	if (!idle_is_notable(record))
+		return;
+	describe_waits(&causes, &record->waits);
+	line_begin(lines, "idle", units_seconds(record->metrics[METRIC_IDLE]).text);
+	line_detail(lines, "", "%s", buf_text(&causes));
+	line_end(lines);
+	buf_free(&causes);
+}
+
+static void add_findings(struct lines *lines, const struct record *record)
+{
+	struct buf text = { 0 };
+	size_t cursor = 0;
+
+	for (int i = 0; i < MOST_FINDINGS && next_finding(&text, record, &cursor); i++) {
+		line_begin(lines, "finding", NULL);
+		lines_styled(lines, EMPHASIS_STRONG, buf_text(&text));
+		line_end(lines);
+	}
+	buf_free(&text);
 }
 
 static void add_upper_bound(struct lines *lines, double bytes)
@@ -314,6 +345,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 	line_end(lines);
 	if (record_has_run(record)) {
 		add_cpu(lines, record);
+		add_idle(lines, record);
 		add_memory(lines, record);
 		add_io(lines, record);
 		add_network(lines, record);
@@ -321,6 +353,9 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 		add_energy(lines, record);
 		gpus_text(lines, record);
 		preload_lines(lines, record);
+		add_sentence(lines, "spread", EMPHASIS_NONE, describe_spread, record);
+		add_sentence(lines, "balance", EMPHASIS_NONE, describe_balance, record);
+		add_findings(lines, record);
 		add_warnings(lines, record);
 		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
 	}

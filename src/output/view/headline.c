@@ -5,10 +5,15 @@
 #include "base/signame.h"
 #include "output/view/table.h"
 #include "record/figure.h"
+#include "record/findings.h"
 
-/* Waiting for a core is worth a mention from this share of the wall time. */
+/* Waiting is worth a mention from this share of the wall time. */
 #define NOTABLE_WAIT 0.1
 #define NOTABLE_WAIT_S 0.05
+#define NOTABLE_IDLE_S 0.15
+/* Of all the waits. */
+#define NOTABLE_CAUSE 0.05
+#define UNEVEN_CPU 1.2
 
 void describe_busy_cores(struct buf *text, const struct record *record)
 {
@@ -21,10 +26,67 @@ void describe_busy_cores(struct buf *text, const struct record *record)
 		buf_printf(text, "%.1f cores busy", busy);
 }
 
+static bool is_notable(const struct record *record, double seconds, double least)
+{
+	return seconds >= least && seconds >= NOTABLE_WAIT * record->metrics[METRIC_WALL];
+}
+
 bool cpu_wait_is_notable(const struct record *record)
 {
-	double wait = record->metrics[METRIC_CPU_WAIT];
-	return wait >= NOTABLE_WAIT_S && wait >= NOTABLE_WAIT * record->metrics[METRIC_WALL];
+	return is_notable(record, wait_beyond_quota(record), NOTABLE_WAIT_S);
+}
+
+bool throttling_is_notable(const struct record *record)
+{
+	return is_notable(record, record->metrics[METRIC_THROTTLED], NOTABLE_WAIT_S);
+}
+
+bool idle_is_notable(const struct record *record)
+{
+	return is_notable(record, record->metrics[METRIC_IDLE], NOTABLE_IDLE_S);
+}
+
+void describe_waits(struct buf *text, const struct waits *waits)
+{
+	struct waits left = *waits;
+	double total = waits_total(waits);
+
+	for (enum wait_cause cause;
+	     left.seconds[cause = waits_longest(&left)] > NOTABLE_CAUSE * total;) {
+		buf_printf(text, "%s%s %s", text->len ? ", " : "", wait_info[cause].name,
+			   units_seconds(left.seconds[cause]).text);
+		left.seconds[cause] = 0;
+	}
+}
+
+void describe_balance(struct buf *text, const struct record *record)
+{
+	struct spread compute = ranks_spread(&record->ranks, FIGURE_COMPUTE);
+	struct spread cpu = ranks_spread(&record->ranks, METRIC_CPU);
+
+	if (record->ranks.count < 2)
+		return;
+	if (compute.mean > 0)
+		buf_printf(text, "%s: rank %d spent the most time outside MPI, %.2f times the mean",
+			   ranks_are_imbalanced(record) ? "uneven" : "even enough",
+			   compute.max_rank, compute.max / compute.mean);
+	else if (cpu.max > UNEVEN_CPU * cpu.mean &&
+		 is_notable(record, cpu.max - cpu.mean, NOTABLE_IDLE_S))
+		buf_printf(text, "uneven: rank %d used the most CPU time, %.2f times the mean",
+			   cpu.max_rank, cpu.max / cpu.mean);
+	else
+		buf_puts(text, "not known: MPI ranks spin while they wait, so CPU time cannot "
+			       "tell; add --preload=mpi");
+}
+
+void describe_spread(struct buf *text, const struct record *record)
+{
+	struct statistics wall = series_statistics(record, metric_info[METRIC_WALL].name);
+
+	if (record->series.counted > 1 && wall.mean > 0)
+		buf_printf(text, "wall time varied by %.1f%%, from %s to %s",
+			   100 * wall.stddev / wall.mean, units_seconds(wall.min).text,
+			   units_seconds(wall.max).text);
 }
 
 bool next_warning(struct buf *text, const struct record *record, size_t *cursor)

@@ -8,8 +8,17 @@
 /* "1.2 of 2 cores busy"; nothing if that is not known. */
 void describe_busy_cores(struct buf *text, const struct record *record);
 
-/* True if the wait for a core is long enough to show. */
+/* True if it is long enough to show. */
 bool cpu_wait_is_notable(const struct record *record);
+bool throttling_is_notable(const struct record *record);
+bool idle_is_notable(const struct record *record);
+
+/* "lock 2.00 s, sleep 300.0 ms". `text` starts empty. */
+void describe_waits(struct buf *text, const struct waits *waits);
+
+/* What the tables over ranks and over runs come to; nothing for a record without them. */
+void describe_balance(struct buf *text, const struct record *record);
+void describe_spread(struct buf *text, const struct record *record);
 
 /* How a run or a rank ended; nothing if all went well. `record` has the limits. */
 void exit_describe(struct buf *text, const struct exit_info *exit_info,

@@ -7,15 +7,25 @@
 #include "output/view/memory.h"
 #include "record/figure.h"
 
+bool figure_is_major(int figure)
+{
+	return figure == METRIC_WALL || figure == METRIC_CPU || figure == METRIC_PEAK_MEMORY ||
+	       figure == METRIC_PEAK_MEMORY_UPPER || figure >= METRIC_COUNT;
+}
+
 bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_t *cursor)
 {
-	static const struct metric_info in_mpi = { .label = "time in MPI", .unit = UNIT_PERCENT };
+	static const struct metric_info of_mpi[] = {
+		{ .label = "time in MPI", .unit = UNIT_PERCENT },
+		{ .label = "outside MPI", .unit = UNIT_SECONDS }
+	};
 
-	while (*cursor <= FIGURE_MPI_PERCENT) {
+	while (*cursor <= FIGURE_COMPUTE) {
 		int id = (int)(*cursor)++;
-		const struct metric_info *info = id < METRIC_COUNT ? &metric_info[id] : &in_mpi;
+		const struct metric_info *info =
+			id < METRIC_COUNT ? &metric_info[id] : &of_mpi[id - METRIC_COUNT];
 		/* What the ranks of a node all share has no spread over them. */
-		if (info->over_ranks == FOLD_SHARED)
+		if (info->over_ranks == FOLD_SHARED || id == METRIC_OTHERS_CPU)
 			continue;
 		*row = (struct summary_row){ id, info->name, info->label, table_format(info->unit),
 					     .over_ranks = ranks_spread(ranks, id) };

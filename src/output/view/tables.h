@@ -9,6 +9,8 @@
 void schema_cells(struct table *table, const struct record *record, const struct schema *schema,
 		  const void *item);
 
+/* The `most` costliest that took a notable part of the CPU time, or were stages of a pipeline. */
+void processes_table(struct table *table, const struct record *record, size_t most);
 /* The `most` costliest, then a row for the rest and one for what no sample saw. */
 void programs_table(struct table *table, const struct record *record, size_t most);
 
@@ -30,6 +32,9 @@ struct summary_row {
 	struct spread over_ranks;
 	struct statistics over_runs;
 };
+
+/* True for the few metrics, and figures of ranks, that a terminal shows in such tables. */
+bool figure_is_major(int figure);
 
 /* Each fills in the next row, from `*cursor` on, which starts at 0. False after the last. */
 bool next_rank_summary(struct summary_row *row, const struct ranks *ranks, size_t *cursor);

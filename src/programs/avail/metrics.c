@@ -33,7 +33,11 @@ static void add_metric(struct listing *listing, const struct record *record, enu
 	item_unit(&item, info->unit);
 	if (info->needs & NEED_NETWORK)
 		item.note = "Only with --network-stats.";
-	if (!measured(record->metrics[metric]))
+	if (info->needs & NEED_EVERY_PROCESS)
+		item.note = "Only with --processes.";
+	/* The trial is too brief for that one. */
+	if (!measured(record->metrics[metric]) &&
+	    !(metric == METRIC_OTHERS_CPU && measured(record->metrics[METRIC_IDLE])))
 		item_explain(&item, &why,
 			     info->needs & NEED_GPU
 				     ? "see timem-avail --gpus"

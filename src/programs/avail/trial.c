@@ -36,6 +36,7 @@ static int run_shell(unsigned needs, struct record *record, struct error *err)
 		.argv = argv,
 		.needs = needs,
 		.sampling = true,
+		.by_process = needs & NEED_EVERY_PROCESS,
 		.timeout = LONGEST_TRIAL,
 		.kill_after = SECOND,
 	};

@@ -2,7 +2,7 @@
 
 #include "base/quote.h"
 #include "base/shorten.h"
-#include "output/view/table.h"
+#include "output/view/tables.h"
 #include "programs/report/comparison.h"
 #include "programs/report/label.h"
 
@@ -49,11 +49,16 @@ static struct quantity format_verdict(double exceeds_noise)
 			     : (struct quantity){ "within noise" };
 }
 
+static bool has_figures(const struct figure_change *change)
+{
+	return fabs(sample_mean(&change->of[0])) > 0 || fabs(sample_mean(&change->of[1])) > 0;
+}
+
 /* Returns true if there were enough runs for the t-test. */
 static bool add_change(struct table *table, const struct figure_change *change)
 {
 	double a = sample_mean(&change->of[0]), b = sample_mean(&change->of[1]);
-	struct buf *name = fabs(a) > 0 || fabs(b) > 0 ? table_row(table) : NULL;
+	struct buf *name = has_figures(change) ? table_row(table) : NULL;
 	bool is_tested = measured(change->welch.margin);
 
 	if (!name)
@@ -73,11 +78,18 @@ static void add_changes(struct lines *lines, const struct comparison *comparison
 {
 	struct table table = { 0 };
 	bool is_tested = false;
+	size_t folded = 0;
 
-	for (size_t i = 0; i < comparison->change_count; i++)
-		is_tested |= add_change(&table, &comparison->changes[i]);
+	for (size_t i = 0; i < comparison->change_count; i++) {
+		const struct figure_change *change = &comparison->changes[i];
+		if (lines->folds && change->metric >= 0 && !figure_is_major(change->metric))
+			folded += has_figures(change);
+		else
+			is_tested |= add_change(&table, change);
+	}
 	table_finish(&table, lines,
 		     comparison->of_totals ? "total (of peaks, the highest)" : "figure");
+	lines_say_folded(lines, folded);
 	if (is_tested)
 		buf_printf(lines->out,
 			   "\n  Figures are means. The noise is the margin of the change at "
@@ -118,12 +130,39 @@ static void add_commands(struct lines *lines, const struct comparison *compariso
 	free(commands);
 }
 
+static void add_result(struct lines *lines, const struct comparison *comparison)
+{
+	static const struct {
+		int metric;
+		const char *words;
+	} headline[] = { { METRIC_WALL, "wall time" },
+			 { METRIC_CPU, "CPU time" },
+			 { METRIC_PEAK_MEMORY, "memory" } };
+
+	line_begin(lines, "result", NULL);
+	for (size_t k = 0; k < COUNT_OF(headline); k++) {
+		for (size_t i = 0; i < comparison->change_count; i++) {
+			const struct figure_change *change = &comparison->changes[i];
+			if (change->metric != headline[k].metric || !measured(change->percent))
+				continue;
+			if (measured(change->welch.margin) && !change_exceeds_noise(change))
+				line_detail(lines, "; ", "no clear change of %s",
+					    headline[k].words);
+			else
+				line_detail(lines, "; ", "%s %s", headline[k].words,
+					    signed_percent(change->percent).text);
+		}
+	}
+	line_end(lines);
+}
+
 void comparison_text(struct lines *lines, const struct comparison *comparison, size_t top)
 {
 	lines_styled(lines, EMPHASIS_STRONG, "timem:");
 	buf_puts(lines->out, " from A to B\n");
 	for (int side = 0; side < SIDES; side++)
 		add_set(lines, comparison, side);
+	add_result(lines, comparison);
 	for (size_t i = 0; i < comparison->warning_count; i++) {
 		line_begin(lines, "note", NULL);
 		line_detail(lines, "", "%s", buf_text(&comparison->warnings[i]));

@@ -41,6 +41,7 @@ static const struct option_spec specs[] = {
 #include "output/outputs.def"
 	{ 'o', "output-file", "FILE", "write the text to FILE, not to stdout", TEXT(files[OUTPUT_TEXT]) },
 	{ 'q', "quiet", NULL, "no text beside an output file; no status line", FLAG(style.quiet) },
+	{ 0, "all", NULL, "on a terminal too, show every row of the tables", FLAG(style.all) },
 
 	{ .help = "The table of many records" },
 	{ 0, "sort", "METRIC", "the greatest first (wall); or " SORT_BY_START, SET(set_sort, sort) },

@@ -53,6 +53,7 @@ static void add_text(struct report *report, const struct record *record)
 	if (!report_output(report, OUTPUT_TEXT))
 		return;
 	style.colour = style.layout == LAYOUT_OWN && report_lines(report).colour;
+	style.on_terminal = report_lines(report).folds;
 	if (style.layout == LAYOUT_GNU)
 		shown.command = words = visible_words(record->command);
 	output->options = &style;

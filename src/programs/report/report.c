@@ -133,7 +133,9 @@ struct lines report_lines(struct report *report)
 
 	return (struct lines){ .out = report_output(report, OUTPUT_TEXT),
 			       .colour = path && same(path, "-") &&
-					 terminal_takes_colour(STDOUT_FILENO) };
+					 terminal_takes_colour(STDOUT_FILENO),
+			       .folds = path && same(path, "-") && isatty(STDOUT_FILENO) &&
+					!report->options->style.all };
 }
 
 /* What is written in one piece appears whole or not at all. */

@@ -27,6 +27,22 @@ static bool read_counts(const struct record *record, struct count **counts, cons
 	return *counts != NULL;
 }
 
+static bool join_words(char **text, const json_t *list)
+{
+	struct buf words = { 0 };
+	const json_t *word;
+	size_t i;
+
+	json_array_foreach(list, i, word) {
+		if (i > 0)
+			buf_putc(&words, WORD_SEPARATOR);
+		buf_puts(&words, json_is_string(word) ? text_bytes(json_string_value(word)) : "");
+	}
+	bool is_whole = !words.failed && (words.len == 0 || (*text = strdup(words.data)));
+	buf_free(&words);
+	return is_whole;
+}
+
 /* Whatever depth the JSON gives, the nodes must make a tree. */
 static uint32_t find_parent(const struct call_tree *tree, uint32_t depth)
 {
@@ -96,6 +112,8 @@ bool read_field(const struct record *record, const struct field *field, void *it
 		snprintf(member, field->size, "%s", text_bytes(text));
 		break;
 	case FIELD_TEXT:
+		if (field->flags & ARE_WORDS)
+			return join_words(member, value);
 		return !*text || (*(char **)member = strdup(text_bytes(text)));
 	case FIELD_COUNTS:
 		return read_counts(record, member, value);

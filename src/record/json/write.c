@@ -6,6 +6,7 @@
 #include "base/calendar.h"
 #include "base/quote.h"
 #include "record/figure.h"
+#include "record/findings.h"
 #include "record/json/write_fields.h"
 
 /* Members of the record get a line each, and so do their elements. */
@@ -51,6 +52,24 @@ WRITER(write_command)
 WRITER(write_started)
 {
 	json_text(w->json, "started", calendar_rfc3339(w->record->started_ns).text);
+}
+
+WRITER(write_findings)
+{
+	struct buf text = { 0 };
+	const char *code;
+
+	if (w->layout == JSON_PART)
+		return;
+	json_begin_array(w->json, "findings");
+	for (size_t cursor = 0; (code = next_finding(&text, w->record, &cursor));) {
+		json_begin_object(w->json, NULL);
+		json_text(w->json, "code", code);
+		json_text(w->json, "text", buf_text(&text));
+		json_end_object(w->json);
+	}
+	json_end_array(w->json);
+	buf_free(&text);
 }
 
 WRITER(write_counters)
@@ -172,6 +191,8 @@ static void add_summary_of_ranks(struct json *j, const struct ranks *ranks)
 		add_spread(j, metric_info[id].name, ranks_spread(ranks, id),
 			   unit_decimals(metric_info[id].unit));
 	add_spread(j, "mpi_percent", ranks_spread(ranks, FIGURE_MPI_PERCENT), 2);
+	add_spread(j, "compute_s", ranks_spread(ranks, FIGURE_COMPUTE),
+		   unit_decimals(UNIT_SECONDS));
 	json_end_object(j);
 }
 

@@ -32,6 +32,31 @@ static size_t extend_path(struct buf *path, const struct call_node *node, const 
 	return above > LONGEST_PATH ? above : path->len;
 }
 
+static void write_words(struct json *j, const char *key, const char *words)
+{
+	struct buf word = { 0 };
+
+	json_begin_array(j, key);
+	for (const char *end; words; words = *end ? end + 1 : NULL) {
+		end = strchrnul(words, WORD_SEPARATOR);
+		buf_truncate(&word, 0);
+		buf_add(&word, words, end - words);
+		json_text(j, NULL, buf_text(&word));
+	}
+	json_end_array(j);
+	buf_free(&word);
+}
+
+/* A line of a log has no history, as it has no timeline. */
+static bool is_left_out(const struct record_writer *w, const struct field *field, const void *item)
+{
+	if (!field->name || field->when & ~w->features)
+		return true;
+	if (field->flags & IS_SPARSE && field->type == FIELD_LIST)
+		return *field_count(field, item) == 0 || w->layout == JSON_LINE;
+	return field->flags & IS_SPARSE && !(*(const double *)field_at(field, item) > 0);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than the schemas nest */
 
 static void write_tree(const struct record_writer *w, const struct call_tree *tree)
@@ -113,6 +138,8 @@ void write_field(const struct record_writer *w, const struct field *field, const
 		json_text(j, key, field->choices[*(const unsigned *)member]);
 	else if (field->type == FIELD_NAME)
 		json_text(j, key, member);
+	else if (field->flags & ARE_WORDS && *(char *const *)member)
+		write_words(j, key, *(char *const *)member);
 	else if (field->type == FIELD_TEXT)
 		json_text(j, key, *(char *const *)member);
 	else
@@ -122,7 +149,7 @@ void write_field(const struct record_writer *w, const struct field *field, const
 void write_fields(const struct record_writer *w, const struct schema *schema, const void *item)
 {
 	schema_for_each(schema, field)
-		if (field->name && !(field->when & ~w->features))
+		if (!is_left_out(w, field, item))
 			write_field(w, field, item);
 }
 

@@ -84,6 +84,14 @@ MERGER(merge_started)
 		m->job->started_ns = m->part->started_ns;
 }
 
+/* The job was idle for no longer than its busiest rank. */
+MERGER(merge_waits)
+{
+	if (measured(waits_total(&m->part->waits)) &&
+	    !(waits_total(&m->job->waits) <= waits_total(&m->part->waits)))
+		m->job->waits = m->part->waits;
+}
+
 static bool same_events(const struct record *job, const struct record *part)
 {
 	for (size_t i = 0; i < job->counter_count && i < part->counter_count; i++)

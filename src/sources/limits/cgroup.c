@@ -167,22 +167,30 @@ static double memory_limit_at(const struct cgroup *cgroup, int len)
 	return bytes < UNLIMITED_BYTES ? (double)bytes : UNMEASURED;
 }
 
-static double cpu_limit_at(const struct cgroup *cgroup, int len)
+static bool read_quota(const struct cgroup *cgroup, int len, uint64_t *quota, uint64_t *period)
 {
 	const char *path = cgroup->directory.data;
-	uint64_t quota = 0, period = 0;
 	struct buf text = { 0 };
 
+	*period = 0;
 	if (cgroup->version == 1) {
-		if (file_read_number(&quota, "%.*s/cpu.cfs_quota_us", len, path) == 0)
-			file_read_number(&period, "%.*s/cpu.cfs_period_us", len, path);
+		if (file_read_number(quota, "%.*s/cpu.cfs_quota_us", len, path) == 0)
+			file_read_number(period, "%.*s/cpu.cfs_period_us", len, path);
 	} else if (file_read_kernel(&text, "%.*s/cpu.max", len, path) == 0) {
 		const char *cursor = text.data;
-		if (scan_number(&cursor, &quota))
-			scan_number(&cursor, &period);
+		if (scan_number(&cursor, quota))
+			scan_number(&cursor, period);
 	}
 	buf_free(&text);
-	return period > 0 ? (double)quota / (double)period : UNMEASURED;
+	return *period > 0;
+}
+
+static double cpu_limit_at(const struct cgroup *cgroup, int len)
+{
+	uint64_t quota = 0, period;
+
+	return read_quota(cgroup, len, &quota, &period) ? (double)quota / (double)period
+							: UNMEASURED;
 }
 
 static double tightest(const struct cgroup *cgroup, double (*limit_at)(const struct cgroup *, int))
@@ -224,6 +232,29 @@ double cgroup_memory_limit(const struct cgroup *memory)
 double cgroup_cpu_limit(const struct cgroup *cpu)
 {
 	return tightest(cpu, cpu_limit_at);
+}
+
+void cgroup_go_to_quota(struct cgroup *cpu, double cores)
+{
+	struct buf *path = &cpu->directory;
+
+	while (path->len > cpu->mount_len && cpu_limit_at(cpu, (int)path->len) != cores)
+		buf_truncate(path,
+			     MAX((size_t)(strrchr(path->data, '/') - path->data), cpu->mount_len));
+}
+
+bool cgroup_throttling(const struct cgroup *cpu, struct cgroup_throttling *throttling)
+{
+	uint64_t time, periods, period_us;
+
+	if (!read_keyed(cpu, "cpu.stat", cpu->version == 1 ? "throttled_time " : "throttled_usec ",
+			&time) ||
+	    !read_keyed(cpu, "cpu.stat", "nr_throttled ", &periods) ||
+	    !read_quota(cpu, (int)cpu->directory.len, &(uint64_t){ 0 }, &period_us))
+		return false;
+	throttling->seconds = (double)time / (cpu->version == 1 ? 1e9 : 1e6);
+	throttling->throttled_periods_s = (double)periods * (double)period_us / 1e6;
+	return true;
 }
 
 bool cgroup_memory_now(const struct cgroup *memory, uint64_t *bytes)

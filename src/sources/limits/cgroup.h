@@ -22,6 +22,17 @@ void cgroup_free(struct cgroup *cgroup);
 double cgroup_memory_limit(const struct cgroup *memory);
 double cgroup_cpu_limit(const struct cgroup *cpu);
 
+/* Makes `cpu` the ancestor whose quota is `cores`. */
+void cgroup_go_to_quota(struct cgroup *cpu, double cores);
+
+/* Both since the group was made. */
+struct cgroup_throttling {
+	double seconds;             /* summed over the CPUs */
+	double throttled_periods_s; /* the length of the periods in which it was throttled */
+};
+
+bool cgroup_throttling(const struct cgroup *cpu, struct cgroup_throttling *throttling);
+
 /* Each is false where the kernel does not give the figure. */
 bool cgroup_memory_now(const struct cgroup *memory, uint64_t *bytes);
 bool cgroup_memory_peak(const struct cgroup *memory, uint64_t *bytes);

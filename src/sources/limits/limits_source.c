@@ -4,10 +4,16 @@
 #include "base/cpuset.h"
 #include "base/file.h"
 #include "sources/limits/cgroup_monitor.h"
+#include "sources/limits/contention.h"
 #include "sources/limits/slurm.h"
 #include "sources/sources.h"
 
 #include <stdlib.h>
+
+struct limits_state {
+	struct cgroup_monitor memory;
+	struct contention contention;
+};
 
 static void tighten(double *limit, enum limit_source *source, double value, enum limit_source from)
 {
@@ -66,8 +72,9 @@ static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup 
 	buf_free(&memberships);
 }
 
-static enum source_opening limits_open(void *monitor, struct job *job, struct error *err UNUSED)
+static enum source_opening limits_open(void *opaque, struct job *job, struct error *err UNUSED)
 {
+	struct limits_state *state = opaque;
 	struct limits *limits = &job->record->limits;
 	pid_t attached = job->plan->attach;
 	struct slurm_grant grant = read_grant(attached);
@@ -78,7 +85,8 @@ static enum source_opening limits_open(void *monitor, struct job *job, struct er
 	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(&memory),
 		LIMIT_CGROUP);
 	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, LIMIT_SLURM);
-	tighten(&limits->cpus, &limits->cpus_source, cgroup_cpu_limit(&cpu), LIMIT_CGROUP);
+	double quota = cgroup_cpu_limit(&cpu);
+	tighten(&limits->cpus, &limits->cpus_source, quota, LIMIT_CGROUP);
 	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(attached), LIMIT_AFFINITY);
 	if (grant.sole_task && !attached) {
 		/* An srun outside a batch job has its request for memory only in the cgroup. */
@@ -88,32 +96,49 @@ static enum source_opening limits_open(void *monitor, struct job *job, struct er
 						     : grant.memory_bytes;
 		limits->slurm_cpus = grant.asked_cpus;
 	}
-	cgroup_free(&cpu);
-	cgroup_monitor_begin(monitor, &memory);
+	contention_begin(&state->contention, &cpu, quota);
+	cgroup_monitor_begin(&state->memory, &memory);
 	return SOURCE_READY;
 }
 
-static void limits_sample(void *monitor, struct job *job, struct sample *sample UNUSED)
+static void limits_sample(void *opaque, struct job *job, struct sample *sample UNUSED)
 {
-	cgroup_monitor_sample(monitor, job);
+	struct limits_state *state = opaque;
+
+	cgroup_monitor_sample(&state->memory, job);
 }
 
-static void limits_finish(void *monitor, struct job *job)
+static void limits_check(void *opaque, struct job *job, struct check *check UNUSED)
 {
-	cgroup_monitor_finish(monitor, job);
+	struct limits_state *state = opaque;
+
+	if (job->tree_is_sampled)
+		contention_mark(&state->contention, job);
 }
 
-static void limits_close(void *monitor, struct job *job UNUSED)
+static void limits_finish(void *opaque, struct job *job)
 {
-	cgroup_monitor_free(monitor);
+	struct limits_state *state = opaque;
+
+	cgroup_monitor_finish(&state->memory, job);
+	contention_finish(&state->contention, job);
+}
+
+static void limits_close(void *opaque, struct job *job UNUSED)
+{
+	struct limits_state *state = opaque;
+
+	cgroup_monitor_free(&state->memory);
+	cgroup_free(&state->contention.quota);
 }
 
 const struct source limits_source = {
 	.name = "limits",
 	.serves = NEED_LIMITS,
-	.state_size = sizeof(struct cgroup_monitor),
+	.state_size = sizeof(struct limits_state),
 	.open = limits_open,
 	.sample = limits_sample,
+	.check = limits_check,
 	.finish = limits_finish,
 	.close = limits_close,
 };

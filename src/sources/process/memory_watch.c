@@ -16,6 +16,7 @@
 
 #define CALM_INTERVAL (125 * MILLISECOND)
 #define LONGEST_INTERVAL (170 * MILLISECOND)
+#define LONE_INTERVAL (190 * MILLISECOND)
 #define MOVING_INTERVAL (50 * MILLISECOND)
 #define DOUBTFUL_INTERVAL (25 * MILLISECOND)
 #define SHORTEST_INTERVAL (5 * MILLISECOND)
@@ -66,6 +67,7 @@ static void scan(struct memory_watch *watch, enum scan_depth depth,
 	memory->spent_on_listings = 0;
 	tree_monitor_scan(watch->monitor, depth, before);
 	int64_t cost = clock_own_cpu() - cpu_before;
+	watch->scanned = clock_now();
 	charge(watch, depth == SCAN_LIGHT ? cost : memory->spent_on_listings);
 	if (depth == SCAN_LIGHT)
 		watch->scan = (struct paced_work){ cost - memory->spent_on_listings, clock_now() };
@@ -164,7 +166,7 @@ static int64_t within(int64_t value, int64_t least, int64_t most)
 /* For a lone process, waking up is most of what timem spends. */
 static int64_t calm_interval(const struct memory_watch *watch)
 {
-	return watch->monitor->several ? CALM_INTERVAL : LONGEST_INTERVAL;
+	return watch->monitor->several ? CALM_INTERVAL : LONE_INTERVAL;
 }
 
 /* After a scan that found `risen` more bytes needed than the one `span` before. */
@@ -175,8 +177,8 @@ static int64_t next_interval(const struct memory_watch *watch, uint64_t risen, i
 	int64_t cost = watch->scan.cost;
 
 	if (risen + flow->risen + flow->released <= memory_peaks_notable(&memory->peaks))
-		return within((int64_t)((double)cost / watch->budget.share), calm_interval(watch),
-			      LONGEST_INTERVAL);
+		return MAX(MIN((int64_t)((double)cost / watch->budget.share), LONGEST_INTERVAL),
+			   calm_interval(watch));
 	/* The kernel keeps the peak of a lone process. */
 	if (!watch->monitor->several)
 		return CALM_INTERVAL;
@@ -211,6 +213,13 @@ void memory_watch_sample(struct memory_watch *watch)
 	struct machine_memory before = machine_memory_read(&watch->monitor->memory.machine);
 
 	scan_and_recount(watch, SCAN_FULL, &before);
+}
+
+void memory_watch_scan(struct memory_watch *watch)
+{
+	struct machine_memory before = machine_memory_read(&watch->monitor->memory.machine);
+
+	scan_and_recount(watch, SCAN_LIGHT, &before);
 }
 
 /* Then nothing can have changed, whatever other programs do. */

@@ -18,6 +18,7 @@ struct memory_watch {
 		int64_t cost, ended; /* of the last */
 	} scan, recount;
 	uint64_t lasting_doubt; /* what the last recount could not settle */
+	int64_t scanned;        /* when the last scan ended */
 	int64_t due;            /* for the next check */
 	int64_t spent;          /* CPU time, until the owner clears it */
 };
@@ -29,5 +30,8 @@ void memory_watch_check(struct memory_watch *watch);
 
 /* The same, but with a full scan, which the caller has budgeted for. */
 void memory_watch_sample(struct memory_watch *watch);
+
+/* Likewise, with a light scan. */
+void memory_watch_scan(struct memory_watch *watch);
 
 #endif

@@ -104,7 +104,7 @@ static void take_over(struct node_state *state, const struct job *job)
 	state->is_watching = true;
 	tree_monitor_init(monitor, job);
 	monitor->reaped = state->reaped;
-	monitor->lists_costs = monitor->tree.reads_waits = false;
+	monitor->lists_costs = monitor->keeps_histories = monitor->tree.reads_waits = false;
 	monitor->tree.subreaper = 0;
 	monitor->several = true;
 	while (node_roster_read(roster, &entry))

@@ -4,7 +4,10 @@
 
 #include "base/proc.h"
 #include "job/proc_files.h"
+#include "record/history.h"
+#include "sources/process/blocked.h"
 #include "sources/process/page_pool.h"
+#include "sources/process/process_log.h"
 
 /* What the latest scan found. A process stays in the table for one scan after it has gone. */
 enum presence {
@@ -41,6 +44,26 @@ struct process_holds {
 	uint64_t faulted, anonymous;
 };
 
+/* What root_cause.c and activity.c know of a process. */
+struct process_activity {
+	/* At the last observation. */
+	int64_t read_at_cpu_ns, runnable_ns;
+	size_t runnable; /* threads */
+	struct blocked blocked, last_wait;
+	uint64_t voluntary_switches;
+	bool is_observed, is_awaited, was_runnable;
+	/* In the interval that it ended; the last is the two longest of its children's. */
+	double last_active_s, last_piped_s, piped_below[2];
+
+	struct waits waits;
+	double unexplained_s, holdup_s;
+	struct history history;
+	char *words;
+	uint64_t words_layout; /* one more than that of the program whose words they are */
+	bool is_stage, has_own_io;
+	struct proc_io own_io;
+};
+
 struct thread_times {
 	pid_t tid;
 	struct proc_schedstat sched;
@@ -60,6 +83,7 @@ struct process {
 
 	clockid_t clock;
 	int64_t cpu_ns;
+	int64_t core_wait_ns;
 	int64_t cpu_ns_ahead;  /* what it has used since, as far as tree_cpu_ahead knows */
 	int64_t cpu_ns_listed; /* already charged to an earlier program, or to before --pid */
 	struct {
@@ -81,8 +105,10 @@ struct process {
 
 	struct process_memory memory;
 	struct process_holds holds;
-	bool space_is_guessed;        /* kcmp was refused, so every scan checks for a vfork */
-	struct thread_times *threads; /* sorted by id */
+	struct process_activity activity;
+	struct logged_process logged_end; /* if the log has given it up before the table */
+	bool space_is_guessed;            /* kcmp was refused, so every scan checks for a vfork */
+	struct thread_times *threads;     /* sorted by id */
 	size_t thread_count;
 };
 

@@ -177,6 +177,8 @@ void process_free(struct process *process)
 	proc_files_close(&process->files);
 	free(process->holds.items);
 	free(process->threads);
+	free(process->activity.words);
+	history_free(&process->activity.history);
 }
 
 static int by_tid(const void *left, const void *right)
@@ -213,6 +215,7 @@ void process_read_threads(struct tree *tree, struct process *process)
 		    !proc_parse_schedstat(text->data, &thread->sched))
 			thread->sched = before;
 		tree->sched.run_ns += excess(thread->sched.run_ns, before.run_ns);
+		process->core_wait_ns += (int64_t)excess(thread->sched.wait_ns, before.wait_ns);
 		tree->sched.wait_ns += excess(thread->sched.wait_ns, before.wait_ns);
 	}
 	qsort(threads, tree->threads.count, sizeof(*threads), by_tid);

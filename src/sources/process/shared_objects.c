@@ -114,6 +114,7 @@ static struct shared_object *add_object(struct shared_objects *objects, dev_t de
 
 	if (!object) {
 		object = calloc(1, sizeof(*object));
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the list is of pointers */
 		if (!object || !APPEND(objects->items, objects->count, object)) {
 			free(object);
 			return NULL;

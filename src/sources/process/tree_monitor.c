@@ -3,50 +3,11 @@
 #include "sources/process/tree_monitor.h"
 
 #include "base/clock.h"
+#include "sources/process/cost_lists.h"
 
 #include <unistd.h>
 
-#define NOTABLE_CPU (20 * MILLISECOND)
 #define FEWEST_FAULTS_OF_A_PROCESS 4
-
-void tree_monitor_add_cost(const struct tree_monitor *monitor, const struct process *process)
-{
-	const struct job *job = monitor->job;
-	struct process_cost cost = {
-		.pid = process->pid,
-		.parent = process->stat.parent,
-		.cpu_s = to_seconds(process->cpu_ns - process->cpu_ns_listed),
-		.peak_memory_bytes =
-			process->memory.largest ? (double)process->memory.largest : UNMEASURED,
-		.start_s = process->pid == job->command
-				   ? 0
-				   : to_seconds(process->first_seen - job->start),
-		.end_s = to_seconds(process->last_seen - job->start),
-	};
-
-	memcpy(cost.name, process->stat.name, sizeof(cost.name));
-	if (process->known && monitor->lists_costs)
-		costs_add(&job->record->costs, &cost);
-}
-
-/* What a shell did before its exec is not the cost of the program that it became. */
-static void add_former_program(const struct tree_monitor *monitor, struct process *process)
-{
-	if (!process->former.name[0])
-		return;
-	if (process->former.cpu_ns - process->cpu_ns_listed >= NOTABLE_CPU) {
-		struct process former = *process;
-		memcpy(former.stat.name, process->former.name, sizeof(former.stat.name));
-		process->cpu_ns_listed = former.cpu_ns = process->former.cpu_ns;
-		tree_monitor_add_cost(monitor, &former);
-		process->has_changed_program = true;
-	}
-	/* The peak so far was a copy of its parent's, or has just been listed. */
-	if (process->has_changed_program ||
-	    process->memory.forked_only != process->stat.forked_only)
-		process->memory.largest = 0;
-	process->former.name[0] = '\0';
-}
 
 /* All that began since the last scan may have lived beside all that it found. */
 static void bound_processes(struct tree_monitor *monitor, uint64_t before, uint64_t born)
@@ -78,7 +39,7 @@ static void count_processes(struct tree_monitor *monitor)
 			process->pid != job->command || process->stat.children.minor_faults > 0;
 		born += process->presence == PROCESS_NEW && process->pid != job->command;
 		if (process->presence == PROCESS_GONE)
-			tree_monitor_add_cost(monitor, process);
+			cost_lists_add(monitor, process);
 		if (!process_is_running(process))
 			continue;
 		monitor->processes++;
@@ -101,7 +62,7 @@ static void update_totals(struct tree_monitor *monitor, const struct machine_mem
 	struct process *process;
 
 	tree_for_each(&monitor->tree, process)
-		add_former_program(monitor, process);
+		cost_lists_add_former_program(monitor, process);
 	unreaped_update(&monitor->unreaped, &monitor->tree, monitor->reaped);
 	tree_memory_update(&monitor->memory, &monitor->tree, &monitor->unreaped, before, now);
 	count_processes(monitor);
@@ -128,7 +89,8 @@ void tree_monitor_init(struct tree_monitor *monitor, const struct job *job)
 {
 	monitor->job = job;
 	monitor->reaped = job->record->metrics;
-	monitor->lists_costs = job->tree_is_sampled && job->plan->needs & NEED_PROCESSES;
+	monitor->lists_costs = job->tree_is_sampled;
+	monitor->keeps_histories = job->tree_is_sampled && job->plan->needs & NEED_TIMELINE;
 	monitor->tree = (struct tree){
 		.subreaper = job->plan->attach ? 0 : getpid(),
 		.excluded = &job->excluded,
@@ -160,6 +122,8 @@ void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_pa
 
 void tree_monitor_free(struct tree_monitor *monitor)
 {
+	process_log_close(&monitor->log);
+	program_histories_finish(&monitor->programs, NULL);
 	tree_memory_free(&monitor->memory);
 	tree_free(&monitor->tree);
 }

@@ -3,13 +3,18 @@
 #define TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 
 #include "job/job.h"
+#include "sources/process/program_histories.h"
 #include "sources/process/task_clock.h"
 #include "sources/process/tree_memory.h"
 
 struct tree_monitor {
 	const struct job *job;
 	const double *reaped; /* the metrics of the processes that timem has reaped */
-	bool lists_costs;
+	bool lists_costs, keeps_histories;
+	uint64_t listed;
+	struct process_log log;
+	struct error why_no_log;
+	struct program_histories programs;
 	struct tree tree;
 	struct unreaped_usage unreaped;
 	struct tree_memory memory;
@@ -33,8 +38,11 @@ void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_pa
 void tree_monitor_scan(struct tree_monitor *monitor, enum scan_depth depth,
 		       const struct machine_memory *before);
 
-/* Adds a process that will not be seen again to the record's lists. */
-void tree_monitor_add_cost(const struct tree_monitor *monitor, const struct process *process);
+/* The job's CPU time at the last scan, in seconds. */
+static inline double tree_monitor_cpu(const struct tree_monitor *monitor)
+{
+	return monitor->unreaped.highest.of[METRIC_USER] + monitor->unreaped.highest.of[METRIC_SYS];
+}
 
 /* After the last scan: estimates what was not measured, and notes the limits of each figure. */
 void tree_finalize(struct tree_monitor *monitor, const struct task_clock *clock);

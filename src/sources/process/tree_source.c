@@ -2,7 +2,9 @@
 #include "config.h"
 
 #include "base/clock.h"
-#include "sources/process/memory_watch.h"
+#include "sources/process/activity.h"
+#include "sources/process/cost_lists.h"
+#include "sources/process/wait_watch.h"
 #include "sources/sources.h"
 
 #include <unistd.h>
@@ -12,11 +14,14 @@
 /* A process in mid-exit is waited for this long, since its exact figures are moments away. */
 #define EXIT_TIMEOUT (200 * MILLISECOND)
 #define EXIT_POLL_US 500
+/* A process's CPU time is logged on each CPU, around the record of its exit. */
+#define LOG_SETTLED (50 * MILLISECOND)
 #define BRIEFEST_RUN (5 * MILLISECOND)
 
 struct tree_state {
 	struct tree_monitor monitor;
 	struct memory_watch watch;
+	struct wait_watch waits;
 	struct task_clock task_clock;
 	struct process *reaping;
 	struct process unlisted; /* one that is being reaped, and that no scan had found */
@@ -41,6 +46,15 @@ static void tree_before_start(void *opaque, struct job *job)
 	if (job->tree_is_sampled && !job->plan->attach &&
 	    (job->has_perf_events || job->plan->needs & NEED_PROCESSES))
 		task_clock_open(&state->task_clock);
+	if (job->plan->attach)
+		error_set(&state->monitor.why_no_log, 0, "the process was started without timem");
+	else if (job->tree_is_sampled && job->plan->by_process)
+		process_log_open(&state->monitor.log, &state->monitor.why_no_log);
+}
+
+static void on_log_filling(void *monitor, struct job *job UNUSED)
+{
+	cost_lists_add_unseen(monitor, clock_now() - LOG_SETTLED);
 }
 
 static void attach_task_clock_if_needed(struct tree_state *state, const struct job *job)
@@ -74,6 +88,9 @@ static void tree_started(void *opaque, struct job *job)
 	tree_add(&state->monitor.tree, job->command);
 	tree_monitor_begin(&state->monitor, job->start, job->plan->attach);
 	memory_watch_init(&state->watch, &state->monitor);
+	wait_watch_init(&state->waits, &state->watch);
+	if (state->monitor.log.rings.count > 0)
+		job_watch(job, state->monitor.log.rings.epoll, on_log_filling, &state->monitor);
 	const struct process *root = tree_find(&state->monitor.tree, job->command);
 	if (!root || !root->io_unreadable)
 		return;
@@ -120,6 +137,19 @@ static void observe_peaks(const struct tree_monitor *monitor, struct record *rec
 	record_observe(record, METRIC_PEAK_THREADS, (double)MAX(monitor->peak_threads, 1));
 }
 
+static void follow_processes(struct tree_state *state, struct job *job)
+{
+	struct tree *tree = &state->monitor.tree;
+	struct process *process;
+
+	wait_watch_check(&state->waits);
+	if (!job->plan->by_process)
+		return;
+	tree_for_each(tree, process)
+		activity_read_words(tree, process);
+	on_log_filling(&state->monitor, job);
+}
+
 static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 {
 	struct tree_state *state = opaque;
@@ -134,12 +164,18 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 	if (!sample->is_brief)
 		memory_watch_sample(&state->watch);
 	attach_task_clock_if_needed(state, job);
+	int64_t cpu_before = clock_own_cpu();
+	follow_processes(state, job);
+	state->watch.spent += clock_own_cpu() - cpu_before;
 	observe_peaks(monitor, job->record);
 	set_levels(monitor, &sample->row, take_recent_level(&monitor->memory.peaks));
 	current_totals(monitor, job, metrics);
 	if (sample->is_brief)
 		metrics[METRIC_USER] += to_seconds(tree_cpu_ahead(&monitor->tree));
+	metrics[METRIC_CPU_WAIT] = to_seconds((int64_t)monitor->tree.sched.wait_ns);
 	row_set_totals(&sample->row, metrics);
+	struct waits waits = wait_watch_so_far(&state->waits);
+	memcpy(&sample->row.value[COLUMN_WAIT_SLEEP], &waits, sizeof(waits));
 	sample->several |= monitor->several;
 	sample->changed = monitor->changed;
 	sample->own_budget_ns += state->watch.spent;
@@ -155,7 +191,8 @@ static void tree_check(void *opaque, struct job *job, struct check *check)
 	if (clock_now() >= state->watch.due)
 		memory_watch_check(&state->watch);
 	attach_task_clock_if_needed(state, job);
-	check->due = MIN(check->due, state->watch.due);
+	wait_watch_check(&state->waits);
+	check->due = MIN(check->due, MIN(state->watch.due, state->waits.due));
 	check->changed |= state->monitor.changed;
 }
 
@@ -187,7 +224,7 @@ static void tree_after_reap(void *opaque, struct job *job, pid_t pid, const stru
 			MAX(process->memory.largest, (uint64_t)usage->ru_maxrss * KIB);
 	if (process == &state->unlisted) {
 		unreaped_add_ended(&state->monitor.unreaped, process);
-		tree_monitor_add_cost(&state->monitor, process);
+		cost_lists_add(&state->monitor, process);
 		process_free(process);
 	}
 }
@@ -252,20 +289,18 @@ static void tree_finish(void *opaque, struct job *job)
 	struct tree_state *state = opaque;
 	struct tree_monitor *monitor = &state->monitor;
 	struct record *record = job->record;
-	const struct process *process;
 
 	if (scan_survivors(monitor, job)) {
 		current_totals(monitor, job, record->metrics);
 		record_observe(record, METRIC_MAX_RSS, (double)monitor->memory.resident.largest);
 	}
-	tree_for_each(&monitor->tree, process)
-		if (process->presence != PROCESS_GONE)
-			tree_monitor_add_cost(&state->monitor, process);
-	costs_sort(&record->costs);
+	cost_lists_finish(monitor);
 	if (job->tree_is_sampled)
 		finish_peaks(state, record);
 	tree_finalize(monitor, &state->task_clock);
 	record_derive(record);
+	if (job->tree_is_sampled)
+		wait_watch_finish(&state->waits, record);
 	if (!job->tree_is_sampled && job->plan->needs & NEED_TREE)
 		record_explain(record, NEED_TREE,
 			       job->plan->sampling ? REASON_NO_PROC : REASON_TURNED_OFF,
@@ -277,8 +312,11 @@ static void tree_last_sample(void *opaque, struct job *job, struct sample *sampl
 {
 	const struct tree_state *state = opaque;
 
-	if (job->tree_is_sampled)
-		set_levels(&state->monitor, &sample->row, state->last_level);
+	if (!job->tree_is_sampled)
+		return;
+	set_levels(&state->monitor, &sample->row, state->last_level);
+	/* The metric may be scaled up, which would put all the rest into the last row. */
+	sample->row.value[COLUMN_CPU_WAIT] = to_seconds((int64_t)state->monitor.tree.sched.wait_ns);
 }
 
 static void tree_close(void *opaque, struct job *job UNUSED)
@@ -294,6 +332,13 @@ const struct tree *tree_source_tree(const struct job *job)
 	const struct tree_state *state = job_source_state(job, &tree_source);
 
 	return &state->monitor.tree;
+}
+
+double tree_source_cpu(const struct job *job)
+{
+	struct tree_state *state = job_source_state(job, &tree_source);
+
+	return tree_monitor_cpu(&state->monitor) + to_seconds(tree_cpu_ahead(&state->monitor.tree));
 }
 
 const struct source tree_source = {

@@ -1,0 +1,177 @@
+#include "config.h"
+
+#include "record/findings.h"
+
+#include "base/units.h"
+
+/* A loss is worth a finding from this share of the wall time, and from this length. */
+#define NOTABLE_SHARE 0.25
+#define NOTABLE_S 0.3
+/* MPI_Init alone can wait for half of this. */
+#define NOTABLE_WAIT_OF_RANKS_S 1.0
+#define NOTABLE_THROTTLING 0.1
+#define NOTABLE_IMBALANCE 0.15
+#define NEAR_LIMIT 0.9
+
+#define FEWEST_SPARE_CORES 4
+#define MOST_SERIAL_CORES 1.25
+/* Where nobody asked for the cores, only a long run is worth making parallel. */
+#define LONG_SERIAL_RUN_S 10.0
+#define SERIAL_RUN_S 1.0
+
+#define LONGEST_STAGE 60
+
+static bool is_notable(const struct record *record, double seconds, double share)
+{
+	return seconds >= NOTABLE_S && seconds >= share * record->metrics[METRIC_WALL];
+}
+
+/* "2.10 s (70% of the run)" */
+static void add_part(struct buf *text, const struct record *record, double seconds)
+{
+	buf_printf(text, "%s (%.0f%% of the run)", units_seconds(seconds).text,
+		   MIN(100 * seconds / record->metrics[METRIC_WALL], 100));
+}
+
+static void near_limit(struct buf *text, const struct record *record)
+{
+	const double *metrics = record->metrics;
+	double limit = record->limits.memory_bytes;
+	double needed = fold(FOLD_LAST, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_PEAK_NEEDED]);
+
+	/* A job that was killed for memory has a line that says so. */
+	if (limit > 0 && needed >= NEAR_LIMIT * limit && record->exit.oom_victim == OOM_NOBODY)
+		buf_printf(
+			text,
+			"memory reached %.0f%% of the %s limit, where a job is slowed or killed; "
+			"raise the limit",
+			100 * needed / limit, units_bytes(limit).text);
+}
+
+static void throttled(struct buf *text, const struct record *record)
+{
+	if (!is_notable(record, record->metrics[METRIC_THROTTLED], NOTABLE_THROTTLING))
+		return;
+	buf_puts(text, "a CPU quota");
+	if (record->limits.cpus_source == LIMIT_CGROUP)
+		buf_printf(text, " of %s cores", units_plain(record->limits.cpus, 2).text);
+	buf_puts(text, " throttled the job for ");
+	add_part(text, record, record->metrics[METRIC_THROTTLED]);
+	buf_puts(text, "; raise the quota");
+}
+
+/* Any number of threads may have waited while the job was throttled. */
+double wait_beyond_quota(const struct record *record)
+{
+	const double *metrics = record->metrics;
+	double threads = fold(FOLD_MAX, 1, metrics[METRIC_PEAK_THREADS]);
+
+	return metrics[METRIC_CPU_WAIT] - fold(FOLD_MAX, 0, metrics[METRIC_THROTTLED]) * threads;
+}
+
+static void overloaded(struct buf *text, const struct record *record)
+{
+	const double *metrics = record->metrics;
+	double wait = wait_beyond_quota(record), cpu = metrics[METRIC_CPU],
+	       cpus = record->limits.cpus;
+	double denied =
+		measured(wait) ? fold(FOLD_MIN, wait, cpus * metrics[METRIC_WALL] - cpu) : 0;
+
+	/* A job with more threads than cores may have waited for itself. */
+	if (metrics[METRIC_PEAK_THREADS] > cpus)
+		denied = fold(FOLD_MIN, denied, metrics[METRIC_OTHERS_CPU]);
+	if (is_notable(record, denied, NOTABLE_SHARE) && denied >= NOTABLE_SHARE * (cpu + denied) &&
+	    !record_find_note(record, "binding"))
+		buf_printf(
+			text,
+			"the machine was overloaded: the job waited %s for a core, so its wall "
+			"time is unreliable; go by CPU time, or run it when the machine is quiet",
+			units_seconds(wait).text);
+}
+
+static void waiting(struct buf *text, const struct record *record)
+{
+	enum wait_cause cause = waits_longest(&record->waits);
+	double idle = record->metrics[METRIC_IDLE], seconds = record->waits.seconds[cause];
+
+	if (!is_notable(record, idle, NOTABLE_SHARE) || !(seconds > 0) ||
+	    (record->ranks.count > 0 && idle < NOTABLE_WAIT_OF_RANKS_S))
+		return;
+	buf_puts(text, "the job spent ");
+	add_part(text, record, seconds);
+	buf_printf(text, " %s; %s", wait_info[cause].words, wait_info[cause].remedy);
+}
+
+bool ranks_are_imbalanced(const struct record *record)
+{
+	struct spread compute = ranks_spread(&record->ranks, FIGURE_COMPUTE);
+
+	return is_notable(record, compute.max - compute.mean, NOTABLE_IMBALANCE);
+}
+
+static void imbalance(struct buf *text, const struct record *record)
+{
+	struct spread compute = ranks_spread(&record->ranks, FIGURE_COMPUTE);
+
+	if (!ranks_are_imbalanced(record))
+		return;
+	buf_printf(
+		text,
+		"the ranks are imbalanced: the others waited for rank %d, which spent %s outside "
+		"MPI against a mean of %s; even work would save up to ",
+		compute.max_rank, units_seconds(compute.max).text,
+		units_seconds(compute.mean).text);
+	add_part(text, record, compute.max - compute.mean);
+}
+
+static void bottleneck(struct buf *text, const struct record *record)
+{
+	const struct process_cost *slowest = NULL;
+
+	for (size_t i = 0; i < record->costs.process_count; i++)
+		if (record->costs.processes[i].holdup_s > (slowest ? slowest->holdup_s : 0))
+			slowest = &record->costs.processes[i];
+	if (!slowest || !is_notable(record, slowest->holdup_s, NOTABLE_SHARE))
+		return;
+	process_cost_describe(text, slowest, LONGEST_STAGE);
+	buf_puts(text, " is the bottleneck: the rest of its pipeline waited ");
+	add_part(text, record, slowest->holdup_s);
+	buf_puts(text, " for it; speed that stage up first");
+}
+
+static void serial(struct buf *text, const struct record *record)
+{
+	const struct limits *limits = &record->limits;
+	double given = fold(FOLD_MAX, limits->cpus, limits->slurm_cpus);
+	double busy = record->metrics[METRIC_CPU_PERCENT] / 100;
+	bool was_asked = measured(limits->slurm_cpus) || limits->cpus_source != LIMIT_AFFINITY;
+
+	if (given >= FEWEST_SPARE_CORES && busy > 1 - NOTABLE_SHARE && busy < MOST_SERIAL_CORES &&
+	    record->ranks.count < 2 &&
+	    record->metrics[METRIC_WALL] >= (was_asked ? SERIAL_RUN_S : LONG_SERIAL_RUN_S))
+		buf_printf(text,
+			   "one core of %s was busy; give the job more threads or processes%s",
+			   units_plain(given, 2).text, was_asked ? ", or ask for fewer cores" : "");
+}
+
+/* A rule adds its sentence, or nothing. */
+static const struct {
+	const char *code;
+	void (*rule)(struct buf *text, const struct record *record);
+} rules[] = {
+	{ "throttled", throttled }, { "overloaded", overloaded }, { "waiting", waiting },
+	{ "imbalance", imbalance }, { "bottleneck", bottleneck }, { "near_limit", near_limit },
+	{ "serial", serial },
+};
+
+const char *next_finding(struct buf *text, const struct record *record, size_t *cursor)
+{
+	while (*cursor < COUNT_OF(rules) && record_has_run(record)) {
+		size_t id = (*cursor)++;
+		buf_truncate(text, 0);
+		rules[id].rule(text, record);
+		if (text->len > 0)
+			return rules[id].code;
+	}
+	return NULL;
+}

@@ -1,0 +1,63 @@
+"""Findings follow from the record, and are the same in every output."""
+
+import html
+import json
+
+import pytest
+from harness import MIB, TIMEM
+from pseudo_terminal import Terminal
+from saved import TIMEM_REPORT, log, needs_timem_report, record, text_of
+
+pytestmark = needs_timem_report
+
+
+def run_of(limits={}, members={}, **metrics):
+    made = record(members=members, **{"wall_s": 100, "cpu_s": 100, "cpu_percent": 100, "cpu_wait_s": 0, "peak_threads": 1, **metrics})
+    made["limits"].update({"cpus": 2, "cpus_source": "affinity", "memory_bytes": None, "slurm_cpus": None, **limits})
+    return made
+
+
+CASES = {
+    "healthy": (run_of(), []),
+    "overloaded": (run_of(wall_s=117, cpu_s=60, cpu_percent=51, cpu_wait_s=283), ["overloaded"]),
+    "waits for itself": (run_of(cpu_s=120, cpu_wait_s=283, peak_threads=16, others_cpu_s=1), []),
+    "all cores busy": (run_of(cpu_s=198, cpu_wait_s=600, peak_threads=8), []),
+    "throttled": (run_of({"cpus": 0.1, "cpus_source": "cgroup"}, cpu_s=10, cpu_wait_s=90, throttled_s=89), ["throttled"]),
+    "serial": (run_of({"cpus": 16, "cpus_source": "slurm"}), ["serial"]),
+    "brief on a large machine": (run_of({"cpus": 16}, wall_s=3, cpu_s=3), []),
+    "near the limit": (run_of({"memory_bytes": 100 * MIB}, peak_needed_bytes=95 * MIB), ["near_limit"]),
+    "four": (run_of({"cpus": 16, "memory_bytes": MIB}, {"waits": {"lock": 30}}, idle_s=30, cpu_wait_s=90, peak_needed_bytes=MIB),
+             ["overloaded", "waiting", "near_limit", "serial"]),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_output_agrees(case):
+    made, codes = CASES[case]
+    path = log("run.json", made)
+    findings = json.loads(text_of("--json", "-", path))["findings"]
+    texts = [finding["text"] for finding in findings]
+    assert [finding["code"] for finding in findings] == codes
+    assert [line.split(None, 1)[1] for line in text_of(path).splitlines() if line.startswith("  finding ")] == texts[:3]
+    page = html.unescape(text_of("--html", "-", path))
+    assert page.count(">Finding<") == len(texts) and all(0 < page.find(text) < page.find('class="tiles"') for text in texts)
+
+
+def test_throttling_is_not_passed_off_as_a_busy_machine():
+    text = text_of(log("run.json", CASES["throttled"][0]))
+    assert "throttled for" in text and "for a core" not in text
+
+
+def screen_of(*command):
+    with Terminal(["sh", "-c", '"$@"; echo the end', "sh", *command]) as terminal:
+        terminal.expect("the end")
+        return terminal.screen
+
+
+def test_minor_rows_fold_on_a_terminal_alone():
+    series = [TIMEM, "--json", "series.json", "--repeat", 2, "true"]
+    assert "minor faults" not in (brief := screen_of(*series)) and "more with --all" in brief and "wall time varied by" in brief
+    assert "minor faults" in screen_of(TIMEM, "--all", *series[1:]) and "minor faults" in text_of("series.json")
+    compare = ["--compare", "series.json", "series.json"]
+    assert "minor faults" not in screen_of(TIMEM_REPORT, *compare) and "minor faults" in screen_of(TIMEM_REPORT, "--all", *compare)
+    assert "  result    no clear change of wall time; " in text_of(*compare)
