@@ -15,7 +15,7 @@ bench-start: all bench/start
 bench-slowdown: all
 	$(srcdir)/bench/slowdown.py .
 
-# Half an hour, so not a part of `bench`.  MEMORY_FLAGS is as in '--seeds 10-19 --timem OTHER'.
+# Over twenty minutes, so not a part of `bench`.  MEMORY_FLAGS is as in '--seeds 10-19 --timem OTHER'.
 bench-memory: all tests/workloads/work
 	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/memory.py . $(MEMORY_FLAGS)
 
