@@ -77,8 +77,8 @@ static void overloaded(struct buf *text, const struct record *record)
 	double denied =
 		measured(wait) ? fold(FOLD_MIN, wait, cpus * metrics[METRIC_WALL] - cpu) : 0;
 
-	/* A job with more threads than cores may have waited for itself. */
-	if (metrics[METRIC_PEAK_THREADS] > cpus)
+	/* Several threads may have waited for each other, as when they are pinned to one core. */
+	if (metrics[METRIC_PEAK_THREADS] > 1)
 		denied = fold(FOLD_MIN, denied, metrics[METRIC_OTHERS_CPU]);
 	if (is_notable(record, denied, NOTABLE_SHARE) && denied >= NOTABLE_SHARE * (cpu + denied) &&
 	    !record_find_note(record, "binding"))

@@ -75,6 +75,15 @@ static void take_medians(struct record *record)
 	}
 }
 
+/* The typical run's causes, as parts of the median. */
+static void scale_waits(struct record *record)
+{
+	double factor = record->metrics[METRIC_IDLE] / waits_total(&record->waits);
+
+	for (int cause = 0; isfinite(factor) && cause < WAIT_CAUSES; cause++)
+		record->waits.seconds[cause] *= factor;
+}
+
 void series_conclude(struct record *record)
 {
 	struct series series = record->series;
@@ -98,6 +107,7 @@ void series_conclude(struct record *record)
 		record_copy_notes(record, &series.runs[i], true);
 	if (series.counted > 0)
 		take_medians(record);
+	scale_waits(record);
 	record->started_ns = series.runs->started_ns;
 	record->exit = series_last_run(record)->exit;
 	if (series.stopped_by && record->exit.status == 0)

@@ -52,6 +52,13 @@ def test_the_default_report_names_the_bottleneck(as_user):
     assert "print s }' is the bottleneck" in measure("sh", "-c", AWKS, under=as_user).err
 
 
+def test_only_a_stage_of_the_same_pipeline_holds_it_up(as_user):
+    busy = shell_words(work("spin 600"))
+    assert "bottleneck" not in measure("sh", "-c", f"sleep 0.8 | cat & : | {busy}; wait", under=as_user).err
+    assert "bottleneck" not in measure("sh", "-c", f"{busy} | tee", under=as_user).err
+    assert "finding   xargs " in measure("sh", "-c", f"xargs {busy} | cat", under=as_user).err
+
+
 def test_workers_are_told_from_their_parent(as_user):
     result = measure("--processes", *work("fork 2 [ spin 100 sleep 100 ] wait spin 100"), under=as_user)
     assert result.err.count(f"(worker of {result.record['pid']})") == 2

@@ -52,7 +52,10 @@ def released_later(release, *command, **options):
     "with multiprocessing.Pool(3) as pool: pool.map(time.sleep, [1])",
     "thread = threading.Thread(target=time.sleep, args=[1]); thread.start(); thread.join()",
     "threading.Event().wait(1)",
-], ids=["plain", "stages", "lock of its own", "pool", "thread", "timed wait"])
+    "import subprocess; server = socket.create_server(('127.0.0.1', 0))\n"
+    "threading.Thread(target=server.accept, daemon=True).start(); subprocess.run(['sleep', '1'])",
+    ["sh", "-c", "for i in 1 2; do (flock 9; sleep 0.5) 9>lock & done; wait"],
+], ids=["plain", "stages", "lock of its own", "pool", "thread", "timed wait", "listener", "lock by descriptor"])
 def test_sleep_is_the_root_cause(command, as_user):
     result = measure(*(python(command) if isinstance(command, str) else command), under=as_user)
     assert_waited(result.record, sleep=1)
@@ -74,6 +77,21 @@ def test_socket(timeout, as_user):
         client = python(f"socket.create_connection({server.getsockname()}, {timeout}).recv(1)")
         result = released_later(lambda: server.accept()[0].close(), *client, under=as_user)
     assert_waited(result.record, socket=1)
+
+
+def test_local_socket_beside_a_heartbeat(as_user):
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind("socket")
+        os.chmod("socket", 0o777)
+        server.listen()
+        client = python("threading.Thread(target=time.sleep, args=[60], daemon=True).start()\n"
+                        "s = socket.socket(socket.AF_UNIX); s.connect('socket'); s.recv(1)")
+        assert_waited(released_later(lambda: server.accept()[0].close(), *client, under=as_user).record, socket=1)
+
+
+def test_waits_of_a_series_add_up_to_the_median():
+    record = measure("--repeat", 2, "sh", "-c", "[ -e ran ] && sleep 0.4; :>ran; sleep 0.1").record
+    assert sum(record["waits"].values()) == pytest.approx(record["metrics"]["idle_s"], abs=1e-3)
 
 
 def test_many_brief_waits_for_a_socket(as_user):

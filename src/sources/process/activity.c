@@ -6,12 +6,28 @@
 #include "base/file.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LONGEST_WORDS 2000
 #define MOST_POINTS 24
 /* A process that has used less is unlikely to be listed, and reading its words can be put off. */
 #define NOTABLE_CPU (10 * MILLISECOND)
 #define FEW_PROCESSES 64
+#define MOST_STAGES 64
+
+static void find_pipeline(const struct tree *tree, struct process *process)
+{
+	struct process_activity *activity = &process->activity;
+	uint64_t input = process_own_pipe(process, STDIN_FILENO);
+	const struct process *other;
+
+	activity->output = process_own_pipe(process, STDOUT_FILENO);
+	activity->pipeline = activity->output ? activity->output : input;
+	tree_for_each(tree, other)
+		if (input && other->activity.output == input &&
+		    other->stat.parent == process->stat.parent)
+			activity->pipeline = other->activity.pipeline;
+}
 
 void activity_read_words(struct tree *tree, struct process *process)
 {
@@ -23,7 +39,7 @@ void activity_read_words(struct tree *tree, struct process *process)
 	    file_read(text, "/proc/%d/cmdline", process->live_thread) < 0 || text->len == 0)
 		return;
 	activity->words_layout = process->stat.layout + 1;
-	activity->is_stage = process_is_stage(process);
+	find_pipeline(tree, process);
 	/* A server that rewrites its title pads it with NULs. */
 	while (text->len > 1 && text->data[text->len - 1] == '\0')
 		text->len--;
@@ -44,6 +60,11 @@ static void read_own_io(struct tree *tree, struct process *process)
 	struct process_activity *activity = &process->activity;
 	struct buf *text = &tree->reader.text;
 
+	if (process->stat.children.minor_faults == 0) {
+		activity->own_io = process->io;
+		activity->has_own_io = !process->io_unreadable;
+		return;
+	}
 	activity->has_own_io =
 		process->stat.threads == 1 &&
 		file_read_kernel(text, "/proc/%d/task/%d/io", process->pid, process->pid) == 0 &&
@@ -73,6 +94,8 @@ static double add_waits(struct process *process, double span)
 	if (wait->awaits != AWAITS_NOTHING) {
 		if (wait->awaits != AWAITS_CHILD)
 			activity->waits.seconds[wait->cause] += activity->unexplained_s;
+		else
+			activity->last_active_s = span;
 		activity->unexplained_s = 0;
 		if (wait->cause == WAIT_PIPE && wait->awaits == AWAITS_JOB)
 			activity->last_piped_s = idle;
@@ -80,29 +103,26 @@ static double add_waits(struct process *process, double span)
 	return never_blocked ? span : runnable / (double)MAX(process->stat.threads, 1);
 }
 
-/* A stage holds up its siblings for as long as it works while one of them waits on a pipe. */
+/* A stage holds up the others for as long as it or its children work while one waits on a pipe. */
 static void add_holdups(struct tree *tree)
 {
-	struct process *process, *parent;
+	struct process *stages[MOST_STAGES], *process;
+	size_t count = 0;
 
 	tree_for_each(tree, process)
-		process->activity.piped_below[0] = process->activity.piped_below[1] = 0;
-	for (int pass = 0; pass < 2; pass++) {
-		tree_for_each(tree, process) {
-			struct process_activity *activity = &process->activity;
-			if (!activity->is_stage || !process_is_running(process) ||
-			    !(parent = tree_find(tree, process->stat.parent)))
-				continue;
-			double *longest = parent->activity.piped_below,
-			       own = activity->last_piped_s;
-			if (pass == 0) {
-				longest[1] = MAX(longest[1], MIN(longest[0], own));
-				longest[0] = MAX(longest[0], own);
-			} else {
-				activity->holdup_s +=
-					MIN(activity->last_active_s, longest[own == longest[0]]);
-			}
-		}
+		if (process->activity.pipeline && process_is_running(process) &&
+		    count < MOST_STAGES)
+			stages[count++] = process;
+	for (size_t i = 0; i < count; i++) {
+		struct process_activity *activity = &stages[i]->activity;
+		double longest = 0;
+		/* tee is there to wait. */
+		for (size_t k = 0; k < count; k++)
+			if (k != i && stages[k]->activity.pipeline == activity->pipeline &&
+			    stages[k]->stat.parent == stages[i]->stat.parent &&
+			    !same(stages[k]->stat.name, "tee"))
+				longest = MAX(longest, stages[k]->activity.last_piped_s);
+		activity->holdup_s += MIN(activity->last_active_s, longest);
 	}
 }
 
@@ -148,8 +168,7 @@ double activity_update(struct tree_monitor *monitor, int64_t last, int64_t now)
 		least_busy = MAX(least_busy, busy);
 		if (monitor->several || monitor->job->plan->needs & NEED_PROCESSES)
 			activity_read_words(tree, process);
-		if (has_run && process->stat.children.minor_faults > 0 &&
-		    monitor->job->plan->needs & NEED_PROCESSES)
+		if (has_run && monitor->job->plan->needs & NEED_PROCESSES)
 			read_own_io(tree, process);
 		if (monitor->keeps_histories)
 			add_to_history(monitor, process, time_s);
@@ -174,7 +193,7 @@ void activity_take(struct process *process, struct process_cost *cost)
 	}
 	if (activity->is_observed) {
 		cost->waits = activity->waits;
-		cost->holdup_s = activity->is_stage ? activity->holdup_s : UNMEASURED;
+		cost->holdup_s = activity->pipeline ? activity->holdup_s : UNMEASURED;
 	}
 	/* Those of a fork that ran another program unseen are its parent's. */
 	if (same(cost->name, process->stat.name) && activity->words_layout)

@@ -6,6 +6,7 @@
 #include "base/scan.h"
 #include "sources/process/tree.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
@@ -24,7 +25,7 @@
 #define OUTSIDE(why) ((struct blocked){ AWAITS_OUTSIDE, .cause = WAIT_##why })
 #define UNSURE(why) ((struct blocked){ AWAITS_UNSURE, .cause = WAIT_##why })
 #define INSIDE(why) ((struct blocked){ AWAITS_JOB, .cause = WAIT_##why })
-#define CHILD(pid) ((struct blocked){ AWAITS_CHILD, WAIT_OTHER, pid })
+#define CHILD(pid) ((struct blocked){ AWAITS_CHILD, WAIT_OTHER, .child = (pid) })
 
 /* Any pipe without a name that timem did not hand down is the job's own. */
 static bool is_inherited_pipe(uint64_t inode)
@@ -56,9 +57,10 @@ static struct blocked on_descriptor(const struct process *process, int fd)
 		return OUTSIDE(OTHER);
 	const char *pipe = after_prefix(link, "pipe:[");
 	if (pipe && scan_number(&pipe, &inode))
-		return process->predates_attach   ? UNSURE(PIPE)
-		       : is_inherited_pipe(inode) ? OUTSIDE(PIPE)
-						  : INSIDE(PIPE);
+		return process->predates_attach ? UNSURE(PIPE)
+		       : is_inherited_pipe(inode)
+			       ? OUTSIDE(PIPE)
+			       : (struct blocked){ AWAITS_JOB, WAIT_PIPE, .pipe = inode };
 	if (after_prefix(link, "socket:")) {
 		getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1);
 		return after_prefix(protocol, "UNIX") ? UNSURE(SOCKET) : OUTSIDE(SOCKET);
@@ -71,10 +73,9 @@ static struct blocked on_descriptor(const struct process *process, int fd)
 	return *link == '/' && !after_prefix(link, "/dev/") ? UNSURE(STORAGE) : UNSURE(OTHER);
 }
 
-bool process_is_stage(const struct process *process)
+uint64_t process_own_pipe(const struct process *process, int fd)
 {
-	return on_descriptor(process, STDOUT_FILENO).awaits == AWAITS_JOB ||
-	       on_descriptor(process, STDIN_FILENO).awaits == AWAITS_JOB;
+	return on_descriptor(process, fd).pipe;
 }
 
 /* Event loops keep pipes and socket pairs to wake themselves, so only the rest tell. */
@@ -94,7 +95,7 @@ static struct blocked on_descriptors(const struct process *process, const int *f
 			return OUTSIDE(POLL);
 		found = one;
 	}
-	return count > 0 && inside == count && process->activity.is_stage ? INSIDE(PIPE) : found;
+	return count > 0 && inside == count && process->activity.pipeline ? INSIDE(PIPE) : found;
 }
 
 static bool read_memory(const struct process *process, uint64_t address, void *to, size_t size)
@@ -176,6 +177,15 @@ static struct blocked in_futex(const struct call *call)
 										     : UNSURE(LOCK);
 }
 
+/* After `flock 9` in a script, the process that took the lock has ended. */
+static struct blocked by_holder(const struct tree *tree, pid_t holder)
+{
+	if (tree_find(tree, holder))
+		return INSIDE(LOCK);
+	return holder == 0 || (getpgid(holder) < 0 && errno == ESRCH) ? UNSURE(LOCK)
+								      : OUTSIDE(LOCK);
+}
+
 /* In /proc/locks, "1: FLOCK ADVISORY WRITE PID ..." is followed by "1: -> FLOCK ..." for each
  * waiter. */
 static struct blocked in_lock(const struct call *call)
@@ -193,7 +203,7 @@ static struct blocked in_lock(const struct call *call)
 		if (!after_prefix(rest + strspn(rest, " "), "->"))
 			holder = pid;
 		else if (pid == (uint64_t)call->process->pid)
-			return tree_find(call->tree, (pid_t)holder) ? INSIDE(LOCK) : OUTSIDE(LOCK);
+			return by_holder(call->tree, (pid_t)holder);
 	}
 	return OUTSIDE(LOCK);
 }
@@ -222,9 +232,12 @@ static const struct {
 	BY_ARGUMENTS(pread64, in_transfer), BY_ARGUMENTS(pwrite64, in_transfer),
 	BY_ARGUMENTS(recvfrom, in_transfer), BY_ARGUMENTS(recvmsg, in_transfer),
 	BY_ARGUMENTS(sendto, in_transfer), BY_ARGUMENTS(sendmsg, in_transfer),
-	BY_ARGUMENTS(connect, in_transfer), BY_ARGUMENTS(accept4, in_transfer),
+	BY_ARGUMENTS(connect, in_transfer), ALWAYS(accept4, UNSURE, SOCKET),
 	BY_ARGUMENTS(sendfile, in_transfer), BY_ARGUMENTS(ppoll, in_poll),
 	BY_ARGUMENTS(pselect6, in_select), BY_ARGUMENTS(epoll_pwait, in_epoll),
+#ifdef SYS_accept
+	ALWAYS(accept, UNSURE, SOCKET),
+#endif
 #if defined(__x86_64__) || defined(__powerpc64__)
 	ALWAYS(vfork, CHILD, OTHER), ALWAYS(pause, CHILD, OTHER), BY_ARGUMENTS(poll, in_poll),
 	BY_ARGUMENTS(select, in_select), BY_ARGUMENTS(epoll_wait, in_epoll),

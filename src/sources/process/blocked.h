@@ -22,14 +22,15 @@ enum awaited {
 struct blocked {
 	enum awaited awaits;
 	enum wait_cause cause;
-	pid_t child; /* if it awaits one in particular */
+	pid_t child;   /* if it awaits one in particular */
+	uint64_t pipe; /* the inode of one of the job's own */
 };
 
 /* `state` is the letter of the thread's stat. */
 struct blocked blocked_read(struct tree *tree, const struct process *process, pid_t thread,
 			    char state);
 
-/* True if its standard input or output is a pipe that the job has made. */
-bool process_is_stage(const struct process *process);
+/* The inode of the pipe on that descriptor, if the job has made it; else 0. */
+uint64_t process_own_pipe(const struct process *process, int fd);
 
 #endif

@@ -68,7 +68,7 @@ static void add_scanned(struct tree_monitor *monitor, struct process *process,
 }
 
 /* The log knows how a process began and ended; a scan, only what it found in between. */
-static void complete(struct logged_process *seen, struct logged_process *logged)
+static void complete(struct logged_process *seen, struct logged_process *logged, bool was_alive)
 {
 	/* The log's clock counts stolen time too, so it serves only for what followed the last
 	 * scan. */
@@ -77,7 +77,8 @@ static void complete(struct logged_process *seen, struct logged_process *logged)
 
 	logged->is_taken = true;
 	seen->start = logged->start;
-	if (!logged->end)
+	/* The kernel logs an exit too when it takes the events off a privileged program. */
+	if (!logged->end || (was_alive && seen->end > logged->end))
 		return;
 	seen->end = logged->end;
 	seen->cpu_ns = MAX(seen->cpu_ns, MIN(logged->cpu_ns, most));
@@ -87,15 +88,16 @@ static void complete(struct logged_process *seen, struct logged_process *logged)
 void cost_lists_add(struct tree_monitor *monitor, struct process *process)
 {
 	struct logged_process seen = as_scanned(process);
+	bool was_alive = proc_is_alive(&process->stat) && !process->stat.exiting;
 
 	if (!process->known || !monitor->lists_costs)
 		return;
 	process_log_read(&monitor->log);
 	struct logged_process *logged = process_log_find(&monitor->log, process->pid);
 	if (logged && logged->start <= process->first_seen + SECOND)
-		complete(&seen, logged);
+		complete(&seen, logged, was_alive);
 	else if (process->logged_end.end)
-		complete(&seen, &process->logged_end);
+		complete(&seen, &process->logged_end, was_alive);
 	monitor->listed++;
 	add_scanned(monitor, process, seen);
 }

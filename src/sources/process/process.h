@@ -50,17 +50,19 @@ struct process_activity {
 	int64_t read_at_cpu_ns, runnable_ns;
 	size_t runnable; /* threads */
 	struct blocked blocked, last_wait;
+	struct blocked root; /* the same, but with its other threads' cause if it awaits a child */
 	uint64_t voluntary_switches;
 	bool is_observed, is_awaited, was_runnable;
-	/* In the interval that it ended; the last is the two longest of its children's. */
-	double last_active_s, last_piped_s, piped_below[2];
+	double last_active_s, last_piped_s; /* in the interval that it ended */
 
 	struct waits waits;
 	double unexplained_s, holdup_s;
 	struct history history;
 	char *words;
 	uint64_t words_layout; /* one more than that of the program whose words they are */
-	bool is_stage, has_own_io;
+	uint64_t pipeline;     /* the same for all its stages; 0 if it is none */
+	uint64_t output;       /* the inode of the pipe that it writes to */
+	bool has_own_io;
 	struct proc_io own_io;
 };
 

@@ -72,10 +72,14 @@ static size_t read_threads(struct tree *tree, struct process *process)
 		activity->runnable += blocked.awaits == AWAITS_NOTHING;
 		others = weightier(others, blocked);
 	}
-	activity->blocked = main.awaits == AWAITS_OUTSIDE ? main : weightier(main, others);
-	/* A thread that only keeps time does not hide the main one's wait for a child. */
-	if (main.awaits == AWAITS_CHILD && others.awaits != AWAITS_OUTSIDE &&
-	    process->has_had_children)
+	/* A thread that only keeps time does not hide the main one's wait for a local peer. */
+	bool has_peer = main.awaits == AWAITS_UNSURE &&
+			(main.cause == WAIT_SOCKET || main.cause == WAIT_PIPE);
+	activity->blocked = activity->root =
+		main.awaits == AWAITS_OUTSIDE || (has_peer && others.cause == WAIT_SLEEP)
+			? main
+			: weightier(main, others);
+	if (main.awaits == AWAITS_CHILD && process->has_had_children)
 		activity->blocked = main;
 	return process->stat.state == 'R' ? count - 1 : count;
 }
@@ -121,7 +125,7 @@ struct job_state job_state_read(struct tree *tree, pid_t command, size_t *next_p
 		state.runnable += activity->runnable;
 		if (!process_is_running(process))
 			continue;
-		any = weightier(any, activity->blocked);
+		any = weightier(any, activity->root);
 		if (!activity->is_awaited)
 			continue;
 		followed = weightier(followed, activity->blocked);
