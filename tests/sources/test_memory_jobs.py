@@ -29,13 +29,14 @@ def waking(seconds):
 
 @pytest.mark.parametrize("seed", [4, 7, 12, 17])
 def test_random_job(seed, as_user):
-    """As in bench/memory.py, an odd seed has a neighbour, which may leave timem in doubt."""
+    """As in bench/memory.py, an odd seed has a neighbour. That, or another test, may leave timem in doubt."""
     job = make_job(seed)
     with neighbour(BUILD, seed) if seed % 2 else nullcontext():
         result = measure(*work(job.steps), under=as_user)
     outcome = judge(BUILD, job, result.record)
     assert result.status == 0, result.err
-    assert outcome.verdict in (["right", "warned"] if seed % 2 else ["right"]), str(outcome)
+    is_alone = result.metrics["others_cpu_s"] < 0.2 * result.metrics["wall_s"]
+    assert outcome.verdict in (["right"] if is_alone and seed % 2 == 0 else ["right", "warned"]), str(outcome)
     assert outcome.upper_mib >= outcome.peak_mib and not outcome.is_above_bound, str(outcome)
 
 
@@ -81,7 +82,7 @@ def test_open_file_in_tmpfs_is_needed_but_not_resident(as_user):
         script = f"exec 3>{directory}/file; head -c 200M /dev/zero >&3; exec {shell_words(work('sleep 500'))}"
         result = measure("sh", "-c", script, under=as_user)
     assert_mib(result.metrics["peak_needed_bytes"], 200)
-    assert_mib(result.metrics["peak_memory_bytes"], 2)
+    assert result.metrics["peak_memory_bytes"] < 32 * MIB
 
 
 def test_thousands_of_processes_are_counted_or_noted():

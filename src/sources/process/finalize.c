@@ -92,8 +92,7 @@ static void note_peaks(const struct tree_monitor *monitor, struct record *record
 		record_note(record, name_of(METRIC_PEAK_THREADS), REASON_LOWER_BOUND,
 			    "a lower bound: %s", why);
 		record_note(record, name_of(METRIC_PEAK_VIRTUAL), REASON_ENDED_EARLY, "%s", why);
-	} else if ((double)monitor->most_processes >
-		   (double)monitor->peak_processes * (1 + TOLERANCE)) {
+	} else if (monitor->most_processes > monitor->peak_processes) {
 		record_note(record, name_of(METRIC_PEAK_PROCESSES), REASON_LOWER_BOUND,
 			    "a lower bound: up to %llu may have lived at once between two scans",
 			    (unsigned long long)monitor->most_processes);

@@ -37,6 +37,7 @@ struct process_holds {
 	struct hold *items;
 	size_t count;
 	bool are_current;
+	bool are_whole; /* it has been listed, and did not end meanwhile */
 	/* Its figures at that time, in bytes. */
 	uint64_t opaque_length;    /* of its mappings of objects whose size cannot be asked for */
 	uint64_t resident;         /* status.shared */

@@ -20,7 +20,7 @@ static uint64_t unlisted_bytes(const struct process *process)
 	faulted = excess(faulted, excess(process->status.anonymous, holds->anonymous));
 	/* The last scan's figure, since an ended process shows none. */
 	uint64_t gained = excess(process->memory.shared + holds->private_resident, holds->resident);
-	return MAX(gained, MIN(faulted, holds->opaque_length));
+	return MAX(gained, holds->are_whole ? MIN(faulted, holds->opaque_length) : faulted);
 }
 
 /* What processes have resident now, against when they were listed. */
@@ -40,11 +40,14 @@ static struct drift find_drift(struct shared_memory *shared, struct tree *tree)
 		if (process_has_memory(process)) {
 			drift.gained += excess(process->status.shared, holds->resident);
 			drift.lost += excess(holds->resident, process->status.shared);
-		} else if (holds->count > 0 || process->memory.shared > 0) {
-			drift.holder_ended = true;
-			shared->hidden += unlisted_bytes(process);
+		} else {
+			uint64_t unlisted = unlisted_bytes(process);
+			drift.holder_ended |= holds->count > 0 || process->memory.shared > 0 ||
+					      (unlisted > NOTABLE && shared->known.room > 0);
+			shared->hidden += unlisted;
 			free(holds->items);
-			*holds = (struct process_holds){ 0 };
+			*holds = (struct process_holds){ .faulted = process_faults(process) *
+								    getpagesize() };
 		}
 	}
 	return drift;
@@ -57,8 +60,8 @@ static bool list_process(struct shared_memory *shared, struct tree *tree, struct
 	uint64_t unlisted = unlisted_bytes(process);
 
 	shared_objects_list(&shared->objects, &tree->reader.text, process);
-	if (holds->opaque_length < old.opaque_length)
-		shared->hidden += unlisted;
+	if (holds->opaque_length < old.opaque_length || !holds->are_whole)
+		shared->hidden += MAX(unlisted, excess(holds->resident, old.resident));
 	return old.opaque_length > 0 && holds->opaque_length == old.opaque_length &&
 	       holds->count == old.count && old.resident > holds->resident + NOTABLE;
 }

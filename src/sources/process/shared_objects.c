@@ -297,6 +297,12 @@ void shared_objects_list(struct shared_objects *objects, struct buf *text, struc
 		if (mapping.is_shared)
 			list_mapping(objects, process, &mapping);
 	}
+	uint64_t pages = 0;
+	holds->are_whole =
+		shared_length + private_length == 0
+			? text->len > 0
+			: file_read_number(&pages, "/proc/%d/statm", process->live_thread) == 0 &&
+				  pages > 0;
 	/* It may have unmapped much since its status was read. */
 	holds->private_resident = MIN(excess(holds->resident, shared_length), private_length);
 }
