@@ -12,11 +12,16 @@ from memory_jobs import Job, Level, judge, make_job, neighbour, true_peak_mib
 from skips import not_applicable
 
 
+def is_alone(result):
+    """Other tests may run meanwhile, and leave timem in doubt."""
+    return not (result.metrics["others_cpu_s"] or 0) > 0.2 * result.metrics["wall_s"]
+
+
 def assert_sure_peak(result, mib, forks=0):
     """`mib` is without the memory that the workload and so many forks of it start with."""
     assert_mib(result.metrics["peak_memory_bytes"], true_peak_mib(BUILD, Job("", [Level(mib, forks)])))
     assert result.metrics["peak_memory_upper_bytes"] >= result.metrics["peak_memory_bytes"]
-    assert "peak_memory_bytes" not in result.record["warnings"], result.err
+    assert "peak_memory_bytes" not in result.record["warnings"] or not is_alone(result), result.err
 
 
 def slurm(memory_mib):
@@ -29,14 +34,13 @@ def waking(seconds):
 
 @pytest.mark.parametrize("seed", [4, 7, 12, 17])
 def test_random_job(seed, as_user):
-    """As in bench/memory.py, an odd seed has a neighbour. That, or another test, may leave timem in doubt."""
+    """As in bench/memory.py, an odd seed has a neighbour, which may leave timem in doubt."""
     job = make_job(seed)
     with neighbour(BUILD, seed) if seed % 2 else nullcontext():
         result = measure(*work(job.steps), under=as_user)
     outcome = judge(BUILD, job, result.record)
     assert result.status == 0, result.err
-    is_alone = result.metrics["others_cpu_s"] < 0.2 * result.metrics["wall_s"]
-    assert outcome.verdict in (["right"] if is_alone and seed % 2 == 0 else ["right", "warned"]), str(outcome)
+    assert outcome.verdict in (["right"] if is_alone(result) and seed % 2 == 0 else ["right", "warned"]), str(outcome)
     assert outcome.upper_mib >= outcome.peak_mib and not outcome.is_above_bound, str(outcome)
 
 

@@ -9,22 +9,23 @@
 
 #define FEWEST_FAULTS_OF_A_PROCESS 4
 
-/* All that began since the last scan may have lived beside all that it found. */
+/*
+ * Those that a scan finds new may have lived beside all that the last one found. Of one that no
+ * scan saw, the faults show only once it has been waited for, so it may have lived at any time.
+ */
 static void bound_processes(struct tree_monitor *monitor, uint64_t before, uint64_t born)
 {
-	uint64_t unseen = monitor->unreaped.fresh_unseen_faults / FEWEST_FAULTS_OF_A_PROCESS;
+	uint64_t unseen = 0;
 
-	if (born + unseen == 0)
-		return;
-	pid_t last_pid = proc_last_pid(&monitor->tree.reader);
-	/* Since the scan before the last, because that may have missed those born while it ran. */
-	if (monitor->last_pids[1] > 0 && last_pid >= monitor->last_pids[1])
-		unseen = MIN(unseen,
-			     excess(last_pid - monitor->last_pids[1], born + monitor->last_born));
-	monitor->last_pids[1] = monitor->last_pids[0];
-	monitor->last_pids[0] = last_pid;
-	monitor->last_born = born;
-	monitor->most_processes = MAX(monitor->most_processes, before + born + unseen);
+	monitor->born += born;
+	if (monitor->unreaped.fresh_unseen_faults > 0) {
+		pid_t first = monitor->job->command, last = proc_last_pid(&monitor->tree.reader);
+		unseen = monitor->unreaped.unseen_faults / FEWEST_FAULTS_OF_A_PROCESS;
+		if (last >= first)
+			unseen = MIN(unseen, excess(last - first, monitor->born));
+	}
+	monitor->most_processes =
+		MAX(monitor->most_processes, MAX(before + born, monitor->peak_processes) + unseen);
 }
 
 static void count_processes(struct tree_monitor *monitor)
@@ -106,7 +107,6 @@ void tree_monitor_begin(struct tree_monitor *monitor, int64_t start, bool has_pa
 	monitor->memory.peaks.time = start;
 	if (!has_past) {
 		monitor->memory.shared.objects.job_start = job->record->started_ns;
-		monitor->last_pids[0] = monitor->last_pids[1] = job->command;
 		return;
 	}
 	struct machine_memory before = machine_memory_read(&monitor->memory.machine);

@@ -22,12 +22,10 @@ struct tree_monitor {
 	uint64_t processes, threads; /* running at the last scan */
 	uint64_t peak_processes, peak_threads, virtual_peak;
 	uint64_t most_processes; /* that can have lived at once */
-	/* The last pid that the namespace had given out after each of the last two scans. */
-	pid_t last_pids[2];
-	uint64_t last_born;
-	bool saw_running; /* some scan came before the job's end */
-	bool several;     /* there has been more than one process */
-	bool changed;     /* notably, since the owner last cleared this */
+	uint64_t born;           /* that scans have found, beside the command */
+	bool saw_running;        /* some scan came before the job's end */
+	bool several;            /* there has been more than one process */
+	bool changed;            /* notably, since the owner last cleared this */
 };
 
 void tree_monitor_init(struct tree_monitor *monitor, const struct job *job);
