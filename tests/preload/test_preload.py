@@ -273,8 +273,9 @@ def test_gpu_figures_of_regions():
         pytest.skip("timem was built without rocm-smi")
 
     def phase(name, watts, gib):
-        return (f"$FAKE_AMDGPU/set 0 power {watts}000000; $FAKE_AMDGPU/set 0 vram {gib << 30}; sleep 0.3; "
-                + shell_words(work(f"push {name} repeat 100 [ push half sleep 5 pop half sleep 5 ] pop {name}")) + "; sleep 0.3")
+        """The GPU is read up to 0.5 s apart, so each level starts and ends further than that from the region."""
+        return (f"$FAKE_AMDGPU/set 0 power {watts}000000; $FAKE_AMDGPU/set 0 vram {gib << 30}; sleep 0.7; "
+                + shell_words(work(f"push {name} repeat 100 [ push half sleep 5 pop half sleep 5 ] pop {name}")) + "; sleep 0.7")
 
     result = measure("--gpu", "--preload", "sh", "-c", f"{phase('hot', 300, 8)}; {phase('cool', 100, 2)}", under=[TOOLS / "fake-amdgpu"])
     for path, watts, gib in [("hot", 300, 8), ("hot/half", 300, 8), ("cool", 100, 2)]:
