@@ -101,18 +101,16 @@ void costs_drop_histories(struct costs *costs)
 void process_cost_describe(struct buf *out, const struct process_cost *process, size_t most)
 {
 	struct buf word = { 0 }, line = { 0 };
+	const char *rest = process->command;
 
 	/* A process may have renamed itself. */
 	if (process->command && !strstr(process->command, process->name)) {
 		quote_shell(&line, process->name);
 		buf_puts(&line, ": ");
 	}
-	for (const char *next = process->command, *end; next; next = *end ? end + 1 : NULL) {
-		end = strchrnul(next, WORD_SEPARATOR);
-		buf_truncate(&word, 0);
-		buf_add(&word, next, end - next);
-		buf_puts(&line, next > process->command ? " " : "");
-		bool is_path = next == process->command && !strchr(buf_text(&word), ' ');
+	for (bool is_first = true; field_next_word(&word, &rest); is_first = false) {
+		buf_puts(&line, is_first ? "" : " ");
+		bool is_path = is_first && !strchr(buf_text(&word), ' ');
 		quote_shell(&line, is_path ? base_name(buf_text(&word)) : buf_text(&word));
 	}
 	if (!process->command)

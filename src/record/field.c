@@ -98,3 +98,14 @@ void fields_free(const struct schema *schema, void *item)
 {
 	walk(schema, item, NULL, free_field, NULL);
 }
+
+bool field_next_word(struct buf *word, const char **rest)
+{
+	if (!*rest)
+		return false;
+	const char *end = strchrnul(*rest, WORD_SEPARATOR);
+	buf_truncate(word, 0);
+	buf_add(word, *rest, end - *rest);
+	*rest = *end ? end + 1 : NULL;
+	return true;
+}

@@ -5,6 +5,7 @@
 #ifndef TIMEM_RECORD_FIELD_H
 #define TIMEM_RECORD_FIELD_H
 
+#include "base/buf.h"
 #include "base/modules.h"
 #include "record/metric.h"
 
@@ -46,6 +47,9 @@ enum field_flag {
 };
 
 #define WORD_SEPARATOR '\x1f'
+
+/* Sets `word` to the first of `*rest`, and moves past it. False once `*rest` is NULL. */
+bool field_next_word(struct buf *word, const char **rest);
 
 /* What a record has, for the members that only some records have. */
 enum feature {

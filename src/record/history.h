@@ -16,6 +16,13 @@ struct history {
 	size_t count;
 };
 
+/* All zero if it has none. */
+static inline struct history_point history_last(const struct history *history)
+{
+	return history->count > 0 ? history->points[history->count - 1]
+				  : (struct history_point){ 0 };
+}
+
 /* Beyond `most`, it merges the two neighbours that differ least. */
 void history_add(struct history *history, struct history_point point, size_t most);
 

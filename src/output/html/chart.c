@@ -231,9 +231,10 @@ static void add_curves(const struct stack *stack, const struct curve *const *cur
 	double tops[CHART_SLOTS];
 
 	for (size_t i = count; i > 0; i--) {
+		if (curves[i - 1]->style != CURVE_STACKED)
+			continue;
 		struct curve top = stack_up(stack, curves, i, tops);
-		if (top.style == CURVE_STACKED)
-			add_curve(stack, &top, axis);
+		add_curve(stack, &top, axis);
 	}
 	for (size_t i = 0; i < count; i++)
 		if (curves[i]->style != CURVE_STACKED)

@@ -52,8 +52,9 @@ static void add_text(struct report *report, const struct record *record)
 
 	if (!report_output(report, OUTPUT_TEXT))
 		return;
-	style.colour = style.layout == LAYOUT_OWN && report_lines(report).colour;
-	style.on_terminal = report_lines(report).folds;
+	struct lines lines = report_lines(report);
+	style.colour = style.layout == LAYOUT_OWN && lines.colour;
+	style.on_terminal = lines.folds;
 	if (style.layout == LAYOUT_GNU)
 		shown.command = words = visible_words(record->command);
 	output->options = &style;

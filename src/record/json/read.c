@@ -173,8 +173,7 @@ READER(read_ranks)
 	const json_t *item;
 	size_t i;
 
-	list_for_each(json_object_get(top, "ranks"), i, item)
-	{
+	list_for_each(json_object_get(top, "ranks"), i, item) {
 		if (member_int(item, "rank", MOST_RANKS) >= MOST_RANKS)
 			continue;
 		struct rank *rank = field_append(field, record);
@@ -203,9 +202,10 @@ READER(read_timeline)
 	struct row row;
 	size_t i;
 
-	list_for_each(json_object_get(top, "timeline"), i,
-		      item) if (!read_fields(record, field->schema, &row, item) ||
-				!keep_row(&record->timeline, &row)) return false;
+	list_for_each(json_object_get(top, "timeline"), i, item)
+		if (!read_fields(record, field->schema, &row, item) ||
+		    !keep_row(&record->timeline, &row))
+			return false;
 	return true;
 }
 
@@ -229,8 +229,7 @@ READER(read_series)
 	struct series *series = &record->series;
 	size_t i;
 
-	list_for_each(json_object_get(top, "runs"), i, item)
-	{
+	list_for_each(json_object_get(top, "runs"), i, item) {
 		struct error fault = { .text = "" };
 		if (read_run(series, item, &fault))
 			continue;

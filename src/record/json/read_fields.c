@@ -77,12 +77,12 @@ static bool read_elements(const struct record *record, const struct field *field
 	void *element;
 	size_t i;
 
-	list_for_each(array, i,
-		      object) if (field->type == FIELD_TREE
-					  ? !read_node(record, field_at(field, item), object)
-					  : !(element = field_append(field, item)) ||
-						    !read_fields(record, field->schema, element,
-								 object)) return false;
+	list_for_each(array, i, object)
+		if (field->type == FIELD_TREE
+			    ? !read_node(record, field_at(field, item), object)
+			    : !(element = field_append(field, item)) ||
+				      !read_fields(record, field->schema, element, object))
+			return false;
 	return true;
 }
 

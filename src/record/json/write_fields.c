@@ -37,12 +37,8 @@ static void write_words(struct json *j, const char *key, const char *words)
 	struct buf word = { 0 };
 
 	json_begin_array(j, key);
-	for (const char *end; words; words = *end ? end + 1 : NULL) {
-		end = strchrnul(words, WORD_SEPARATOR);
-		buf_truncate(&word, 0);
-		buf_add(&word, words, end - words);
+	while (field_next_word(&word, &words))
 		json_text(j, NULL, buf_text(&word));
-	}
 	json_end_array(j);
 	buf_free(&word);
 }

@@ -139,7 +139,7 @@ static void add_to_history(struct tree_monitor *monitor, struct process *process
 	struct process_activity *activity = &process->activity;
 	double cpu_s = to_seconds(process->cpu_ns - process->cpu_ns_listed);
 	struct history *history = &activity->history;
-	double before = history->count > 0 ? history->points[history->count - 1].cpu_s : 0;
+	double before = history_last(history).cpu_s;
 
 	program_histories_add(&monitor->programs, process->stat.name, MAX(cpu_s - before, 0),
 			      memory_of(process));
@@ -204,8 +204,7 @@ void activity_take(struct process *process, struct process_cost *cost)
 	if (cost->history.count > 0)
 		history_add(&cost->history,
 			    (struct history_point){
-				    MAX(cost->end_s,
-					cost->history.points[cost->history.count - 1].time_s),
+				    MAX(cost->end_s, history_last(&cost->history).time_s),
 				    cost->cpu_s, memory_of(process) },
 			    MOST_POINTS);
 	*activity = (struct process_activity){ .runnable_ns = activity->runnable_ns,

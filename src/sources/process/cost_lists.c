@@ -54,8 +54,7 @@ static struct logged_process as_scanned(const struct process *process)
 static void add_scanned(struct tree_monitor *monitor, struct process *process,
 			struct logged_process seen)
 {
-	const struct history *history = &process->activity.history;
-	double seen_s = history->count > 0 ? history->points[history->count - 1].cpu_s : 0;
+	double seen_s = history_last(&process->activity.history).cpu_s;
 
 	seen.cpu_ns -= process->cpu_ns_listed;
 	struct process_cost cost = new_cost(monitor->job, &seen);

@@ -208,18 +208,11 @@ static void scan_and_recount(struct memory_watch *watch, enum scan_depth depth,
 	watch->due = MAX(now + interval, watch->scan.ended + URGENT_PAUSE * watch->scan.cost);
 }
 
-void memory_watch_sample(struct memory_watch *watch)
+void memory_watch_scan(struct memory_watch *watch, enum scan_depth depth)
 {
 	struct machine_memory before = machine_memory_read(&watch->monitor->memory.machine);
 
-	scan_and_recount(watch, SCAN_FULL, &before);
-}
-
-void memory_watch_scan(struct memory_watch *watch)
-{
-	struct machine_memory before = machine_memory_read(&watch->monitor->memory.machine);
-
-	scan_and_recount(watch, SCAN_LIGHT, &before);
+	scan_and_recount(watch, depth, &before);
 }
 
 /* Then nothing can have changed, whatever other programs do. */

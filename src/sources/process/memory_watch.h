@@ -28,10 +28,7 @@ void memory_watch_init(struct memory_watch *watch, struct tree_monitor *monitor)
 /* Scans and recounts as far as that is called for, and sets `due`. */
 void memory_watch_check(struct memory_watch *watch);
 
-/* The same, but with a full scan, which the caller has budgeted for. */
-void memory_watch_sample(struct memory_watch *watch);
-
-/* Likewise, with a light scan. */
-void memory_watch_scan(struct memory_watch *watch);
+/* The same, but always with a scan, which the caller has budgeted for. */
+void memory_watch_scan(struct memory_watch *watch, enum scan_depth depth);
 
 #endif

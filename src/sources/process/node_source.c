@@ -144,7 +144,7 @@ static void node_sample(void *opaque, struct job *job, struct sample *sample UNU
 	struct node_state *state = opaque;
 
 	if (job->plan->sample_interval && update(state, job))
-		memory_watch_sample(&state->watch);
+		memory_watch_scan(&state->watch, SCAN_FULL);
 }
 
 static void node_check(void *opaque, struct job *job, struct check *check)

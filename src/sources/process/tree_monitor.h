@@ -2,6 +2,7 @@
 #ifndef TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 #define TIMEM_SOURCES_PROCESS_TREE_MONITOR_H
 
+#include "base/clock.h"
 #include "job/job.h"
 #include "sources/process/program_histories.h"
 #include "sources/process/task_clock.h"
@@ -40,6 +41,12 @@ void tree_monitor_scan(struct tree_monitor *monitor, enum scan_depth depth,
 static inline double tree_monitor_cpu(const struct tree_monitor *monitor)
 {
 	return monitor->unreaped.highest.of[METRIC_USER] + monitor->unreaped.highest.of[METRIC_SYS];
+}
+
+/* The same, with what its processes' clocks have added since. */
+static inline double tree_monitor_cpu_now(struct tree_monitor *monitor)
+{
+	return tree_monitor_cpu(monitor) + to_seconds(tree_cpu_ahead(&monitor->tree));
 }
 
 /* After the last scan: estimates what was not measured, and notes the limits of each figure. */

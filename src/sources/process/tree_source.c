@@ -60,14 +60,13 @@ static void on_log_filling(void *monitor, struct job *job UNUSED)
 static void attach_task_clock_if_needed(struct tree_state *state, const struct job *job)
 {
 	struct tree_monitor *monitor = &state->monitor;
-	const double *used = monitor->unreaped.highest.of;
 	struct pid_list all = { 0 }, *threads = &monitor->tree.threads;
 	const struct process *process;
 
 	if (state->task_clock.is_tried || !monitor->unreaped.saw_unwaited || job->plan->attach)
 		return;
 	task_clock_open(&state->task_clock);
-	memory_watch_sample(&state->watch);
+	memory_watch_scan(&state->watch, SCAN_FULL);
 	tree_for_each(&monitor->tree, process) {
 		if (!process_is_running(process))
 			continue;
@@ -75,7 +74,7 @@ static void attach_task_clock_if_needed(struct tree_state *state, const struct j
 		for (size_t i = 0; i < threads->count; i++)
 			pid_list_add(&all, threads->pids[i]);
 	}
-	task_clock_attach(&state->task_clock, &all, used[METRIC_USER] + used[METRIC_SYS]);
+	task_clock_attach(&state->task_clock, &all, tree_monitor_cpu(monitor));
 	pid_list_free(&all);
 }
 
@@ -162,7 +161,7 @@ static void tree_sample(void *opaque, struct job *job, struct sample *sample)
 		task_clock_mark(&state->task_clock);
 	state->watch.spent = 0;
 	if (!sample->is_brief)
-		memory_watch_sample(&state->watch);
+		memory_watch_scan(&state->watch, SCAN_FULL);
 	attach_task_clock_if_needed(state, job);
 	int64_t cpu_before = clock_own_cpu();
 	follow_processes(state, job);
@@ -338,7 +337,7 @@ double tree_source_cpu(const struct job *job)
 {
 	struct tree_state *state = job_source_state(job, &tree_source);
 
-	return tree_monitor_cpu(&state->monitor) + to_seconds(tree_cpu_ahead(&state->monitor.tree));
+	return tree_monitor_cpu_now(&state->monitor);
 }
 
 const struct source tree_source = {

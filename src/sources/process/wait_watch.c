@@ -99,7 +99,7 @@ static bool pass_over(struct wait_watch *watch, int64_t now)
 {
 	struct tree_monitor *monitor = watch->scans->monitor;
 	struct idle_time *idle = &watch->idle;
-	double cpu = tree_monitor_cpu(monitor) + to_seconds(tree_cpu_ahead(&monitor->tree));
+	double cpu = tree_monitor_cpu_now(monitor);
 	double span = to_seconds(now - watch->checked);
 	double cores =
 		fold(FOLD_MIN, (double)MAX(idle->runnable, 1), monitor->job->record->limits.cpus);
@@ -140,7 +140,7 @@ void wait_watch_check(struct wait_watch *watch)
 	int64_t cpu_before = clock_own_cpu();
 	if (is_scanned || !pass_over(watch, now)) {
 		if (!is_scanned)
-			memory_watch_scan(watch->scans);
+			memory_watch_scan(watch->scans, SCAN_LIGHT);
 		observe(watch, is_scanned ? now : clock_now());
 	}
 	int64_t cost = clock_own_cpu() - cpu_before;

@@ -15,7 +15,7 @@ struct wait_watch {
 	struct idle_time idle;
 	struct cpu_budget budget;
 	int64_t due;
-	int64_t checked, check_cost, observed;
+	int64_t checked, observed;
 	size_t next_process;
 
 	/* The job's counts, as far as `idle` has been told of them. In seconds. */
