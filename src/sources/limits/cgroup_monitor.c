@@ -7,6 +7,7 @@
 #include "base/scan.h"
 #include "base/units.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -46,11 +47,17 @@ static void add_ancestors(struct pid_list *ancestors, pid_t pid, const struct pi
 	proc_reader_free(&reader);
 }
 
+/* For a process whose stat cannot be read, which under hidepid is any other user's. */
+static bool may_exist(pid_t pid)
+{
+	return getpgid(pid) >= 0 || errno != ESRCH;
+}
+
 static bool is_alive(pid_t pid)
 {
 	struct proc_stat stat;
 
-	return proc_read_stat_once(pid, &stat) && proc_is_alive(&stat);
+	return proc_read_stat_once(pid, &stat) ? proc_is_alive(&stat) : may_exist(pid);
 }
 
 /* `ancestors` begins with the job's root. A child of any later one is not below the root. */
@@ -58,7 +65,11 @@ static bool is_other_member(pid_t pid, const struct pid_list *ancestors)
 {
 	struct proc_stat stat;
 
-	if (is_listed(ancestors, pid) || !proc_read_stat_once(pid, &stat) || !proc_is_alive(&stat))
+	if (is_listed(ancestors, pid))
+		return false;
+	if (!proc_read_stat_once(pid, &stat))
+		return may_exist(pid);
+	if (!proc_is_alive(&stat))
 		return false;
 	if (is_listed(ancestors, stat.parent))
 		return stat.parent != ancestors->pids[0];
