@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 import pytest
-from devices import PRIVATE_MOUNTS, Nvidia, after
+from devices import PRIVATE_MOUNTS, PRIVATE_PIDS, Nvidia, after
 from harness import (MIB, NO_LEAK_CHECK, SANITIZED, assert_injected, assert_mib, assert_right_or_warned,
                      failing, measure, measure_until, need_to_work, work)
 from skips import not_applicable
@@ -27,11 +27,10 @@ UNCERTAIN = {"cgroup_peak_memory_bytes", "cpu_energy_j", "gpu_energy_j", "thrott
 
 def without_files(*names):
     """No process or thread has these in /proc. In a namespace of their own, their pids are known."""
-    namespace = [*PRIVATE_MOUNTS, "--pid", "--fork", "--mount-proc"]
     strace = ["strace", "--quiet=path-resolution", "-o", "trace", "-e", "inject=%file:error=ENOENT"]
-    need_to_work(*namespace, *strace, "-P", "/proc/1/io", "true")
+    need_to_work(*PRIVATE_PIDS, *strace, "-P", "/proc/1/io", "true")
     owners = ["self", *(place for pid in range(1, 32) for place in (pid, f"{pid}/task/{pid}"))]
-    return [*namespace, *strace, *(f"--trace-path=/proc/{owner}/{name}" for owner in owners for name in names)]
+    return [*PRIVATE_PIDS, *strace, *(f"--trace-path=/proc/{owner}/{name}" for owner in owners for name in names)]
 
 
 def without_mount(directory):
@@ -107,9 +106,11 @@ def test_timeout_without_proc_still_ends_the_command():
 
 def test_child_that_is_forked_just_after_all_processes_were_listed():
     """Without `children`, timem lists all processes. Here it is held up before it looks at the parent."""
+    need_to_work(*PRIVATE_PIDS, "true")
     delay = ["-e", "inject=clock_getres:delay_enter=300000:when=1"]
     result = measure_until(lambda row: row["processes"] == 2, *work("sleep 150 fork 1 [ await ] wait"),
-                           under=[*failing("?access,faccessat", "ENOENT", watch="clock_getres"), *delay], env=NO_LEAK_CHECK)
+                           under=[*PRIVATE_PIDS, *failing("?access,faccessat", "ENOENT", watch="clock_getres"), *delay],
+                           env=NO_LEAK_CHECK)
     assert result.metrics["peak_processes"] == 2
     assert_injected()
     assert "(DELAYED)" in Path("trace").read_text()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import AS_USER, TIMEM, Process, load_record, need_to_work, state_of, wait_until, work
+from harness import AS_USER, TIMEM, Process, load_record, need_to_work, state_of, wait_for_state, wait_until, work
 from skips import not_applicable
 
 
@@ -103,6 +103,7 @@ def test_timeout_whose_signals_are_refused():
 
 def test_term_that_is_refused():
     with another_users_command() as (process, pid):
+        wait_for_state(pid, "S")
         process.terminate()
         assert process.wait(60) == 143 and state_of(pid) == "S"
         err = process.finish("").err

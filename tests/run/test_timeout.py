@@ -19,20 +19,29 @@ STUBBORN = {
 }
 
 
+def time_out(*arguments, **options):
+    """The command prints once it is ready for the timeout. If a busy machine made it late, it gets a longer one."""
+    for seconds, shown in [(0.5, "500.0 ms"), (8, "8.00 s")]:
+        # A survivor would hold the pipes open, and the run would outlast its own limit.
+        result = measure("--timeout", seconds, *arguments, timeout=30, **options)
+        if result.out:
+            break
+    assert result.out and f"timed out after {shown}; " in result.err
+    return result
+
+
 @pytest.mark.parametrize("name", STUBBORN)
 def test_tree_ends(name):
-    # A survivor would hold the pipes open, and the run would outlast its own limit.
-    result = measure("--timeout", "0.5", "--kill-after", "200ms", *work(STUBBORN[name]), timeout=30)
+    result = time_out("--kill-after", "200ms", *work(STUBBORN[name]))
     ending = result.record["exit"]
     assert (result.returncode, ending["status"], ending["timed_out"]) == (124, 124, True)
-    assert "timed out after 500.0 ms; killed by SIG" in result.err and "out of memory" not in result.err
+    assert "; killed by SIG" in result.err and "out of memory" not in result.err
     assert "survivors" not in result.notes
-    assert result.out and all(state_of(line.split()[1]) is None for line in result.out.splitlines())
+    assert all(state_of(line.split()[1]) is None for line in result.out.splitlines())
 
 
 def test_without_pidfd():
-    result = measure("--timeout", "0.5", "--kill-after", "0.1", *work(STUBBORN["daemon"]),
-                     under=failing("pidfd_open", "ENOSYS"), env=NO_LEAK_CHECK, timeout=30)
+    result = time_out("--kill-after", "0.1", *work(STUBBORN["daemon"]), under=failing("pidfd_open", "ENOSYS"), env=NO_LEAK_CHECK)
     assert result.returncode == 124 and state_of(result.out.split()[1]) is None
     assert_injected()
 
@@ -43,15 +52,15 @@ def test_stopped_process_gets_term_not_kill():
 
 
 def test_kill_comes_by_default():
-    result = measure("--timeout", "0.3", "env", "--ignore-signal=TERM", "sleep", "60", timeout=30)
+    result = time_out(*work(STUBBORN["ignores TERM"]))
     assert (result.returncode, result.record["exit"]["signal"]) == (124, 9)
 
 
 def test_cleanup_may_finish():
-    script = "trap 'sleep 0.2 && echo cleaned; exit 3' TERM; sleep 60 & wait"
-    result = measure("--timeout", "0.5", "--kill-after", "1h", "sh", "-c", script)
-    assert (result.out, result.returncode, result.record["exit"]["code"]) == ("cleaned\n", 124, 3)
-    assert "timed out after 500.0 ms; exit status 3" in result.err
+    script = "trap 'sleep 0.2 && echo cleaned; exit 3' TERM; sh -c 'echo ready; exec sleep 60' & wait"
+    result = time_out("--kill-after", "1h", "sh", "-c", script)
+    assert (result.out, result.returncode, result.record["exit"]["code"]) == ("ready\ncleaned\n", 124, 3)
+    assert "; exit status 3" in result.err
 
 
 def test_neighbours_live():

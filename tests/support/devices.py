@@ -17,6 +17,8 @@ GIB = 1 << 30
 TICK_J = 15.3e-6
 IN_OPEN = 0x20
 PRIVATE_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"]
+# Where timem's look at every process is not slowed by those of other tests.
+PRIVATE_PIDS = [*PRIVATE_MOUNTS, "--pid", "--fork", "--mount-proc"]
 INITIAL_PID_NAMESPACE = 4026531836
 
 
