@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness import assert_mib, timem, work
+from harness import MIB, assert_mib, measure_until, timem, work
 
 LABELS = ["maximum resident set size", "average shared memory size", "average unshared data size",
           "average unshared stack size", "page reclaims", "page faults", "swaps", "block input operations",
@@ -17,7 +17,7 @@ def figures(lines):
 
 
 def test_long_report_is_in_bytes():
-    first, *rest = timem("-l", *work("fork 2 [ hold 60 meet 2 sleep 200 ] wait")).err.splitlines()
+    first, *rest = measure_until(lambda row: row["memory_bytes"] > 120 * MIB, "-l", *work("fork 2 [ hold 60 await ] wait")).err.splitlines()
     assert re.fullmatch(r"[ \d]{9}\.\d\d real [ \d]{9}\.\d\d user [ \d]{9}\.\d\d sys", first)
     values = figures(rest)
     assert list(values)[:14] == LABELS and list(values)[-1] == "peak memory footprint"

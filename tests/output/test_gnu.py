@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import MIB, NO_LEAK_CHECK, TIMEM, assert_mib, need, need_to_work, run, timem, work
+from harness import MIB, NO_LEAK_CHECK, TIMEM, assert_mib, measure_until, need, need_to_work, run, timem, work
 
 GNU_TIME = "/usr/bin/time"
 
@@ -94,9 +94,10 @@ def test_random_formats(both, seed):
 
 
 def test_max_rss_is_gnus_figure():
-    job = work("fork 2 [ hold 100 meet 2 sleep 200 ] wait")
+    job = work("fork 2 [ hold 100 await ] wait")
     theirs = int(run(need(GNU_TIME), "-f", "%M", *job).err)
-    ours, whole_tree = map(int, timem("-f", "%M %{peak_memory}", *job).err.split())
+    result = measure_until(lambda row: row["memory_bytes"] > 200 * MIB, "-f", "%M %{peak_memory}", *job)
+    ours, whole_tree = map(int, result.err.split())
     assert ours == pytest.approx(theirs, rel=0.02)
     assert_mib(whole_tree, 200)
 

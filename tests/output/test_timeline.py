@@ -7,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import MIB, TIMEM, Process, assert_mib, measure, timem, wait_until, work
+from harness import MIB, TIMEM, Process, assert_mib, load_record, measure, timem, wait_until, work
 from pseudo_terminal import Terminal
 
 
@@ -17,14 +17,21 @@ def read_rows(path="rows.csv"):
 
 
 def test_csv_follows_the_job():
-    result = measure("--timeline", "rows.csv", *work("hold 100 write 4 spin 400 free sleep 600"))
+    command = [TIMEM, "--json", "record.json", "--timeline", "rows.csv", *work("hold 100 spin 400 write 4 await free await")]
+    with Process(command, stdin=subprocess.PIPE) as process:
+        written = lambda: [row for row in read_rows() if float(row["written_bytes"] or 0) == 4 * MIB]
+        wait_until(written)
+        os.write(process.stdin.fileno(), b".")
+        wait_until(lambda: sum(float(row["memory_bytes"]) < 10 * MIB for row in written()) >= 3)
+        result = process.finish("")
+    result.record = load_record("record.json")
     rows = read_rows()
     column = lambda name: [float(row[name]) for row in rows]
     assert list(rows[0]) == [name for name in result.record["timeline"][0] if "wait" not in name]
     assert column("time_s") == sorted(set(column("time_s"))) and column("time_s")[-1] == result.metrics["wall_s"]
     assert column("written_bytes") == sorted(column("written_bytes")) and column("written_bytes")[-1] == 4 * MIB
     assert_mib(max(column("memory_bytes")), 100)
-    assert column("memory_bytes")[-1] < 10 * MIB and column("cpu_percent")[-1] < 20
+    assert column("memory_bytes")[-1] < 10 * MIB and column("cpu_percent")[-2] < 20
     spans = [after - before for before, after in zip(column("time_s"), column("time_s")[1:])]
     cpu_s = sum(span * percent / 100 for span, percent in zip(spans, column("cpu_percent")[1:]))
     assert abs(cpu_s - result.metrics["cpu_s"]) < 0.01
@@ -92,6 +99,8 @@ def test_following_needs_sampling():
 def test_reader_that_has_stopped_does_not_hold_up_a_timeout():
     reader, writer = os.pipe()
     fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    # So that it fills before the timeout, however few the samples.
+    os.write(writer, bytes(3600))
     result = timem("--timeout", "1", "--sample-freq", "2000", "--timeline", f"/dev/fd/{writer}", "sleep", "600",
                    pass_fds=[writer], timeout=30)
     os.close(reader)

@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, built_with, load_record, measure,
-                     measure_until, need, need_software_events, need_to_work, run, shell_words, timem, wait_until, work)
+from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, again_if, built_with, load_record,
+                     machine_was_busy, measure, measure_until, need, need_software_events, need_to_work, run, shell_words,
+                     timem, wait_until, work)
 from skips import not_applicable
 
 HELPER = BUILD / "preload" / "libtimem-preload.so"
@@ -39,8 +40,10 @@ def marked(steps, *options, **keywords):
     return measure("--preload", *options, *work(steps), **keywords)
 
 
-def assert_cpu(seconds, expected):
-    assert expected <= seconds <= expected + 0.02
+def assert_cpu(result, seconds, expected, elsewhere=0):
+    """A spin overshoots when the machine stalls it. So the bound is the kernel's figure for the whole job, less what
+    the job spun elsewhere. The kernel gives microseconds."""
+    assert expected <= seconds <= result.metrics["cpu_s"] - elsewhere + 1e-5
 
 
 def test_nested_regions():
@@ -48,7 +51,7 @@ def test_nested_regions():
     found = regions(result)
     assert list(calls(result).items()) == [("a", 1), ("a/b", 3), ("b", 1)]
     for path, expected in {"a": 0.05, "a/b": 0.03, "b": 0.04}.items():
-        assert_cpu(found[path]["cpu_s"], expected)
+        assert_cpu(result, found[path]["cpu_s"], expected, elsewhere=0.14 - expected)
     assert 0.09 <= found["a/b"]["wall_s"] <= found["a"]["wall_s"] - 0.02 <= result.metrics["wall_s"] - 0.11
     assert (found["a/b"]["name"], found["a/b"]["depth"], found["a"]["gpu_energy_j"]) == ("b", 1, None)
     assert re.search(r"region\n +1 .*s  a\n +3 .*s    b\n +1 .*s  b\n$", result.err) and "regions" not in result.notes
@@ -58,19 +61,19 @@ def test_threads_and_processes_share_a_region():
     body = "repeat 500 [ push a pop a ] push b spin 20 pop b"
     result = marked(f"thread 3 [ {body} ] join fork 3 [ {body} ] wait")
     assert calls(result) == {"a": 3000, "b": 6}
-    assert_cpu(regions(result)["b"]["cpu_s"], 0.12)
+    assert_cpu(result, regions(result)["b"]["cpu_s"], 0.12, elsewhere=regions(result)["a"]["cpu_s"])
 
 
 def test_child_starts_outside_its_parents_region():
     result = marked("push a fork 1 [ push b spin 50 pop b pop a ] wait pop a")
     assert calls(result) == {"a": 1, "b": 1} and "regions" not in result.notes
-    assert regions(result)["a"]["cpu_s"] < 0.02
+    assert_cpu(result, regions(result)["a"]["cpu_s"], 0, elsewhere=0.05)
 
 
 def test_child_of_vfork_leaves_its_parents_clock_alone():
     result = measure("--preload", compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread"), "vfork")
     assert calls(result) == {"parent": 1, "parent/early": 1, "parent/child": 1}
-    assert_cpu(regions(result)["parent"]["cpu_s"], 0.05)
+    assert_cpu(result, regions(result)["parent"]["cpu_s"], 0.05)
 
 
 def test_fork_from_inside_the_helper():
@@ -80,14 +83,14 @@ def test_fork_from_inside_the_helper():
                                'const struct timem_component timem_component = { 1, "forks", "", start, stop };\n')
     component = compile_with("gcc", "forks.c", "-shared", "-fPIC", output="forks.so")
     result = measure(f"--preload={component}", *work("push a spin 20 pop a"))
-    assert_cpu(regions(result)["a"]["cpu_s"], 0.04)
+    assert_cpu(result, regions(result)["a"]["cpu_s"], 0.04)
     assert regions(result)["a"]["wall_s"] <= 2 * result.metrics["wall_s"]
 
 
 def test_pause():
     result = marked("push a spin 20 pause spin 100 pause push hidden pop hidden resume spin 100 resume spin 20 pop a")
     assert calls(result) == {"a": 1}
-    assert_cpu(regions(result)["a"]["cpu_s"], 0.04)
+    assert_cpu(result, regions(result)["a"]["cpu_s"], 0.04, elsewhere=0.2)
     assert regions(result)["a"]["wall_s"] <= result.metrics["wall_s"] - 0.2
 
 
@@ -107,15 +110,16 @@ def test_unbalanced_calls(steps, expected, note):
 def test_figures_survive_any_end(end, status):
     result = marked(f"push done spin 20 pop done push open spin 50 {end}")
     assert (result.returncode, calls(result)) == (status, {"done": 1, "open": 1})
-    assert_cpu(regions(result)["done"]["cpu_s"], 0.02)
-    assert_cpu(regions(result)["open"]["cpu_s"], 0.05)
+    after_exec = 0.1 if "exec" in end else 0
+    assert_cpu(result, regions(result)["done"]["cpu_s"], 0.02, elsewhere=0.05 + after_exec)
+    assert_cpu(result, regions(result)["open"]["cpu_s"], 0.05, elsewhere=0.02 + after_exec)
 
 
 def test_killed_descendant_counts_as_last_sampled():
-    result = measure_until(lambda row: row["user_s"] + row["sys_s"] > 0.1 and row["cpu_percent"] == 0, "--preload=threads",
-                           *work("fork 1 [ thread 1 [ name worker push a spin 100 await raise 9 ] join ] wait"))
-    assert_cpu(regions(result)["a"]["cpu_s"], 0.1)
-    assert_cpu(result.record["threads"][2]["cpu_s"], 0.1)
+    result = measure_until(lambda row: row["written_bytes"] >= MIB and row["cpu_percent"] == 0, "--preload=threads",
+                           *work("fork 1 [ thread 1 [ name worker push a spin 100 write 1 await raise 9 ] join ] wait"))
+    assert_cpu(result, regions(result)["a"]["cpu_s"], 0.1)
+    assert_cpu(result, result.record["threads"][2]["cpu_s"], 0.1)
     assert result.record["threads"][2]["name"] == "worker" and "as last sampled" in result.notes["threads"]
 
 
@@ -138,21 +142,24 @@ def test_imbalance_shows():
     os.close(writer)
     threads = {thread["name"]: thread for thread in result.record["threads"]}
     for name, expected in {"slow": 0.2, "fast": 0.05, "pool": 0.02}.items():
-        assert_cpu(threads[name]["cpu_s"], expected)
+        assert_cpu(result, threads[name]["cpu_s"], expected, elsewhere=0.27 - expected)
     assert len({thread["tid"] for thread in threads.values()}) == 4 and threads["work"]["tid"] == result.record["pid"]
-    assert re.search(r"threads +4 +the busiest used 2\d\d\.\d ms, [23]\.\d times the mean", result.err)
+    busiest_ms, times = re.search(r"threads +4 +the busiest used (\d+\.\d) ms, (\d\.\d) times the mean", result.err).groups()
+    used = [thread["cpu_s"] for thread in threads.values()]
+    assert (float(busiest_ms), float(times)) == pytest.approx((1000 * max(used), 4 * max(used) / sum(used)), abs=0.06)
 
 
 def test_thread_is_listed_once_across_an_exec():
-    (thread,) = measure("--preload=threads", *work(f"spin 30 exec {WORKLOADS}/work spin 30")).record["threads"]
-    assert_cpu(thread["cpu_s"], 0.06)
+    result = measure("--preload=threads", *work(f"spin 30 exec {WORKLOADS}/work spin 30"))
+    (thread,) = result.record["threads"]
+    assert_cpu(result, thread["cpu_s"], 0.06)
 
 
 @pytest.mark.parametrize("place, threads", [("destructor", 2), ("atexit", 1)])
 def test_region_as_a_thread_ends(place, threads):
     result = measure("--preload=threads", compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread"), place)
     assert calls(result) == {"early": 1, "late": 1} and "regions" not in result.notes
-    assert_cpu(regions(result)["late"]["cpu_s"], 0.05)
+    assert_cpu(result, regions(result)["late"]["cpu_s"], 0.05, elsewhere=0.05)
     assert len(result.record["threads"]) == threads
 
 
@@ -160,7 +167,7 @@ def test_destructors_belong_to_their_thread():
     program = compile_with("gcc", PROGRAMS / "lifetimes.c", "-pthread", "-finstrument-functions")
     result = measure("--preload=threads,functions", program, "destructor")
     assert calls(result)["destroy/spin_in/late"] == 1
-    assert_cpu(result.record["threads"][1]["cpu_s"], 0.1)
+    assert_cpu(result, result.record["threads"][1]["cpu_s"], 0.1)
 
 
 def test_threads_without_descriptors_to_spare():
@@ -268,6 +275,7 @@ def test_bad_list(option, message):
     assert (result.returncode, result.out) == (125, "") and message in result.err
 
 
+@again_if(machine_was_busy)
 def test_gpu_figures_of_regions():
     if not built_with("ROCM_SMI"):
         pytest.skip("timem was built without rocm-smi")
@@ -286,6 +294,7 @@ def test_gpu_figures_of_regions():
 
 
 @pytest.mark.parametrize("threads_at_once", [4, 1], ids=["together", "in turn"])
+@again_if(machine_was_busy)
 def test_gpu_energy_goes_once_to_a_region_of_several_threads(threads_at_once):
     """timem judges from its samples how far threads overlap, so one sample that catches them half way in or out skews
     the result. Here they enter and leave a quarter of an interval after a sample, which is long before the next."""
@@ -393,7 +402,7 @@ def test_descendant_in_namespaces_of_its_own():
     namespaces = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
     need_to_work(*namespaces, "true")
     result = measure("--preload", *namespaces, *work("push a spin 20 pop a"))
-    assert_cpu(regions(result)["a"]["cpu_s"], 0.02)
+    assert_cpu(result, regions(result)["a"]["cpu_s"], 0.02)
 
 
 def test_another_jobs_shared_memory_is_left_alone():
@@ -408,7 +417,8 @@ def test_nothing_is_left_after_a_kill():
 
     result = timem("--preload", "sh", "-c", "echo $TIMEM_BOARD; cat /proc/sysvipc/shm >during; kill -9 $PPID")
     segment = result.out.split(":")[0]
-    assert segment in segments("during") and segment not in segments("/proc/sysvipc/shm")
+    assert segment in segments("during")
+    wait_until(lambda: segment not in segments("/proc/sysvipc/shm"))
 
 
 def test_program_that_reuses_the_counters_descriptors():

@@ -7,15 +7,29 @@ from pathlib import Path
 
 import pytest
 from harness import (MIB, NO_LEAK_CHECK, TIMEM, Process, assert_mib, failing, load_record, measure,
-                     measure_until, need_to_work, run, shell_words, timem, work)
+                     measure_until, need_to_work, run, shell_words, stolen_s, timem, work)
 
 # What the loader reads of a workload and its libraries.
 LOADER_BYTES = 16384
 
 
-def assert_cpu(seconds, expected):
-    """Starting and ending the workload's processes costs a little on top of what they spin."""
-    assert expected - 0.01 * expected - 0.02 <= seconds <= expected * 1.01 + 0.04
+def reaped_cpu_s():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@pytest.fixture
+def assert_cpu():
+    """Starting and ending the workload's processes costs a little on top of what they spin. It can be more when the
+    machine stalls them, but not more than the kernel charges this test for timem and the job together. That figure lacks
+    a process that was never reaped, so there the bound is just below one more UNIT."""
+    before = reaped_cpu_s()
+
+    def check(seconds, expected, reaped=True):
+        most = max(expected * 1.01 + 0.04, reaped_cpu_s() - before) if reaped else expected + 0.09
+        assert expected * 0.99 - 0.02 <= seconds <= most
+
+    return check
 
 
 UNIT = "spin 100 write 5 read 3"
@@ -39,10 +53,10 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", SHAPES)
-def test_cpu_and_io(name, as_user):
+def test_cpu_and_io(name, as_user, assert_cpu):
     # Survivors hold pipes open, so the streams go nowhere.
     result = measure(*work(SHAPES[name]), under=as_user, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    assert_cpu(result.metrics["cpu_s"], 0.3)
+    assert_cpu(result.metrics["cpu_s"], 0.3, reaped="survivor" not in name)
     assert result.metrics["cpu_s"] == pytest.approx(result.metrics["user_s"] + result.metrics["sys_s"], abs=2e-6)
     assert ("survivors" in result.notes) == ("survivor" in name)
     if name == "zombies of a survivor":
@@ -53,14 +67,15 @@ def test_cpu_and_io(name, as_user):
 
 
 @pytest.mark.parametrize("name", ["orphans in sessions of their own", "survivors", "children of a survivor"])
-def test_gnu_format_counts_them_too(name):
+def test_gnu_format_counts_them_too(name, assert_cpu):
     timem("-o", "report", "-f", "%U %S", *work(SHAPES[name]), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    # Each of the two figures is cut to hundredths.
-    assert 0.26 <= sum(map(float, Path("report").read_text().split())) <= 0.35
+    # Each of the two figures is cut to hundredths, which takes off one hundredth on average.
+    assert_cpu(sum(map(float, Path("report").read_text().split())) + 0.01, 0.3, reaped="survivor" not in name)
 
 
 def test_five_milliseconds():
-    assert 0.005 <= measure(*work("spin 5")).metrics["cpu_s"] < 0.05
+    before = reaped_cpu_s()
+    assert 0.005 <= measure(*work("spin 5")).metrics["cpu_s"] < reaped_cpu_s() - before
 
 
 def test_io_of_children_that_live_for_a_moment(as_user):
@@ -124,11 +139,11 @@ def test_brief_children_that_nobody_waits_for():
 
 
 @pytest.mark.parametrize("how", UNWAITED)
-def test_unwaited_children_without_perf_events(how):
+def test_unwaited_children_without_perf_events(how, assert_cpu):
     result = measure_until(lambda row: row["user_s"] + row["sys_s"] >= 0.3 and row["written_bytes"] >= 15 * MIB,
                            *work(f"{how} fork 3 [ {UNIT} await ] wait"),
                            under=failing("perf_event_open", "EACCES"), env=NO_LEAK_CHECK)
-    assert_cpu(result.metrics["cpu_s"], 0.3)
+    assert_cpu(result.metrics["cpu_s"], 0.3, reaped=False)
     assert result.metrics["written_bytes"] == 15 * MIB
     assert "estimated" in result.notes["cpu_s"]
 
@@ -150,17 +165,17 @@ def test_survivors_are_neither_awaited_nor_killed():
 
 
 def test_inherited_children_count_for_nothing():
-    """The shell that becomes timem has a child already, and has reaped a large one."""
-    inherited = shell_words(work("hold 100 say ready spin 200 write 7 fork 1 [ spin 100 ] wait"))
-    timed = shell_words([TIMEM, "--json", "record.json", "cat", "pipe"])
-    run("bash", "-c", f"{shell_words(work('hold 150 spin 100'))}; mkfifo pipe; "
-                      f"exec 3< <({inherited} 4<>pipe); read -r <&3; exec {timed}")
+    """The shell that becomes timem has a child already, and has reaped a large one. The child works once the command has
+    started, and the command waits for its end."""
+    inherited = shell_words(work("counter arrivals hold 100 say ready meet 2 spin 200 write 7 fork 1 [ spin 100 ] wait"))
+    timed = shell_words([TIMEM, "--json", "record.json", *work("counter arrivals meet 2 await")])
+    run("bash", "-c", f"{shell_words(work('hold 150 spin 100'))}; exec < <({inherited}); read -r; exec {timed}")
     metrics = load_record("record.json")["metrics"]
     assert metrics["cpu_s"] < 0.08 and metrics["peak_memory_bytes"] < 50 * MIB
     assert (metrics["written_bytes"], metrics["peak_processes"]) == (0, 1)
 
 
-def test_timem_inside_timem():
+def test_timem_inside_timem(assert_cpu):
     result = measure(TIMEM, "-qa", "--json", "inner", *work(SHAPES["orphans in sessions of their own"]))
     inner = load_record("inner")["metrics"]
     assert_cpu(inner["cpu_s"], 0.3)
@@ -176,7 +191,8 @@ def test_counts_of_processes_and_threads():
 def test_waiting_for_a_core():
     """Four processes on one core: each waits for the other three, at least."""
     core = str(min(os.sched_getaffinity(0)))
-    result = measure("taskset", "-c", core, *work("fork 4 [ meet 4 spin 200 ] wait"))
+    result = measure_until(lambda row: row["written_bytes"] == 4 * MIB,
+                           "taskset", "-c", core, *work("fork 4 [ meet 4 spin 200 write 1 await ] wait"))
     assert 2.0 <= result.metrics["cpu_wait_s"] <= 5 * result.metrics["wall_s"]
     assert " for a core" in result.err
 
@@ -199,13 +215,14 @@ def test_awkward_process_names(name):
 
 
 def test_programs_costliest_first():
-    steps = "fork 2 [ name small spin 50 meet 3 await ] fork 1 [ name large hold 60 spin 300 meet 3 await ] wait"
-    result = measure_until(lambda row: row["user_s"] + row["sys_s"] > 0.4 and row["cpu_percent"] < 5,
+    stolen_before = stolen_s()
+    steps = "fork 2 [ name small spin 50 meet 3 await ] fork 1 [ name large hold 60 spin 300 meet 3 write 1 await ] wait"
+    result = measure_until(lambda row: row["written_bytes"] == MIB and row["cpu_percent"] < 5,
                            "--processes", *work(steps))
     programs, processes = result.record["programs"], result.record["processes"]
     assert [(program["name"], program["processes"]) for program in programs] == [("large", 1), ("small", 2), ("work", 1)]
     assert [process["name"] for process in processes] == ["large", "small", "small", "work"]
-    assert_cpu(programs[1]["cpu_s"], 0.1)
+    assert 0.08 <= programs[1]["cpu_s"] <= max(0.14, result.metrics["cpu_s"] - 0.3) + stolen_s() - stolen_before
     assert_mib(processes[0]["peak_memory_bytes"], 60)
     assert processes[0]["parent"] == processes[3]["pid"] == result.record["pid"]
     table = result.err[result.err.index("program\n"):].splitlines()[1:4]
@@ -220,7 +237,7 @@ def test_list_of_processes_is_bounded():
     assert sum(program["processes"] for program in result.record["programs"]) == 151
 
 
-def test_sigchld_ignored_only_for_a_while():
+def test_sigchld_ignored_only_for_a_while(assert_cpu):
     result = measure("sh", "-c", shell_words(work("ignore 17 sleep 50 heed 17 each 1 [ write 5 spin 300 ]")) + "; :")
     assert_cpu(result.metrics["cpu_s"], 0.3)
     assert result.metrics["written_bytes"] == 5 * MIB

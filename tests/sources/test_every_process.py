@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import MIB, NO_LEAK_CHECK, SANITIZED, assert_injected, failing, measure, need, need_software_events, shell_words, work
+from harness import (MIB, NO_LEAK_CHECK, SANITIZED, again_if, assert_injected, failing, machine_was_busy, measure,
+                     measure_until, need, need_software_events, shell_words, stolen_s, work)
 
 BRIEF = ["sh", "-c", "i=0; while [ $i -lt 500 ]; do /bin/true; /bin/echo; i=$((i + 1)); done"]
 AWKS = """seq 1000000 | awk '{ print }' | awk '{ for (i = 0; i < 20; i++) s += sin(i) } END { print s }'"""
@@ -14,6 +15,7 @@ def programs(result):
     return {program["name"]: program for program in result.record["programs"]}
 
 
+@again_if(machine_was_busy)
 def test_brief_programs_are_all_counted(as_user):
     need_software_events()
     result = measure("--processes", *BRIEF, under=as_user)
@@ -25,17 +27,20 @@ def test_brief_programs_are_all_counted(as_user):
 
 def test_threads_and_orphans_are_counted_once(as_user):
     need_software_events()
+    stolen_before = stolen_s()
     result = measure("--processes", *work("fork 2 [ thread 3 [ spin 50 ] join fork 1 [ spin 20 ] ] wait outlive"), under=as_user)
     assert result.metrics["processes_started"] == programs(result)["work"]["processes"] == 5
-    assert programs(result)["work"]["cpu_s"] == pytest.approx(result.metrics["cpu_s"], rel=0.15)
+    assert 0.85 * result.metrics["cpu_s"] <= programs(result)["work"]["cpu_s"] <= 1.15 * result.metrics["cpu_s"] + stolen_s() - stolen_before
 
 
 def test_without_perf_events_it_says_so():
-    result = measure("--processes", *work("fork 2 [ spin 100 ] wait"), under=failing("perf_event_open", "EACCES"), env=NO_LEAK_CHECK)
+    result = measure_until(lambda row: row["processes"] == 3, "--processes", *work("fork 2 [ spin 100 await ] wait"),
+                           under=failing("perf_event_open", "EACCES"), env=NO_LEAK_CHECK)
     assert_injected()
     assert "only what the samples saw" in result.err and programs(result)["work"]["processes"] == 3
 
 
+@again_if(machine_was_busy)
 def test_stages_have_their_words_and_one_holds_up_the_rest(as_user):
     need("awk")
     result = measure("--processes", "sh", "-c", AWKS, under=as_user)
@@ -48,10 +53,12 @@ def test_stages_have_their_words_and_one_holds_up_the_rest(as_user):
     assert "awk '{ print }'  (waited: pipe)" in result.err
 
 
+@again_if(machine_was_busy)
 def test_the_default_report_names_the_bottleneck(as_user):
     assert "print s }' is the bottleneck" in measure("sh", "-c", AWKS, under=as_user).err
 
 
+@again_if(machine_was_busy)
 def test_only_a_stage_of_the_same_pipeline_holds_it_up(as_user):
     busy = shell_words(work("spin 600"))
     assert "bottleneck" not in measure("sh", "-c", f"sleep 0.8 | cat & : | {busy}; wait", under=as_user).err
@@ -60,16 +67,19 @@ def test_only_a_stage_of_the_same_pipeline_holds_it_up(as_user):
 
 
 def test_workers_are_told_from_their_parent(as_user):
-    result = measure("--processes", *work("fork 2 [ spin 100 sleep 100 ] wait spin 100"), under=as_user)
+    result = measure_until(lambda row: row["written_bytes"] == 2 * MIB,
+                           "--processes", *work("fork 2 [ spin 100 write 1 await ] wait spin 100"), under=as_user)
     assert result.err.count(f"(worker of {result.record['pid']})") == 2
 
 
 def test_a_parent_has_only_its_own_io(as_user):
-    script = f"{shell_words(work('write 20 sleep 100'))}; sleep 0.2; :"
-    by_name = {process["name"]: process for process in measure("--processes", "sh", "-c", script, under=as_user).record["processes"]}
+    script = f"{shell_words(work('write 20 await'))}; sleep 0.2; :"
+    result = measure_until(lambda row: row["written_bytes"] == 20 * MIB, "--processes", "sh", "-c", script, under=as_user)
+    by_name = {process["name"]: process for process in result.record["processes"]}
     assert by_name["work"]["written_bytes"] == 20 * MIB and by_name["sh"]["written_bytes"] == 0
 
 
+@again_if(machine_was_busy)
 def test_history_shows_when_each_was_busy(as_user):
     Path("first").symlink_to(work("")[0])
     script = f"./first spin 300 sleep 400 & {shell_words(work('sleep 400 spin 300'))}; wait"

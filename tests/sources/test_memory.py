@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import pytest
-from harness import (BUILD, MIB, NO_LEAK_CHECK, assert_injected, assert_mib, assert_right_or_warned, failing, measure,
-                     measure_until, need_to_work, shell_words, work)
+from devices import PRIVATE_PIDS
+from harness import (BUILD, MIB, NO_LEAK_CHECK, again_if, assert_injected, assert_mib, assert_right_or_warned, failing,
+                     measure, measure_until, memory_was_in_doubt, need_to_work, shell_words, work)
 from memory_jobs import neighbour
 
 
@@ -59,6 +60,7 @@ BRIEF = {
 
 
 @pytest.mark.parametrize("name", BRIEF)
+@again_if(memory_was_in_doubt)
 def test_brief_job(name):
     steps, expected, largest = BRIEF[name]
     metrics = measure(*work(steps)).metrics
@@ -87,9 +89,8 @@ def test_programs_that_exec():
 
 
 def test_pid_namespace_below_timem():
-    namespace = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
-    need_to_work(*namespace, "true")
-    result = peak_while_held([*namespace, *work("fork 2 [ hold 100 await ] wait")], 200)
+    need_to_work(*PRIVATE_PIDS, "true")
+    result = peak_while_held([*PRIVATE_PIDS, *work("fork 2 [ hold 100 await ] wait")], 200)
     assert_mib(result.metrics["peak_memory_bytes"], 200)
 
 
@@ -102,8 +103,9 @@ def test_vfork_without_kcmp():
 
 def test_kernel_without_children_files():
     """timem asks once, by access(), and then goes by every process's parent instead."""
+    need_to_work(*PRIVATE_PIDS, "true")
     result = peak_while_held(work(PLATEAUS["forked from threads"][0]), 200,
-                             under=failing("?access,faccessat", "ENOENT", watch="openat"),
+                             under=[*PRIVATE_PIDS, *failing("?access,faccessat", "ENOENT", watch="openat")],
                              env=NO_LEAK_CHECK)
     assert_mib(result.metrics["peak_memory_bytes"], 200)
     assert '"/proc/1/stat"' in Path("trace").read_text()

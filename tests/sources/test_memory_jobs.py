@@ -7,14 +7,15 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MIB, Process, assert_mib, measure, need, run, shell_words, work
+from harness import (BUILD, MIB, Process, again_if, assert_mib, machine_was_busy, measure, memory_was_in_doubt, need, run,
+                     shell_words, work)
 from memory_jobs import Job, Level, judge, make_job, neighbour, true_peak_mib
 from skips import not_applicable
 
 
 def is_alone(result):
     """Other tests may run meanwhile, and leave timem in doubt."""
-    return not (result.metrics["others_cpu_s"] or 0) > 0.2 * result.metrics["wall_s"]
+    return not machine_was_busy(result.record)
 
 
 def assert_sure_peak(result, mib, forks=0):
@@ -44,6 +45,7 @@ def test_random_job(seed, as_user):
     assert outcome.upper_mib >= outcome.peak_mib and not outcome.is_above_bound, str(outcome)
 
 
+@again_if(memory_was_in_doubt)
 def test_short_peak_after_a_long_calm(as_user):
     steps = f"fork 200 [ {waking(6)} meet 200 hold 4 meet 400 sleep 500 free sleep 500 ] wait"
     result = measure("--budget", "peak_memory=100M", *work(steps), under=as_user)
@@ -51,6 +53,7 @@ def test_short_peak_after_a_long_calm(as_user):
     assert result.status == 123
 
 
+@again_if(memory_was_in_doubt)
 def test_memory_given_up_and_taken_again_is_not_held_in_between(as_user):
     crowd = f"fork 200 [ {waking(5)} ]"
     other = "fork 1 [ meet 2 hold 200 free meet 4 meet 6 ]"
@@ -58,12 +61,14 @@ def test_memory_given_up_and_taken_again_is_not_held_in_between(as_user):
     assert_sure_peak(measure(*work(steps), under=as_user), 200, forks=201)
 
 
+@again_if(memory_was_in_doubt)
 def test_copy_on_write_after_many_harmless_forks(as_user):
     steps = "hold 500 each 80 [ sleep 20 ] fork 1 [ meet 2 ] rewrite 500 sleep 500 meet 2 wait"
     assert_sure_peak(measure(*work(steps), under=as_user), 1000)
 
 
 @pytest.mark.parametrize("kind", ["shared", "memfd", "shm"])
+@again_if(memory_was_in_doubt)
 def test_shared_block_that_outlives_its_writers(kind, as_user):
     result = measure(*work(f"map {kind} 400 each 4 [ part 100 sleep 100 ] sleep 300"), under=as_user, env=slurm(4000))
     assert_sure_peak(result, 400)
@@ -71,6 +76,7 @@ def test_shared_block_that_outlives_its_writers(kind, as_user):
     assert "--mem=500M would have fitted" in result.err
 
 
+@again_if(memory_was_in_doubt)
 def test_mapped_file_is_resident_but_not_needed(as_user):
     if run("stat", "-f", "-c", "%T", "/var/tmp").out == "tmpfs\n":
         not_applicable("/var/tmp is a tmpfs")
@@ -80,6 +86,7 @@ def test_mapped_file_is_resident_but_not_needed(as_user):
     assert "outgrew" not in result.err
 
 
+@again_if(memory_was_in_doubt)
 def test_open_file_in_tmpfs_is_needed_but_not_resident(as_user):
     with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
         os.chmod(directory, 0o777)
@@ -108,6 +115,7 @@ def measure_beside(neighbours_steps, steps, as_user):
 
 
 @pytest.mark.parametrize("kind", ["private", "shared", "shm"])
+@again_if(memory_was_in_doubt)
 def test_neighbour_that_grows_with_the_job_is_not_counted(kind, as_user):
     """It takes its memory just as a worker of the job fills a shared block and ends."""
     result = measure_beside(f"meet 2 map {kind} 500 rewrite 500 meet 4",
@@ -131,6 +139,7 @@ def assert_no_doubt(result):
     assert result.metrics["peak_memory_upper_bytes"] >= result.metrics["peak_memory_bytes"]
 
 
+@again_if(machine_was_busy)
 def test_ordinary_build_gets_no_warning():
     need("cc")
     for number in range(40):
@@ -138,10 +147,12 @@ def test_ordinary_build_gets_no_warning():
     assert_no_doubt(measure(need("make"), "-j2", *(f"{number}.o" for number in range(40)), env={"MAKEFLAGS": ""}))
 
 
+@again_if(machine_was_busy)
 def test_ordinary_pipeline_gets_no_warning():
     assert_no_doubt(measure("sh", "-c", "seq 1000000 | sort -r | gzip -1 | wc -c"))
 
 
+@again_if(machine_was_busy)
 def test_mean():
     """A busy machine stretches the changes of level, so their time counts as unknown."""
     metrics = measure(*work("sleep 1000 fork 2 [ hold 50 meet 2 sleep 1000 ] wait sleep 500")).metrics
@@ -151,6 +162,7 @@ def test_mean():
     assert 100 * 0.8 <= mib_s <= 100 * (1.2 + unknown_s) + 4 * metrics["wall_s"]
 
 
+@again_if(machine_was_busy)
 def test_mean_of_a_steady_job():
     metrics = measure(*work("hold 100 fork 2 [ sleep 1000 ] wait")).metrics
     assert 101 * 0.9 / metrics["wall_s"] <= metrics["mean_memory_bytes"] / MIB <= metrics["peak_memory_bytes"] / MIB

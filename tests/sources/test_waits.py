@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import (NO_LEAK_CHECK, TIMEM, Process, assert_injected, failing, load_record, measure, measure_until, need,
-                     shell_words, wait_for_state, work)
+from harness import (NO_LEAK_CHECK, TIMEM, Process, again_if, assert_injected, failing, load_record, machine_was_busy,
+                     measure, measure_until, need, shell_words, wait_for_state, work)
 
 PYTHON = "/usr/bin/python3"
 
@@ -56,6 +56,7 @@ def released_later(release, *command, **options):
     "threading.Thread(target=server.accept, daemon=True).start(); subprocess.run(['sleep', '1'])",
     ["sh", "-c", "for i in 1 2; do (flock 9; sleep 0.5) 9>lock & done; wait"],
 ], ids=["plain", "stages", "lock of its own", "pool", "thread", "timed wait", "listener", "lock by descriptor"])
+@again_if(machine_was_busy)
 def test_sleep_is_the_root_cause(command, as_user):
     result = measure(*(python(command) if isinstance(command, str) else command), under=as_user)
     assert_waited(result.record, sleep=1)
@@ -94,6 +95,7 @@ def test_waits_of_a_series_add_up_to_the_median():
     assert sum(record["waits"].values()) == pytest.approx(record["metrics"]["idle_s"], abs=1e-3)
 
 
+@again_if(machine_was_busy)
 def test_many_brief_waits_for_a_socket(as_user):
     def answer_slowly():
         with server.accept()[0] as peer:
@@ -122,30 +124,36 @@ def test_terminal(as_user):
     assert_waited(result.record, terminal=1)
 
 
+@again_if(machine_was_busy)
 def test_storage(as_user):
     result = measure("--timeout", "1.5s", "dd", "if=/dev/zero", "of=file", "bs=4k", "oflag=dsync", under=as_user)
     metrics = result.metrics
-    if metrics["voluntary_switches"] < 100:
+    writes = Path("file").stat().st_size // 4096
+    if metrics["voluntary_switches"] < writes / 2:
         pytest.skip("this file system does not wait for storage")
     idle = metrics["wall_s"] - metrics["cpu_s"] - metrics["cpu_wait_s"]
     assert result.record["waits"]["storage"] == pytest.approx(idle, abs=0.15 * metrics["wall_s"])
 
 
 @pytest.mark.parametrize("with_timem", [False, True])
-@pytest.mark.parametrize("steps", ["spin 300", "await"])
+@pytest.mark.parametrize("steps", ["spin 300 await", "await"])
+@again_if(machine_was_busy)
 def test_stopped(steps, with_timem, as_user):
     with Process([*as_user, TIMEM, "--json", "record.json", *work(f"say pid {steps}")], stdin=subprocess.PIPE) as process:
         pid = int(process.read_line().split()[1])
         send = (lambda number: os.killpg(process.pid, number)) if with_timem else (lambda number: os.kill(pid, number))
+        asked = time.monotonic()
         send(signal.SIGSTOP)
         wait_for_state(pid, "T")
         began = time.monotonic()
         time.sleep(1.5)  # the length of the stop
-        stopped_s = time.monotonic() - began
+        least_s = time.monotonic() - began
         send(signal.SIGCONT)
+        most_s = time.monotonic() - asked
         assert "stopped by a signal" in process.finish("").err
     record = load_record("record.json")
-    assert record["waits"]["stopped"] == pytest.approx(stopped_s, abs=0.15 + record["metrics"]["cpu_wait_s"])
+    margin = 0.15 + record["metrics"]["cpu_wait_s"]
+    assert least_s - margin <= record["waits"]["stopped"] <= most_s + margin
 
 
 def test_what_cannot_be_told_is_other(as_user):
@@ -162,11 +170,13 @@ def test_without_the_memory_of_the_process_a_poll_stays_a_poll():
 
 
 @pytest.mark.parametrize("steps", ["spin 600", "fork 2 [ spin 400 ] wait", "thread 3 [ spin 200 ] join", "each 300 [ spin 1 ]"])
+@again_if(machine_was_busy)
 def test_a_busy_job_is_not_idle(steps, as_user):
     result = measure(*work(steps), under=as_user)
     assert result.metrics["idle_s"] < 0.1 * result.metrics["wall_s"] and "\n  idle" not in result.err
 
 
+@again_if(machine_was_busy)
 def test_work_between_waits(as_user):
     record = measure(*work("repeat 3 [ fork 2 [ spin 100 ] wait sleep 300 ]"), under=as_user).record
     margin = 0.1 * record["metrics"]["wall_s"] + record["metrics"]["cpu_wait_s"] / 2
@@ -187,6 +197,7 @@ def test_overloaded_machine(as_user):
     assert result.metrics["others_cpu_s"] > 0.3 and result.metrics["idle_s"] < 0.1 * result.metrics["wall_s"]
 
 
+@again_if(machine_was_busy)
 def test_healthy_jobs_have_no_finding_of_their_own(as_user):
     Path("text").write_bytes(os.urandom(2 << 20).hex().encode())
     for number in range(12):

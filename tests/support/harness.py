@@ -1,5 +1,6 @@
 """Where the built programs are, and how the tests run them."""
 
+import functools
 import json
 import os
 import select
@@ -8,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -164,6 +166,39 @@ def measure_until(seen, *arguments, under=(), pass_fds=(), **options):
     return result
 
 
+def again_if(was_disturbed):
+    """For a test of a job that must not wait for timem. If it fails, and the record of its last run shows that the run
+    was disturbed, it gets up to two more tries, each in a new directory. pytest's summary has the earlier failures."""
+    def decorate(test):
+        @functools.wraps(test)
+        def tried(*arguments, **fixtures):
+            for _ in range(2):
+                try:
+                    return test(*arguments, **fixtures)
+                except AssertionError as failure:
+                    if not (Path("record.json").exists() and was_disturbed(load_record("record.json"))):
+                        raise
+                    warnings.warn(f"tried again, since {was_disturbed.__name__}: {failure}")
+                os.mkdir("again")
+                os.chmod("again", 0o777)
+                os.chdir("again")
+            return test(*arguments, **fixtures)
+
+        return tried
+
+    return decorate
+
+
+def machine_was_busy(record):
+    """As when other tests run meanwhile."""
+    return (record["metrics"]["others_cpu_s"] or 0) > 0.2 * record["metrics"]["wall_s"]
+
+
+def memory_was_in_doubt(record):
+    """So a peak that is wrong with no word of it gets no second try."""
+    return "peak_memory_bytes" in record["warnings"] or "peak_needed_bytes" in record["notes"]
+
+
 def assert_right_or_warned(result, truth_mib):
     if "peak_memory_bytes" in result.record["warnings"]:
         assert result.metrics["peak_memory_bytes"] <= (1.03 * truth_mib + 4) * MIB
@@ -186,6 +221,11 @@ def failing(calls, error, watch=None):
 def assert_injected():
     """After a run under `failing`, which tests nothing if timem never made the call."""
     assert "(INJECTED)" in Path("trace").read_text()
+
+
+def stolen_s():
+    """What a hypervisor has taken from all cores so far. The task clock of perf events counts it as CPU time."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def state_of(pid):
