@@ -9,6 +9,8 @@ LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
 TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
+# Huge pages for the analyser's heap save it most of its page faults.
+TIDY_ENV = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216
 
 .PHONY: lint lint-format lint-layers lint-tidy lint-shell lint-python lint-script format
 lint: lint-format lint-layers lint-shell lint-python lint-script lint-tidy
@@ -41,7 +43,7 @@ lint-tidy: config.h
 lint/%.ok: $(srcdir)/% lint/headers
 	@echo "  TIDY     $*"
 	@$(MKDIR_P) $(@D)
-	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(TIDY_ENV) clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 EXTRA_DIST += mk/layers.awk
