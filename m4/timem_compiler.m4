@@ -29,6 +29,8 @@ AS_IF([test "$enable_sanitizers" = yes], [
   TIMEM_TRY_FLAG([SANITIZE_CFLAGS],
     [-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer])
   test $timem_takes = yes || AC_MSG_ERROR([$CC cannot build with ASan and UBSan])
+  # gcc's shared runtimes take a sixth of a brief run to load.  clang's are static anyway.
+  TIMEM_TRY_FLAG([SANITIZE_CFLAGS], [-static-libasan -static-libubsan])
 ], [test "$enable_static_timem" != no], [
   # A static timem starts sooner, and its smaller size is a lower floor for the command's peak RSS.
   TIMEM_TRY_FLAG([STATIC_LDFLAGS], [-static])

@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
-from harness import (FIXTURES, NO_LEAK_CHECK, TIMEM, Process, load_record, measure, need_to_work, run,
+from harness import (FIXTURES, NO_LEAK_CHECK, SANITIZED, TIMEM, Process, load_record, measure, need_to_work, run,
                      shell_words, timem, work)
 from pseudo_terminal import Terminal
 
@@ -204,7 +204,11 @@ def test_non_blocking_pipe():
         assert len(json.load(pipe)["command"]) == 4
 
 
-def in_parallel(*options, runs=400, command=("true",)):
+# Whether outputs mix is the plain build's to show. The sanitizers see the same code in fewer runs.
+MANY = 48 if SANITIZED else 400
+
+
+def in_parallel(*options, runs=MANY, command=("true",)):
     numbers = "".join(f"{number}\n" for number in range(runs))
     result = run("xargs", "-n1", "-P16", TIMEM, *options, *command, input=numbers, env=NO_LEAK_CHECK)
     assert result.returncode == 0
@@ -216,17 +220,17 @@ def in_parallel(*options, runs=400, command=("true",)):
     ([], r"timem: true (\d+)\n  wall .*\n  cpu .*\n  memory .*\n(?:  \S.*\n)*"),
     (["-v"], r'\tCommand being timed: "true (\d+)"\n(?:\t[^C][^:]*(?::mm:ss or m:ss\))?: \S+\n){21}\tExit status: 0\n'),
 ], ids=["own", "gnu"])
-def test_400_runs_leave_400_whole_reports(destination, options, report):
+def test_many_runs_leave_whole_reports(destination, options, report):
     text = in_parallel(*options, *destination).err
     text = Path("log").read_text() if destination else text
-    assert sorted(map(int, re.findall(report, text))) == list(range(400))
+    assert sorted(map(int, re.findall(report, text))) == list(range(MANY))
     assert re.sub(report, "", text) == ""
 
 
-def test_400_runs_append_400_records():
+def test_many_runs_append_a_record_each():
     in_parallel("-qa", "--json", "log")
     records = [json.loads(line) for line in Path("log").read_text().splitlines()]
-    assert sorted(int(record["command"][1]) for record in records) == list(range(400))
+    assert sorted(int(record["command"][1]) for record in records) == list(range(MANY))
     assert "timeline" not in records[0]
 
 

@@ -132,6 +132,9 @@ def compare(mode, before="", after=""):
 
 SIGNALS = [number for number in range(1, signal.SIGRTMAX + 1)
            if number not in (signal.SIGKILL, signal.SIGSTOP) and not 32 <= number < signal.SIGRTMIN]
+if SANITIZED:
+    # The plain build tries each. Here are the ends of the ranges, and one of each kind that timem treats apart.
+    SIGNALS = [signal.Signals[f"SIG{name}"] for name in "HUP INT SEGV PIPE ALRM TERM CHLD TSTP XFSZ SYS RTMIN RTMAX".split()]
 
 
 @pytest.mark.parametrize("how", ["ignore", "block"])
