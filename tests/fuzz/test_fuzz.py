@@ -14,6 +14,7 @@ from harness import BUILD, FIXTURES, SANITIZED, SOURCE, built_with, need, need_t
 
 # The fuzzer has the sanitizers in any build, so the sanitized run would only repeat it.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 SEEDS = SOURCE / "tests" / "fuzz" / "seeds"
 TARGETS = re.findall(r"X\((\w+)\)", (SEEDS.parent / "fuzz.h").read_text())

@@ -6,13 +6,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import AS_USER, SANITIZED, SOURCE, built_with, load_record, need, run
+from harness import AS_USER, BUILD, SANITIZED, SOURCE, built_with, load_record, need, run
 from installation import (OPTIONAL, assert_does_its_job, available, configure, make, setting, shared_directory, succeed,
                           tarball_files, unpack_tarball)
 from skips import not_applicable
 
 # These make builds of their own, so the sanitized run would only repeat them.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 HEADERS = ["papi.h", "perfmon/pfmlib_perf_event.h", "hwloc.h", "jansson.h", "rocm_smi/rocm_smi.h"]
 
@@ -120,6 +121,21 @@ def copy_library(prefix, directory, library, *headers):
                 shutil.copy(name, prefix / "include" / part[1])
 
 
+def borrow_objects(source, build):
+    """Saves compiling what configure has no say in, which the builds without libraries do. An object that has a
+    library's flags has another name, and is not borrowed."""
+    for path in source.glob("src/**/*.c"):
+        name = path.relative_to(source).with_suffix(".o")
+        if (BUILD / name).exists() and not re.search("HAVE_|PKGLIB", path.read_text()):
+            for stamp in (build / name.parent / ".dirstamp", build / name.parent / ".deps/.dirstamp"):
+                if not stamp.exists():
+                    stamp.parent.mkdir(parents=True, exist_ok=True)
+                    stamp.touch()
+            shutil.copy(BUILD / name, build / name)
+    if AS_USER:
+        subprocess.run(["chown", "-R", "65534", build], check=True)
+
+
 @pytest.mark.skipif(not all(map(built_with, ["PAPI", "PFM", "HWLOC", "JANSSON"])), reason="a library is not installed")
 def test_tarball_with_a_clusters_own_libraries(tarball, as_user):
     site = Path.cwd() / "site"
@@ -140,6 +156,7 @@ def test_tarball_with_a_clusters_own_libraries(tarball, as_user):
 
     configure(tarball, "build", *options, f"--prefix={Path.cwd()}/prefix", "--libdir=${prefix}/lib64", "CFLAGS=-O0",
               "--disable-dependency-tracking", f"CPPFLAGS={hide_headers()}", under=as_user)
+    borrow_objects(tarball, Path("build"))
     make("build", "install", under=as_user)
     shutil.rmtree("build")
     moved = Path("prefix").rename("moved")
@@ -166,5 +183,8 @@ def test_what_configure_cannot_do_is_an_error(option, message):
     for prefix in ["only headers", "headers"]:
         Path(prefix, "include").mkdir(parents=True)
         Path(prefix, "include/papi.h").touch()
-    result = run(SOURCE / "configure", option, "--disable-dependency-tracking", f"CPPFLAGS={hide_headers()}")
+    # What this build found out about the compiler.
+    Path("known").write_text("".join(re.findall(r"^a[cm]_cv_(?!env_)\w+=.*\n", (BUILD / "config.log").read_text(), re.M)))
+    result = run(SOURCE / "configure", option, "--disable-dependency-tracking", f"CPPFLAGS={hide_headers()}",
+                 env={"CONFIG_SITE": Path("known").resolve()})
     assert result.returncode != 0 and message in result.err
