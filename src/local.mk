@@ -1,6 +1,6 @@
 # Each layer is an archive, and each program links only the layers that it can use.
 # docs/architecture.md describes them, and mk/layers.awk says which may include which.
-BASE_LIBS = librecord.a libbase.a
+BASE_LIBS = librecord.a libcluster.a libbase.a
 REPORTING_LIBS = libcli.a liboutput.a $(BASE_LIBS)
 RUNNING_LIBS = librun.a libsources.a libjob.a
 MEASURING_LIBS = libmeasure.a $(RUNNING_LIBS) $(REPORTING_LIBS)
@@ -9,6 +9,7 @@ INCLUDED_FILES = $(shell find $(srcdir)/src -name '*.h' -o -name '*.def')
 EXTRA_DIST += $(INCLUDED_FILES)
 
 include src/base/local.mk
+include src/cluster/local.mk
 include src/record/local.mk
 include src/job/local.mk
 include src/sources/local.mk

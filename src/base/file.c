@@ -158,16 +158,19 @@ char **file_list_directory(int at, const char *path)
 			close(fd);
 		return NULL;
 	}
-	for (struct dirent *entry; (entry = readdir(directory));) {
+	for (struct dirent *entry; (errno = 0, entry = readdir(directory));) {
 		if (!same(entry->d_name, ".") && !same(entry->d_name, "..")) {
 			buf_add(&names, entry->d_name, strlen(entry->d_name) + 1);
 			count++;
 		}
 	}
+	int cause = errno;
 	closedir(directory);
-	char **list = names.failed ? NULL : words_split(buf_text(&names), names.len);
+	char **list = names.failed || cause ? NULL : words_split(buf_text(&names), names.len);
 	buf_free(&names);
 	if (list)
 		qsort(list, count, sizeof(*list), by_name);
+	else
+		errno = cause ? cause : ENOMEM;
 	return list;
 }

@@ -23,7 +23,8 @@ enum option_flag {
 	OPTION_OF_MPI = 1 << 1,     /* only timem-mpi has it */
 	OPTION_NOT_OF_MPI = 1 << 2, /* its help leaves it out */
 	OPTION_ENDS_PARSING = 1 << 3,
-	OPTION_TAKES_DIGITS = 1 << 4, /* an optional number may follow its letter, as in -b100 */
+	OPTION_TAKES_DIGITS = 1 << 4,  /* an optional number may follow its letter, as in -b100 */
+	OPTION_ADDS_VARIABLE = 1 << 5, /* its variable counts even if the option is given */
 };
 
 /* A row with neither a letter nor a name is a heading, whose text is its help. */

@@ -9,6 +9,7 @@
 #include "gather/binding.h"
 #include "record/merge/merge.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,18 +37,31 @@ static bool has_rendezvous(const struct gather *gather)
 	return gather->rendezvous.dir.is_open;
 }
 
-/* A rank without a rendezvous directory counts as a node of its own. */
-static struct file_name node_file(const struct gather *gather, const char *state, bool with_size)
+/* How many ranks this one stands for, if it is the last of its node. */
+static int ranks_of_node(const struct gather *gather)
+{
+	int stated = gather->identity->local_size;
+
+	if (!has_rendezvous(gather))
+		return 1;
+	return stated > 0 ? stated : rendezvous_arrivals(&gather->rendezvous);
+}
+
+/*
+ * A rank without a rendezvous directory counts as a node of its own. And where the launcher does
+ * not say how many ranks a node has, some may have ended, as a node, before the others begin.
+ */
+static struct file_name node_file(const struct gather *gather, bool has_ended)
 {
 	const struct identity *identity = gather->identity;
 	struct buf text = { 0 };
 	struct file_name name;
 
-	buf_printf(&text, "%s.%s", state, identity->host);
-	if (!has_rendezvous(gather))
+	buf_printf(&text, "%s.%s", has_ended ? "ended" : "running", identity->host);
+	if (!has_rendezvous(gather) || (has_ended && identity->local_size == 0))
 		buf_printf(&text, ".rank-%d", identity->rank);
-	if (with_size)
-		buf_printf(&text, ".%d", has_rendezvous(gather) ? identity->local_size : 1);
+	if (has_ended)
+		buf_printf(&text, ".%d", ranks_of_node(gather));
 	snprintf(name.text, sizeof(name.text), "%s", buf_text(&text));
 	buf_free(&text);
 	return name;
@@ -87,11 +101,11 @@ void gather_name_directory(struct buf *path, const char *directory, const char *
 void gather_begin(struct gather *gather)
 {
 	gather_name_directory(&gather->shared.path, gather->directory, gather->identity->launch);
-	if (gather->identity->size > 1 && !gather->identity->skips_rendezvous)
+	if (gather->identity->size > 1)
 		rendezvous_join(&gather->rendezvous, gather->identity);
 	bool marks_node = !has_rendezvous(gather) || gather->rendezvous.is_first;
 	if (marks_node && !is_whole_job(gather) && open_shared(gather))
-		spool_dir_create_marker(&gather->shared, node_file(gather, "running", false).text);
+		spool_dir_create_marker(&gather->shared, node_file(gather, false).text);
 }
 
 bool gather_is_first_to_fail(struct gather *gather)
@@ -149,8 +163,12 @@ static bool is_last_node(struct gather *gather)
 
 	do {
 		char **names = file_list_directory(gather->shared.fd, ".");
-		bool others_will_report = !names || !*names;
 		uint64_t ranks;
+		/* Once another node has reported, it is empty or gone. */
+		if (!names && errno != ENOENT)
+			error_set(&gather->error, errno, "cannot list %s",
+				  buf_text(&gather->shared.path));
+		bool others_will_report = !names || !*names;
 		ended_ranks = 0;
 		for (char **name = names; name && *name; name++) {
 			others_will_report |= after_prefix(*name, "running.") != NULL;
@@ -200,8 +218,8 @@ static bool finish_node(struct gather *gather, struct record *node)
 	if (node->ranks.count > 0 ? !publish(gather, node) : !open_shared(gather))
 		return false;
 	/* In this order, so that the node always has one of the two files. */
-	spool_dir_create_marker(&gather->shared, node_file(gather, "ended", true).text);
-	unlinkat(gather->shared.fd, node_file(gather, "running", false).text, 0);
+	spool_dir_create_marker(&gather->shared, node_file(gather, true).text);
+	unlinkat(gather->shared.fd, node_file(gather, false).text, 0);
 	return true;
 }
 
@@ -216,6 +234,17 @@ static void merge_shared(struct gather *gather, struct record *job, size_t fewes
 	record_free(is_enough ? job : &merged);
 	if (is_enough)
 		*job = merged;
+}
+
+/* No node can tell that it is the last, so each reports on itself, and the records stay. */
+static bool report_on_node(struct gather *gather, struct record *unmerged, struct record *job,
+			   struct buf *recovery)
+{
+	if (job->ranks.count == 0 && unmerged)
+		merge_records(job, unmerged);
+	record_warn(job, "gather", REASON_GATHER_FAILED, "%s", gather->error.text);
+	tell_how_to_merge(gather, recovery);
+	return job->ranks.count > 0;
 }
 
 bool gather_end(struct gather *gather, struct record *own, struct record *job, struct buf *recovery)
@@ -235,7 +264,11 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 		if (!is_last_on_node(gather))
 			return false;
 		has_spilled = spool_dir_has(rendezvous, MARKER_SPILLED);
-		spool_dir_merge(rendezvous, job);
+		if (!spool_dir_merge(rendezvous, job)) {
+			record_warn(job, "gather", REASON_GATHER_FAILED, "cannot list %s: %s",
+				    buf_text(&rendezvous->path), strerror(errno));
+			is_stored = false;
+		}
 	}
 	if (!is_stored)
 		merge_records(job, own);
@@ -257,8 +290,10 @@ bool gather_end(struct gather *gather, struct record *own, struct record *job, s
 		merge_shared(gather, job, job->ranks.count);
 		return true;
 	}
+	gather->error.text[0] = '\0';
 	if (!is_last_node(gather))
-		return false;
+		return gather->error.text[0] &&
+		       report_on_node(gather, is_stored ? own : NULL, job, recovery);
 	merge_shared(gather, job, 0);
 	/* Another node has reported, and is removing the directory. */
 	if (job->ranks.count == 0)
@@ -299,7 +334,7 @@ void gather_withdraw(struct gather *gather)
 	if (has_rendezvous(gather))
 		spool_dir_remove(&gather->rendezvous.dir);
 	if (gather->shared.is_open || spool_dir_open_existing(&gather->shared, &err) == 0) {
-		unlinkat(gather->shared.fd, node_file(gather, "running", false).text, 0);
+		unlinkat(gather->shared.fd, node_file(gather, false).text, 0);
 		rmdir(buf_text(&gather->shared.path));
 	}
 }

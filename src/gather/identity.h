@@ -6,10 +6,9 @@
 
 struct identity {
 	int rank, size;
-	int local_rank, local_size; /* on this node */
-	bool skips_rendezvous;      /* the node's other ranks are not known */
-	char launch[17];            /* the same on all ranks, and new for each launch */
-	char host[HOST_SIZE];       /* safe in a file name */
+	int local_size;       /* the ranks on this node; 0 if the launcher does not say */
+	char launch[17];      /* the same on all ranks, and new for each launch */
+	char host[HOST_SIZE]; /* safe in a file name */
 };
 
 /* Without a launcher it is the only rank. */

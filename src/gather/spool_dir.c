@@ -131,13 +131,15 @@ void spool_dir_copy_out(const struct spool_dir *from, const struct spool_dir *to
 	free(names);
 }
 
-void spool_dir_merge(const struct spool_dir *dir, struct record *job)
+bool spool_dir_merge(const struct spool_dir *dir, struct record *job)
 {
 	char **names = file_list_directory(dir->fd, ".");
 	struct buf text = { 0 };
 	struct error err;
 
-	for (char **name = names; name && *name; name++) {
+	if (!names)
+		return false;
+	for (char **name = names; *name; name++) {
 		if (!has_suffix(*name, ".json"))
 			continue;
 		int cause = read_file(dir, *name, &text);
@@ -148,6 +150,7 @@ void spool_dir_merge(const struct spool_dir *dir, struct record *job)
 	}
 	buf_free(&text);
 	free(names);
+	return true;
 }
 
 static void remove_files(const struct spool_dir *dir, const char *suffix)

@@ -30,8 +30,11 @@ bool spool_dir_has(const struct spool_dir *dir, const char *name);
 int spool_dir_put(const struct spool_dir *dir, const char *name, const struct record *record,
 		  struct error *err);
 
-/* Merges every record there into `job`. One that cannot be read gives a warning. */
-void spool_dir_merge(const struct spool_dir *dir, struct record *job);
+/*
+ * Merges every record there into `job`. One that cannot be read gives a warning. False, with errno
+ * set, if the directory cannot be listed.
+ */
+bool spool_dir_merge(const struct spool_dir *dir, struct record *job);
 
 /* Moves the records to a directory on another file system. Several ranks may do so at once. */
 void spool_dir_copy_out(const struct spool_dir *from, const struct spool_dir *to);

@@ -3,6 +3,7 @@
 #include "job/job.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "job/proc_reader.h"
 #include "job/source.h"
 
@@ -88,6 +89,14 @@ bool job_wait(struct job *job, int64_t deadline, siginfo_t *info)
 		if (fds[1 + i].revents && job->watches[i].fd >= 0)
 			job->watches[i].handle(job->watches[i].context, job);
 	return false;
+}
+
+const struct buf *job_environment(const struct job *job, struct buf *text)
+{
+	if (!job->plan->attach)
+		return NULL;
+	file_read(text, "/proc/%d/environ", job->plan->attach);
+	return text;
 }
 
 bool job_has_proc(struct job *job)

@@ -63,6 +63,9 @@ void job_unwatch(struct job *job, int fd);
  */
 bool job_wait(struct job *job, int64_t deadline, siginfo_t *info);
 
+/* The command's variables, for cluster/environment.h. `text` starts empty, and is to be freed. */
+const struct buf *job_environment(const struct job *job, struct buf *text);
+
 /* False if /proc is missing or belongs to another pid namespace. */
 bool job_has_proc(struct job *job);
 

@@ -4,6 +4,7 @@
 
 #include "base/util.h"
 #include "record/preload_data.h"
+#include "record/tags.h"
 
 #include <signal.h>
 #include <sys/types.h>
@@ -12,6 +13,7 @@ struct plan {
 	char *const *argv; /* what to execute; NULL when `attach` is set */
 	pid_t attach;      /* a running process to watch instead, or 0 */
 	unsigned needs;    /* enum need */
+	struct tags tags;
 
 	bool sampling;
 	int64_t sample_delay;

@@ -33,11 +33,11 @@ static void close_from(int first)
 }
 
 /* Runs after vfork. Returns only if it fails. */
-static void become_probe(const char *path, const char *task, int channel)
+static void become_program(const char *path, const char *const *words, int socket, int channel)
 {
 	const struct rlimit no_core = { 0, 0 };
 
-	if (dup2(channel, PROBE_CHANNEL) < 0 || fcntl(PROBE_CHANNEL, F_SETFD, 0) < 0)
+	if (dup2(socket, PROBE_CHANNEL) < 0 || fcntl(PROBE_CHANNEL, F_SETFD, 0) < 0)
 		return;
 	close_from(PROBE_CHANNEL + 1);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -45,19 +45,21 @@ static void become_probe(const char *path, const char *task, int channel)
 		if (open("/dev/null", O_RDWR) != fd)
 			return;
 	}
+	if (dup2(PROBE_CHANNEL, channel) < 0)
+		return;
 	setsid();
 	setrlimit(RLIMIT_CORE, &no_core);
-	execl(path, PROBE_NAME, task, (char *)NULL);
+	execv(path, (char *const *)words);
 }
 
 /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
-static pid_t spawn_probe(const char *path, const char *task, int channel)
+static pid_t spawn(const char *path, const char *const *words, int socket, int channel)
 {
 	volatile int cause = 0;
 	pid_t pid = vfork();
 
 	if (pid == 0) {
-		become_probe(path, task, channel);
+		become_program(path, words, socket, channel);
 		cause = errno;
 		_exit(1);
 	}
@@ -72,13 +74,22 @@ static pid_t spawn_probe(const char *path, const char *task, int channel)
 int side_process_start(struct side_process *side, struct excluded_pids *excluded, const char *task,
 		       struct error *err)
 {
+	const char *const words[] = { PROBE_NAME, task, NULL };
 	char path[PATH_MAX];
-	int ends[2];
 
 	locate_libexec(PROBE_NAME, path, sizeof(path));
+	return side_process_start_program(side, excluded, path, words, PROBE_CHANNEL, err);
+}
+
+int side_process_start_program(struct side_process *side, struct excluded_pids *excluded,
+			       const char *path, const char *const *words, int channel,
+			       struct error *err)
+{
+	int ends[2];
+
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_set(err, errno, "cannot make a socket for %s", PROBE_NAME);
-	pid_t pid = spawn_probe(path, task, ends[1]);
+		return error_set(err, errno, "cannot make a socket for %s", words[0]);
+	pid_t pid = spawn(path, words, ends[1], channel);
 	int cause = errno;
 	close(ends[1]);
 	if (pid < 0) {

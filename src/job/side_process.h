@@ -20,6 +20,11 @@ struct side_process {
 int side_process_start(struct side_process *side, struct excluded_pids *excluded, const char *task,
 		       struct error *err);
 
+/* The same for another program, which finds the socket at the descriptor `channel`. */
+int side_process_start_program(struct side_process *side, struct excluded_pids *excluded,
+			       const char *path, const char *const *words, int channel,
+			       struct error *err);
+
 /* Never waits. False if the probe has gone, or has stopped reading. */
 bool side_process_send(struct side_process *side, const void *message, size_t size);
 

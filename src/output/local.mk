@@ -4,6 +4,7 @@ liboutput_a_SOURCES = \
 	src/output/compat/gnu.c \
 	src/output/compat/timemory.c \
 	src/output/csv/csv.c \
+	src/output/csv/rows.c \
 	src/output/csv/timeline.c \
 	src/output/html/axis.c \
 	src/output/html/chart.c \
@@ -28,7 +29,7 @@ liboutput_a_SOURCES = \
 	src/output/text/tables.c \
 	src/output/text/text.c \
 	src/output/trace/trace.c \
-	src/output/view/advice.c \
+	src/output/view/attributes.c \
 	src/output/view/counters.c \
 	src/output/view/headline.c \
 	src/output/view/lanes.c \

@@ -41,6 +41,7 @@ struct output_options {
 	bool all, on_terminal; /* on a terminal, minor rows fold away unless `all` is set */
 	bool bsd_long, bsd_readable;
 	bool each_rank, programs; /* add these tables to the text */
+	const struct field *rows; /* the list that has a row of CSV for each element; or NULL */
 	struct timemory_config timemory;
 };
 

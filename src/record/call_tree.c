@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* A deep tree of long names would otherwise make the record grow with the square of its size. */
+#define LONGEST_PATH 2048
+
 const char *const frame_kind_names[FRAME_KINDS] = {
 #define FRAME_KIND(id, name) name,
 #include "base/frame_kinds.def"
@@ -145,6 +148,34 @@ uint32_t call_tree_next(const struct call_tree *tree, uint32_t id)
 	while (node != &tree->root && !node->next_sibling)
 		node = call_tree_node(tree, node->parent);
 	return node->next_sibling;
+}
+
+/* Turns the path of a node's parent into its own. Returns the length that its children continue. */
+static size_t extend_path(struct buf *path, const struct call_node *node, const char *name)
+{
+	if (path->len > LONGEST_PATH && !has_suffix(path->data, "/..."))
+		buf_puts(path, "/...");
+	size_t above = path->len;
+	buf_printf(path, "%s%s", node->depth > 0 ? "/" : "", name);
+	return above > LONGEST_PATH ? above : path->len;
+}
+
+bool call_tree_walk(const struct call_tree *tree, call_visitor *visit, void *context)
+{
+	size_t *path_ends = calloc(tree->count + 1, sizeof(*path_ends));
+	struct buf path = { 0 };
+
+	for (uint32_t id = 0; path_ends && (id = call_tree_next(tree, id));) {
+		const struct call_node *node = call_tree_node(tree, id);
+		const struct frame *frame = call_tree_frame(tree, id);
+		buf_truncate(&path, path_ends[node->parent]);
+		path_ends[id] = extend_path(&path, node, frame->name);
+		visit(context, node, frame, buf_text(&path));
+	}
+	bool is_whole = path_ends && !path.failed;
+	buf_free(&path);
+	free(path_ends);
+	return is_whole;
 }
 
 double call_tree_self(const struct call_tree *tree, uint32_t id, size_t offset)

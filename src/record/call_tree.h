@@ -59,6 +59,11 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, const struct fra
 /* The node after `id`, with each before those inside it. Start from 0. */
 uint32_t call_tree_next(const struct call_tree *tree, uint32_t id);
 
+/* Visits the nodes in that order, each with the names from the top. False if memory runs out. */
+typedef void call_visitor(void *context, const struct call_node *node, const struct frame *frame,
+			  const char *path);
+bool call_tree_walk(const struct call_tree *tree, call_visitor *visit, void *context);
+
 /* The figure at `offset` in a node, less that of its children: for wall time, the self time. */
 double call_tree_self(const struct call_tree *tree, uint32_t id, size_t offset);
 

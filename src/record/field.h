@@ -61,8 +61,9 @@ enum feature {
 	WITH_BUDGETS = 1 << 5,
 	WITH_SHELL = 1 << 6,
 	WITH_WAITS = 1 << 7,
+	WITH_SCHEDULER = 1 << 8,
 };
-#define FIRST_MODULE_BIT 8
+#define FIRST_MODULE_BIT 9
 #define WITH_MODULE(id) (1U << (FIRST_MODULE_BIT + MODULE_##id))
 
 #define NANOSECONDS .unit = UNIT_SECONDS, .decimals = 9
@@ -103,7 +104,7 @@ struct schema {
 
 extern const struct schema record_schema, metrics_schema, row_schema, program_schema, frame_schema,
 	region_schema, library_call_schema, thread_schema, rank_schema, node_memory_schema,
-	process_schema;
+	process_schema, node_schema;
 
 /* The member of `item` that a row describes, and for a list, its count. */
 static inline void *field_at(const struct field *field, const void *item)

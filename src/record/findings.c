@@ -3,6 +3,8 @@
 #include "record/findings.h"
 
 #include "base/units.h"
+#include "cluster/launch_command.h"
+#include "record/job_limits.h"
 
 /* A loss is worth a finding from this share of the wall time, and from this length. */
 #define NOTABLE_SHARE 0.25
@@ -20,6 +22,8 @@
 #define SERIAL_RUN_S 1.0
 
 #define LONGEST_STAGE 60
+#define LONGEST_LINE 400
+#define MPI_WRAPPER "timem-mpi"
 
 static bool is_notable(const struct record *record, double seconds, double share)
 {
@@ -33,19 +37,57 @@ static void add_part(struct buf *text, const struct record *record, double secon
 		   MIN(100 * seconds / record->metrics[METRIC_WALL], 100));
 }
 
-static void near_limit(struct buf *text, const struct record *record)
+static void launcher_only(struct buf *text, const struct record *record)
 {
-	const double *metrics = record->metrics;
-	double limit = record->limits.memory_bytes;
-	double needed = fold(FOLD_LAST, metrics[METRIC_PEAK_MEMORY], metrics[METRIC_PEAK_NEEDED]);
+	const char *launcher = record_find_launcher(record);
+	struct buf line = { 0 };
+
+	if (!launcher)
+		return;
+	buf_printf(text, "only the launcher was measured, not the tasks that %s started", launcher);
+	for (char *const *word = record->command; *word; word++)
+		if (same(base_name(*word), MPI_WRAPPER))
+			return;
+	if (!record->shell && launch_reach_of_command(record->command))
+		launch_command_wrap(&line, record->command, MPI_WRAPPER);
+	if (line.len > 0 && line.len <= LONGEST_LINE)
+		buf_printf(text, "; to measure them, run: %s", line.data);
+	else
+		buf_printf(text,
+			   "; to measure them, put " MPI_WRAPPER " before their program, as "
+			   "in: %s " MPI_WRAPPER " ./app",
+			   same(launcher, "flux-job") ? "flux run" : launcher);
+	buf_free(&line);
+}
+
+static void near_memory_limit(struct buf *text, const struct record *record)
+{
+	struct limit_use use = record_memory_use(record);
 
 	/* A job that was killed for memory has a line that says so. */
-	if (limit > 0 && needed >= NEAR_LIMIT * limit && record->exit.oom_victim == OOM_NOBODY)
-		buf_printf(
-			text,
-			"memory reached %.0f%% of the %s limit, where a job is slowed or killed; "
-			"raise the limit",
-			100 * needed / limit, units_bytes(limit).text);
+	if (use.share >= NEAR_LIMIT && record->exit.oom_victim == OOM_NOBODY)
+		buf_printf(text,
+			   "memory reached %.0f%% of the %s limit%s%s, where a job is slowed or "
+			   "killed; "
+			   "raise the limit",
+			   100 * use.share, units_bytes(use.limit_bytes).text,
+			   use.node ? " on " : "", use.node ? use.node : "");
+}
+
+static void near_time_limit(struct buf *text, const struct record *record)
+{
+	double left = record_time_left(record), limit = series_last_run(record)->limits.time_s;
+	bool was_stopped = record_ran_out_of_time(record);
+
+	if (!was_stopped && !(left <= (1 - NEAR_LIMIT) * limit))
+		return;
+	buf_puts(text, was_stopped ? "the job was stopped " : "the command ended ");
+	if (left >= 1)
+		buf_printf(text, "%s before", units_seconds(left).text);
+	buf_printf(text, "%s the time limit", left >= 1 ? "" : "at");
+	if (measured(limit))
+		buf_printf(text, " of %s", units_seconds(limit).text);
+	buf_puts(text, "; raise the limit");
 }
 
 static void throttled(struct buf *text, const struct record *record)
@@ -142,9 +184,10 @@ static void bottleneck(struct buf *text, const struct record *record)
 static void serial(struct buf *text, const struct record *record)
 {
 	const struct limits *limits = &record->limits;
-	double given = fold(FOLD_MAX, limits->cpus, limits->slurm_cpus);
+	double asked = measured_or(record->request.cpus_per_task, limits->slurm_cpus);
+	double given = fold(FOLD_MAX, limits->cpus, asked);
 	double busy = record->metrics[METRIC_CPU_PERCENT] / 100;
-	bool was_asked = measured(limits->slurm_cpus) || limits->cpus_source != LIMIT_AFFINITY;
+	bool was_asked = measured(asked) || limits->cpus_source != LIMIT_AFFINITY;
 
 	if (given >= FEWEST_SPARE_CORES && busy > 1 - NOTABLE_SHARE && busy < MOST_SERIAL_CORES &&
 	    record->ranks.count < 2 &&
@@ -158,10 +201,18 @@ static void serial(struct buf *text, const struct record *record)
 static const struct {
 	const char *code;
 	void (*rule)(struct buf *text, const struct record *record);
+	bool needs_tasks; /* of a launcher, which only waits for them, it would say nothing of use
+			   */
 } rules[] = {
-	{ "throttled", throttled }, { "overloaded", overloaded }, { "waiting", waiting },
-	{ "imbalance", imbalance }, { "bottleneck", bottleneck }, { "near_limit", near_limit },
-	{ "serial", serial },
+	{ "launcher_only", launcher_only, false },
+	{ "near_limit", near_time_limit, false },
+	{ "throttled", throttled, false },
+	{ "overloaded", overloaded, false },
+	{ "waiting", waiting, true },
+	{ "imbalance", imbalance, false },
+	{ "bottleneck", bottleneck, false },
+	{ "near_limit", near_memory_limit, false },
+	{ "serial", serial, true },
 };
 
 const char *next_finding(struct buf *text, const struct record *record, size_t *cursor)
@@ -170,7 +221,7 @@ const char *next_finding(struct buf *text, const struct record *record, size_t *
 		size_t id = (*cursor)++;
 		buf_truncate(text, 0);
 		rules[id].rule(text, record);
-		if (text->len > 0)
+		if (text->len > 0 && !(rules[id].needs_tasks && record_find_launcher(record)))
 			return rules[id].code;
 	}
 	return NULL;

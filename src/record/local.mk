@@ -1,5 +1,6 @@
 noinst_LIBRARIES += librecord.a
 librecord_a_SOURCES = \
+	src/record/advice.c \
 	src/record/budget.c \
 	src/record/call_tree.c \
 	src/record/costs.c \
@@ -7,6 +8,7 @@ librecord_a_SOURCES = \
 	src/record/figure.c \
 	src/record/findings.c \
 	src/record/history.c \
+	src/record/job_limits.c \
 	src/record/json/timemory_units.c \
 	src/record/json/write.c \
 	src/record/json/write_fields.c \
@@ -19,6 +21,7 @@ librecord_a_SOURCES = \
 	src/record/schemas.c \
 	src/record/series.c \
 	src/record/statistics.c \
+	src/record/tags.c \
 	src/record/waits.c \
 	src/record/timeline.c
 

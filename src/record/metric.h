@@ -2,18 +2,10 @@
 #ifndef TIMEM_RECORD_METRIC_H
 #define TIMEM_RECORD_METRIC_H
 
+#include "base/unmeasured.h"
 #include "base/util.h"
 
-#include <math.h>
-
-#define UNMEASURED ((double)NAN)
-
 #define HOST_SIZE 65
-
-static inline bool measured(double value)
-{
-	return !isnan(value);
-}
 
 enum unit {
 	UNIT_COUNT,
@@ -48,12 +40,13 @@ enum need {
 	NEED_PROCESSES = 1 << 9,
 	NEED_HELPER = 1 << 10,
 	NEED_EVERY_PROCESS = 1 << 11,
+	NEED_CONTEXT = 1 << 12,
 };
 
 /* For a row of the timeline; for the text report; for the whole record. */
 #define NEED_PROGRESS (NEED_USAGE | NEED_IO | NEED_TREE | NEED_GPU)
 #define NEED_REPORT (NEED_PROGRESS | NEED_LIMITS | NEED_COUNTERS | NEED_ENERGY)
-#define NEED_RECORD (NEED_REPORT | NEED_TIMELINE | NEED_PROCESSES)
+#define NEED_RECORD (NEED_REPORT | NEED_TIMELINE | NEED_PROCESSES | NEED_CONTEXT)
 
 enum metric {
 #define METRIC(id, ...) METRIC_##id,

@@ -24,7 +24,8 @@ struct rank {
 struct node {
 	char host[HOST_SIZE];
 	int rank_count;
-	bool memory_is_summed; /* from ranks that could not be watched together */
+	double memory_limit_bytes, cpus; /* from the scheduler */
+	bool memory_is_summed;           /* from ranks that could not be watched together */
 	double metrics[METRIC_COUNT];
 };
 

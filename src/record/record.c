@@ -14,7 +14,7 @@ const char *const oom_victim_names[OOM_VICTIMS] = {
 	[OOM_DESCENDANT] = "descendant",
 };
 
-const char *const limit_source_names[LIMIT_SOURCES] = { NULL, "slurm", "cgroup", "affinity" };
+const char *const limit_source_names[LIMIT_SOURCES] = { SCHEDULER_NAMES, "cgroup", "affinity" };
 
 const char *const module_names[MODULE_COUNT] = {
 #define MODULE(id, name, unseen) name,
@@ -29,7 +29,12 @@ void record_init(struct record *record)
 		.limits = { .memory_bytes = UNMEASURED,
 			    .cpus = UNMEASURED,
 			    .slurm_memory_bytes = UNMEASURED,
-			    .slurm_cpus = UNMEASURED },
+			    .slurm_cpus = UNMEASURED,
+			    .time_s = UNMEASURED,
+			    .time_left_s = UNMEASURED },
+		.job.array_index = UNMEASURED,
+		.request = request_unknown(),
+		.context.load = UNMEASURED,
 		.preload = { .regions.schema = &region_schema,
 			     .calls.schema = &library_call_schema },
 	};
@@ -57,7 +62,7 @@ unsigned record_features(const struct record *record)
 	       (preload->device_heap.allocations > 0 ? WITH_DEVICE_ALLOCATIONS : 0) |
 	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) | (record->shell ? WITH_SHELL : 0) |
 	       (measured(waits_total(&record->waits)) ? WITH_WAITS : 0) |
-	       preload->modules << FIRST_MODULE_BIT;
+	       (record->job.scheduler ? WITH_SCHEDULER : 0) | preload->modules << FIRST_MODULE_BIT;
 }
 
 void record_add_word(struct buf *out, const struct record *record, const char *word)

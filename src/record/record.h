@@ -3,6 +3,7 @@
 #define TIMEM_RECORD_RECORD_H
 
 #include "base/buf.h"
+#include "cluster/scheduler.h"
 #include "record/budget.h"
 #include "record/costs.h"
 #include "record/counter.h"
@@ -10,14 +11,15 @@
 #include "record/preload_data.h"
 #include "record/ranks.h"
 #include "record/series.h"
+#include "record/tags.h"
 #include "record/timeline.h"
 
 #define RECORD_FORMAT 1
 
+/* The values of enum scheduler come first. */
 enum limit_source {
 	LIMIT_NONE,
-	LIMIT_SLURM,
-	LIMIT_CGROUP,
+	LIMIT_CGROUP = SCHEDULERS,
 	LIMIT_AFFINITY,
 	LIMIT_SOURCES
 };
@@ -28,8 +30,15 @@ extern const char *const limit_source_names[LIMIT_SOURCES];
 struct limits {
 	double memory_bytes, cpus;
 	enum limit_source memory_source, cpus_source;
-	/* The request to Slurm, where the job has all of it. */
+	/* The request to Slurm of a job or step of one task. */
 	double slurm_memory_bytes, slurm_cpus;
+	double time_s, time_left_s; /* the job's, and what remained when the run ended */
+};
+
+struct context {
+	char *directory, *cpu_model;
+	double load; /* of the machine, over the minute before the start */
+	char *omp_num_threads;
 };
 
 struct note {
@@ -56,6 +65,10 @@ struct record {
 	double metrics[METRIC_COUNT];
 	struct waits waits; /* the parts of idle_s */
 	struct limits limits;
+	struct batch_job job;
+	struct request request;
+	struct tags tags;
+	struct context context;
 	struct counter *counters;
 	size_t counter_count;
 	struct gpu *gpus;

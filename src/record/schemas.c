@@ -154,7 +154,42 @@ static const struct schema limits_schema = SCHEMA_OF(
 	MEMBER(cpus, .decimals = 3),
 	MEMBER(cpus_source, CHOICES(limit_source_names, LIMIT_SOURCES)),
 	MEMBER(slurm_memory_bytes, .unit = UNIT_BYTES),
-	MEMBER(slurm_cpus));
+	MEMBER(slurm_cpus),
+	MEMBER(time_s, .unit = UNIT_SECONDS, .decimals = 1, .most = LONGEST_RUN_S),
+	MEMBER(time_left_s, .unit = UNIT_SECONDS, .decimals = 1, .most = LONGEST_RUN_S));
+#undef OWNER
+
+#define OWNER struct batch_job
+static const struct schema batch_job_schema = SCHEMA_OF(
+	MEMBER(scheduler, CHOICES(limit_source_names, SCHEDULERS)),
+	MEMBER(id),
+	MEMBER(step),
+	MEMBER(name),
+	MEMBER(array_id),
+	MEMBER(array_index));
+#undef OWNER
+
+#define OWNER struct request
+static const struct schema request_schema = SCHEMA_OF(
+	MEMBER(memory_bytes, .unit = UNIT_BYTES),
+	MEMBER(cpus),
+	MEMBER(cpus_per_task),
+	MEMBER(nodes),
+	MEMBER(tasks),
+	MEMBER(array_tasks),
+	MEMBER(torque));
+#undef OWNER
+
+#define OWNER struct tag
+static const struct schema tag_schema = SCHEMA_OF(MEMBER(key), MEMBER(value));
+#undef OWNER
+
+#define OWNER struct context
+static const struct schema context_schema = SCHEMA_OF(
+	MEMBER(directory),
+	MEMBER(cpu_model),
+	MEMBER(load, .decimals = 2),
+	MEMBER(omp_num_threads));
 #undef OWNER
 
 #define OWNER struct note
@@ -242,9 +277,11 @@ const struct schema rank_schema = SCHEMA(rank_fields);
 #undef OWNER
 
 #define OWNER struct node
-static const struct schema node_schema = SCHEMA_OF(
+const struct schema node_schema = SCHEMA_OF(
 	MEMBER(host),
 	NAMED("ranks", rank_count),
+	MEMBER(memory_limit_bytes, .unit = UNIT_BYTES, .flags = IS_SPARSE),
+	MEMBER(cpus, .flags = IS_SPARSE),
 	MEMBER(metrics, .schema = &metrics_schema));
 #undef OWNER
 

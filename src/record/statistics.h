@@ -11,7 +11,7 @@ struct statistics {
 	size_t count;
 };
 
-/* Passes over unmeasured values, and leaves the list in another order. */
+/* Passes over unmeasured values, and leaves the others sorted, at the start of the list. */
 struct statistics statistics_of(double *values, size_t count);
 
 /* timem links no libm. 0 for anything that is not positive. */

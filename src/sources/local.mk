@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libsources.a
 libsources_a_SOURCES = \
 	src/sources/sources.c \
+	src/sources/context/context_source.c \
 	src/sources/counters/core_kinds.c \
 	src/sources/counters/counter_set.c \
 	src/sources/counters/counters_source.c \
@@ -22,7 +23,7 @@ libsources_a_SOURCES = \
 	src/sources/limits/cgroup.c \
 	src/sources/limits/cgroup_monitor.c \
 	src/sources/limits/limits_source.c \
-	src/sources/limits/slurm.c \
+	src/sources/limits/time_limit.c \
 	src/sources/network/network_source.c \
 	src/sources/preload/collect.c \
 	src/sources/preload/collect_regions.c \

@@ -11,8 +11,9 @@
  * GPUs and the counters have found.
  */
 static const struct source *const all[] = {
-	&network_source, &limits_source, &rusage_source,  &io_source,  &tree_source,
-	&node_source,    &energy_source, &preload_source, &gpu_source, &counters_source,
+	&context_source, &network_source, &limits_source,   &rusage_source,
+	&io_source,      &tree_source,    &node_source,     &energy_source,
+	&preload_source, &gpu_source,     &counters_source,
 };
 
 _Static_assert(COUNT_OF(all) <= SOURCES_MOST, "struct job has room for all");

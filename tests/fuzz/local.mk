@@ -21,7 +21,7 @@ EXTRA_DIST += $(FUZZ_OWN) tests/fuzz/seeds
 # What parses nothing comes from the ordinary archives, to save time.
 FUZZ_PLAIN = src/sources/process/% %_source.c %/main.c $(addprefix %/,measure.c repeat.c outputs.c \
 	sink.c perf_counter.c counter_set.c)
-FUZZ_SHARED = $(libbase_a_SOURCES) $(librecord_a_SOURCES) $(libread_a_SOURCES) \
+FUZZ_SHARED = $(libbase_a_SOURCES) $(libcluster_a_SOURCES) $(librecord_a_SOURCES) $(libread_a_SOURCES) \
 	$(libsources_a_SOURCES) $(liboutput_a_SOURCES) $(libcli_a_SOURCES) $(libmeasure_a_SOURCES) \
 	$(timem_report_SOURCES)
 FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN),$(FUZZ_SHARED)) \

@@ -113,8 +113,7 @@ void fuzz_launcher(struct input *input)
 	sandbox_take_variables(input);
 	identity_find(&identity);
 	REQUIRE(identity.rank >= 0 && identity.rank < identity.size);
-	REQUIRE(identity.local_rank >= 0 && identity.local_rank < identity.local_size);
-	REQUIRE(identity.local_size <= identity.size);
+	REQUIRE(identity.local_size >= 0 && identity.local_size <= identity.size);
 	REQUIRE(strspn(identity.launch, "0123456789abcdef") == sizeof(identity.launch) - 1);
 }
 

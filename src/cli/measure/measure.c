@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "cli/blocking.h"
 #include "cli/measure/outputs.h"
+#include "cli/measure/placeholders.h"
 #include "cli/program.h"
 
 static void add_usage(struct buf *out, bool for_mpi)
@@ -63,7 +64,12 @@ int measure_prepare(struct options *options, char **argv, bool for_mpi)
 		return print_about(options);
 	if (!options->as_time && options_apply_variables(options, &err) < 0)
 		return program_fail(&err, false);
-	return options_make_plans(options, &err) < 0 ? program_fail(&err, true) : -1;
+	if (options_make_plans(options, &err) < 0)
+		return program_fail(&err, true);
+	for (int kind = 0; kind < OUTPUT_TEXT; kind++)
+		if (options->out.files[kind])
+			placeholders_warn_of_unknown(options->out.files[kind]);
+	return -1;
 }
 
 /*

@@ -140,6 +140,40 @@ static int add_modules(const struct option_use *use)
 	return 0;
 }
 
+static int add_tag(const struct option_use *use, char *text, bool replaces)
+{
+	struct tags *tags = use->member;
+	char *value = strchr(text, '=');
+
+	if (!value || value == text || value - text >= TAG_KEY_SIZE)
+		return error_set(use->err, 0,
+				 "%s: '%.100s' is not KEY=VALUE, with a key of 1 to %d bytes",
+				 use->source, text, TAG_KEY_SIZE - 1);
+	*value++ = '\0';
+	if (tags_find(tags, text) && !replaces)
+		return 0;
+	if (!tags_find(tags, text) && tags->count == TAGS_MOST)
+		return error_set(use->err, 0, "%s: there are more than %d tags", use->source,
+				 TAGS_MOST);
+	return tags_set(tags, text, value) ? 0 : error_set(use->err, ENOMEM, "%s", use->source);
+}
+
+/* The variable has a list, and gives way to the option. */
+static int add_tags(const struct option_use *use)
+{
+	char *list = strdup(use->value), *rest = NULL;
+	bool is_option = use->source[0] == '-';
+	int result = !list       ? error_set(use->err, ENOMEM, "%s", use->source)
+		     : is_option ? add_tag(use, list, true)
+				 : 0;
+
+	for (char *text = list;
+	     list && !is_option && result == 0 && (text = strtok_r(text, ",", &rest)); text = NULL)
+		result = add_tag(use, text + strspn(text, " "), false);
+	free(list);
+	return result;
+}
+
 static int set_duration(const struct option_use *use)
 {
 	if (units_parse_duration(use->value, use->member))
@@ -283,6 +317,8 @@ void options_free(struct options *options)
 	free(options->plan.events);
 	for (size_t i = 0; i < options->plan.component_count; i++)
 		free(options->plan.components[i]);
+	tags_free(&options->plan.tags);
+	buf_free(&options->text_file);
 	free(options->budgets.list);
 	free(options->owned_words);
 	buf_free(&options->timemory_file);

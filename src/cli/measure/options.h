@@ -42,7 +42,7 @@ struct options {
 	struct output_plan out;
 	/* What the plans point into. */
 	char **owned_words;
-	struct buf timemory_file, shell_line, shell_flags;
+	struct buf text_file, timemory_file, shell_line, shell_flags;
 };
 
 extern const struct option_table option_table;

@@ -4,17 +4,19 @@
 
 #include "base/md5.h"
 #include "base/scan.h"
+#include "cli/program.h"
+#include "cluster/scheduler.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* mpirun comes first: inside a batch script its ranks all inherit SLURM_PROCID=0. */
+/* For a launcher that timem does not know, or that has set too few of its variables. */
 static const char *const rank_variables[] = { "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID",
 					      "PMIX_RANK", NULL };
 static const char *const size_variables[] = { "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
 					      "SLURM_STEP_NUM_TASKS", NULL };
-static const char *const job_variables[] = { "SLURM_JOB_ID", "SLURM_JOBID", NULL };
 
 bool placeholders_have(const char *pattern, const char *letters)
 {
@@ -24,14 +26,57 @@ bool placeholders_have(const char *pattern, const char *letters)
 	return false;
 }
 
-/* Only numbers are taken, so that a variable cannot steer the path. */
-static void add_first_number(struct buf *out, const char *const *variables, uint64_t otherwise)
+void placeholders_warn_of_unknown(const char *pattern)
 {
-	uint64_t number;
+	for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2) {
+		/* Slurm has widths, as in %3a. */
+		int len = (int)strspn(at + 1, "0123456789") + 1;
+		if (!isalpha((unsigned char)at[len]) || strchr(PLACEHOLDERS, at[1]))
+			continue;
+		if (launcher_find_place().rank == 0)
+			program_say("%s: %%%.*s is not a placeholder, and stays as it is; there "
+				    "are %%j, "
+				    "%%A, %%a, %%r, %%s, %%h, %%p, %%m and %%%%",
+				    pattern, len, at + 1);
+		return;
+	}
+}
 
-	while (*variables && !scan_whole_number(getenv(*variables), &number))
+/* Only numbers are taken, so that a variable cannot steer the path. */
+static void add_rank_or_size(struct buf *out, bool is_size)
+{
+	const char *const *variables = is_size ? size_variables : rank_variables;
+	struct rank_place place = launcher_find_place();
+	uint64_t number = is_size ? place.size : place.rank, other;
+
+	while (*variables && !scan_whole_number(getenv(*variables), &other))
 		variables++;
-	buf_printf(out, "%" PRIu64, *variables ? number : otherwise);
+	buf_printf(out, "%" PRIu64, !place.launcher && *variables ? other : number);
+}
+
+/* Without its server, and safe in a name: 12[3].server becomes 12_3. */
+static void add_id(struct buf *out, const char *id)
+{
+	size_t before = out->len;
+
+	for (; id && *id && *id != '.'; id++)
+		if (isalnum((unsigned char)*id) || (unsigned char)*id > 0x7f)
+			buf_putc(out, *id);
+		else if (*id == '[' && id[1] != ']')
+			buf_putc(out, '_');
+	buf_puts(out, out->len == before ? "0" : "");
+}
+
+static void add_of_job(struct buf *out, char letter)
+{
+	struct batch_job job;
+
+	batch_job_find(&job, NULL);
+	if (letter == 'a')
+		buf_printf(out, "%.0f", measured_or(job.array_index, 0));
+	else
+		add_id(out, letter == 'A' && job.array_id ? job.array_id : job.id);
+	batch_job_free(&job);
 }
 
 static void add_digest(struct buf *out, char *const *command)
@@ -65,13 +110,13 @@ void placeholders_expand(struct buf *out, const char *pattern, char *const *comm
 			buf_printf(out, pid ? "%d" : "%%p", pid);
 			break;
 		case 'j':
-			add_first_number(out, job_variables, 0);
+		case 'A':
+		case 'a':
+			add_of_job(out, *pattern);
 			break;
 		case 'r':
-			add_first_number(out, rank_variables, 0);
-			break;
 		case 's':
-			add_first_number(out, size_variables, 1);
+			add_rank_or_size(out, *pattern == 's');
 			break;
 		case 'm':
 			add_digest(out, command);

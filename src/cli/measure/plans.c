@@ -63,10 +63,14 @@ static void choose_files(struct options *options)
 {
 	const char *name = options->output_file;
 
-	if (name && (options->out.style.layout != LAYOUT_OWN ||
-		     !(has_suffix(name, ".json") || placeholders_have(name, PLACEHOLDERS) ||
-		       has_its_json_beside(name)))) {
-		options->out.files[OUTPUT_TEXT] = name;
+	if (name &&
+	    (options->out.style.layout != LAYOUT_OWN ||
+	     !(has_suffix(name, ".json") || placeholders_have(name, PLACEHOLDERS_OF_ORIGINAL) ||
+	       has_its_json_beside(name)))) {
+		if (options->out.style.layout == LAYOUT_OWN && placeholders_have(name, "Aa"))
+			placeholders_expand(&options->text_file, name, options->command, 0);
+		options->out.files[OUTPUT_TEXT] =
+			options->text_file.len ? options->text_file.data : name;
 		name = NULL;
 	}
 	if (!options->output_file && !options->as_time)
@@ -147,9 +151,10 @@ static int choose_needs(struct options *options, struct error *err)
 		plan->needs |= NEED_USAGE;
 	if (options->given[OPTION_BSD_LONG])
 		plan->needs |= NEED_USAGE | NEED_TREE | NEED_COUNTERS;
-	/* Advice on a request to Slurm looks at the job's busiest period, and at what it ran. */
+	/* Advice on a request looks at the job's busiest period. */
 	if (options->out.style.layout == LAYOUT_OWN)
-		plan->needs |= getenv("SLURM_JOB_ID") ? NEED_RECORD : NEED_REPORT;
+		plan->needs |= scheduler_find(NULL) ? NEED_REPORT | NEED_TIMELINE | NEED_PROCESSES
+						    : NEED_REPORT;
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		plan->needs |= options->out.files[kind] ? output_formats[kind]->needs : 0;
 	if (options->out.live)

@@ -50,7 +50,8 @@ int options_apply_variables(struct options *options, struct error *err)
 
 	for (int id = 0; id < OPTION_COUNT; id++) {
 		const char *name = option_table.specs[id].variable;
-		if (name && !options->given[id] && variable(name) &&
+		bool adds = option_table.specs[id].flags & OPTION_ADDS_VARIABLE;
+		if (name && (adds || !options->given[id]) && variable(name) &&
 		    option_apply(&parser, id, variable(name), name) < 0)
 			return -1;
 	}

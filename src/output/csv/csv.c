@@ -7,6 +7,7 @@
 #include "base/quote.h"
 #include "base/units.h"
 #include "output/output.h"
+#include "output/view/attributes.h"
 #include "record/figure.h"
 
 #include <strings.h>
@@ -16,7 +17,7 @@
 /* This metric and all later ones follow the events, so that no released column moves. */
 #define FIRST_AFTER_EVENTS METRIC_PEAK_MEMORY_UPPER
 
-/* Before those of the figures. add_row has their values, in this order. */
+/* Before those of the figures. csv_cells has their values, in this order. */
 static const char *const column_names[] = { "command", "host",   "started", "pid",
 					    "status",  "signal", "size",    "missing_ranks" };
 
@@ -39,6 +40,17 @@ void csv_text(struct buf *out, const char *text)
 	buf_free(&visible);
 }
 
+void csv_attribute_names(struct buf *out, const struct record *record)
+{
+	struct buf name = { 0 };
+
+	for (size_t cursor = 0; next_attribute(&name, record, &cursor);) {
+		buf_putc(out, ',');
+		csv_text(out, name.data);
+	}
+	buf_free(&name);
+}
+
 /* Makes the header in `out`, and adds it to the text. */
 static void add_header(struct buf *text, struct buf *out, const struct record *record)
 {
@@ -52,6 +64,7 @@ static void add_header(struct buf *text, struct buf *out, const struct record *r
 	}
 	for (int id = FIRST_AFTER_EVENTS; id < METRIC_COUNT; id++)
 		buf_printf(out, ",%s", metric_info[id].name);
+	csv_attribute_names(out, record);
 	buf_putc(out, '\n');
 	buf_puts(text, buf_text(out));
 	text->failed |= out->failed;
@@ -108,13 +121,22 @@ static void add_figure(struct buf *out, const char *column, const struct record 
 	}
 }
 
-/* The header may be an earlier run's or an earlier version's. A column without a figure stays
- * empty. */
-static void add_row(struct buf *out, const char *header, const struct record *run)
+/* A tag of -5 is a number, and no formula. */
+static void add_attribute(struct buf *out, const char *value)
+{
+	double number;
+
+	if (value[0] == '-' && units_parse_number(value + 1, &number))
+		buf_puts(out, value);
+	else
+		csv_text(out, value);
+}
+
+void csv_cells(struct buf *out, const char *header, const struct record *run)
 {
 	const struct ranks *ranks = &run->ranks;
 	struct date_text started = calendar_rfc3339(run->started_ns);
-	struct buf command = { 0 };
+	struct buf command = { 0 }, value = { 0 };
 	char column[COUNTER_NAME_SIZE];
 
 	record_add_command(&command, run, SIZE_MAX);
@@ -136,17 +158,23 @@ static void add_row(struct buf *out, const char *header, const struct record *ru
 			csv_text(out, texts[id]);
 		else if (id < COUNT_OF(column_names))
 			csv_number(out, numbers[id - COUNT_OF(texts)], 0);
+		else if (attribute_value(&value, run, column))
+			add_attribute(out, buf_text(&value));
 		else
 			add_figure(out, column, run);
-		buf_putc(out, header ? ',' : '\n');
+		buf_puts(out, header ? "," : "");
 	}
+	buf_free(&value);
 	buf_free(&command);
 }
 
+/* The header may be an earlier run's or an earlier version's. */
 static void add_rows(struct buf *out, const char *header, const struct record *record)
 {
-	for (size_t i = 0; i < record_run_count(record); i++)
-		add_row(out, header, &record_runs(record)[i]);
+	for (size_t i = 0; i < record_run_count(record); i++) {
+		csv_cells(out, header, &record_runs(record)[i]);
+		buf_putc(out, '\n');
+	}
 }
 
 static bool lacks_column(const char *header, const struct counter *counter)
@@ -206,7 +234,7 @@ static void write_record(struct output *output, const struct record *record)
 }
 
 const struct output_format csv_output = {
-	.needs = NEED_REPORT,
+	.needs = NEED_REPORT | NEED_CONTEXT,
 	.can_append = true,
 	.write = write_record,
 	.check_header = check_header,

@@ -4,6 +4,7 @@
 
 #include "output/html/html.h"
 #include "output/html/html_table.h"
+#include "output/view/attributes.h"
 #include "output/view/counters.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/tables.h"
@@ -169,6 +170,30 @@ static void add_metrics(struct buf *out, const struct record *record)
 	html_table_end(out);
 }
 
+static void add_attributes(struct buf *out, const struct record *record)
+{
+	struct buf name = { 0 }, value = { 0 };
+	bool has_begun = false;
+
+	for (size_t cursor = 0; next_attribute(&name, record, &cursor);) {
+		const char *key = after_prefix(name.data, TAG_PREFIX);
+		attribute_value(&value, record, name.data);
+		/* Each tag has a row of its own. */
+		if ((value.len == 0 && !key) || same(name.data, "tags"))
+			continue;
+		if (!has_begun) {
+			html_heading(out, "Job, context and tags");
+			html_table_begin(out, "name", "<th class=\"words\">value</th>");
+		}
+		has_begun = true;
+		html_table_words(out, name.data, buf_text(&value));
+	}
+	if (has_begun)
+		html_table_end(out);
+	buf_free(&name);
+	buf_free(&value);
+}
+
 static int by_name(const void *left, const void *right)
 {
 	return strcmp(((const struct note *)left)->name, ((const struct note *)right)->name);
@@ -188,12 +213,8 @@ static void add_other_notes(struct buf *out, const struct record *record)
 		qsort(notes, count, sizeof(*notes), by_name);
 		html_heading(out, "Notes");
 		html_table_begin(out, "subject", "<th class=\"words\">note</th>");
-		for (size_t i = 0; i < count; i++) {
-			html_table_row(out, notes[i].name);
-			buf_puts(out, "<td class=\"words\">");
-			html_text(out, notes[i].text);
-			buf_puts(out, "</td></tr>\n");
-		}
+		for (size_t i = 0; i < count; i++)
+			html_table_words(out, notes[i].name, notes[i].text);
 		html_table_end(out);
 	}
 	free(notes);
@@ -213,6 +234,7 @@ void part_details(struct buf *out, const struct record *record)
 	add_gpus(out, record);
 	add_preload(out, record);
 	add_counters(out, record);
+	add_attributes(out, record);
 	add_metrics(out, record);
 	add_other_notes(out, record);
 }

@@ -8,6 +8,7 @@
 #include "output/view/memory.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/table.h"
+#include "record/advice.h"
 #include "record/findings.h"
 
 #define LONGEST_HEADING 240
@@ -29,6 +30,12 @@ static void add_header(struct buf *out, const struct record *record)
 		buf_printf(out, "</span> <span><time datetime=\"%s\">%.10s %.8s UTC</time>",
 			   date.text, date.text, date.text + 11);
 	}
+	if (record->job.id) {
+		buf_puts(out, "</span> <span>");
+		html_printf(out, "job %s", record->job.id);
+	}
+	if (measured(record->job.array_index))
+		html_printf(out, ", task %.0f", record->job.array_index);
 	buf_puts(out, "</span></p>\n<h1>");
 	record_add_command(&heading, record, LONGEST_HEADING);
 	record_add_command(&command, record, LONGEST_COMMAND);
@@ -93,7 +100,7 @@ static void add_notices(struct buf *out, const struct record *record)
 	for (int i = 0; i < MOST_WARNINGS && next_warning(&text, record, &cursor); i++)
 		html_notice(out, TONE_WARNING, "Note", buf_text(&text));
 	buf_truncate(&text, 0);
-	advice_for_slurm(&text, record);
+	describe_advice(&text, record);
 	if (text.len > 0)
 		html_notice(out, TONE_HINT, "Advice", text.data);
 	buf_free(&text);
@@ -121,7 +128,7 @@ static void add_wall(struct buf *out, const struct record *record)
 
 static void add_cpu(struct buf *out, const struct record *record)
 {
-	double busy = record->metrics[METRIC_CPU_PERCENT] / 100, cpus = record->limits.cpus;
+	double busy = record->metrics[METRIC_CPU_PERCENT] / 100, cpus = cores_given(record);
 	struct buf text = { 0 };
 
 	describe_busy_cores(&text, record);

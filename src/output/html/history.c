@@ -6,6 +6,7 @@
 #include "output/html/spans.h"
 #include "output/html/stacked.h"
 #include "output/view/headline.h"
+#include "record/job_limits.h"
 
 #include <stdlib.h>
 
@@ -48,7 +49,7 @@ static void add_cpu(const struct stack *stack, const struct resampled_timeline *
 		.title = "CPU, in cores",
 		.fractions = true,
 		.zero_matters = true,
-		.limit = record->limits.cpus,
+		.limit = cores_given(record),
 		.limit_label = "given",
 		.curves = {
 			{ hides_bursts(resampled) ? "in bursts" : NULL, COLOUR_BLUE, CURVE_FAINT, bursts, sizeof(double), NULL },
@@ -111,7 +112,7 @@ static void add_curves(const struct stack *stack, const struct resampled_timelin
 	add_cpu(stack, resampled, record);
 	stacked_programs(stack, resampled, &record->costs, COLUMN_CPU_PERCENT);
 	add_level(stack, resampled, COLUMN_MEMORY, "Memory", "held", COLOUR_PURPLE,
-		  record->limits.memory_bytes);
+		  record_find_launcher(record) ? UNMEASURED : record->limits.memory_bytes);
 	stacked_programs(stack, resampled, &record->costs, COLUMN_MEMORY);
 	if (!(record->metrics[METRIC_READ] + record->metrics[METRIC_WRITTEN] < NOTABLE_IO))
 		add_flows(stack, resampled, "I/O", COLUMN_READ, COLUMN_WRITTEN);

@@ -46,6 +46,14 @@ void html_table_cells(struct buf *out, const double *values, size_t count, table
 		buf_printf(out, "<td>%s</td>", isfinite(values[i]) ? format(values[i]).text : "–");
 }
 
+void html_table_words(struct buf *out, const char *name, const char *text)
+{
+	html_table_row(out, name);
+	buf_puts(out, "<td class=\"words\">");
+	html_text(out, text);
+	buf_puts(out, "</td></tr>\n");
+}
+
 void html_table_end(struct buf *out)
 {
 	buf_puts(out, "</tbody></table></div>\n");

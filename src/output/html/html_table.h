@@ -23,6 +23,8 @@ void html_table_begin(struct buf *out, const char *label, const char *headings);
 void html_table_row(struct buf *out, const char *name);
 /* Adds a cell for each value, with a dash for one that is unmeasured. */
 void html_table_cells(struct buf *out, const double *values, size_t count, table_formatter *format);
+/* A whole row of a name and some text. */
+void html_table_words(struct buf *out, const char *name, const char *text);
 void html_table_end(struct buf *out);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/quote.h"
 #include "output/view/headline.h"
 #include "output/view/memory.h"
+#include "record/advice.h"
 #include "record/findings.h"
 
 /* Leaves a usual report within the 4,096 bytes that a shared pipe keeps whole. */
@@ -357,7 +358,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 		add_sentence(lines, "balance", EMPHASIS_NONE, describe_balance, record);
 		add_findings(lines, record);
 		add_warnings(lines, record);
-		add_sentence(lines, "advice", EMPHASIS_NONE, advice_for_slurm, record);
+		add_sentence(lines, "advice", EMPHASIS_NONE, describe_advice, record);
 	}
 	add_budgets(lines, record);
 	if (with_exit)

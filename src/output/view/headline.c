@@ -6,6 +6,7 @@
 #include "output/view/table.h"
 #include "record/figure.h"
 #include "record/findings.h"
+#include "record/job_limits.h"
 
 /* Waiting is worth a mention from this share of the wall time. */
 #define NOTABLE_WAIT 0.1
@@ -15,9 +16,14 @@
 #define NOTABLE_CAUSE 0.05
 #define UNEVEN_CPU 1.2
 
+double cores_given(const struct record *record)
+{
+	return record_find_launcher(record) ? UNMEASURED : record->limits.cpus;
+}
+
 void describe_busy_cores(struct buf *text, const struct record *record)
 {
-	double busy = record->metrics[METRIC_CPU_PERCENT] / 100, cpus = record->limits.cpus;
+	double busy = record->metrics[METRIC_CPU_PERCENT] / 100, cpus = cores_given(record);
 
 	if (measured(busy) && measured(cpus))
 		buf_printf(text, "%.1f of %s %s busy", busy, units_plain(cpus, 2).text,
@@ -109,9 +115,11 @@ bool next_warning(struct buf *text, const struct record *record, size_t *cursor)
 
 static void describe_memory_kill(struct buf *text, const struct record *record)
 {
+	double limit = record_memory_use(record).limit_bytes;
+
 	buf_puts(text, "out of memory");
-	if (measured(record->limits.memory_bytes))
-		buf_printf(text, " (limit %s)", units_bytes(record->limits.memory_bytes).text);
+	if (measured(limit))
+		buf_printf(text, " (limit %s)", units_bytes(limit).text);
 }
 
 void exit_describe(struct buf *text, const struct exit_info *exit_info, const struct record *record)
@@ -143,6 +151,9 @@ enum outcome run_outcome(struct buf *text, const struct record *record)
 	const struct exit_info *info = &record->exit;
 
 	exit_describe(text, info, record);
+	if (text->len > 0 && record_ran_out_of_time(record))
+		buf_printf(text, " %s the time limit",
+			   record_time_left(record) >= 1 ? "shortly before" : "at");
 	if (text->len > 0)
 		return info->still_running ? OUTCOME_RUNNING : OUTCOME_FAILED;
 	if (record->series.stopped_by) {

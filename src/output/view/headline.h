@@ -5,6 +5,9 @@
 #include "base/buf.h"
 #include "record/record.h"
 
+/* The cores to set the use against: unmeasured if only a launcher was measured. */
+double cores_given(const struct record *record);
+
 /* "1.2 of 2 cores busy"; nothing if that is not known. */
 void describe_busy_cores(struct buf *text, const struct record *record);
 
@@ -49,8 +52,5 @@ bool next_warning(struct buf *text, const struct record *record, size_t *cursor)
 
 /* "wall_s is 1.52 s, 520.0 ms (52%) over its budget of 1.00 s", and so on. Names are left raw. */
 void budget_describe(struct buf *out, const struct budget *budget, const struct record *record);
-
-/* Adds one short sentence if the request to Slurm was far from the use, and otherwise nothing. */
-void advice_for_slurm(struct buf *text, const struct record *record);
 
 #endif

@@ -3,6 +3,7 @@
 #include "output/view/memory.h"
 
 #include "base/units.h"
+#include "record/job_limits.h"
 #include "record/memory_bounds.h"
 
 /* The needed memory is shown if it differs from the peak by more than both of these. */
@@ -33,7 +34,7 @@ static double bound_if_doubtful(const struct record *record, enum metric metric)
 struct memory_headline memory_headline(const struct record *record)
 {
 	const double *metrics = record->metrics;
-	double peak = metrics[METRIC_PEAK_MEMORY], limit = record->limits.memory_bytes;
+	double peak = metrics[METRIC_PEAK_MEMORY];
 	double needed = notable_needed(metrics), swap = metrics[METRIC_PEAK_SWAP];
 
 	return (struct memory_headline){
@@ -47,20 +48,19 @@ struct memory_headline memory_headline(const struct record *record)
 		.needed_upper = measured(needed) ? bound_if_doubtful(record, METRIC_PEAK_NEEDED)
 						 : UNMEASURED,
 		.swap = swap >= NOTABLE_SWAP ? swap : UNMEASURED,
-		/* A record that lacks the needed memory has the peak in its place. */
-		.share = limit > 0 ? fold(FOLD_LAST, peak, metrics[METRIC_PEAK_NEEDED]) / limit
-				   : UNMEASURED,
+		.share = record_memory_use(record).share,
 	};
 }
 
 void describe_limit_share(struct buf *text, const struct record *record)
 {
 	struct memory_headline memory = memory_headline(record);
-	double limit = record->limits.memory_bytes;
+	struct limit_use use = record_memory_use(record);
+	double limit = use.limit_bytes;
 
 	if (!measured(memory.share))
 		return;
-	if (!measured(memory.needed) &&
+	if (!measured(memory.needed) && !use.node &&
 	    fabs(memory.share - memory.bytes / limit) > VISIBLE_SHARE_OF_LIMIT)
 		buf_puts(text, "needed ");
 	buf_printf(text, "%.0f%%", 100 * memory.share);
@@ -68,6 +68,8 @@ void describe_limit_share(struct buf *text, const struct record *record)
 		buf_printf(text, " to %.0f%%",
 			   100 * (memory.share + (memory.upper - memory.bytes) / limit));
 	buf_printf(text, " of the %s limit", units_bytes(limit).text);
+	if (use.node)
+		buf_printf(text, " on %s", use.node);
 }
 
 bool memory_figure_is_minor(const struct record *record, int figure)

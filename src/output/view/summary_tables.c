@@ -79,6 +79,7 @@ void node_cells(struct table *table, const struct node *node, bool in_full)
 	table_cell(table, "needed",
 		   in_full ? node->metrics[METRIC_PEAK_NEEDED] : notable_needed(node->metrics),
 		   units_bytes);
+	table_cell(table, "limit", node->memory_limit_bytes, units_bytes);
 }
 
 void describe_rank_exit(struct buf *text, const struct record *record, const struct rank *rank)

@@ -5,10 +5,12 @@
 
 static void gather(struct listing *listing, const struct record *gpus UNUSED)
 {
-	struct item memory = { "memory_bytes", .description = "The tighter of Slurm's grant and "
-							      "the cgroup's memory limit" };
-	struct item cpus = { "cpus", .description = "The tightest of Slurm's grant, the cgroup's "
-						    "CPU quota and the affinity mask" };
+	struct item memory = { "memory_bytes", .description =
+						       "The tighter of the scheduler's grant and "
+						       "the cgroup's memory limit" };
+	struct item cpus = { "cpus", .description =
+					     "The tightest of the scheduler's grant, the cgroup's "
+					     "CPU quota and the affinity mask" };
 	struct record trial;
 
 	record_init(&trial);

@@ -128,7 +128,7 @@ static const char *why_missing(const struct rank_run *run)
 
 	if (run->gather.error.text[0])
 		return "the nodes could not meet; give --gather-dir a directory that all of them "
-		       "can write";
+		       "can write and list";
 	if (run->gather.is_urgent)
 		return "they were killed before they could";
 	if (run->identity->local_size < ranks->size &&

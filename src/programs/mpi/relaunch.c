@@ -99,6 +99,10 @@ static char **with_inner_options(const struct options *options, const struct spo
 			buf_puts(&words, "--events=");
 			add_word(&words, options->plan.events[i]);
 		}
+		for (size_t i = 0; i < options->plan.tags.count; i++) {
+			buf_printf(&words, "--tag=%s=", options->plan.tags.list[i].key);
+			add_word(&words, options->plan.tags.list[i].value);
+		}
 		add_word(&words, "--quiet");
 		buf_puts(&words, "--json=");
 		for (const char *c = buf_text(&dir->path); *c; c++)

@@ -21,6 +21,8 @@ timem_report_SOURCES = \
 	src/programs/report/record_index.c \
 	src/programs/report/records.c \
 	src/programs/report/report.c \
+	src/programs/report/row_names.c \
 	src/programs/report/splitter.c \
 	src/programs/report/stream.c \
+	src/programs/report/sweep.c \
 	src/programs/report/welch.c

@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "cli/option_parser.h"
 #include "output/compat/gnu.h"
+#include "output/csv/rows.h"
 
 #define USUAL_TOP 20
 
@@ -26,6 +27,13 @@ static int set_top(const struct option_use *use)
 	return 0;
 }
 
+static int set_rows(const struct option_use *use)
+{
+	if (!(*(const struct field **)use->member = rows_find(use->value)))
+		return error_set(use->err, 0, "--rows: '%s' is not " ROWS_KINDS, use->value);
+	return 0;
+}
+
 /* The later of --help and --version wins. */
 static int set_version(const struct option_use *use)
 {
@@ -39,6 +47,7 @@ static const struct option_spec specs[] = {
 	{ .help = "Outputs (- is stdout)" },
 #define OUTPUT(id, name, timem_help, help) { 0, #name, "FILE", help, TEXT(files[OUTPUT_##id]) },
 #include "output/outputs.def"
+	{ 0, "rows", "KIND", "CSV of " ROWS_KINDS ", not of runs", SET(set_rows, style.rows) },
 	{ 'o', "output-file", "FILE", "write the text to FILE, not to stdout", TEXT(files[OUTPUT_TEXT]) },
 	{ 'q', "quiet", NULL, "no text beside an output file; no status line", FLAG(style.quiet) },
 	{ 0, "all", NULL, "on a terminal too, show every row of the tables", FLAG(style.all) },
@@ -46,6 +55,7 @@ static const struct option_spec specs[] = {
 	{ .help = "The table of many records" },
 	{ 0, "sort", "METRIC", "the greatest first (wall); or " SORT_BY_START, SET(set_sort, sort) },
 	{ 0, "top", "N", "show N rows (20); 0 for all", SET(set_top, top) },
+	{ 0, "by", "TAG", "a row for each value of a tag, or of omp_num_threads ...", .elsewhere = "group group-by", TEXT(by) },
 
 	{ .help = "A report on each record, and no table" },
 	{ 0, "each", NULL, "timem's report", FLAG(each) },
@@ -90,6 +100,8 @@ static int choose_text(struct report_options *options, struct error *err)
 	struct output_options *style = &options->style;
 	size_t files = 0, on_stdout = 0;
 
+	if (style->rows && !options->files[OUTPUT_CSV])
+		options->files[OUTPUT_CSV] = "-";
 	if (options->verbose)
 		style->format = gnu_verbose_format;
 	style->layout = style->format ? LAYOUT_GNU : LAYOUT_OWN;
@@ -108,10 +120,13 @@ static int choose_text(struct report_options *options, struct error *err)
 
 static int check_combination(const struct report_options *options, struct error *err)
 {
-	bool has_others = options->each || options->budgets.count > 0;
+	bool has_others =
+		options->each || options->budgets.count > 0 || options->by || options->style.rows;
 
 	if (!options->compare && options->path_count == 0)
 		return error_set(err, 0, "name a file or a directory of records, or - for stdin");
+	if (options->by && options->each)
+		return error_set(err, 0, "--by makes a table, and not a report on each record");
 	if (!options->compare)
 		return 0;
 	if (options->path_count != 2)

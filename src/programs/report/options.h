@@ -13,7 +13,7 @@ struct report_options {
 	struct output_options style;
 	struct budgets budgets;
 	bool verbose, each, compare, help, version;
-	const char *sort;
+	const char *sort, *by;
 	size_t top;
 	char **paths;
 	size_t path_count;

@@ -3,13 +3,13 @@
 #include "programs/report/ranking.h"
 
 #include "base/clock.h"
-#include "record/record.h"
+#include "programs/report/label.h"
 
 #include <stdlib.h>
 
-void ranking_init(struct ranking *ranking)
+void ranking_init(struct ranking *ranking, const char *by)
 {
-	*ranking = (struct ranking){ .origin_ns = INT64_MAX };
+	*ranking = (struct ranking){ .origin_ns = INT64_MAX, .sweep.by = by };
 	record_index_init(&ranking->index);
 }
 
@@ -32,7 +32,8 @@ static struct record_coverage coverage_of(const struct record *record)
 	return coverage;
 }
 
-bool ranking_add(struct ranking *ranking, const struct record *record, double key)
+bool ranking_add(struct ranking *ranking, const struct record *record, const char *place,
+		 double key)
 {
 	size_t number = ranking->index.count;
 	struct record_coverage *coverage = array_grow(ranking->coverage, number, sizeof(*coverage));
@@ -44,7 +45,8 @@ bool ranking_add(struct ranking *ranking, const struct record *record, double ke
 	ranking->incomplete_jobs += coverage[number].missing_ranks > 0;
 	if (record->started_ns > 0)
 		ranking->origin_ns = MIN(ranking->origin_ns, record->started_ns);
-	return record_index_add(&ranking->index, record, key);
+	return row_names_add(&ranking->names, record, place) &&
+	       sweep_add(&ranking->sweep, record) && record_index_add(&ranking->index, record, key);
 }
 
 bool ranking_conclude(struct ranking *ranking)
@@ -55,7 +57,7 @@ bool ranking_conclude(struct ranking *ranking)
 	ranking->commands = calloc(index->count + 1, sizeof(*ranking->commands));
 	for (size_t i = 0; ranking->commands && i < index->count; i++)
 		ranking->commands[i] = index->entries[i].command;
-	return ranking->commands != NULL;
+	return ranking->commands && row_names_conclude(&ranking->names, index);
 }
 
 void ranking_free(struct ranking *ranking)
@@ -63,6 +65,19 @@ void ranking_free(struct ranking *ranking)
 	record_index_free(&ranking->index);
 	free(ranking->coverage);
 	free(ranking->commands);
+	row_names_free(&ranking->names);
+	sweep_free(&ranking->sweep);
+}
+
+void ranking_add_name(struct buf *out, const struct ranking *ranking, size_t place)
+{
+	label_add(out, ranking->commands, ranking->index.count, place);
+	row_names_describe(out, &ranking->names, ranking->index.entries[place].number);
+}
+
+const char *ranking_failure(const struct ranking *ranking, size_t place)
+{
+	return ranking->sweep.runs[ranking->index.entries[place].number].failure;
 }
 
 double ranking_start_s(const struct ranking *ranking, const struct index_entry *entry)

@@ -3,7 +3,8 @@
 #define TIMEM_PROGRAMS_REPORT_RANKING_H
 
 #include "output/text/lines.h"
-#include "programs/report/record_index.h"
+#include "programs/report/row_names.h"
+#include "programs/report/sweep.h"
 
 /* The time and the ranks that a record covers. */
 struct record_coverage {
@@ -16,17 +17,27 @@ struct ranking {
 	const char *event;                /* the event that it is sorted by, if any */
 	struct record_coverage *coverage; /* indexed by index_entry.number */
 	size_t series, incomplete_jobs;
+	struct row_names names;
+	struct sweep sweep;
 	/* From ranking_conclude. */
 	const char **commands; /* of the entries, in their order */
 	int64_t origin_ns;     /* the first start that is known */
 };
 
-void ranking_init(struct ranking *ranking);
+/* `by` is as in struct sweep. */
+void ranking_init(struct ranking *ranking, const char *by);
 /* False if memory runs out. */
-bool ranking_add(struct ranking *ranking, const struct record *record, double key);
+bool ranking_add(struct ranking *ranking, const struct record *record, const char *place,
+		 double key);
 /* Sorts the entries, which the functions below need. False if memory runs out. */
 bool ranking_conclude(struct ranking *ranking);
 void ranking_free(struct ranking *ranking);
+
+/* Of the entry at this place in the order: its command in short, and what tells it from the rest.
+ */
+void ranking_add_name(struct buf *out, const struct ranking *ranking, size_t place);
+/* How it failed; or NULL. */
+const char *ranking_failure(const struct ranking *ranking, size_t place);
 
 /* Seconds since `origin_ns`; unmeasured if the entry's start is not known. */
 double ranking_start_s(const struct ranking *ranking, const struct index_entry *entry);
@@ -54,7 +65,7 @@ void ranking_note_coverage(const struct ranking *ranking, ranking_note_callback 
 void ranking_note_unmeasured(const struct ranking *ranking, size_t figure,
 			     ranking_note_callback *note, void *context);
 
-/* Shows the first `top` rows, or all if `top` is 0. */
+/* Shows the first `top` rows, or all if `top` is 0; or else the groups. */
 void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top);
 /* A page with a sortable table. Of very many records, it has the highest of each column. */
 void ranking_page(struct buf *out, const struct ranking *ranking);

@@ -9,6 +9,8 @@
 #include "output/view/resampled_timeline.h"
 #include "programs/report/label.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A browser sorts this many rows quickly. Of more, the page has the highest of each column. */
@@ -66,6 +68,19 @@ static void add_note(void *out, const char *text)
 	html_notice(out, TONE_WARNING, "Note", text);
 }
 
+static void add_summary(void *out, const char *label, const char *text)
+{
+	char capitalized[16];
+
+	snprintf(capitalized, sizeof(capitalized), "%c%s", toupper((unsigned char)*label),
+		 label + 1);
+	if (same(label, "spread"))
+		html_remark(out, "%s: %s.", capitalized, text);
+	else
+		html_notice(out, same(label, "advice") ? TONE_HINT : TONE_WARNING, capitalized,
+			    text);
+}
+
 static void add_notices(struct buf *out, const struct page_layout *layout)
 {
 	const struct record_index *index = layout->index;
@@ -114,6 +129,38 @@ static void add_headline(struct buf *out, const struct page_layout *layout)
 		  memory == METRIC_MAX_RSS ? "of the largest process" : "of the largest run");
 	add_total(out, index, METRIC_WRITTEN, "Written", "by all runs together");
 	buf_puts(out, "</dl>\n");
+	sweep_summarize(&layout->ranking->sweep, index, memory, add_summary, out);
+}
+
+static void add_failures(struct buf *out, const struct ranking *ranking)
+{
+	struct buf name = { 0 };
+
+	html_heading(out, "Failures");
+	if (ranking->index.failures > MOST_ROWS)
+		html_remark(out, "The first %d of %zu:", MOST_ROWS, ranking->index.failures);
+	html_table_begin(out, "run", "<th class=\"words\">cause</th>");
+	for (size_t i = 0, count = 0; i < ranking->index.count && count < MOST_ROWS; i++) {
+		if (!ranking_failure(ranking, i))
+			continue;
+		buf_truncate(&name, 0);
+		ranking_add_name(&name, ranking, i);
+		html_table_words(out, buf_text(&name), ranking_failure(ranking, i));
+		count++;
+	}
+	html_table_end(out);
+	buf_free(&name);
+}
+
+static void add_groups(struct buf *out, const struct ranking *ranking)
+{
+	struct table table = { 0 };
+
+	out->failed |= !sweep_groups_table(&table, &ranking->sweep, &ranking->index,
+					   ranking_memory(ranking));
+	html_heading(out, "Groups");
+	html_table(out, &table,
+		   &(struct html_table_style){ .names = "group", .bars = "median wall" });
 }
 
 /* Each run's CPU time is spread evenly over it, since its timeline is not at hand. */
@@ -170,6 +217,7 @@ static void add_spans(const struct stack *stack, const struct page_layout *layou
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
 		label_add(&bar->tip, layout->ranking->commands, layout->index->count, i);
 		add_bar_label(&bar->label, buf_text(&bar->tip));
+		row_names_describe(&bar->tip, &layout->ranking->names, entry->number);
 		buf_printf(&bar->tip, ": %s; exit status %d",
 			   units_seconds(layout->ranking->coverage[entry->number].length_s).text,
 			   entry->status);
@@ -250,8 +298,8 @@ static void add_table(struct buf *out, const struct page_layout *layout)
 		const struct index_entry *entry = &index->entries[i];
 		if (!chosen[i] || !(name = table_row(&table)))
 			continue;
-		label_add(name, layout->ranking->commands, index->count, i);
-		if (!same(buf_text(name), entry->command))
+		ranking_add_name(name, layout->ranking, i);
+		if (!after_prefix(buf_text(name), entry->command))
 			shorten(&tips[table.row_count - 1], entry->command, LONGEST_TIP);
 		add_cells(&table, layout, entry);
 	}
@@ -284,6 +332,10 @@ void ranking_page(struct buf *out, const struct ranking *ranking)
 	struct page_layout layout = layout_of(ranking);
 
 	add_headline(out, &layout);
+	if (ranking->index.failures > 0)
+		add_failures(out, ranking);
+	if (ranking->sweep.by)
+		add_groups(out, ranking);
 	if (layout.end_s >= SHORTEST_AXIS_S)
 		add_history(out, &layout);
 	add_table(out, &layout);

@@ -3,9 +3,10 @@
 #include "programs/report/ranking.h"
 
 #include "output/view/table.h"
-#include "programs/report/label.h"
 
 #define MOST_COLUMNS 4
+/* However few rows the table has. */
+#define FEWEST_FAILURES 100
 
 struct text_layout {
 	const struct ranking *ranking;
@@ -110,11 +111,34 @@ static void add_heading(struct lines *lines, const struct ranking *ranking)
 	line_end(lines);
 }
 
-static void add_note(void *lines, const char *text)
+static void add_line(void *lines, const char *label, const char *text)
 {
-	line_begin(lines, "note", NULL);
+	line_begin(lines, label, NULL);
 	line_detail(lines, "", "%s", text);
 	line_end(lines);
+}
+
+static void add_note(void *lines, const char *text)
+{
+	add_line(lines, "note", text);
+}
+
+static void add_failures(struct lines *lines, const struct ranking *ranking, size_t top)
+{
+	size_t most = top ? MAX(top, FEWEST_FAILURES) : SIZE_MAX, count = 0;
+	struct buf text = { 0 };
+
+	for (size_t i = 0; i < ranking->index.count; i++) {
+		if (!ranking_failure(ranking, i) || count++ >= most)
+			continue;
+		buf_truncate(&text, 0);
+		ranking_add_name(&text, ranking, i);
+		buf_printf(&text, ": %s", ranking_failure(ranking, i));
+		add_line(lines, "failed", buf_text(&text));
+	}
+	if (count > most)
+		buf_printf(lines->out, "  (%zu more failed; --top 0 lists all)\n", count - most);
+	buf_free(&text);
 }
 
 void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top)
@@ -127,11 +151,19 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 
 	choose_columns(&layout);
 	add_heading(lines, ranking);
+	add_failures(lines, ranking, top);
+	sweep_summarize(&ranking->sweep, index, ranking_memory(ranking), add_line, lines);
 	ranking_note_coverage(ranking, add_note, lines);
 	for (size_t i = 0; i < layout.column_count; i++)
 		ranking_note_unmeasured(ranking, layout.columns[i].figure, add_note, lines);
+	if (ranking->sweep.by) {
+		lines->out->failed |= !sweep_groups_table(&table, &ranking->sweep, index,
+							  ranking_memory(ranking));
+		table_finish(&table, lines, "group");
+		return;
+	}
 	for (size_t i = 0; i < rows && (name = add_row(&table, &layout, i, false)); i++)
-		label_add(name, ranking->commands, index->count, i);
+		ranking_add_name(name, ranking, i);
 	if (rows < index->count && (name = add_row(&table, &layout, rows, true)))
 		buf_printf(name, "(%zu more; --top 0 lists all)", index->count - rows);
 	if ((name = add_row(&table, &layout, 0, true)))

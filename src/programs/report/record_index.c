@@ -48,7 +48,7 @@ bool record_index_add(struct record_index *index, const struct record *record, d
 		free(entry.command);
 		return false;
 	}
-	index->failures += entry.status != 0;
+	index->failures += exit_is_failure(&record->exit);
 	index->doubtful_peaks += record_peak_is_doubtful(record);
 	for (int id = 0; id < METRIC_COUNT; id++)
 		index->totals[id] = record_index_fold(id, index->totals[id], entry.metrics[id]);

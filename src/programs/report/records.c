@@ -6,6 +6,7 @@
 #include "base/quote.h"
 #include "base/words.h"
 #include "output/compat/gnu.h"
+#include "output/csv/rows.h"
 #include "output/view/headline.h"
 #include "programs/report/ranking.h"
 #include "record/figure.h"
@@ -20,11 +21,19 @@ static const struct {
 #include "output/outputs.def"
 };
 
+static const struct output_format *format_of(const struct report *report, size_t kind)
+{
+	return kind == OUTPUT_CSV && report->options->style.rows ? &rows_output
+								 : outputs[kind].format;
+}
+
 struct record_pass {
 	struct report *report;
 	size_t count;
 	struct record first; /* held back until it is known whether it is the only one */
+	struct buf first_place;
 	struct ranking ranking;
+	size_t rows;     /* of --rows */
 	bool knows_sort; /* some record has had that figure */
 	bool has_warned_of_format;
 };
@@ -70,7 +79,7 @@ static void add_text(struct report *report, const struct record *record)
 static void feed_outputs(struct report *report, const struct record *record, bool is_only)
 {
 	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
-		const struct output_format *format = outputs[kind].format;
+		const struct output_format *format = format_of(report, kind);
 		struct output *output = &report->files[kind].output;
 		if (!report_output(report, kind) || (!is_only && !output->state))
 			continue;
@@ -87,8 +96,8 @@ static void end_outputs(struct report *report)
 {
 	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
 		struct output *output = &report->files[kind].output;
-		if (output->options && output->state && outputs[kind].format->end)
-			outputs[kind].format->end(output);
+		if (output->options && output->state && format_of(report, kind)->end)
+			format_of(report, kind)->end(output);
 		free(output->state);
 	}
 }
@@ -112,7 +121,8 @@ static double key_of(const struct record *record, const char *sort)
 	return record->started_ns ? -(double)record->started_ns : UNMEASURED;
 }
 
-static void add_one_of_many(struct record_pass *pass, const struct record *record)
+static void add_one_of_many(struct record_pass *pass, const struct record *record,
+			    const char *place)
 {
 	struct report *report = pass->report;
 	const struct report_options *options = report->options;
@@ -124,14 +134,14 @@ static void add_one_of_many(struct record_pass *pass, const struct record *recor
 		add_text(report, record);
 	feed_outputs(report, record, false);
 	if (needs_table(report) &&
-	    !ranking_add(&pass->ranking, record, key_of(record, options->sort)))
+	    !ranking_add(&pass->ranking, record, place, key_of(record, options->sort)))
 		give_up_table(report);
 }
 
 static void begin_many(struct record_pass *pass)
 {
 	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
-		const struct output_format *format = outputs[kind].format;
+		const struct output_format *format = format_of(pass->report, kind);
 		struct output *output = &pass->report->files[kind].output;
 		if (!report_output(pass->report, kind) || kind == OUTPUT_HTML)
 			continue;
@@ -141,7 +151,7 @@ static void begin_many(struct record_pass *pass)
 		else if (!(output->state = calloc(1, MAX(format->state_size, 1))))
 			output->text.failed = true;
 	}
-	add_one_of_many(pass, &pass->first);
+	add_one_of_many(pass, &pass->first, buf_text(&pass->first_place));
 }
 
 static void write_one(struct report *report, const struct record *record)
@@ -164,6 +174,13 @@ static void finish_many(struct record_pass *pass)
 		ranking->event = options->sort;
 	if (!ranking_conclude(ranking)) {
 		give_up_table(pass->report);
+		return;
+	}
+	if (options->by && ranking->index.count > 0 && !ranking->sweep.has_group) {
+		report_say(pass->report, STATUS_OWN_FAILURE,
+			   "--by: no record has a tag '%s', nor a value in the column of --csv of "
+			   "that name",
+			   options->by);
 		return;
 	}
 	if (page)
@@ -243,14 +260,17 @@ static bool take(void *context, struct record *record, const char *place)
 		gnu_format_needs(options->style.format, check_format_name,
 				 &(struct format_check){ pass, record, place });
 	pass->knows_sort |= figure_find(record, options->sort) >= 0;
+	pass->rows += options->style.rows ? rows_count(options->style.rows, record) : 0;
 	if (++pass->count == 1) {
 		pass->first = *record;
+		buf_puts(&pass->first_place, place);
 		record_init(record);
-		return true;
 	}
-	if (pass->count == 2)
+	/* Groups are shown even of one record. */
+	if (pass->count == (options->by ? 1 : 2))
 		begin_many(pass);
-	add_one_of_many(pass, record);
+	if (pass->count > 1)
+		add_one_of_many(pass, record, place);
 	return true;
 }
 
@@ -261,16 +281,20 @@ void report_records(struct report *report)
 				    .knows_sort = same(options->sort, SORT_BY_START) };
 
 	record_init(&pass.first);
-	ranking_init(&pass.ranking);
+	ranking_init(&pass.ranking, options->by);
 	if (report_read(report, options->paths, options->path_count, take, &pass)) {
 		if (!pass.knows_sort)
 			report_refuse_sort(report);
-		else if (pass.count == 1)
+		else if (pass.count == 1 && !options->by)
 			write_one(report, &pass.first);
 		else
 			finish_many(&pass);
+		if (options->style.rows && pass.rows == 0)
+			report_say(report, STATUS_PASSED_OVER, "--rows: no record has any %s",
+				   options->style.rows->name);
 	}
 	end_outputs(report);
 	record_free(&pass.first);
+	buf_free(&pass.first_place);
 	ranking_free(&pass.ranking);
 }

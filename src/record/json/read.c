@@ -3,6 +3,7 @@
 
 #include "record/json/read.h"
 
+#include "base/units.h"
 #include "base/words.h"
 #include "record/json/values.h"
 
@@ -118,6 +119,26 @@ READER(read_notes)
 					text_bytes(member_text(notes, key)));
 		if (is_warning)
 			next_warning = json_object_iter_next(warnings, next_warning);
+	}
+	return true;
+}
+
+/* Someone who adds tags with a script may well write numbers. */
+READER(read_tags)
+{
+	const json_t *value;
+	const char *key;
+
+	json_object_foreach(json_object_get(top, "tags"), key, value) {
+		struct quantity other =
+			json_is_number(value)
+				? units_printf("%.15g", json_number_value(value))
+				: units_printf(json_is_true(value) ? "true" : "false");
+		bool is_plain = json_is_number(value) || json_is_boolean(value);
+		if ((is_plain || json_is_string(value)) &&
+		    !tags_set(&record->tags, text_bytes(key),
+			      is_plain ? other.text : text_bytes(json_string_value(value))))
+			return false;
 	}
 	return true;
 }

@@ -5,6 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/quote.h"
+#include "record/advice.h"
 #include "record/figure.h"
 #include "record/findings.h"
 #include "record/json/write_fields.h"
@@ -70,6 +71,33 @@ WRITER(write_findings)
 	}
 	json_end_array(w->json);
 	buf_free(&text);
+}
+
+WRITER(write_advice)
+{
+	struct advice advice = { 0 };
+
+	if (w->layout != JSON_PART)
+		advice = advice_for(w->record);
+	if (advice.kind == ADVICE_NONE) {
+		json_nothing(w->json, "advice");
+		return;
+	}
+	json_begin_object(w->json, "advice");
+	json_number(w->json, "memory_bytes", advice.request.memory_bytes, 0);
+	json_number(w->json, "cpus", advice.cpus_per_task, 0);
+	json_number(w->json, "time_s", advice.request.time_s, 0);
+	json_end_object(w->json);
+}
+
+WRITER(write_tags)
+{
+	const struct tags *tags = &w->record->tags;
+
+	json_begin_object(w->json, "tags");
+	for (size_t i = 0; i < tags->count; i++)
+		json_text(w->json, tags->list[i].key, tags->list[i].value);
+	json_end_object(w->json);
 }
 
 WRITER(write_counters)

@@ -2,11 +2,6 @@
 
 #include "record/json/write_fields.h"
 
-#include <stdlib.h>
-
-/* A deep tree of long names would otherwise make the record grow with the square of its size. */
-#define LONGEST_PATH 2048
-
 void write_count(struct json *j, const struct counter *counter, struct count count, bool value_only)
 {
 	if (!measured(count.value)) {
@@ -20,16 +15,6 @@ void write_count(struct json *j, const struct counter *counter, struct count cou
 		json_bool(j, "user_only", counter->user_only);
 	}
 	json_end_object(j);
-}
-
-/* Turns the path of a node's parent into its own. Returns the length that its children continue. */
-static size_t extend_path(struct buf *path, const struct call_node *node, const char *name)
-{
-	if (path->len > LONGEST_PATH && !has_suffix(path->data, "/..."))
-		buf_puts(path, "/...");
-	size_t above = path->len;
-	buf_printf(path, "%s%s", node->depth > 0 ? "/" : "", name);
-	return above > LONGEST_PATH ? above : path->len;
 }
 
 static void write_words(struct json *j, const char *key, const char *words)
@@ -55,32 +40,28 @@ static bool is_left_out(const struct record_writer *w, const struct field *field
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than the schemas nest */
 
-static void write_tree(const struct record_writer *w, const struct call_tree *tree)
-{
-	size_t *path_ends = calloc(tree->count + 1, sizeof(*path_ends));
-	struct json *j = w->json;
-	struct buf path = { 0 };
+struct tree_writer {
+	const struct record_writer *w;
+	const struct schema *schema;
+};
 
-	j->out->failed |= !path_ends;
-	for (uint32_t id = 0; path_ends && (id = call_tree_next(tree, id));) {
-		const struct call_node *node = call_tree_node(tree, id);
-		const struct frame *frame = call_tree_frame(tree, id);
-		buf_truncate(&path, path_ends[node->parent]);
-		path_ends[id] = extend_path(&path, node, frame->name);
-		json_begin_object(j, NULL);
-		json_text(j, "name", frame->name);
-		json_text(j, "path", buf_text(&path));
-		json_whole(j, "depth", node->depth);
-		json_text(j, "kind", frame_kind_names[frame->kind]);
-		if (frame->file) {
-			json_text(j, "file", frame->file);
-			json_whole(j, "line", frame->line);
-		}
-		write_fields(w, tree->schema, node);
-		json_end_object(j);
+static void write_node(void *context, const struct call_node *node, const struct frame *frame,
+		       const char *path)
+{
+	const struct tree_writer *tree = context;
+	struct json *j = tree->w->json;
+
+	json_begin_object(j, NULL);
+	json_text(j, "name", frame->name);
+	json_text(j, "path", path);
+	json_whole(j, "depth", node->depth);
+	json_text(j, "kind", frame_kind_names[frame->kind]);
+	if (frame->file) {
+		json_text(j, "file", frame->file);
+		json_whole(j, "line", frame->line);
 	}
-	buf_free(&path);
-	free(path_ends);
+	write_fields(tree->w, tree->schema, node);
+	json_end_object(j);
 }
 
 static void write_container(const struct record_writer *w, const struct field *field,
@@ -95,8 +76,9 @@ static void write_container(const struct record_writer *w, const struct field *f
 	(is_array ? json_begin_array : json_begin_object)(j, field->name);
 	if (field->type == FIELD_OBJECT)
 		write_fields(w, field->schema, member);
-	if (field->type == FIELD_TREE)
-		write_tree(w, member);
+	if (field->type == FIELD_TREE &&
+	    !call_tree_walk(member, write_node, &(struct tree_writer){ w, field->schema }))
+		j->out->failed = true;
 	for (size_t i = 0; field->type == FIELD_LIST && i < *field_count(field, item); i++) {
 		json_begin_object(j, NULL);
 		write_fields(w, field->schema, field_element(field, item, i));

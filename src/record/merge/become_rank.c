@@ -39,6 +39,8 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		.counters = calloc(record->counter_count + 1, sizeof(*rank->counters)),
 		.binding.cpus = cpus,
 		.node_memory = record->node_memory,
+		.node_limit_bytes = record->request.memory_bytes,
+		.node_cpus = record->request.cpus,
 	};
 	memcpy(rank->host, record->host, sizeof(rank->host));
 	memcpy(rank->metrics, record->metrics, sizeof(rank->metrics));

@@ -60,6 +60,8 @@ static double find_nodes(struct ranks *ranks)
 			cpuset_add_list(&bound, ranks->list[end].binding.cpus);
 		}
 		node->rank_count = (int)(end - first);
+		node->memory_limit_bytes = ranks->list[first].node_limit_bytes;
+		node->cpus = ranks->list[first].node_cpus;
 		merge_node_memory(node, &ranks->list[first]);
 		node->metrics[METRIC_GPU_ENERGY] = UNMEASURED;
 		cpus += cpuset_count(&bound) > 0 ? (double)cpuset_count(&bound) : UNMEASURED;
@@ -167,6 +169,21 @@ void merge_reopen(struct record *job)
 			group_ranks(&job->series.runs[i]);
 }
 
+/* A rank's own limits may be for it alone or for its node, so only the scheduler's add up. */
+static void conclude_limits(struct record *job, double cpus)
+{
+	struct limits *limits = &job->limits;
+
+	limits->memory_bytes = job->ranks.node_count > 0 ? 0 : UNMEASURED;
+	for (size_t i = 0; i < job->ranks.node_count; i++)
+		limits->memory_bytes += job->ranks.nodes[i].memory_limit_bytes;
+	limits->memory_source =
+		measured(limits->memory_bytes) ? (enum limit_source)job->job.scheduler : LIMIT_NONE;
+	limits->cpus = cpus;
+	limits->cpus_source = measured(cpus) ? LIMIT_AFFINITY : LIMIT_NONE;
+	limits->slurm_memory_bytes = limits->slurm_cpus = UNMEASURED;
+}
+
 void merge_conclude(struct record *job)
 {
 	struct ranks *ranks = &job->ranks;
@@ -177,12 +194,8 @@ void merge_conclude(struct record *job)
 	metrics_clear(job->metrics);
 	for (size_t i = 0; i < ranks->node_count; i++)
 		add_metrics(job->metrics, ranks->nodes[i].metrics, false);
-	/* Memory limits are per rank or per node, so the job's total has none. */
 	if (ranks->size > 1)
-		job->limits =
-			(struct limits){ UNMEASURED, cpus,
-					 LIMIT_NONE, measured(cpus) ? LIMIT_AFFINITY : LIMIT_NONE,
-					 UNMEASURED, UNMEASURED };
+		conclude_limits(job, cpus);
 	job->exit = (ranks->failed_rank ? ranks->failed_rank : ranks->list)->exit;
 	conclude_memory(job);
 	note_gaps_in_sums(job);

@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* In all the ranks together. */
@@ -20,7 +21,8 @@
 
 struct merger {
 	struct record *job, *part;
-	bool is_first; /* the job has no rank yet */
+	bool is_first;  /* the job has no rank yet */
+	bool is_lowest; /* or none below the part's */
 	struct merge_scope scope;
 };
 
@@ -32,10 +34,16 @@ MERGER(keep)
 {
 }
 
-MERGER(take_first)
+/* The job has what its lowest rank has. The part is left with the old value, to free it. */
+MERGER(take_lowest)
 {
-	if (m->is_first)
-		memcpy(field_at(field, m->job), field_at(field, m->part), field->size);
+	char *own = field_at(field, m->job), *other = field_at(field, m->part);
+	size_t size = field->type == FIELD_LIST ? sizeof(void *) : field->size;
+
+	for (size_t i = 0; m->is_lowest && i < size; i++)
+		SWAP(own[i], other[i]);
+	if (m->is_lowest && field->type == FIELD_LIST)
+		SWAP(*field_count(field, m->job), *field_count(field, m->part));
 }
 
 /* False if some elements or nodes were dropped, for lack of memory or beyond `most`. */
@@ -63,19 +71,14 @@ MERGER(merge_section)
 	merge_up_to(m, field, SIZE_MAX);
 }
 
-/* The job has the command, the host and the pid of its lowest rank. */
-MERGER(merge_identity)
+MERGER(merge_command)
 {
 	struct record *job = m->job, *part = m->part;
 
-	if (!m->is_first && (part->ranks.count == 0 || part->ranks.list->rank >= job->ranks.lowest))
+	if (!m->is_lowest)
 		return;
 	SWAP(job->command, part->command);
 	SWAP(job->own_command, part->own_command);
-	SWAP(job->shell, part->shell);
-	memcpy(job->host, part->host, sizeof(job->host));
-	job->pid = part->pid;
-	job->ranks.lowest = part->ranks.count > 0 ? part->ranks.list->rank : 0;
 }
 
 MERGER(merge_started)
@@ -235,7 +238,13 @@ void merge_records(struct record *job, struct record *part)
 #include "record/sections.def"
 	};
 	struct merger merger = { .job = job, .part = part, .is_first = job->ranks.count == 0 };
+	int lowest = part->ranks.count > 0 ? INT_MAX : 0;
 
+	for (size_t i = 0; i < part->ranks.count; i++)
+		lowest = MIN(lowest, part->ranks.list[i].rank);
+	merger.is_lowest = merger.is_first || (part->ranks.count > 0 && lowest < job->ranks.lowest);
+	if (merger.is_lowest)
+		job->ranks.lowest = lowest;
 	for (size_t i = 0; i < COUNT_OF(mergers); i++)
 		mergers[i](&merger, &record_schema.fields[i]);
 	/* Last, so that a rank's note on its regions does not stand in for the warning above. */

@@ -1,11 +1,12 @@
-/* The limits that Slurm, cgroups and the affinity mask set, and the job's use of its cgroup. */
+/* The limits that the scheduler, cgroups and the affinity mask set, and the job's use of its
+ * cgroup. */
 #include "config.h"
 
 #include "base/cpuset.h"
 #include "base/file.h"
 #include "sources/limits/cgroup_monitor.h"
 #include "sources/limits/contention.h"
-#include "sources/limits/slurm.h"
+#include "sources/limits/time_limit.h"
 #include "sources/sources.h"
 
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 struct limits_state {
 	struct cgroup_monitor memory;
 	struct contention contention;
+	double end_s; /* of the job's time limit */
+	int rank, size;
 };
 
 static void tighten(double *limit, enum limit_source *source, double value, enum limit_source from)
@@ -27,25 +30,6 @@ static double allowed_cpus(pid_t pid)
 {
 	struct cpuset cpus;
 	return cpuset_of(pid, &cpus) ? (double)cpuset_count(&cpus) : UNMEASURED;
-}
-
-/* `environment` is the text of /proc/PID/environ, or NULL for timem's own. */
-static const char *look_up(void *environment, const char *name)
-{
-	const struct buf *text = environment;
-
-	return text ? proc_parse_environ(text->data, text->len, name) : getenv(name);
-}
-
-static struct slurm_grant read_grant(pid_t attached)
-{
-	struct buf environment = { 0 };
-
-	if (attached)
-		file_read(&environment, "/proc/%d/environ", attached);
-	struct slurm_grant grant = slurm_grant(look_up, attached ? &environment : NULL);
-	buf_free(&environment);
-	return grant;
 }
 
 static void locate_cgroup(struct cgroup *cgroup, const char *controller, const char *memberships,
@@ -72,29 +56,57 @@ static void locate_cgroups(pid_t attached, struct cgroup *memory, struct cgroup 
 	buf_free(&memberships);
 }
 
+/* Fills in the record's batch job and its request. */
+static struct grant read_scheduler(struct limits_state *state, struct job *job)
+{
+	struct record *record = job->record;
+	struct rank_place place = { .size = 1 };
+	struct buf text = { 0 };
+	const struct buf *environment = job_environment(job, &text);
+
+	batch_job_find(&record->job, environment);
+	if (record->job.scheduler && !environment)
+		place = launcher_find_place();
+	struct allocation given = scheduler_allocation(record->job.scheduler, environment, &place);
+	buf_free(&text);
+	record->request = given.request;
+	/* What it used before timem came is not known. */
+	if (job->plan->attach)
+		record->request.tasks = UNMEASURED;
+	record->limits.time_s = given.grant.time_s;
+	state->end_s = given.grant.end_s;
+	state->rank = place.rank;
+	state->size = place.size;
+	return given.grant;
+}
+
 static enum source_opening limits_open(void *opaque, struct job *job, struct error *err UNUSED)
 {
 	struct limits_state *state = opaque;
-	struct limits *limits = &job->record->limits;
+	struct record *record = job->record;
+	struct limits *limits = &record->limits;
+	struct request *request = &record->request;
 	pid_t attached = job->plan->attach;
-	struct slurm_grant grant = read_grant(attached);
+	struct grant grant = read_scheduler(state, job);
+	enum limit_source scheduler = (enum limit_source)record->job.scheduler;
 	struct cgroup memory, cpu;
 
 	locate_cgroups(attached, &memory, &cpu);
-	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, LIMIT_SLURM);
-	tighten(&limits->memory_bytes, &limits->memory_source, cgroup_memory_limit(&memory),
-		LIMIT_CGROUP);
-	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, LIMIT_SLURM);
+	double of_cgroup = cgroup_memory_limit(&memory);
+	tighten(&limits->memory_bytes, &limits->memory_source, grant.memory_bytes, scheduler);
+	tighten(&limits->memory_bytes, &limits->memory_source, of_cgroup, LIMIT_CGROUP);
+	tighten(&limits->cpus, &limits->cpus_source, grant.cpus, scheduler);
 	double quota = cgroup_cpu_limit(&cpu);
 	tighten(&limits->cpus, &limits->cpus_source, quota, LIMIT_CGROUP);
 	tighten(&limits->cpus, &limits->cpus_source, allowed_cpus(attached), LIMIT_AFFINITY);
-	if (grant.sole_task && !attached) {
-		/* An srun outside a batch job has its request for memory only in the cgroup. */
-		bool in_slurms_group = strstr(buf_text(&memory.directory), "/job_") != NULL;
-		limits->slurm_memory_bytes = !measured(grant.memory_bytes) && in_slurms_group
-						     ? limits->memory_bytes
-						     : grant.memory_bytes;
-		limits->slurm_cpus = grant.asked_cpus;
+	/* PBS, and an srun outside a batch job, have the request for memory only in the cgroup. */
+	if (!measured(request->memory_bytes) && measured(of_cgroup) &&
+	    batch_job_owns_cgroup(&record->job, buf_text(&memory.directory) + memory.mount_len))
+		request->memory_bytes = grant.memory_bytes = of_cgroup;
+	if (record->job.scheduler == SCHEDULER_SLURM && !attached && state->size == 1 &&
+	    !(request->tasks > 1) && request->nodes == 1) {
+		limits->slurm_memory_bytes = grant.memory_bytes;
+		limits->slurm_cpus = request->cpus_per_task;
 	}
 	contention_begin(&state->contention, &cpu, quota);
 	cgroup_monitor_begin(&state->memory, &memory);
@@ -122,6 +134,10 @@ static void limits_finish(void *opaque, struct job *job)
 
 	cgroup_monitor_finish(&state->memory, job);
 	contention_finish(&state->contention, job);
+	time_limit_finish(job, state->end_s, state->rank);
+	/* A command that was told to stop has been cut short, even if it exits with 0. */
+	if (job->signals->asked_to_stop && job->record->exit.status == 0)
+		job->record->request.tasks = UNMEASURED;
 }
 
 static void limits_close(void *opaque, struct job *job UNUSED)
