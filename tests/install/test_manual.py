@@ -40,9 +40,9 @@ def test_format_letters():
 
 
 def test_members_of_the_record():
-    record = measure("--preload=threads,heap,openmp,nccl", *work("push a sleep 10 pop a")).record
+    record = measure("--preload=threads,heap,openmp,nccl", *work("push a sleep 10 pop a"), env={"SLURM_JOB_ID": 1}).record
     page = (SOURCE / "docs" / "record.md").read_text()
-    groups = [record, record["exit"], record["limits"], record["timeline"][0], record["processes"][0], record["programs"][0],
+    groups = [record, record["exit"], record["limits"], record["job"], record["request"], record["advice"], record["context"], record["timeline"][0], record["processes"][0], record["programs"][0],
               record["helper"], record["regions"][0], record["threads"][0]]
     assert [name for group in groups for name in group if f"`{name}`" not in page] == []
 

@@ -3,12 +3,13 @@
 import os
 import re
 import shlex
+import shutil
 import stat
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import AS_USER, run, wait_until, work
+from harness import AS_USER, NO_LEAK_CHECK, load_record, need_to_work, run, wait_until, work
 from ranks import TIMEM_MPI, Job, by_hand, needs_timem_mpi, numbers, on_host, with_record
 
 pytestmark = needs_timem_mpi
@@ -75,6 +76,23 @@ def test_directory_that_cannot_be_written(local_size, reports):
         results = [process.finish() for process in processes]
     assert [(result.returncode, result.out) for result in results] == [(0, "ran\n")] * 2
     assert "".join(result.err for result in results).count("gather: cannot make /proc/nowhere") == reports
+
+
+@pytest.mark.parametrize("only_shared", [True, False], ids=["shared", "every"])
+def test_directory_that_cannot_be_listed(only_shared):
+    need_to_work("strace", "-o", "/dev/null", "true")
+    with Job(2, 1) as job:
+        shared = Path(f".timem-{job.launch}").resolve()
+        failing = ["strace", "-o", "/dev/null", *["-P", shared] * only_shared, "-e", "inject=getdents64:error=EIO"]
+        processes = [job.start(rank, "--json", "job.json", "true", under=[*on_host(f"node{rank}"), *failing], env=NO_LEAK_CHECK)
+                     for rank in range(2)]
+        results = [process.finish() for process in processes]
+        for directory in job.rendezvous_dirs():
+            shutil.rmtree(directory)
+    assert all(result.returncode == 0 and "cannot list" in result.err for result in results)
+    assert [numbers(load_record(f"job.node{rank}.json")) for rank in range(2)] == [[0], [1]]
+    assert f"--merge {shared}" in results[0].err + results[1].err
+    assert numbers(with_record(run(TIMEM_MPI, "--json", "record.json", "--merge", shared)).record) == [0, 1]
 
 
 def test_rank_whose_wrapper_is_killed():

@@ -1,4 +1,4 @@
-"""timem-mpi under the real Open MPI, MPICH and Slurm."""
+"""timem-mpi under the real Open MPI, MPICH, Intel MPI and Slurm."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import MIB, PROGRAMS, SANITIZED, TOOLS, load_record, need, run, shell_words, skip_if_refused, work
+from harness import MIB, PROGRAMS, SANITIZED, TOOLS, from_conda, load_record, machine_was_busy, need, run, shell_words, skip_if_refused, work
 from ranks import OPEN_MPI, RANK, TIMEM_MPI, compile_hold, mpirun, needs_timem_mpi, numbers, with_record
 
 pytestmark = needs_timem_mpi
@@ -120,6 +120,38 @@ def test_three_hosts(mpi, gather):
     assert [(node["host"], node["ranks"]) for node in result.record["nodes"]] == [("node1", 1), ("node2", 1), ("node3", 1)]
 
 
+def on_three_hosts(launch, *command, env={}):
+    result = with_record(run(TOOLS / "with-hosts", "3", "sh", "-c", f'exec {launch} "$@"', "sh", "-n", "6", *WRAPPER, *command,
+                             env={**OPEN_MPI, **env}))
+    assert result.returncode == 0 and result.err.count("timem: ") == 1 and os.listdir() == [], result.err
+    assert numbers(result.record) == list(range(6)) and [node["ranks"] for node in result.record["nodes"]] == [2] * 3
+    return result
+
+
+def test_intel_mpi():
+    mpiexec = from_conda("impi_rt", "mpiexec.hydra")
+    launch = f'{shell_words([mpiexec])} -bootstrap rsh -bootstrap-exec "$HOSTS_RSH" -hosts "$HOSTS" -ppn 2'
+    benchmark = [mpiexec.with_name("IMB-MPI1"), "Barrier", "-npmin", 6, "-iter", 2]
+    root = mpiexec.parents[1]
+    result = on_three_hosts(launch, "--preload=mpi", *benchmark,
+                            env={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp", "I_MPI_WAIT_MODE": 1, "I_MPI_ROOT": root,
+                                 "FI_PROVIDER_PATH": root / "lib", "LD_LIBRARY_PATH": root / "lib"})
+    assert result.record["mpi"]["MPI_Barrier"]["calls"] >= 6
+
+
+def test_open_mpi_5():
+    mpirun5 = shell_words([from_conda("openmpi", "mpirun")])
+    on_three_hosts(f'{mpirun5} --prtemca plm_ssh_agent "$HOSTS_RSH" --bind-to none --host "$HOSTS" --map-by node:oversubscribe', "true")
+
+
+@pytest.mark.parametrize("outer, inner", [("openmpi", "mpich"), ("mpich", "openmpi")])
+def test_one_launcher_inside_another(outer, inner):
+    """Each of two outer ranks starts a job of three."""
+    Path("start").write_text(f'exec {need(f"mpirun.{inner}")} -n 3 {shell_words([TIMEM_MPI])} --json "job-$$.json" true')
+    assert mpirun(outer, "-n", "2", "sh", "start").returncode == 0
+    assert [numbers(load_record(path)) for path in Path().glob("job-*.json")] == [[0, 1, 2]] * 2
+
+
 def test_lammps_gives_the_same_results():
     if not MELT.exists():
         pytest.skip("lammps-examples is not installed")
@@ -128,7 +160,8 @@ def test_lammps_gives_the_same_results():
     result = mpirun("openmpi", "-n", "2", *WRAPPER, "--preload=mpi", *command)
     assert physics(result) == physics(mpirun("openmpi", "-n", "2", *command))
     assert result.record["mpi"]["MPI_Send"]["bytes"] > MIB
-    assert {finding["code"] for finding in result.record["findings"]} <= {"overloaded"} or "uneven" in result.err
+    # On a busy machine, one rank may really be held up.
+    assert "imbalance" not in [finding["code"] for finding in result.record["findings"]] or machine_was_busy(result.record)
 
 
 def test_imbalanced_lammps():
@@ -143,7 +176,7 @@ def slurm():
     wrapper, hold = shell_words([TIMEM_MPI]), shell_words(work("hold"))
     script = f"""
         set -e
-        srun -n 3 {wrapper} --json plain.json sh -c 'exec {hold} $((100 * ({RANK} + 1))) counter arrivals meet 3 sleep 300' 2>plain.log
+        srun -N 1 -n 3 {wrapper} --json plain.json sh -c 'exec {hold} $((100 * ({RANK} + 1))) counter arrivals meet 3 sleep 300' 2>plain.log
         srun -n 3 --mpi=pmi2 {wrapper} --json pmi2.json true
         srun -n 2 {wrapper} sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>crash.log || echo $? >crash.status
         srun -n 2 sh -c '[ $SLURM_PROCID = 0 ] || kill -SEGV $$' 2>/dev/null || echo $? >bare.status

@@ -24,6 +24,10 @@ def test_columns_are_the_records():
     record = measure("--csv", "runs.csv", "-e", "page-faults", "sh", "-c", "kill $$").record
     row, = rows_of()
     assert (row.pop("command"), row.pop("host"), row.pop("started")) == ("sh -c 'kill $$'", record["host"], record["started"])
+    assert {name: row.pop(name) for name in record["context"]} == {name: str(value or "") for name, value in record["context"].items()} | {
+        "load": f"{record['context']['load']:g}"}
+    assert row.pop("tags") == row.pop("scheduler") == row.pop("job_id") == row.pop("job_step") == row.pop("job_name") == ""
+    assert row.pop("array_id") == row.pop("array_index") == ""
     count = record["counters"]["page-faults"]
     assert {name: json.loads(cell or "null") for name, cell in row.items()} == {
         "pid": record["pid"], "status": 143, "signal": 15, "size": None, "missing_ranks": None, **record["metrics"],

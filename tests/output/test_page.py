@@ -192,7 +192,7 @@ class TestSavedRecords:
 
     def test_warnings_and_advice_come_first(self):
         page = page_of(sketch(limits={"slurm_memory_bytes": 8 * GIB}, notes={"a": "odd", "b": "odd", "c": "dull"}, warnings=["a", "b"]))
-        assert page.notices == ["Succeeded exit status 0", "Note a, b: odd", "Advice --mem=150M would have fitted"]
+        assert page.notices == ["Succeeded exit status 0", "Note a, b: odd", "Advice --mem=150M would have fitted this command alone, with --time=0:05:00"]
         assert page.table("subject")["c"]["note"] == "dull"
 
     def test_counters(self):

@@ -61,3 +61,25 @@ def test_minor_rows_fold_on_a_terminal_alone():
     compare = ["--compare", "series.json", "series.json"]
     assert "minor faults" not in screen_of(TIMEM_REPORT, *compare) and "minor faults" in screen_of(TIMEM_REPORT, "--all", *compare)
     assert "  result    no clear change of wall time; " in text_of(*compare)
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("srun ./app -n 1", "srun timem-mpi ./app -n 1"),
+    ("/usr/bin/srun -N2 -n 4 --mem 4G --exact --time=5 -l app x", "/usr/bin/srun -N2 -n 4 --mem 4G --exact --time=5 -l timem-mpi app x"),
+    ("srun -n1 a b : -n 2 c", "srun -n1 timem-mpi a b : -n 2 timem-mpi c"),
+    ("srun --new-flag app", "srun --new-flag timem-mpi app"),
+    ("flux run -n 4 app $x", "flux run -n 4 timem-mpi app '$x'"),
+    ("mpiexec -np 4 -genv A 1 --oversubscribe app", "mpiexec -np 4 -genv A 1 --oversubscribe timem-mpi app"),
+])
+def test_line_to_type_for_a_launcher(line, expected):
+    made = record(line, wall_s=10, peak_processes=1)
+    assert f"; to measure them, run: {expected}\n" in text_of(log("log", made))
+
+
+@pytest.mark.parametrize("line, programs, is_launcher_only", [
+    ("./job.sh", ["job.sh", "srun"], True), ("mpirun app", ["mpirun", "ssh", "app"], True), ("srun timem-mpi app", ["srun"], True),
+    ("mpirun app", ["mpirun", "app"], False), ("rsync a b:", ["rsync", "ssh"], False), ("srun.sh", ["srun.sh"], False), ("flux jobs", ["flux"], False),
+])
+def test_launcher_among_the_programs(line, programs, is_launcher_only):
+    text = text_of(log("log", record(line, members={"programs": [{"name": name} for name in programs]}, peak_processes=2)))
+    assert ("only the launcher was measured" in text) == is_launcher_only and "timem-mpi timem-mpi" not in text

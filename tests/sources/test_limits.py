@@ -143,12 +143,12 @@ def advice(steps, env):
 
 
 @pytest.mark.parametrize("steps, env, expected", [
-    ("hold 100", slurm(4000), "--mem=150M would have fitted"),
+    ("hold 100", slurm(4000), "--mem=150M would have fitted this command alone, with --time=0:05:00"),
     ("hold 100", slurm(200), None),
     ("hold 100 exit 1", slurm(4000), None),
     ("hold 100", slurm(4000, SLURM_NTASKS=2), None),
-    ("hold 100", slurm(50), "the job outgrew its memory; try --mem=150M"),
-    ("sleep 1100", slurm(100, cpus=8), "--mem=50M --cpus-per-task=1 would have fitted"),
+    ("hold 100", slurm(50), "the job outgrew its memory; try --mem=150M for this command alone"),
+    ("sleep 1100", slurm(100, cpus=8), "--mem=50M --cpus-per-task=1 would have fitted this command alone, with --time=0:05:00"),
     ("name srun sleep 20", slurm(4000), None),
 ])
 def test_advice(steps, env, expected):
@@ -181,3 +181,18 @@ def test_kill_in_a_logins_cgroup(cgroup, neighbour, shared):
     result = cgroup.run('until [ "$(wc -l <rows.csv)" -gt 5 ]; do :; done; oom', "--timeline", "rows.csv")
     assert result.record["exit"]["oom_victim"] == (None if shared else "descendant")
     assert ("may not have been the job's" in result.err) == shared and result.metrics["cgroup_peak_memory_bytes"] is None
+
+
+@pytest.mark.parametrize("path, env, is_the_request", [
+    ("system.slice/slurmstepd.scope/sEKNKTV3WPV500/step_0", {"SLURM_JOB_ID": 7}, True),
+    ("user.slice/session-7.scope", {"SLURM_JOB_ID": 7}, False),
+    ("pbs_jobs.service/jobid/7.head", {"PBS_JOBID": "7.head"}, True),
+    ("pbs_jobs.service/jobid/77.head", {"PBS_JOBID": "7.head"}, False),
+])
+def test_request_from_the_schedulers_cgroup(path, env, is_the_request):
+    group = Cgroup(2)
+    os.renames("cg/job_7", f"cg/{path}")
+    Path("memberships").write_text(f"0::/{path}/step\n")
+    result = group.run("true", **env)
+    assert result.record["request"]["memory_bytes"] == (800 * MIB if is_the_request else None)
+    assert "SLURM_JOB_ID" not in env or ("--mem=50M would have fitted" in result.err) == is_the_request

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from skips import not_applicable
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TIMEM_BUILD", SOURCE / "build" / "check"))
@@ -35,9 +36,9 @@ NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 def environment(extra=None):
     """This process's environment, less what would steer timem."""
-    steering = ("TIMEM_", "SLURM_", "OMPI_", "PMI_", "PMIX_", "ROCR_", "HIP_", "CUDA_")
+    steering = ("TIMEM_", "SLURM_", "OMPI_", "PMI_", "PMIX_", "ROCR_", "HIP_", "CUDA_", "PBS_", "LSB_", "SGE_", "FLUX_", "PALS_")
     env = {k: v for k, v in os.environ.items()
-           if not k.startswith(steering) and k not in ("TIME", "NO_COLOR")}
+           if not k.startswith(steering) and k not in ("TIME", "NO_COLOR", "OMP_NUM_THREADS", "NSLOTS", "RANK")}
     env.update({k: str(v) for k, v in (extra or {}).items()})
     if SANITIZED:
         # Handlers of ASan's own would change the dispositions that the command inherits.
@@ -265,6 +266,16 @@ def need(program):
     path = shutil.which(program) or shutil.which(program, path="/usr/sbin:/sbin")
     if not path:
         pytest.skip(f"{program} is not installed")
+    return path
+
+
+def from_conda(environment, program):
+    """A program of one of the environments that `bootstrap check` makes."""
+    path = SOURCE / "build" / "conda" / environment / "bin" / program
+    if not path.exists() and not shutil.which("micromamba"):
+        not_applicable("conda-forge's packages are used only where there is micromamba")
+    if not path.exists():
+        pytest.skip(f"{environment} is not installed; ./bootstrap check does that")
     return path
 
 

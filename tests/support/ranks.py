@@ -61,19 +61,22 @@ class Job(ExitStack):
         self.variables = {"OMPI_COMM_WORLD_SIZE": size, "OMPI_COMM_WORLD_LOCAL_SIZE": local_size or size,
                           "PMIX_NAMESPACE": uuid.uuid4().hex}
 
+    @property
+    def launch(self):
+        return hashlib.md5(f"{self.variables['PMIX_NAMESPACE']}\n\n\n".encode()).hexdigest()[:16]
+
     def rendezvous_dirs(self):
-        launch = hashlib.md5(f"{self.variables['PMIX_NAMESPACE']}\n\n\n".encode()).hexdigest()[:16]
-        return [path for place in ("/dev/shm", "/tmp") for path in Path(place).glob(f"timem-*-{launch}-*")]
+        return [path for place in ("/dev/shm", "/tmp") for path in Path(place).glob(f"timem-*-{self.launch}-*")]
 
     def start(self, rank, *arguments, under=(), env={}, **options):
         place = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_LOCAL_RANK": rank % self.variables["OMPI_COMM_WORLD_LOCAL_SIZE"]}
         return self.enter_context(Process([*under, TIMEM_MPI, *arguments], env={**self.variables, **place, **env}, **options))
 
 
-def by_hand(commands, *options, under=lambda rank: (), local_size=None):
+def by_hand(commands, *options, under=lambda rank: (), local_size=None, env={}):
     """Runs a rank for each command, and gives all their messages and the job's record."""
     with Job(len(commands), local_size) as job:
-        processes = [job.start(rank, "--json", "record.json", *options, *command, under=under(rank))
+        processes = [job.start(rank, "--json", "record.json", *options, *command, under=under(rank), env=env)
                      for rank, command in enumerate(commands)]
         results = [process.finish() for process in processes]
     results[0].err = "".join(result.err for result in results)

@@ -134,7 +134,36 @@ static struct limits random_limits(void)
 	limits.cpus_source = below(LIMIT_SOURCES);
 	limits.slurm_memory_bytes = maybe(whole(1e12));
 	limits.slurm_cpus = maybe(below(256));
+	limits.time_s = maybe(whole(1e6));
+	limits.time_left_s = maybe(whole(1e3));
 	return limits;
+}
+
+static char *maybe_name(void)
+{
+	return toss() ? new_name(below(100)) : NULL;
+}
+
+static void add_job_and_context(struct record *run)
+{
+	for (int i = below(4); i > 0; i--) {
+		char key[TAG_KEY_SIZE], *value = maybe_name();
+		random_name(key, sizeof(key), i);
+		present(tags_set(&run->tags, key, value ? value : "") ? run : NULL);
+		free(value);
+	}
+	run->context =
+		(struct context){ maybe_name(), maybe_name(), maybe(amount(100)), maybe_name() };
+	if (toss())
+		return;
+	run->job = (struct batch_job){
+		1 + below(SCHEDULERS - 1), maybe_name(), maybe_name(), maybe_name(), maybe_name(),
+		maybe(below(1000))
+	};
+	run->request = (struct request){
+		maybe(whole(1e12)), maybe(below(256)), maybe(below(8)), maybe(below(3)),
+		maybe(below(3)),    maybe(below(99)),  toss()
+	};
 }
 
 /* From 1e18 on, the JSON has 15 digits only. */
@@ -330,6 +359,8 @@ static void add_ranks(struct record *record)
 			memcpy(rank->host, ranks->list->host, sizeof(rank->host));
 		rank->exit = random_exit_info();
 		fill_metrics(rank->metrics);
+		rank->node_limit_bytes = maybe(1 + whole(1e12));
+		rank->node_cpus = maybe(1 + below(256));
 		rank->mpi_s = maybe(amount(1e5));
 		rank->counters =
 			present(calloc(record->counter_count + 1, sizeof(*rank->counters)));
@@ -363,6 +394,7 @@ static void random_run(struct record *run, int size)
 	run->exit = random_exit_info();
 	fill_metrics(run->metrics);
 	run->limits = random_limits();
+	add_job_and_context(run);
 	run->ranks.size = size;
 	add_counters(run);
 	add_ranks(run);

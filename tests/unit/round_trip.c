@@ -83,6 +83,32 @@ static void compare_limits(const struct limits *a, const struct limits *b)
 	EQUAL(cpus_source);
 	FIGURES(slurm_memory_bytes);
 	FIGURES(slurm_cpus);
+	FIGURES(time_s);
+	FIGURES(time_left_s);
+}
+
+static void compare_tags(const struct tag *a, const struct tag *b)
+{
+	TEXT(key);
+	TEXT(value);
+}
+
+static void compare_job_and_context(const struct record *a, const struct record *b)
+{
+	EQUAL(job.scheduler);
+	TEXT(job.id);
+	TEXT(job.step);
+	TEXT(job.name);
+	TEXT(job.array_id);
+	FIGURES(job.array_index);
+	FIGURES(request.memory_bytes);
+	FIGURES(request.tasks);
+	EQUAL(request.torque);
+	EACH(tags.list, tags.count, compare_tags);
+	TEXT(context.directory);
+	TEXT(context.cpu_model);
+	FIGURES(context.load);
+	TEXT(context.omp_num_threads);
 }
 
 static void compare_counters(const struct counter *a, const struct counter *b)
@@ -244,6 +270,7 @@ static void compare_runs(const struct record *a, const struct record *b)
 	compare_exit_info(&a->exit, &b->exit);
 	FIGURES(metrics);
 	compare_limits(&a->limits, &b->limits);
+	compare_job_and_context(a, b);
 	EACH(counters, counter_count, compare_counters);
 	counters = a->counter_count;
 	EACH(gpus, gpu_count, compare_gpus);

@@ -93,6 +93,8 @@ static void map(const char *kind, long size)
 	else if (strcmp(kind, "file") == 0)
 		fd = unlinked_file("/var/tmp"); /* /tmp is often a tmpfs */
 	check(fd < 0 || ftruncate(fd, size) == 0, kind);
+	if (kind[0] == '/')
+		check((fd = open(kind, O_RDWR)) >= 0, kind);
 	held_size = size;
 	held = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
 	check(held != MAP_FAILED, kind);
@@ -420,7 +422,7 @@ static const struct step {
 } steps[] = {
 	{ "hold", step_hold, 1, 0 },   /* touch N MiB of new private memory */
 	{ "share", step_share, 1, 0 }, /* the same, but forks write to the same pages */
-	/* N MiB, untouched, of: private, thp, hugetlb, shared, memfd, shm or file */
+	/* N MiB, untouched, of: private, thp, hugetlb, shared, memfd, shm, file, or a path */
 	{ "map", step_map, 2, 0 },
 	{ "rewrite", step_rewrite, 1, 0 }, /* write to N MiB of the last of those again */
 	{ "part", step_part, 1, 0 },       /* write to the N MiB of it that are this child's */
