@@ -31,7 +31,7 @@ static struct node_figures read_figures(const struct buf *environment, const cha
 	struct node_figures all = { .here = UNMEASURED };
 	uint64_t value, repeats;
 
-	for (; list && scan_number(&list, &value); all.nodes += (double)repeats) {
+	while (list && scan_number(&list, &value)) {
 		const char *rest = after_prefix(list, "(x");
 		repeats = 1;
 		if (rest && scan_number(&rest, &repeats))
@@ -39,6 +39,7 @@ static struct node_figures read_figures(const struct buf *environment, const cha
 		if (node >= all.nodes && node < all.nodes + (double)repeats && value > 0)
 			all.here = (double)value;
 		all.sum += (double)value * (double)repeats;
+		all.nodes += (double)repeats;
 		list += *list == ',';
 	}
 	return all;

@@ -217,6 +217,8 @@ static void add_spans(const struct stack *stack, const struct page_layout *layou
 		bar->colour = entry->status ? COLOUR_RED : COLOUR_BLUE;
 		label_add(&bar->tip, layout->ranking->commands, layout->index->count, i);
 		add_bar_label(&bar->label, buf_text(&bar->tip));
+		if (layout->ranking->names.list[entry->number].traits[1])
+			row_names_describe(&bar->label, &layout->ranking->names, entry->number);
 		row_names_describe(&bar->tip, &layout->ranking->names, entry->number);
 		buf_printf(&bar->tip, ": %s; exit status %d",
 			   units_seconds(layout->ranking->coverage[entry->number].length_s).text,
