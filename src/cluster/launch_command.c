@@ -4,6 +4,7 @@
 
 #include "base/quote.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 /* Lists of words have a space before and after each. */
@@ -23,7 +24,10 @@ static const struct launch_command {
 	{ "srun", NULL, LAUNCHES_ELSEWHERE, true,
 	  " -l -u -v -q -Q -K -k -O -s -X -E -H -I -label -unbuffered -verbose -quiet -exact "
 	  "-exclusive -overlap -overcommit -oversubscribe -pty -kill-on-bad-exit -no-kill "
-	  "-contiguous -preserve-env -immediate -spread-job -disable-status -quit-on-interrupt ",
+	  "-contiguous -preserve-env -immediate -spread-job -disable-status -quit-on-interrupt "
+	  "-Z -no-allocate -bcast -compress -x11 -nice -propagate -resv-ports -reboot "
+	  "-use-min-nodes -test-only -interactive -external-launcher -wait-for-children "
+	  "-oom-kill-step ",
 	  "" },
 	{ "flux", "run", LAUNCHES_ELSEWHERE, true,
 	  " -l -u -v -x -label-io -unbuffered -verbose -exclusive ", "" },
@@ -37,6 +41,9 @@ static const struct launch_command {
 	{ "orterun", NULL, LAUNCHES_MPI, false, MPI_FLAGS, MPI_PAIRS },
 	{ "prterun", NULL, LAUNCHES_MPI, false, MPI_FLAGS, MPI_PAIRS },
 };
+
+/* After these, the programs are named in a file. */
+#define PROGRAM_FILES " -multi-prog -app -configfile "
 
 static const struct launch_command *find(const char *program, const char *verb)
 {
@@ -84,16 +91,19 @@ static int count_values(const struct launch_command *command, const char *option
 	return is_listed(command->pairs, option) ? 2 : 1;
 }
 
-void launch_command_wrap(struct buf *out, char *const *words, const char *wrapper)
+bool launch_command_wrap(struct buf *out, char *const *words, const char *wrapper)
 {
 	const struct launch_command *command = find(words[0], words[1]);
 	int values = command->verb ? 2 : 1;
 	bool has_wrapped = false;
 
 	for (char *const *word = words; *word; word++) {
-		/* A last word is the program, even after a flag that the table lacks. */
-		bool is_value = values-- > 0 && (word[1] || word == words);
+		/* After a flag that the table lacks, the program or an option is no value. */
+		bool is_option = **word == '-' && !isdigit((unsigned char)(*word)[1]);
+		bool is_value = values-- > 0 && ((word[1] && !is_option) || word == words);
 		if (!is_value && !has_wrapped && **word == '-') {
+			if (is_listed(PROGRAM_FILES, *word))
+				return false;
 			values = count_values(command, *word);
 		} else if (!is_value && !has_wrapped) {
 			buf_printf(out, " %s", wrapper);
@@ -103,4 +113,5 @@ void launch_command_wrap(struct buf *out, char *const *words, const char *wrappe
 		buf_puts(out, word > words ? " " : "");
 		quote_shell(out, *word);
 	}
+	return has_wrapped;
 }

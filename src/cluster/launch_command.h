@@ -14,7 +14,10 @@ enum launch_reach {
 enum launch_reach launch_reach_of_program(const char *program);
 enum launch_reach launch_reach_of_command(char *const *words);
 
-/* Adds a launcher's command line with `wrapper` before each program that it is to start. */
-void launch_command_wrap(struct buf *out, char *const *words, const char *wrapper);
+/*
+ * Adds a launcher's command line with `wrapper` before each program that it is to start. False if
+ * the line names none.
+ */
+bool launch_command_wrap(struct buf *out, char *const *words, const char *wrapper);
 
 #endif

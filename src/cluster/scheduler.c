@@ -46,6 +46,8 @@ static void read_node_file(const char *path, double *nodes, double *on_first_nod
 static void read_pbs(struct allocation *to, const struct buf *environment,
 		     const struct rank_place *place UNUSED)
 {
+	static const variables signs_of_gpus = { "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+						 "PBS_GPUFILE" };
 	struct request *request = &to->request;
 	double per_node = environment_amount(environment, "PBS_NUM_PPN"), processes = UNMEASURED;
 	/* This is the number of OpenMP threads, which is that of the cores unless it was given. */
@@ -57,6 +59,9 @@ static void read_pbs(struct allocation *to, const struct buf *environment,
 	request->torque = measured(per_node);
 	request->cpus = measured_or(per_node, processes > threads ? processes : threads);
 	to->grant.time_s = environment_amount(environment, "PBS_WALLTIME");
+	/* Advice repeats the statement that asks for cores, so that must have had nothing more. */
+	if ((request->torque || !(processes > 1)) && !first_set(environment, signs_of_gpus))
+		request->cpus_per_task = request->cpus;
 }
 
 /* LSB_MCPU_HOSTS is "first 8 second 4". */
@@ -79,6 +84,7 @@ static void read_lsf(struct allocation *to, const struct buf *environment,
 			to->request.cpus = (double)slots;
 		to->request.nodes = nodes;
 	}
+	to->request.cpus_per_task = to->request.cpus;
 	to->request.memory_bytes = bytes > 0 ? (double)bytes : UNMEASURED;
 }
 
@@ -90,7 +96,8 @@ static void read_grid_engine(struct allocation *to, const struct buf *environmen
 
 	to->request.nodes = measured_or(environment_amount(environment, "NHOSTS"), 1);
 	if (to->request.nodes == 1)
-		to->request.cpus = environment_amount(environment, "NSLOTS");
+		to->request.cpus = to->request.cpus_per_task =
+			environment_amount(environment, "NSLOTS");
 	if (memory && units_parse_size(memory, &bytes) && bytes > 0)
 		to->request.memory_bytes = bytes;
 }
@@ -224,9 +231,12 @@ struct allocation scheduler_allocation(enum scheduler scheduler, const struct bu
 	if (scheduler != SCHEDULER_SLURM) {
 		result.grant.memory_bytes = request->memory_bytes;
 		result.grant.cpus = request->cpus;
-		request->cpus_per_task = place->size == 1 ? request->cpus : UNMEASURED;
 	}
-	request->tasks = request->tasks < place->size ? place->size : request->tasks;
+	/* Several ranks then share a task's cores, as under torchrun. */
+	if (request->tasks < place->size) {
+		request->tasks = place->size;
+		request->cpus_per_task = UNMEASURED;
+	}
 	request->memory_bytes = likely_size(request->memory_bytes);
 	result.grant.memory_bytes = likely_size(result.grant.memory_bytes);
 	return result;

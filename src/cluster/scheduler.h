@@ -27,7 +27,7 @@ struct batch_job {
 /* What the job asked for, as far as the scheduler tells. */
 struct request {
 	double memory_bytes, cpus; /* on this node */
-	double cpus_per_task;      /* as asked for; unmeasured for a task that has more than that */
+	double cpus_per_task; /* as asked for; unmeasured where that cannot be changed by itself */
 	double nodes;
 	/* Among so many the request is shared. Unmeasured if the command has only a part of it. */
 	double tasks;

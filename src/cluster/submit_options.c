@@ -29,22 +29,31 @@ static void for_flux(struct buf *out, const struct new_request *request)
 		buf_printf(out, " -c %.0f", request->cpus_per_task);
 }
 
-/* A statement of PBS replaces the old one as a whole, so it repeats what is not to change. */
+/* Its memory is for all the nodes together. */
+static void for_torque(struct buf *out, const struct new_request *request)
+{
+	if (measured(request->cpus_per_task))
+		buf_printf(out, " -l nodes=1:ppn=%.0f", request->cpus_per_task);
+	if (measured(request->memory_bytes))
+		buf_printf(out, " -l mem=%s",
+			   size(request->memory_bytes * request->nodes, "mb", "gb").text);
+}
+
+/* A statement replaces the old one as a whole. Dots stand for a part that timem does not know. */
 static void for_pbs(struct buf *out, const struct new_request *request)
 {
+	if (request->torque) {
+		for_torque(out, request);
+		return;
+	}
 	if (!measured(request->memory_bytes) && !measured(request->cpus_per_task))
 		return;
-	buf_printf(out, request->torque ? " -l nodes=%.0f" : " -l select=%.0f", request->nodes);
 	if (measured(request->cpus))
-		buf_printf(out, request->torque ? ":ppn=%.0f" : ":ncpus=%.0f", request->cpus);
-	if (request->ranks * request->nodes > 1 && !request->torque)
-		buf_printf(out, ":mpiprocs=%.0f", request->ranks);
-	/* Torque's is for all the nodes together. */
+		buf_printf(out, " -l select=1:ncpus=%.0f", request->cpus);
+	else
+		buf_puts(out, " -l select=...");
 	if (measured(request->memory_bytes))
-		buf_printf(out, request->torque ? ",mem=%s" : ":mem=%s",
-			   size(request->memory_bytes * (request->torque ? request->nodes : 1),
-				"mb", "gb")
-				   .text);
+		buf_printf(out, ":mem=%s", size(request->memory_bytes, "mb", "gb").text);
 }
 
 static void for_lsf(struct buf *out, const struct new_request *request)

@@ -8,12 +8,13 @@
 struct new_request {
 	enum scheduler scheduler;
 	bool torque;
-	double memory_bytes;       /* of a node */
-	double per_cpu_bytes;      /* the same, over the node's CPUs */
-	double virtual_bytes;      /* of address space, for each CPU */
-	double cpus_per_task;      /* measured only if it is to change */
-	double cpus, nodes, ranks; /* the first and the last for a node */
-	double time_s;             /* whole minutes */
+	double memory_bytes;  /* of a node */
+	double per_cpu_bytes; /* the same, over the node's CPUs */
+	double virtual_bytes; /* of address space, for each CPU */
+	double cpus_per_task; /* measured only if it is to change */
+	double cpus;          /* of a node; measured only where they may change */
+	double nodes, ranks;  /* the second for a node */
+	double time_s;        /* whole minutes */
 };
 
 /* False for a scheduler that takes no request for memory. */

@@ -3,6 +3,7 @@
 #include "job/signals.h"
 
 #include "base/clock.h"
+#include "record/job_limits.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>
@@ -132,6 +133,7 @@ bool signals_wait(struct signals *signals, struct pollfd *fds, size_t count, int
 	if (is_ignored(info->si_signo))
 		return false;
 	signals->continues += info->si_signo == SIGCONT;
+	signals->was_warned |= signal_may_be_schedulers(info->si_signo);
 	signals->interrupted |= info->si_signo == SIGINT;
 	if (signals_ask_to_stop(info->si_signo))
 		wants_end_until = clock_now() + STOP_REMEMBERED;

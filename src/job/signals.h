@@ -18,6 +18,7 @@ struct signals {
 	bool child_ignored; /* SIGCHLD was ignored at entry */
 	bool interrupted;   /* a SIGINT has arrived */
 	int asked_to_stop;  /* the first INT, TERM, HUP or QUIT to arrive, or 0 */
+	bool was_warned;    /* one has arrived that may be a scheduler's warning */
 	unsigned continues; /* the SIGCONTs so far */
 	int fd;             /* a signalfd, or -1 if none could be had */
 };

@@ -66,7 +66,7 @@ static bool covers_request(const struct record *record, const struct request *re
 	return (double)MAX(ranks->count, 1) >= request->tasks &&
 	       (double)MAX(ranks->node_count, 1) >= request->nodes &&
 	       ranks->count == (size_t)ranks->size && !record->exit.still_running &&
-	       !record_find_launcher(record);
+	       !record_find_note(record, "survivors") && !record_find_launcher(record);
 }
 
 /* The cores that the busiest task kept busy, so that a parallel phase counts. */
@@ -93,6 +93,9 @@ static double fewer_cpus(const struct record *record, const struct request *requ
 	/* Readings in ticks make one busy core look like a little more. */
 	double wanted = round_up(fold(FOLD_MAX, busiest_cores(record) - 0.25, 1), 1);
 
+	/* The mean says nothing of a parallel phase. A log has no timeline, but what came of it. */
+	if (record->timeline.count == 0)
+		wanted = record->advised_cpus;
 	return record->metrics[METRIC_WALL] >= SHORTEST_RUN_FOR_CPUS_S &&
 			       measured(record->metrics[METRIC_CPU_PERCENT]) &&
 			       wanted * FAR <= request->cpus_per_task
@@ -177,8 +180,9 @@ static enum advice_kind judge(const struct new_request *fitting, const struct re
 			      double time_limit_s)
 {
 	/* Slurm tells whenever there is a limit, and the others seldom do. */
-	bool is_untold = fitting->scheduler != SCHEDULER_SLURM && !measured(asked->memory_bytes) &&
-			 measured(fitting->memory_bytes);
+	bool is_untold =
+		fitting->scheduler != SCHEDULER_SLURM && !measured(asked->memory_bytes) &&
+		(measured(fitting->memory_bytes) || !submit_has_memory(fitting->scheduler));
 
 	return is_untold || measured(fitting->cpus_per_task) ||
 			       is_far(fitting->memory_bytes, asked->memory_bytes, LEAST_SAVING) ||
@@ -217,7 +221,7 @@ struct advice advice_at_least(const struct record *record)
 		tidy_size(need.per_cpu_bytes),
 		tidy_size(need.virtual_bytes),
 		.cpus_per_task = cpus,
-		.cpus = measured(asked.cpus) ? need.cpus : UNMEASURED,
+		.cpus = measured(asked.cpus_per_task) ? need.cpus : UNMEASURED,
 		.nodes = (double)MAX(record->ranks.node_count, 1),
 		.ranks = need.ranks,
 		.time_s = fitting_time(record),
@@ -243,6 +247,7 @@ static void keep_what_lacks(struct advice *advice)
 			UNMEASURED;
 	if (!advice->lacks_time)
 		request->time_s = UNMEASURED;
+	request->cpus_per_task = UNMEASURED;
 }
 
 struct advice advice_for(const struct record *record)
@@ -273,11 +278,13 @@ void advice_add(struct advice *all, const struct advice *more)
 		*all = *more;
 		return;
 	}
+	bool are_cpus_known = measured(all->request.cpus) && measured(more->request.cpus);
 	for (size_t i = 0; i < COUNT_OF(figures); i++) {
 		double *figure = (double *)((char *)all + figures[i]);
 		*figure =
 			fold(FOLD_MAX, *figure, *(const double *)((const char *)more + figures[i]));
 	}
+	all->request.cpus = are_cpus_known ? all->request.cpus : UNMEASURED;
 	/* There are fewer CPUs only if every job can do with fewer. */
 	all->request.cpus_per_task =
 		measured(all->request.cpus_per_task) && measured(more->request.cpus_per_task)
@@ -288,19 +295,25 @@ void advice_add(struct advice *all, const struct advice *more)
 	all->lacks_time |= more->lacks_time;
 }
 
-void advice_describe(struct buf *text, const struct advice *advice, const char *subject)
+struct new_request advice_request(const struct advice *advice)
 {
 	struct advice shown = *advice;
-	const struct new_request *request = &shown.request;
-	struct buf resources = { 0 }, time = { 0 };
 
 	if (shown.kind == ADVICE_MORE)
 		keep_what_lacks(&shown);
+	return shown.request;
+}
+
+void advice_describe(struct buf *text, const struct advice *advice, const char *subject)
+{
+	const struct new_request shown = advice_request(advice), *request = &shown;
+	struct buf resources = { 0 }, time = { 0 };
+
 	submit_add_resources(&resources, request);
 	submit_add_time(&time, request);
-	if (shown.kind == ADVICE_MORE) {
+	if (advice->kind == ADVICE_MORE) {
 		buf_printf(text, "try%s%s", buf_text(&resources), buf_text(&time));
-		if (shown.lacks_memory)
+		if (advice->lacks_memory)
 			buf_printf(text, " for %s", subject);
 	} else if (resources.len + time.len > 0) {
 		buf_printf(text, "%s would have fitted %s",

@@ -30,6 +30,9 @@ struct advice advice_at_least(const struct record *record);
 /* Widens `all`, which starts zeroed, to a request that fits one more job. */
 void advice_add(struct advice *all, const struct advice *more);
 
+/* After a shortage this has only what was lacking, since the other figures are of a part. */
+struct new_request advice_request(const struct advice *advice);
+
 /* Adds "OPTIONS would have fitted SUBJECT, with TIME", or after a shortage, "try OPTIONS". */
 void advice_describe(struct buf *text, const struct advice *advice, const char *subject);
 

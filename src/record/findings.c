@@ -48,9 +48,9 @@ static void launcher_only(struct buf *text, const struct record *record)
 	for (char *const *word = record->command; *word; word++)
 		if (same(base_name(*word), MPI_WRAPPER))
 			return;
-	if (!record->shell && launch_reach_of_command(record->command))
-		launch_command_wrap(&line, record->command, MPI_WRAPPER);
-	if (line.len > 0 && line.len <= LONGEST_LINE)
+	if (!record->shell && launch_reach_of_command(record->command) &&
+	    launch_command_wrap(&line, record->command, MPI_WRAPPER) && !line.failed &&
+	    line.len <= LONGEST_LINE)
 		buf_printf(text, "; to measure them, run: %s", line.data);
 	else
 		buf_printf(text,

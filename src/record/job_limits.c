@@ -78,17 +78,17 @@ double record_time_left(const struct record *record)
 	return left < 0 ? 0 : left;
 }
 
+bool signal_may_be_schedulers(int number)
+{
+	return number == SIGTERM || number == SIGUSR1 || number == SIGUSR2 || number == SIGINT ||
+	       number == SIGHUP || number == SIGXCPU || number == SIGALRM;
+}
+
 bool exit_may_be_schedulers(const struct exit_info *exit_info)
 {
-	static const int signals[] = {
-		SIGTERM, SIGUSR1, SIGUSR2, SIGINT, SIGHUP, SIGXCPU, SIGALRM
-	};
-
 	/* A shell passes its command's death on as a status. */
-	for (size_t i = 0; i < COUNT_OF(signals) && !exit_info->timed_out; i++)
-		if (exit_info->status == STATUS_SIGNAL_BASE + signals[i])
-			return true;
-	return false;
+	return !exit_info->timed_out &&
+	       signal_may_be_schedulers(exit_info->status - STATUS_SIGNAL_BASE);
 }
 
 bool record_ran_out_of_time(const struct record *record)

@@ -22,6 +22,9 @@ double record_time_left(const struct record *record);
 /* True if a signal ended the command at the job's time limit, or shortly before. */
 bool record_ran_out_of_time(const struct record *record);
 
+/* True for the signals by which a scheduler stops a job, or warns it of its limit. */
+bool signal_may_be_schedulers(int number);
+
 /* True for an end that a scheduler's signal can have caused, unlike a crash. */
 bool exit_may_be_schedulers(const struct exit_info *exit_info);
 

@@ -34,6 +34,7 @@ void record_init(struct record *record)
 			    .time_left_s = UNMEASURED },
 		.job.array_index = UNMEASURED,
 		.request = request_unknown(),
+		.advised_cpus = UNMEASURED,
 		.context.load = UNMEASURED,
 		.preload = { .regions.schema = &region_schema,
 			     .calls.schema = &library_call_schema },

@@ -67,6 +67,7 @@ struct record {
 	struct limits limits;
 	struct batch_job job;
 	struct request request;
+	double advised_cpus; /* of the advice that a saved record had */
 	struct tags tags;
 	struct context context;
 	struct counter *counters;

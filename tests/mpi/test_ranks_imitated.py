@@ -59,6 +59,15 @@ def test_one_report_inside_srun(launcher, nodes):
     assert numbers(record) == [0, 1, 2, 3] and [node["ranks"] for node in record["nodes"]] == [4 // nodes] * nodes
 
 
+def test_ranks_that_share_a_task_keep_its_cores():
+    launch = uuid.uuid4().hex
+    task = {"SLURM_NTASKS": 1, "SLURM_CPUS_PER_TASK": 8, "SLURM_CPUS_ON_NODE": 8, "SLURM_MEM_PER_CPU": 500}
+    with ExitStack() as stack:
+        ranks = [start(stack, lambda *place: torchrun(*place) | task, rank, 1, launch, *work("counter ../arrivals meet 4 sleep 1100")) for rank in range(4)]
+        err = "".join(rank.finish().err for rank in ranks)
+    assert "(or --mem-per-cpu=50M) would have fitted" in err and load_record("job.json")["advice"]["cpus"] is None
+
+
 def test_ranks_of_a_node_that_never_meet():
     """Flux does not say how many ranks a node has, so the first cannot know that another will follow."""
     launch = uuid.uuid4().hex

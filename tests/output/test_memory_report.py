@@ -7,7 +7,7 @@ import pytest
 from harness import MIB
 from markup import Page
 from saved import log, needs_timem_report, report, rows, text_of
-from sketches import job, render, series, sketch
+from sketches import job, render, series, sketch, steady
 
 pytestmark = needs_timem_report
 
@@ -114,7 +114,7 @@ def test_means_have_no_total():
     assert figures["peak_needed_bytes"]["a"] == 200 * MIB and "mean_memory_bytes" not in figures
 
 
-EIGHT_CPUS = {"limits": {"slurm_memory_bytes": 4000 * MIB, "slurm_cpus": 8}}
+EIGHT_CPUS = {"limits": {"slurm_memory_bytes": 4000 * MIB, "slurm_cpus": 8}, "timeline": steady(10, 2)}
 KILLED = {"exit": {"status": 137, "signal": 9, "oom_victim": "command"}}
 
 
@@ -130,6 +130,7 @@ KILLED = {"exit": {"status": 137, "signal": 9, "oom_victim": "command"}}
     (held(NEEDED_DOUBT, limit=4000), None),
     (held(DOUBT | KILLED, limit=800), "the job outgrew its memory; try --mem=1600M for this command alone"),
     (held(EIGHT_CPUS), "--mem=150M --cpus-per-task=1 would have fitted this command alone, with --time=0:05:00"),
+    (held(EIGHT_CPUS | {"timeline": []}), "--mem=150M would have fitted this command alone, with --time=0:05:00"),
     (held(DOUBT | EIGHT_CPUS), "--cpus-per-task=1 would have fitted this command alone, with --time=0:05:00 and as much memory as before"),
     (series(held(limit=4000), held(), held(needed=400)), "--mem=500M would have fitted this command alone, with --time=0:05:00"),
     (series(held(limit=4000), held(), held(DOUBT)), None),

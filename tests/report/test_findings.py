@@ -68,12 +68,18 @@ def test_minor_rows_fold_on_a_terminal_alone():
     ("/usr/bin/srun -N2 -n 4 --mem 4G --exact --time=5 -l app x", "/usr/bin/srun -N2 -n 4 --mem 4G --exact --time=5 -l timem-mpi app x"),
     ("srun -n1 a b : -n 2 c", "srun -n1 timem-mpi a b : -n 2 timem-mpi c"),
     ("srun --new-flag app", "srun --new-flag timem-mpi app"),
+    ("srun --new-flag -n 4 --bcast app x", "srun --new-flag -n 4 --bcast timem-mpi app x"),
     ("flux run -n 4 app $x", "flux run -n 4 timem-mpi app '$x'"),
     ("mpiexec -np 4 -genv A 1 --oversubscribe app", "mpiexec -np 4 -genv A 1 --oversubscribe timem-mpi app"),
 ])
 def test_line_to_type_for_a_launcher(line, expected):
     made = record(line, wall_s=10, peak_processes=1)
     assert f"; to measure them, run: {expected}\n" in text_of(log("log", made))
+
+
+@pytest.mark.parametrize("line", ["srun --version", "srun -n4 --multi-prog tasks.conf"])
+def test_launcher_whose_line_names_no_program(line):
+    assert "as in: srun timem-mpi ./app\n" in text_of(log("log", record(line)))
 
 
 @pytest.mark.parametrize("line, programs, is_launcher_only", [

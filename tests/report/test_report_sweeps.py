@@ -12,7 +12,7 @@ from harness import BUILD, FIXTURES, MIB, SANITIZED, run, timem, work
 from markup import Page
 from recipes import recipe
 from saved import log, needs_timem_report, report, rows, text_of
-from sketches import job, render, rich, series, sketch
+from sketches import job, render, rich, series, sketch, steady
 from skips import not_applicable
 
 pytestmark = needs_timem_report
@@ -70,9 +70,9 @@ OUT_OF_TIME = {"exit": {"status": 143, "signal": 15}, "limits": {"time_s": 3600,
     (task(2, 400, exit={"status": 1, "code": 1}), f"--mem=500M {FITS}0:05:00; the 1 that failed may need more"),
     (task(2, **KILLED), "1 outgrew the memory; try --mem=2000M for each of these commands alone"),
     (task(2, **OUT_OF_TIME), "1 ran out of time; try --time=2:00:00"),
-    (task(2, request={"tasks": 4}), "none: in 1 of 2 records timem saw only a part of the job, or is unsure of its memory"),
+    (task(2, request={"tasks": 4}), "none: in 1 of 2 records timem saw no whole job, or is unsure of its memory"),
     (task(2, notes={"peak_memory_bytes": "unsure"}, warnings=["peak_memory_bytes"]),
-     "none: in 1 of 2 records timem saw only a part of the job, or is unsure of its memory"),
+     "none: in 1 of 2 records timem saw no whole job, or is unsure of its memory"),
 ])
 def test_one_request_for_all(other, expected):
     assert said("advice", task(1), other) == [expected]
@@ -101,6 +101,24 @@ def test_groups_by_other_things_than_tags():
         "array_index=1; --mem=150M --time=0:05:00", "array_index=2; --mem=500M --time=0:05:00"]
     result = report("--by", "size", "log")
     assert result.status == 125 and "no record has a tag 'size'" in result.err
+
+
+def test_group_that_was_cut_short_is_told_only_what_it_lacked():
+    assert [row[-1] for row in rows(text_of("--by", "array_index", log("log", task(1, **KILLED), task(2, **OUT_OF_TIME))))[1:]] == [
+        "array_index=1; try --mem=2000M", "array_index=2; try --time=2:00:00"]
+
+
+@pytest.mark.parametrize("cores, is_advised", [(1, True), (8, False)])
+def test_advice_on_cores_outlasts_the_timeline(cores, is_advised):
+    records = [task(n, request={"cpus": 8, "cpus_per_task": 8}, timeline=steady(10, 2, cores)) for n in (1, 2)]
+    first = text_of("--json", "lines", log("log", *records))
+    assert "time_s\":5" not in Path("lines").read_text()
+    assert ["--cpus-per-task" in text for text in (first, text_of("lines"))] == [is_advised] * 2
+
+
+def test_tag_without_a_column():
+    result = report("-q", "--csv", "runs.csv", log("log", sketch(tags={"a": "1"}), sketch(tags={"a": "1", "b": "2"})))
+    assert result.status == 0 and "lacks tag_b\n" in result.err
 
 
 def csv_rows(kind, *records):

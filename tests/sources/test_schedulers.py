@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import signal
 import socket
 import time
 from pathlib import Path
@@ -47,6 +48,11 @@ def test_text_of_each_task_of_an_array():
     assert sorted(os.listdir()) == ["gnu.%a", "log.12_4"] and Path("log.12_4").read_text().startswith("timem: true")
 
 
+def test_unknown_placeholder_in_the_name_of_the_text():
+    assert "%3a is not a placeholder" in timem("-o", "log.%3a", "true").err
+    assert timem("-f", "%e", "-o", "log.%3a", "true").err == "" and os.listdir() == ["log.%3a"]
+
+
 @pytest.mark.parametrize("name, unknown", [("r.%x.json", "%x"), ("%3a", "%3a"), ("%%x 100%.json", None), ("5%", None)])
 def test_unknown_placeholder(name, unknown):
     result = timem("-q", "--json", name, "true")
@@ -81,12 +87,15 @@ def slurm_with_time(limit_s, left_s):
 
 @pytest.mark.parametrize("env, options, time_option", [
     ({"PBS_JOBID": 1, "NCPUS": 8}, "-l select=1:ncpus=1:mem=150mb", "-l walltime=0:05:00"),
-    ({"PBS_JOBID": 1, "PBS_NUM_PPN": 1}, "-l nodes=1:ppn=1,mem=150mb", "-l walltime=0:05:00"),
+    ({"PBS_JOBID": 1, "NCPUS": 4, "PBS_NODEFILE": "nodes"}, "-l select=...:mem=150mb", "-l walltime=0:05:00"),
+    ({"PBS_JOBID": 1, "NCPUS": 4, "CUDA_VISIBLE_DEVICES": 0}, "-l select=...:mem=150mb", "-l walltime=0:05:00"),
+    ({"PBS_JOBID": 1, "PBS_NUM_PPN": 2, "PBS_NODEFILE": "nodes"}, "-l nodes=1:ppn=1 -l mem=150mb", "-l walltime=0:05:00"),
     ({"LSB_JOBID": 1, "LSB_DJOB_NUMPROC": 8}, "-n 1 -M 150MB -R 'rusage[mem=150MB]'", "-W 0:05"),
     ({"JOB_ID": 1, "NSLOTS": 8}, "-pe smp 1 -l mem_free=150M,h_vmem=400M", "-l h_rt=0:05:00"),
     (slurm_with_time(86400, 80000), "--mem=150M", "--time=0:05:00"),
-], ids=["pbs", "torque", "lsf", "sge", "slurm"])
+], ids=["pbs", "pbs-ranks", "pbs-gpu", "torque", "lsf", "sge", "slurm"])
 def test_advice_in_the_schedulers_options(env, options, time_option):
+    Path("nodes").write_text("a\na\n")
     result = measure(*work("hold 100 map private 200 sleep 1100"), env=env)
     assert f"  advice    {options} would have fitted this command alone, with {time_option}\n" in result.err
     assert (result.record["advice"]["memory_bytes"], result.record["advice"]["time_s"]) == (150 * MIB, 300)
@@ -105,11 +114,25 @@ def test_time_limit(left_s, steps, finding, advice):
     assert re.findall("  advice +(.*)", result.err) == ([advice] if advice else [])
 
 
-def test_no_advice_for_a_command_that_was_told_to_stop():
-    command = [TIMEM, "--json", "record.json", "sh", "-c", "trap 'exit 0' TERM; echo ready; while :; do sleep 0.05; done"]
+def test_flux_takes_only_a_time():
+    assert "  advice    -t 5m would have fitted this command alone\n" in timem("true", env={"FLUX_JOB_ID": "f1"}).err
+
+
+@pytest.mark.parametrize("options, script", [([], "cat fifo >/dev/null 2>&1 &"), (["-d", 60], "sleep 1.1")], ids=["survivor", "unsampled"])
+def test_no_advice_after_seeing_a_part(options, script):
+    os.mkfifo("fifo")
+    record = measure(*options, "sh", "-c", script, env={"SLURM_JOB_ID": 1, "SLURM_MEM_PER_NODE": 4000}).record
+    if "fifo" in script:
+        Path("fifo").write_text("")
+    assert record["advice"] is None and record["request"]["memory_bytes"] == 4000 * MIB
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
+def test_no_advice_for_a_command_that_was_told_to_stop(number):
+    command = [TIMEM, "--json", "record.json", "sh", "-c", "trap 'exit 0' TERM USR1; echo ready; while :; do sleep 0.05; done"]
     with Process(command, env={"SLURM_JOB_ID": 1, "SLURM_MEM_PER_NODE": 4000}) as process:
         process.read_line()
-        process.terminate()
+        process.send_signal(number)
         assert process.finish().returncode == 0
     assert load_record("record.json")["advice"] is None
 
@@ -137,6 +160,7 @@ def test_tags_stay_text(repeat):
 @pytest.mark.parametrize("arguments, env, said", [
     (["--tag", "fast"], {}, "'fast' is not KEY=VALUE"), (["--tag", "=1"], {}, "is not KEY=VALUE"),
     (["--tag", "k" * 49 + "=1"], {}, "1 to 48 bytes"), ([], {"TIMEM_TAGS": "a=1,b"}, "TIMEM_TAGS: 'b' is not"),
+    (["--tag", "n =1"], {}, "not end in a space"), (["--tag", "n\033=1"], {}, "must be printable"),
     ([f"--tag={n}=1" for n in range(65)], {}, "more than 64 tags"),
 ])
 def test_bad_tags(arguments, env, said):

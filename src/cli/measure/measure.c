@@ -69,6 +69,9 @@ int measure_prepare(struct options *options, char **argv, bool for_mpi)
 	for (int kind = 0; kind < OUTPUT_TEXT; kind++)
 		if (options->out.files[kind])
 			placeholders_warn_of_unknown(options->out.files[kind]);
+	if (options->out.files[OUTPUT_TEXT] && options->output_file &&
+	    options->out.style.layout == LAYOUT_OWN)
+		placeholders_warn_of_unknown(options->output_file);
 	return -1;
 }
 

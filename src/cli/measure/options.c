@@ -3,6 +3,7 @@
 #include "cli/measure/options.h"
 
 #include "base/clock.h"
+#include "base/quote.h"
 #include "base/scan.h"
 #include "base/signame.h"
 #include "base/units.h"
@@ -140,6 +141,16 @@ static int add_modules(const struct option_use *use)
 	return 0;
 }
 
+static bool can_name_column(const char *key)
+{
+	struct buf visible = { 0 };
+
+	quote_visible(&visible, key);
+	bool is_plain = visible.failed || same(key, buf_text(&visible));
+	buf_free(&visible);
+	return is_plain && !has_suffix(key, " ");
+}
+
 static int add_tag(const struct option_use *use, char *text, bool replaces)
 {
 	struct tags *tags = use->member;
@@ -150,6 +161,10 @@ static int add_tag(const struct option_use *use, char *text, bool replaces)
 				 "%s: '%.100s' is not KEY=VALUE, with a key of 1 to %d bytes",
 				 use->source, text, TAG_KEY_SIZE - 1);
 	*value++ = '\0';
+	if (!can_name_column(text))
+		return error_set(use->err, 0,
+				 "%s: the key '%s' must be printable, and not end in a space",
+				 use->source, text);
 	if (tags_find(tags, text) && !replaces)
 		return 0;
 	if (!tags_find(tags, text) && tags->count == TAGS_MOST)

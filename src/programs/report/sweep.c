@@ -164,9 +164,8 @@ static void describe_request(struct buf *text, const struct common_request *all,
 {
 	if (all->unknown > 0 && all->is_in_job)
 		buf_printf(text,
-			   "none: in %zu of %zu records timem saw only a part of the job, or is "
-			   "unsure "
-			   "of its memory",
+			   "none: in %zu of %zu records timem saw no whole job, or is unsure of "
+			   "its memory",
 			   all->unknown, count);
 	if (all->unknown > 0 || all->advice.kind <= ADVICE_FAILED)
 		return;
@@ -278,9 +277,10 @@ static void add_group(struct table *table, const struct sweep *sweep, const stru
 	if (members->run->group)
 		buf_printf(name, "=%s", members->run->group);
 	if (request.unknown == 0 && request.advice.kind > ADVICE_FAILED) {
-		buf_putc(name, ';');
-		submit_add_resources(name, &request.advice.request);
-		submit_add_time(name, &request.advice.request);
+		struct new_request advised = advice_request(&request.advice);
+		buf_puts(name, request.advice.kind == ADVICE_MORE ? "; try" : ";");
+		submit_add_resources(name, &advised);
+		submit_add_time(name, &advised);
 	}
 	table_cell(table, "runs", (double)count, table_whole);
 	table_cell(table, "failed", failures > 0 ? (double)failures : UNMEASURED, table_whole);

@@ -70,6 +70,14 @@ READER(read_started)
 	return true;
 }
 
+READER(read_advice)
+{
+	double cpus = member_count(json_object_get(top, "advice"), "cpus");
+
+	record->advised_cpus = cpus >= 1 ? cpus : UNMEASURED;
+	return true;
+}
+
 READER(read_counters)
 {
 	json_t *counters = json_object_get(top, "counters"), *ordered = json_object(), *item;

@@ -2,6 +2,7 @@
  * cgroup. */
 #include "config.h"
 
+#include "base/clock.h"
 #include "base/cpuset.h"
 #include "base/file.h"
 #include "sources/limits/cgroup_monitor.h"
@@ -16,6 +17,7 @@ struct limits_state {
 	struct contention contention;
 	double end_s; /* of the job's time limit */
 	int rank, size;
+	bool was_sampled;
 };
 
 static void tighten(double *limit, enum limit_source *source, double value, enum limit_source from)
@@ -117,6 +119,7 @@ static void limits_sample(void *opaque, struct job *job, struct sample *sample U
 {
 	struct limits_state *state = opaque;
 
+	state->was_sampled = true;
 	cgroup_monitor_sample(&state->memory, job);
 }
 
@@ -135,8 +138,11 @@ static void limits_finish(void *opaque, struct job *job)
 	cgroup_monitor_finish(&state->memory, job);
 	contention_finish(&state->contention, job);
 	time_limit_finish(job, state->end_s, state->rank);
-	/* A command that was told to stop has been cut short, even if it exits with 0. */
-	if (job->signals->asked_to_stop && job->record->exit.status == 0)
+	/* A command that was told to stop, or to save its state, can exit with 0 before its end. */
+	bool was_cut_short = (job->signals->asked_to_stop || job->signals->was_warned) &&
+			     job->record->exit.status == 0;
+	/* Only the samples find a launcher among a script's commands. */
+	if (was_cut_short || (!state->was_sampled && job->end - job->start >= SECOND))
 		job->record->request.tasks = UNMEASURED;
 }
 
