@@ -1,7 +1,7 @@
 """The ranks of a node are measured as one tree."""
 
 from devices import PRIVATE_MOUNTS
-from harness import MIB, assert_mib, load_record, need_to_work, work
+from harness import MIB, again_if, assert_mib, load_record, memory_was_in_doubt, need_to_work, work
 from ranks import TIMEM_MPI, Job, by_hand, compile_program, mpirun, needs_timem_mpi
 
 pytestmark = needs_timem_mpi
@@ -23,6 +23,12 @@ def test_shared_window_counts_once():
 def test_ranks_that_take_turns_are_not_added():
     turns = [work(f"counter arrivals meet {4 + rank} hold 200 sleep 300 free meet 8") for rank in range(4)]
     assert_mib(peak_of_the_node(by_hand(turns)), 203)
+
+
+@again_if(memory_was_in_doubt)
+def test_scripts_that_end_with_their_programs_leave_no_doubt():
+    scripts = [["sh", "-c", '"$@"; :', "sh", *work(f"counter arrivals meet {4 + rank} hold 80 sleep 300 free meet 8")] for rank in range(4)]
+    assert "peak_memory_bytes" not in by_hand(scripts).record["warnings"]
 
 
 def test_ranks_that_peak_together_are_added():

@@ -51,10 +51,12 @@ static bool went_unwaited(struct tree *tree, const struct process *child)
 	/* With --pid, whatever a parent outside the tree collects is lost to it. */
 	if (!parent || !parent->known)
 		return !tree->subreaper;
-	if (!parent->reaped && (parent->presence == PROCESS_GONE || !proc_is_alive(&parent->stat)))
-		return parent->unwaited || parent->discards_children;
+	/* So may the last figures of a parent that has ended too, where a rank's timem gave them.
+	 */
 	if (shows_wait(&parent->stat, child))
 		return false;
+	if (!parent->reaped && (parent->presence == PROCESS_GONE || !proc_is_alive(&parent->stat)))
+		return parent->unwaited || parent->discards_children;
 	/* The parent was read before the child, and may have waited in between. */
 	if (!parent->reaped &&
 	    (!proc_read_stat(&tree->reader, parent->pid, &again) || !proc_is_alive(&again)))
