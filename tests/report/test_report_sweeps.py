@@ -116,9 +116,9 @@ def test_advice_on_cores_outlasts_the_timeline(cores, is_advised):
     assert ["--cpus-per-task" in text for text in (first, text_of("lines"))] == [is_advised] * 2
 
 
-def test_tag_without_a_column():
-    result = report("-q", "--csv", "runs.csv", log("log", sketch(tags={"a": "1"}), sketch(tags={"a": "1", "b": "2"})))
-    assert result.status == 0 and "lacks tag_b\n" in result.err
+def test_tag_without_a_column_is_among_the_tags():
+    text_of("--csv", "runs.csv", log("log", sketch(tags={"a": "1"}), sketch(tags={"a": "1", "b": "2"})))
+    assert [row["tags"] for row in csv.DictReader(open("runs.csv", newline=""))] == ["a=1", "a=1,b=2"]
 
 
 def csv_rows(kind, *records):

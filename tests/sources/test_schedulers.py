@@ -118,12 +118,9 @@ def test_flux_takes_only_a_time():
     assert "  advice    -t 5m would have fitted this command alone\n" in timem("true", env={"FLUX_JOB_ID": "f1"}).err
 
 
-@pytest.mark.parametrize("options, script", [([], "cat fifo >/dev/null 2>&1 &"), (["-d", 60], "sleep 1.1")], ids=["survivor", "unsampled"])
+@pytest.mark.parametrize("options, script", [([], "sleep 60 >/dev/null 2>&1 &"), (["-d", 60], "sleep 1.1")], ids=["survivor", "unsampled"])
 def test_no_advice_after_seeing_a_part(options, script):
-    os.mkfifo("fifo")
     record = measure(*options, "sh", "-c", script, env={"SLURM_JOB_ID": 1, "SLURM_MEM_PER_NODE": 4000}).record
-    if "fifo" in script:
-        Path("fifo").write_text("")
     assert record["advice"] is None and record["request"]["memory_bytes"] == 4000 * MIB
 
 

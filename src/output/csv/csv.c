@@ -10,7 +10,6 @@
 #include "output/view/attributes.h"
 #include "record/figure.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -178,25 +177,9 @@ static void add_rows(struct buf *out, const char *header, const struct record *r
 	}
 }
 
-static void add_if_lacking(struct buf *out, const char *lead, const char *header, const char *name)
+static bool lacks_column(const char *header, const struct counter *counter)
 {
-	if (!has_column(header, name))
-		buf_printf(out, "%s%s", out->len ? ", " : lead, name);
-}
-
-/* Lists, after `lead`, the record's events and tags that the header has no column for. */
-static void list_lacking(struct buf *out, const char *lead, const char *header,
-			 const struct record *record)
-{
-	char name[sizeof(TAG_PREFIX) + TAG_KEY_SIZE];
-
-	for (size_t i = 0; i < record->counter_count; i++)
-		if (measured(record->counters[i].value))
-			add_if_lacking(out, lead, header, record->counters[i].name);
-	for (size_t i = 0; i < record->tags.count; i++) {
-		snprintf(name, sizeof(name), TAG_PREFIX "%s", record->tags.list[i].key);
-		add_if_lacking(out, lead, header, name);
-	}
+	return measured(counter->value) && !has_column(header, counter->name);
 }
 
 static const char *check_header(const char *header)
@@ -218,12 +201,14 @@ static void add_record(struct output *output, const struct record *record)
 
 	if (state->header.len == 0) {
 		add_header(&output->text, &state->header, record);
-	} else if (!state->has_warned) {
-		list_lacking(&output->warning,
-			     "the CSV has columns for the events and tags of the first record "
-			     "only, and so lacks ",
-			     state->header.data, record);
-		state->has_warned = output->warning.len > 0;
+	} else {
+		for (size_t i = 0; i < record->counter_count && !state->has_warned; i++)
+			if ((state->has_warned =
+				     lacks_column(state->header.data, &record->counters[i])))
+				buf_printf(&output->warning,
+					   "the CSV has columns for the events of the first record "
+					   "only, and so lacks %s",
+					   record->counters[i].name);
 	}
 	add_rows(&output->text, buf_text(&state->header), record);
 }
@@ -241,8 +226,11 @@ static void write_record(struct output *output, const struct record *record)
 		add_header(&output->text, &own, record);
 	add_rows(&output->text, output->header ? output->header : buf_text(&own), record);
 	buf_free(&own);
-	if (output->header)
-		list_lacking(&output->warning, "has no column for ", output->header, record);
+	for (size_t i = 0; output->header && i < record->counter_count; i++)
+		if (lacks_column(output->header, &record->counters[i]))
+			buf_printf(&output->warning, "%s%s",
+				   output->warning.len ? ", " : "has no column for ",
+				   record->counters[i].name);
 }
 
 const struct output_format csv_output = {
