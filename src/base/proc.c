@@ -2,6 +2,7 @@
 
 #include "base/proc.h"
 
+#include "base/file.h"
 #include "base/scan.h"
 
 #include <signal.h>
@@ -246,6 +247,16 @@ void proc_parse_traffic(const char *text, struct proc_traffic *traffic)
 			traffic->sent += field[SENT];
 		}
 	}
+}
+
+bool proc_read_stat_once(pid_t pid, struct proc_stat *stat)
+{
+	struct buf text = { 0 };
+	bool found = file_read_kernel(&text, "/proc/%d/stat", pid) == 0 &&
+		     proc_parse_stat(buf_text(&text), stat);
+
+	buf_free(&text);
+	return found;
 }
 
 const char *proc_parse_environ(const char *text, size_t len, const char *name)

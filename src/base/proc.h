@@ -91,6 +91,8 @@ struct proc_traffic {
 };
 
 bool proc_parse_stat(const char *text, struct proc_stat *stat);
+/* Reads the file too, for a caller that has no reader to keep. */
+bool proc_read_stat_once(pid_t pid, struct proc_stat *stat);
 void proc_parse_status(const char *text, struct proc_status *status);
 bool proc_parse_io(const char *text, struct proc_io *io);
 /* Takes smaps_rollup, or smaps, whose mappings it adds up. */

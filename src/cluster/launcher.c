@@ -39,16 +39,6 @@ static void add_variable(struct buf *key, const char *name)
 	buf_printf(key, "%s\n", getenv(name) ? getenv(name) : "");
 }
 
-static bool read_stat(pid_t pid, struct proc_stat *stat)
-{
-	struct buf text = { 0 };
-	bool ok = file_read_kernel(&text, "/proc/%d/stat", pid) == 0 &&
-		  proc_parse_stat(buf_text(&text), stat);
-
-	buf_free(&text);
-	return ok;
-}
-
 /* Scripts set RANK and WORLD_SIZE by hand too, also in a process that goes on to start ranks. */
 static bool complete_torchrun(struct rank_place *place)
 {
@@ -120,7 +110,7 @@ static void name_hydra_launch(struct buf *key, const struct rank_place *place)
 	    (add_launchers_address(key, proxy) || getenv("I_MPI_HYDRA_UUID")))
 		return;
 	gethostname(host, sizeof(host) - 1);
-	read_stat(proxy, &stat);
+	proc_read_stat_once(proxy, &stat);
 	buf_printf(key, "%s %d %llu\n", host, proxy, (unsigned long long)stat.start_ticks);
 }
 
@@ -253,7 +243,7 @@ static const struct rank_place *find_inner(const struct rank_place *places, size
 
 	for (int depth = 0; !inner && depth < MOST_ANCESTORS; depth++) {
 		pid_t pid = stat.parent;
-		if (!read_stat(pid, &stat))
+		if (!proc_read_stat_once(pid, &stat))
 			break;
 		if (file_read(&environment, "/proc/%d/environ", pid) < 0)
 			buf_truncate(&environment, 0);

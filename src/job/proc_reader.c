@@ -43,15 +43,6 @@ bool proc_read_stat(struct proc_reader *reader, pid_t pid, struct proc_stat *sta
 	       proc_parse_stat(reader->text.data, stat);
 }
 
-bool proc_read_stat_once(pid_t pid, struct proc_stat *stat)
-{
-	struct proc_reader reader = { 0 };
-	bool found = proc_read_stat(&reader, pid, stat);
-
-	proc_reader_free(&reader);
-	return found;
-}
-
 pid_t proc_last_pid(struct proc_reader *reader)
 {
 	uint64_t pid = 0;

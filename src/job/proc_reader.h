@@ -34,8 +34,6 @@ void proc_reader_refresh(struct proc_reader *reader);
 void proc_reader_free(struct proc_reader *reader);
 
 bool proc_read_stat(struct proc_reader *reader, pid_t pid, struct proc_stat *stat);
-/* The same for a single read, with no reader to keep. */
-bool proc_read_stat_once(pid_t pid, struct proc_stat *stat);
 
 /* The pid that this namespace gave out last; 0 if that cannot be told. */
 pid_t proc_last_pid(struct proc_reader *reader);

@@ -90,12 +90,12 @@ static double busiest_cores(const struct record *record)
 /* Unmeasured unless far fewer would have done. */
 static double fewer_cpus(const struct record *record, const struct request *request)
 {
-	/* Readings in ticks make one busy core look like a little more. */
-	double wanted = round_up(fold(FOLD_MAX, busiest_cores(record) - 0.25, 1), 1);
-
 	/* The mean says nothing of a parallel phase. A log has no timeline, but what came of it. */
-	if (record->timeline.count == 0)
-		wanted = record->advised_cpus;
+	double wanted = record->advised_cpus;
+
+	/* Readings in ticks make one busy core look like a little more. */
+	if (record->timeline.count > 0)
+		wanted = round_up(fold(FOLD_MAX, busiest_cores(record) - 0.25, 1), 1);
 	return record->metrics[METRIC_WALL] >= SHORTEST_RUN_FOR_CPUS_S &&
 			       measured(record->metrics[METRIC_CPU_PERCENT]) &&
 			       wanted * FAR <= request->cpus_per_task
@@ -247,7 +247,6 @@ static void keep_what_lacks(struct advice *advice)
 			UNMEASURED;
 	if (!advice->lacks_time)
 		request->time_s = UNMEASURED;
-	request->cpus_per_task = UNMEASURED;
 }
 
 struct advice advice_for(const struct record *record)

@@ -104,7 +104,7 @@ struct schema {
 
 extern const struct schema record_schema, metrics_schema, row_schema, program_schema, frame_schema,
 	region_schema, library_call_schema, thread_schema, rank_schema, node_memory_schema,
-	process_schema, node_schema;
+	process_schema;
 
 /* The member of `item` that a row describes, and for a list, its count. */
 static inline void *field_at(const struct field *field, const void *item)

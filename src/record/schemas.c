@@ -277,7 +277,7 @@ const struct schema rank_schema = SCHEMA(rank_fields);
 #undef OWNER
 
 #define OWNER struct node
-const struct schema node_schema = SCHEMA_OF(
+static const struct schema node_schema = SCHEMA_OF(
 	MEMBER(host),
 	NAMED("ranks", rank_count),
 	MEMBER(memory_limit_bytes, .unit = UNIT_BYTES, .flags = IS_SPARSE),

@@ -1,6 +1,6 @@
 """The ranks of a node are measured as one tree."""
 
-from devices import PRIVATE_MOUNTS
+from devices import PRIVATE_PIDS
 from harness import MIB, again_if, assert_mib, load_record, memory_was_in_doubt, need_to_work, work
 from ranks import TIMEM_MPI, Job, by_hand, compile_program, mpirun, needs_timem_mpi
 
@@ -53,8 +53,7 @@ def test_orphans_of_a_rank_count():
 
 
 def test_ranks_in_separate_pid_namespaces_are_summed_with_a_warning():
-    namespace = [*PRIVATE_MOUNTS, "--pid", "--fork", "--mount-proc"]
-    need_to_work(*namespace, "true")
-    result = by_hand([work("hold 100 sleep 300")] * 2, under=lambda rank: namespace)
+    need_to_work(*PRIVATE_PIDS, "true")
+    result = by_hand([work("hold 100 sleep 300")] * 2, under=lambda rank: PRIVATE_PIDS)
     assert_mib(peak_of_the_node(result), 203)
     assert "could not be watched together" in result.err

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from devices import GIB, PRIVATE_MOUNTS, TICK_J, AmdRun, SimulatedLibrary, after, near, need_host_pids
+from devices import GIB, PRIVATE_MOUNTS, PRIVATE_PIDS, TICK_J, AmdRun, SimulatedLibrary, after, near, need_host_pids
 from harness import TIMEM, TOOLS, Process, built_with, load_record, measure, need, words, work
 from skips import not_applicable
 
@@ -179,8 +179,7 @@ def test_job_memory_is_that_of_the_jobs_processes_at_once():
 
 
 def test_job_memory_is_null_in_a_pid_namespace():
-    container = [*PRIVATE_MOUNTS, "--pid", "--fork", "--mount-proc"]
-    with AmdRun("--gpu", before=f"{' '.join(container)} true || exit 77", under=container) as run:
+    with AmdRun("--gpu", before=f"{' '.join(PRIVATE_PIDS)} true || exit 77", under=PRIVATE_PIDS) as run:
         run.do("gpu 0 proc $$ 4096")
         result = run.end()
     assert result.gpus[0]["job_peak_memory_bytes"] is None and result.gpus[0]["peak_power_w"] == 50

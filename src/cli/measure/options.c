@@ -177,14 +177,16 @@ static int add_tag(const struct option_use *use, char *text, bool replaces)
 static int add_tags(const struct option_use *use)
 {
 	char *list = strdup(use->value), *rest = NULL;
-	bool is_option = use->source[0] == '-';
-	int result = !list       ? error_set(use->err, ENOMEM, "%s", use->source)
-		     : is_option ? add_tag(use, list, true)
-				 : 0;
+	int result = 0;
 
-	for (char *text = list;
-	     list && !is_option && result == 0 && (text = strtok_r(text, ",", &rest)); text = NULL)
-		result = add_tag(use, text + strspn(text, " "), false);
+	if (!list)
+		return error_set(use->err, ENOMEM, "%s", use->source);
+	if (use->source[0] == '-')
+		result = add_tag(use, list, true);
+	else
+		for (char *text = strtok_r(list, ",", &rest); text && result == 0;
+		     text = strtok_r(NULL, ",", &rest))
+			result = add_tag(use, text + strspn(text, " "), false);
 	free(list);
 	return result;
 }

@@ -51,8 +51,7 @@ static bool went_unwaited(struct tree *tree, const struct process *child)
 	/* With --pid, whatever a parent outside the tree collects is lost to it. */
 	if (!parent || !parent->known)
 		return !tree->subreaper;
-	/* So may the last figures of a parent that has ended too, where a rank's timem gave them.
-	 */
+	/* Of a parent that has ended too, a rank's timem may have given the last figures. */
 	if (shows_wait(&parent->stat, child))
 		return false;
 	if (!parent->reaped && (parent->presence == PROCESS_GONE || !proc_is_alive(&parent->stat)))
