@@ -133,6 +133,16 @@ def test_neighbour_that_shrinks_hides_no_peak(as_user):
     assert outcome.verdict != "silently wrong" and not outcome.is_above_bound, str(outcome)
 
 
+@pytest.mark.parametrize("fill", ["sleep 200 meet 2 {} meet 4", "{} sleep 200 meet 2 meet 4"], ids=["meanwhile", "later"])
+def test_neighbour_that_frees_shared_memory_hides_none(fill, as_user):
+    """Workers fill a block and end unseen, so only the machine's count shows those pages."""
+    fill = fill.format("fork 16 [ part 5 ] wait")
+    result = measure_beside("map shm 55 rewrite 55 meet 2 free meet 4",
+                            f"map shm 80 {fill} sleep 200 hold 100 sleep 300", as_user)
+    outcome = judge(BUILD, Job("", [Level(180)]), result.record)
+    assert outcome.verdict != "silently wrong" and not outcome.is_above_bound, str(outcome)
+
+
 def assert_no_doubt(result):
     assert result.status == 0, result.err
     assert not {"peak_memory_bytes", "peak_needed_bytes"} & set(result.record["warnings"]), result.err

@@ -115,22 +115,36 @@ static void compare(struct shared_memory *shared, const struct shared_activity *
 	uint64_t low = MIN(activity->before.vm.shared, after->vm.shared);
 	uint64_t high = MAX(activity->before.vm.shared, after->vm.shared);
 	uint64_t explained = shared->machine_at_start + shared->known.created;
-	uint64_t stray = excess(low, explained);
+	uint64_t all_unknown =
+		after->is_known ? excess(high + tolerance - QUIET, shared->known.size) : UINT64_MAX;
 
+	/* An object of a process that was not listed may have ceased to exist. */
 	shared->is_machine_noisy |=
-		!after->is_known || (!shared->is_behind && high + tolerance < explained);
-	shared->hidden = MIN(shared->hidden, shared->known.room);
-	if (after->is_known) {
-		uint64_t all_unknown = excess(high + tolerance - QUIET, shared->known.size);
-		shared->hidden = MIN(shared->hidden, all_unknown);
-		pending = MIN(pending, all_unknown);
-	}
-	shared->inferred = shared->is_machine_noisy ? 0 : MIN(stray, shared->hidden + pending);
-	shared->doubt = shared->is_machine_noisy ? shared->hidden + pending : 0;
-	shared->unplaced =
-		shared->is_machine_noisy ? 0 : MIN(shared->unplaced, stray - shared->inferred);
+		!after->is_known ||
+		high + tolerance < (shared->is_behind ? shared->machine_at_start : explained);
+	shared->stray = shared->is_machine_noisy ? 0 : excess(low, explained);
+	shared->pending = MIN(pending, all_unknown);
+	shared->most_hidden = MIN(shared->known.room, all_unknown);
+	shared->hidden = MIN(shared->hidden, shared->most_hidden);
 	/* An object may have grown since its size was read. */
 	shared->machine_at_update = activity->before.vm.shared;
+}
+
+/* For every scan: the faults of an ended process show only once it has been waited for. */
+static void infer(struct shared_memory *shared)
+{
+	uint64_t hidden = MIN(shared->hidden, shared->most_hidden);
+
+	shared->has_hidden_pages |= MIN(shared->stray, hidden) > QUIET;
+	shared->inferred = MIN(shared->stray, hidden + shared->pending);
+	shared->doubt = shared->is_machine_noisy || shared->has_hidden_pages
+				? hidden + shared->pending - shared->inferred
+				: 0;
+	shared->unplaced = MIN(shared->unplaced, shared->stray - shared->inferred);
+
+	uint64_t most = shared->known.size + MIN(shared->inferred + shared->doubt, hidden);
+	shared->released = excess(shared->most, most);
+	shared->most = most;
 }
 
 bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
@@ -149,7 +163,9 @@ bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
 	shared->machine_risen += risen;
 	shared->written += activity->written;
 	shared->objects.most_created = MAX(shared->machine_risen, shared->written);
-	shared->hidden = MIN(shared->hidden, shared->known.room) + activity->unseen;
+	/* The job's counts are read after the machine's, so they may be a scan ahead. */
+	shared->hidden =
+		MIN(shared->hidden, shared->known.room + shared->last_activity) + activity->unseen;
 
 	struct drift drift = find_drift(shared, tree);
 	uint64_t moved = activity->before.is_known
@@ -162,13 +178,13 @@ bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
 		uint64_t pending = update_objects(shared, tree, machine, clock_now() + allowed);
 		struct machine_memory after = machine_memory_read(machine);
 		uint64_t unexplained = excess(risen, excess(shared->known.created, created));
-		/* The job's counts are read after the machine's, so they may be a scan ahead. */
 		shared->is_machine_noisy |=
 			!shared->is_behind &&
 			unexplained > active + shared->last_activity + tolerance;
 		shared->unplaced += MIN(unexplained, activity->written);
 		compare(shared, activity, &after, tolerance, pending);
 	}
+	infer(shared);
 	shared->last_activity = active;
 	return is_due && allowed > 0;
 }

@@ -2,8 +2,9 @@
  * The job's shared memory, whether or not a living process has touched it.
  *
  * A process may fill an opaque object (shared_objects.h) and let go of it before it is listed.
- * While the job explains every move of the machine's count of shared memory, that count tells how
- * much it left there. Once another program has been seen to move it, the amount stays in doubt.
+ * Its page faults tell the most that it left there. The machine's count of shared memory tells the
+ * least, until another program has been seen to move that count. The rest is a doubt, since another
+ * may have freed as much meanwhile, unless the count has never shown the job to leave anything.
  */
 #ifndef TIMEM_SOURCES_PROCESS_SHARED_MEMORY_H
 #define TIMEM_SOURCES_PROCESS_SHARED_MEMORY_H
@@ -25,6 +26,7 @@ struct shared_memory {
 	uint64_t inferred; /* from the machine's count */
 	uint64_t doubt;
 	uint64_t unplaced; /* may be in files that the job wrote and closed unseen */
+	uint64_t released; /* since the last scan, whether or not a process had it resident */
 	bool is_machine_noisy;
 	bool is_behind; /* some processes were not listed in time */
 
@@ -33,6 +35,13 @@ struct shared_memory {
 	uint64_t machine_risen, written; /* since the start */
 	uint64_t last_activity;
 	uint64_t hidden; /* what processes may have left in opaque objects */
+	bool has_hidden_pages;
+	uint64_t most; /* of the known and the hidden together */
+
+	/* From the last listing. */
+	uint64_t stray;   /* of the machine's count, what no known object explains */
+	uint64_t pending; /* gained by the processes that there was no time for */
+	uint64_t most_hidden;
 };
 
 /*

@@ -73,6 +73,7 @@ void tree_memory_update(struct tree_memory *memory, struct tree *tree,
 	struct memory_level level =
 		memory_level_find(&memory->others, &readings, memory->machine.slack,
 				  &memory->resident, &memory->shared);
+	memory->resident.flow.released += memory->shared.released;
 	memory_peaks_add(&memory->peaks, now, &level, &memory->resident.flow, is_recounted);
 }
 
