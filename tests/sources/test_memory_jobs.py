@@ -25,6 +25,11 @@ def assert_sure_peak(result, mib, forks=0):
     assert "peak_memory_bytes" not in result.record["warnings"] or not is_alone(result), result.err
 
 
+def assert_right_or_warned(result, mib, forks=0):
+    outcome = judge(BUILD, Job("", [Level(mib, forks)]), result.record)
+    assert outcome.verdict != "silently wrong" and not outcome.is_above_bound, str(outcome)
+
+
 def slurm(memory_mib):
     return {"SLURM_JOB_ID": 1, "SLURM_MEM_PER_NODE": memory_mib, "SLURM_CPUS_ON_NODE": 1}
 
@@ -129,8 +134,7 @@ def test_neighbour_that_shrinks_hides_no_peak(as_user):
     result = measure_beside("fork 10 [ hold 30 meet 21 free meet 42 meet 63 hold 30 await ]",
                             "fork 10 [ meet 21 hold 30 meet 42 meet 63 free sleep 300 ] "
                             "sleep 1000 meet 21 meet 42 sleep 300 meet 63 wait", as_user)
-    outcome = judge(BUILD, Job("", [Level(300, 10)]), result.record)
-    assert outcome.verdict != "silently wrong" and not outcome.is_above_bound, str(outcome)
+    assert_right_or_warned(result, 300, forks=10)
 
 
 @pytest.mark.parametrize("fill", ["sleep 200 meet 2 {} meet 4", "{} sleep 200 meet 2 meet 4"], ids=["meanwhile", "later"])
@@ -139,8 +143,7 @@ def test_neighbour_that_frees_shared_memory_hides_none(fill, as_user):
     fill = fill.format("fork 16 [ part 5 ] wait")
     result = measure_beside("map shm 55 rewrite 55 meet 2 free meet 4",
                             f"map shm 80 {fill} sleep 200 hold 100 sleep 300", as_user)
-    outcome = judge(BUILD, Job("", [Level(180)]), result.record)
-    assert outcome.verdict != "silently wrong" and not outcome.is_above_bound, str(outcome)
+    assert_right_or_warned(result, 180)
 
 
 def assert_no_doubt(result):

@@ -66,51 +66,49 @@ static bool list_process(struct shared_memory *shared, struct tree *tree, struct
 	       holds->count == old.count && old.resident > holds->resident + NOTABLE;
 }
 
-/* Returns what those that there was no time for have gained. */
-static uint64_t list_processes(struct shared_memory *shared, struct tree *tree, int64_t deadline,
-			       bool *has_dropped_pages)
+/* Returns true if any dropped pages, as for list_process. */
+static bool list_processes(struct shared_memory *shared, struct tree *tree, int64_t deadline)
 {
 	struct process *process;
-	uint64_t pending = 0;
+	bool has_dropped_pages = false;
 
 	shared->is_behind = false;
+	shared->pending = 0;
 	tree_for_each(tree, process) {
 		if (process->holds.are_current || !process_has_memory(process))
 			continue;
 		if (clock_now() < deadline) {
-			*has_dropped_pages |= list_process(shared, tree, process);
+			has_dropped_pages |= list_process(shared, tree, process);
 		} else {
 			shared->is_behind = true;
-			pending += excess(process->status.shared, process->holds.resident);
+			shared->pending += excess(process->status.shared, process->holds.resident);
 		}
 	}
-	return pending;
+	return has_dropped_pages;
 }
 
-static uint64_t update_objects(struct shared_memory *shared, struct tree *tree,
-			       struct machine_reader *machine, int64_t deadline)
+static void update_objects(struct shared_memory *shared, struct tree *tree,
+			   struct machine_reader *machine, int64_t deadline)
 {
-	bool has_dropped_pages = false;
-	uint64_t pending = list_processes(shared, tree, deadline, &has_dropped_pages);
+	bool has_dropped_pages = list_processes(shared, tree, deadline);
 	struct process *process;
 
 	if (has_dropped_pages) {
 		shared->hidden += shared_objects_forget_pages(&shared->objects);
 		tree_for_each(tree, process)
 			process->holds.are_current &= process->holds.opaque_length == 0;
-		pending = list_processes(shared, tree, deadline, &has_dropped_pages);
+		list_processes(shared, tree, deadline);
 	}
 	uint64_t since_scan =
 		excess(machine_memory_read(machine).vm.shared, shared->machine_at_scan);
 	shared->objects.most_created =
 		MAX(shared->objects.most_created, shared->machine_risen + since_scan);
 	shared->known = shared_objects_total(&shared->objects, tree);
-	return pending;
 }
 
 /* Sets what is known of the job's shared memory against the machine's count. */
 static void compare(struct shared_memory *shared, const struct shared_activity *activity,
-		    const struct machine_memory *after, uint64_t tolerance, uint64_t pending)
+		    const struct machine_memory *after, uint64_t tolerance)
 {
 	uint64_t low = MIN(activity->before.vm.shared, after->vm.shared);
 	uint64_t high = MAX(activity->before.vm.shared, after->vm.shared);
@@ -123,7 +121,7 @@ static void compare(struct shared_memory *shared, const struct shared_activity *
 		!after->is_known ||
 		high + tolerance < (shared->is_behind ? shared->machine_at_start : explained);
 	shared->stray = shared->is_machine_noisy ? 0 : excess(low, explained);
-	shared->pending = MIN(pending, all_unknown);
+	shared->pending = MIN(shared->pending, all_unknown);
 	shared->most_hidden = MIN(shared->known.room, all_unknown);
 	shared->hidden = MIN(shared->hidden, shared->most_hidden);
 	/* An object may have grown since its size was read. */
@@ -175,14 +173,14 @@ bool shared_memory_update(struct shared_memory *shared, struct tree *tree,
 	bool is_due = shared->is_behind || drift.holder_ended ||
 		      MAX(moved, drift.gained + drift.lost) > NOTABLE;
 	if (is_due) {
-		uint64_t pending = update_objects(shared, tree, machine, clock_now() + allowed);
+		update_objects(shared, tree, machine, clock_now() + allowed);
 		struct machine_memory after = machine_memory_read(machine);
 		uint64_t unexplained = excess(risen, excess(shared->known.created, created));
 		shared->is_machine_noisy |=
 			!shared->is_behind &&
 			unexplained > active + shared->last_activity + tolerance;
 		shared->unplaced += MIN(unexplained, activity->written);
-		compare(shared, activity, &after, tolerance, pending);
+		compare(shared, activity, &after, tolerance);
 	}
 	infer(shared);
 	shared->last_activity = active;
