@@ -74,7 +74,6 @@ tests_unit_round_trip_LDADD = libread.a $(UNIT_LIBS) $(JANSSON_LIBS)
 tests_unit_round_trip_SOURCES = tests/unit/round_trip.c \
 	tests/unit/random_record.c tests/unit/random_record.h
 tests_unit_test_gpu_visible_SOURCES = tests/unit/test_gpu_visible.c src/programs/probe/visible.c
-tests_unit_test_welch_SOURCES = tests/unit/test_welch.c src/programs/report/welch.c
 
 .PHONY: test-programs
 test-programs: all

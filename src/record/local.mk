@@ -23,6 +23,7 @@ librecord_a_SOURCES = \
 	src/record/statistics.c \
 	src/record/tags.c \
 	src/record/waits.c \
+	src/record/welch.c \
 	src/record/timeline.c
 
 # Reading records back with jansson, and merging them.

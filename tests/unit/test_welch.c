@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "programs/report/welch.h"
+#include "record/welch.h"
 #include "unit.h"
 
 static struct welch_sample sample_of(const double *values, size_t count)

@@ -3,8 +3,8 @@
 #define TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 
 #include "programs/report/record_index.h"
-#include "programs/report/welch.h"
 #include "record/record.h"
+#include "record/welch.h"
 
 enum run_outcome {
 	RUN_COMPLETE,

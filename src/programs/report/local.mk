@@ -24,5 +24,4 @@ timem_report_SOURCES = \
 	src/programs/report/row_names.c \
 	src/programs/report/splitter.c \
 	src/programs/report/stream.c \
-	src/programs/report/sweep.c \
-	src/programs/report/welch.c
+	src/programs/report/sweep.c

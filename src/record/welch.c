@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "programs/report/welch.h"
+#include "record/welch.h"
 
 /* The critical value is highest for one degree of freedom, where it is 63.66. */
 #define HIGHEST_CRITICAL_T 64.0

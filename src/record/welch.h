@@ -1,6 +1,6 @@
-/* Whether two sets of runs differ by more than chance: Welch's two-tailed t-test. */
-#ifndef TIMEM_PROGRAMS_REPORT_WELCH_H
-#define TIMEM_PROGRAMS_REPORT_WELCH_H
+/* Whether two sets of runs differ by more than chance: Welch's two-tailed t-test. Needs libm. */
+#ifndef TIMEM_RECORD_WELCH_H
+#define TIMEM_RECORD_WELCH_H
 
 #include "record/metric.h"
 
