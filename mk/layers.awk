@@ -6,6 +6,7 @@ BEGIN {
 	sees["base"] = ""
 	sees["abi"] = "base"
 	sees["cluster"] = "base"
+	sees["symbols"] = "base"
 	sees["record"] = "base cluster"
 	sees["job"] = "base abi cluster record"
 	sees["sources"] = sees["job"] " job"

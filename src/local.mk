@@ -14,6 +14,7 @@ include src/record/local.mk
 include src/job/local.mk
 include src/sources/local.mk
 include src/hwinfo/local.mk
+include src/symbols/local.mk
 include src/run/local.mk
 include src/output/local.mk
 include src/gather/local.mk
