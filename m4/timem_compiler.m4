@@ -43,6 +43,9 @@ AS_IF([test "$enable_sanitizers" = yes], [
 ])
 AS_IF([test -n "$STATIC_LDFLAGS"], [TIMEM_SUMMARY_LINE([libc], [static])],
   [TIMEM_SUMMARY_LINE([libc], [shared: timem starts a little slower])])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int only_on_x86_64[__x86_64__];]])],
+  [timem_x86_64=yes], [timem_x86_64=no])
+AM_CONDITIONAL([ON_X86_64], [test $timem_x86_64 = yes])
 AC_SUBST([WARN_CFLAGS])
 AC_SUBST([SANITIZE_CFLAGS])
 AC_SUBST([STATIC_LDFLAGS])

@@ -3,7 +3,7 @@ AC_DEFUN([TIMEM_STUB32], [
 AC_SUBST([STUB32_FLAGS], ['-m32 -shared -nostdlib -Wl,-z,noexecstack'])
 AC_MSG_CHECKING([whether $CC can link an empty 32-bit library])
 timem_stub32=no
-AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int only_on_x86_64[__x86_64__];]])],
+AS_IF([test $timem_x86_64 = yes],
   [$CC $STUB32_FLAGS -x c /dev/null -o conftest.so >&AS_MESSAGE_LOG_FD 2>&1 && timem_stub32=yes])
 rm -f conftest.so
 AC_MSG_RESULT([$timem_stub32])

@@ -19,12 +19,17 @@
 
 #include <stdatomic.h>
 
-#define SHM_VERSION 2
+#define SHM_VERSION 3
 /* Holds "ID:TOKEN". The token tells this segment from another with that id, as on another host. */
 #define SHM_VARIABLE "TIMEM_BOARD"
 
 #define SHM_NODES 32768
 #define SHM_DEPTH 256
+#define SHM_FRAMES 32768
+#define SHM_TALLIES 65536
+/* The first half is for any call; the second only for those that last SHM_LONG_SPAN_NS. */
+#define SHM_SPANS 200000
+#define SHM_LONG_SPAN_NS 1000000
 #define SHM_NAME_BYTES (4 << 20)
 #define SHM_NAME_SIZE 1024
 #define SHM_THREADS 16384
@@ -60,11 +65,19 @@ struct shm_heap {
 	_Atomic uint64_t allocations, bytes, peak;
 };
 
+/* A function, for regions that are entered by its number. Frame 0 is none. */
+struct shm_frame {
+	uint32_t kind, line;
+	uint32_t name, file; /* offsets in `names`; the second may be 0 */
+};
+
 /* Node 0 is the root, outside all regions. A parent's index is below its children's. */
 struct shm_node {
 	uint32_t parent, kind, depth;
-	uint32_t name; /* its offset in `names`; 0 until the node is filled in */
+	uint32_t name;  /* its offset in `names`; 0 until the node is filled in */
+	uint32_t frame; /* 0 for a region that is entered by its name */
 	_Atomic uint64_t calls, wall_ns, cpu_ns;
+	_Atomic uint64_t untimed;      /* those of the calls that were only counted */
 	_Atomic uint64_t wait_ns;      /* of any thread, at this region's barriers */
 	_Atomic uint64_t bytes;        /* passed to a library's function */
 	_Atomic uint64_t uncounted_ns; /* CPU time for which the thread had no counters */
@@ -74,6 +87,20 @@ struct shm_node {
 		_Atomic uint64_t bits; /* of a double */
 	} components[SHM_COMPONENTS];
 	struct shm_count counts[SHM_COUNTERS];
+};
+
+/* One thread's share of a node's figures. With one writer, it needs no locked instruction. */
+struct shm_tally {
+	_Atomic uint64_t calls, wall_ns;
+	_Atomic uint32_t node;
+};
+
+/* One visit to a region. */
+struct shm_span {
+	_Atomic uint32_t node;
+	uint32_t thread; /* its slot */
+	int64_t start_ns;
+	_Atomic int64_t end_ns; /* 0 while it is open */
 };
 
 /* A thread's clocks and counters at one moment. */
@@ -123,6 +150,7 @@ struct preload_shm {
 	uint64_t token;
 	uint64_t pid_namespace;
 	uint32_t counter_count, component_count;
+	uint32_t calls_read_all; /* and not the wall clock alone */
 	struct event_code counters[SHM_COUNTERS];
 	struct shm_component components[SHM_COMPONENTS];
 
@@ -130,7 +158,7 @@ struct preload_shm {
 	_Atomic uint64_t error_counts[SHM_ERRORS];
 	_Atomic uint32_t active_modules;
 	/* These can exceed the sizes of their tables. */
-	_Atomic uint32_t node_count, name_bytes, thread_count;
+	_Atomic uint32_t node_count, name_bytes, thread_count, frame_count, tally_count, span_count;
 	struct shm_note notes[SHM_NOTES];
 
 	_Atomic uint64_t heap_peak[HEAP_KINDS]; /* of the largest process */
@@ -148,8 +176,16 @@ struct preload_shm {
 	_Atomic uint32_t node_table[2 * SHM_NODES];
 	struct shm_node nodes[SHM_NODES];
 	struct shm_thread threads[SHM_THREADS];
+	/* Frames by a hash of all their members. */
+	_Atomic uint32_t frame_table[2 * SHM_FRAMES];
+	struct shm_frame frames[SHM_FRAMES];
+	_Alignas(64) struct shm_tally tallies[SHM_TALLIES];
 	char names[SHM_NAME_BYTES + SHM_NAME_SIZE];
+	/* SHM_SPANS of them if the segment has SHM_SIZE_WITH_SPANS; otherwise none. */
+	_Alignas(64) struct shm_span spans[];
 };
+
+#define SHM_SIZE_WITH_SPANS (sizeof(struct preload_shm) + SHM_SPANS * sizeof(struct shm_span))
 
 _Static_assert(sizeof(struct preload_shm) <= 32 << 20,
 	       "before Linux 3.16, that is the largest segment");

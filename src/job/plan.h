@@ -34,6 +34,13 @@ struct plan {
 	unsigned modules; /* of --preload, a bit for each */
 	char *components[COMPONENTS_MOST];
 	size_t component_count;
+	bool region_cpu; /* functions get CPU time too */
 };
+
+/* False if calls of functions take the helper's fast path, which reads only the wall clock. */
+static inline bool plan_reads_all_in_calls(const struct plan *plan)
+{
+	return plan->region_cpu || plan->event_count > 0 || plan->component_count > 0;
+}
 
 #endif

@@ -10,6 +10,12 @@ src/libpreload/%.o: AM_CFLAGS = $(PRELOAD_CFLAGS)
 preload/%.so: AM_CFLAGS = $(PRELOAD_CFLAGS)
 preload/%.so: AM_LDFLAGS = $(PRELOAD_LINK_FLAGS)
 preload/%.so: LDADD = $(DL_LIBS)
+# For code that runs between a call and its function, where vector registers hold arguments.  It
+# comes last, since a flag of the user's such as -mavx2 would undo it.
+if ON_X86_64
+KEEP_VECTORS = -mno-sse -mno-mmx -fno-lto
+endif
+src/libpreload/core/%calls.o src/libpreload/core/%slow_path.o: override CFLAGS += $(KEEP_VECTORS)
 
 helperdir = $(pkglibdir)
 helper_PROGRAMS = preload/libtimem-preload.so
@@ -19,6 +25,11 @@ preload_libtimem_preload_so_LDFLAGS = $(PRELOAD_LINK_FLAGS) -Wl,-soname,libtimem
 preload_libtimem_preload_so_SOURCES = \
 	src/base/scan.c \
 	src/libpreload/core/attach.c \
+	src/libpreload/core/calls.c \
+	src/libpreload/core/child_cache.c \
+	src/libpreload/core/quick_clock.c \
+	src/libpreload/core/slow_path.c \
+	src/libpreload/core/spans.c \
 	src/libpreload/core/sandbox.c \
 	src/libpreload/core/shm.c \
 	src/libpreload/core/components.c \

@@ -36,6 +36,38 @@ struct helper_api {
 	void (*push)(enum frame_kind kind, const char *name);
 	/* A null name ends the innermost region of that kind. */
 	void (*pop)(enum frame_kind kind, const char *name);
+
+	/*
+	 * The fast path, for regions that are calls of functions. `number` gives the same number
+	 * for the same function throughout the job, or 0 if there is no room; keep it, since it
+	 * takes a search. `file` may be NULL. `enter` takes 0 too, and counts the call as dropped.
+	 *
+	 * Unless the user has asked for more, these regions have wall time alone, and cost no
+	 * system call. A function that calls itself directly is one region. `leave` ends the
+	 * innermost open call of that function, with all that is open inside it; if there is none,
+	 * nothing.
+	 */
+	uint32_t (*number)(enum frame_kind kind, const char *name, const char *file, uint32_t line);
+	void (*enter)(uint32_t number);
+	void (*leave)(uint32_t number);
+	/*
+	 * The same for calls that are known by `slot`, the place of their return address on the
+	 * stack. A call that was left without a return ends when its part of the stack is reused.
+	 * A tail call has its caller's slot, and ends with it.
+	 *
+	 * On x86-64 all from `enter` to `run_unseen` keep the vector and x87 registers.
+	 */
+	void (*enter_at)(uint32_t number, uintptr_t slot, bool is_tail_call);
+	void (*leave_at)(uintptr_t slot);
+	/* For a longjmp, with the stack pointer that it restores. */
+	void (*leave_below)(uintptr_t stack);
+	/* For an exception that leaves the innermost call of `enter_at`. */
+	void (*leave_innermost)(void);
+	/* Counts a call whose end will not be seen. */
+	void (*count)(uint32_t number);
+	/* Runs `work` with those registers saved, and with hooks ignoring what it calls. */
+	void (*run_unseen)(void (*work)(void *context), void *context);
+
 	/* The calling thread's innermost region; 0 if there is none, or if the thread is paused. */
 	uint32_t (*current)(void);
 	/* Adds to a region's barrier wait. Any thread may call it, with a value of `current`. */

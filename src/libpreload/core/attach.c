@@ -14,7 +14,7 @@
 
 /* A window goes on this far into the next, so that it has each of its elements whole. */
 #define OVERLAP SHM_NAME_SIZE
-#define WINDOW_COUNT (sizeof(struct preload_shm) / WINDOW_SIZE + 1)
+#define WINDOW_COUNT (SHM_SIZE_WITH_SPANS / WINDOW_SIZE + 1)
 
 _Static_assert(offsetof(struct preload_shm, main_threads) <= WINDOW_SIZE,
 	       "one window has the head");
@@ -23,9 +23,10 @@ _Static_assert(sizeof(struct shm_node) <= OVERLAP && sizeof(struct shm_thread) <
 
 struct preload_shm *shm;
 _Atomic(char *) shm_windows[WINDOW_COUNT];
+bool shm_has_spans;
+_Atomic int helper_stopped_by = -1;
 
 static char *variable;
-static _Atomic int stopped_by = -1;
 
 /*
  * With an old size of 0, mremap maps the same pages again. Unlike shmat, that works after a change
@@ -83,7 +84,8 @@ static struct preload_shm *attach(void)
 	    !scan_number(&cursor, &token))
 		return NULL;
 	if (shmctl((int)id, IPC_STAT, &segment) < 0 ||
-	    segment.shm_segsz != sizeof(struct preload_shm))
+	    (segment.shm_segsz != sizeof(struct preload_shm) &&
+	     segment.shm_segsz != SHM_SIZE_WITH_SPANS))
 		return NULL;
 	struct preload_shm *found = shmat((int)id, NULL, 0);
 	if ((intptr_t)found == -1)
@@ -92,7 +94,8 @@ static struct preload_shm *attach(void)
 		shmdt(found);
 		return NULL;
 	}
-	madvise(found, sizeof(*found), MADV_DONTDUMP);
+	shm_has_spans = segment.shm_segsz == SHM_SIZE_WITH_SPANS;
+	madvise(found, segment.shm_segsz, MADV_DONTDUMP);
 	found = keep_first_window((char *)found);
 	found->loads++;
 	return found;
@@ -115,7 +118,7 @@ void helper_stop(enum shm_error why)
 {
 	int running = -1;
 
-	atomic_compare_exchange_strong(&stopped_by, &running, why);
+	atomic_compare_exchange_strong(&helper_stopped_by, &running, why);
 }
 
 void helper_stop_after_exec(void)
@@ -128,7 +131,7 @@ void helper_stop_after_exec(void)
 bool helper_refuses(void)
 {
 	static _Atomic bool is_counted;
-	int why = atomic_load_explicit(&stopped_by, memory_order_relaxed);
+	int why = atomic_load_explicit(&helper_stopped_by, memory_order_relaxed);
 
 	if (why >= 0 && shm && !is_counted && !atomic_exchange(&is_counted, true))
 		shm->error_counts[why]++;

@@ -15,6 +15,9 @@
 /* NULL until shm_find has succeeded. */
 extern struct preload_shm *shm;
 extern _Atomic(char *) shm_windows[];
+extern bool shm_has_spans;
+/* An enum shm_error once helper_stop has been called; before that, negative. */
+extern _Atomic int helper_stopped_by;
 
 /* Attaches at the first call. Keeps errno. */
 bool shm_find(void);

@@ -2,6 +2,7 @@
 #undef _FORTIFY_SOURCE /* it defines confstr as an inline function */
 #include "config.h"
 
+#include "libpreload/core/calls.h"
 #include "libpreload/core/components.h"
 #include "libpreload/core/regions.h"
 #include "libpreload/sanitizers.h"
@@ -64,6 +65,16 @@ static void push(enum frame_kind kind, const char *name)
 static void pop(enum frame_kind kind, const char *name)
 {
 	IN_HELPER(if (has_self()) regions_pop(kind, name));
+}
+
+static uint32_t number(enum frame_kind kind, const char *name, const char *file, uint32_t line)
+{
+	if (!shm_find() || helper_refuses())
+		return 0;
+	sanitizers_disable();
+	uint32_t result = shm_frame_number(kind, name, file, line);
+	sanitizers_enable();
+	return result;
 }
 
 static uint32_t current(void)
@@ -144,6 +155,15 @@ const struct helper_api timem_helper_api = {
 	.note = note,
 	.push = push,
 	.pop = pop,
+	.number = number,
+	.enter = calls_enter,
+	.leave = calls_leave,
+	.enter_at = calls_enter_at,
+	.leave_at = calls_leave_at,
+	.leave_below = calls_leave_below,
+	.leave_innermost = calls_leave_innermost,
+	.count = calls_count,
+	.run_unseen = calls_run_unseen,
 	.current = current,
 	.add_wait = add_wait,
 	.add_call = add_call,

@@ -3,6 +3,27 @@
 #include "libpreload/core/regions.h"
 
 #include "libpreload/core/components.h"
+#include "libpreload/core/spans.h"
+
+void regions_open(uint32_t node, uint32_t number, uintptr_t slot)
+{
+	struct open_region *open = &self->open[self->depth + 1];
+
+	*open = (struct open_region){ .node = node, .number = number, .slot = slot };
+	self->depth++;
+	/* A paused thread keeps its place in the tree, but counts nothing. */
+	if (self->pauses > 0) {
+		self_move_to(node);
+		return;
+	}
+	shm_add(&shm_node(node)->calls, 1);
+	self_charge_region();
+	self_move_to(node);
+	spans_begin(open, self->slot->last.wall_ns);
+	/* A component's value includes that of the function's calls of itself. */
+	if (open[-1].node != node)
+		components_start(&open->components);
+}
 
 uint32_t regions_push(enum frame_kind kind, const char *name)
 {
@@ -11,97 +32,82 @@ uint32_t regions_push(enum frame_kind kind, const char *name)
 				? 0
 				: shm_child(self->node, kind, name ? name : "(null)");
 
-	if (node == 0) {
-		self->unrecorded++;
-		shm_count_error(too_deep ? SHM_ERROR_TOO_DEEP : SHM_ERROR_NO_NODE);
-		return 0;
-	}
-	struct component_frame *frame = &self->frames[++self->depth];
-	frame->count = 0;
-	/* A paused thread keeps its place in the tree, but counts nothing. */
-	if (self->pauses > 0) {
-		self_move_to(node);
+	if (node != 0) {
+		regions_open(node, 0, 0);
 		return node;
 	}
-	shm_add(&shm_node(node)->calls, 1);
-	self_charge_region();
-	self_move_to(node);
-	components_start(frame);
-	return node;
-}
-
-/* How many regions must end to leave the named one; 0 if it is not open. */
-static uint32_t levels_to(enum frame_kind kind, const char *name)
-{
-	const struct shm_node *node = shm_node(self->node);
-
-	for (uint32_t levels = 1; levels <= self->depth; levels++, node = shm_node(node->parent))
-		if (name ? shm_node_is(node, kind, name) : node->kind == kind)
-			return levels;
+	if (self->unrecorded++ == 0)
+		self->unrecorded_slot = 0;
+	shm_count_error(too_deep ? SHM_ERROR_TOO_DEEP : SHM_ERROR_NO_NODE);
 	return 0;
 }
 
-/* Stops the components of the innermost `levels` regions. Returns the node above them. */
-static uint32_t stop_components(uint32_t levels)
+static void stop_components_below(uint32_t depth)
 {
-	uint32_t node = self->node;
-
-	for (uint32_t level = 0; level < levels; level++, node = shm_node(node)->parent)
-		components_stop(&self->frames[self->depth - level], shm_node(node));
-	return node;
+	for (struct open_region *open = &self->open[self->depth]; open > &self->open[depth]; open--)
+		components_stop(&open->components, shm_node(open->node));
 }
 
-static void pop_levels(enum frame_kind kind, uint32_t levels)
+void regions_close_below(uint32_t depth)
 {
-	if (levels == 0) {
-		if (self->inherited > 0)
-			self->inherited--;
-		else if (kind == FRAME_MARKED)
-			shm_count_error(SHM_ERROR_STRAY_POP);
-		return;
-	}
-
 	/* Only a marked region lacks a pop by mistake: longjmp may skip the ends of functions. */
-	const struct shm_node *skipped = shm_node(self->node);
-	for (uint32_t level = 1; level < levels; level++, skipped = shm_node(skipped->parent))
-		if (skipped->kind == FRAME_MARKED)
+	for (uint32_t skipped = depth + 2; skipped <= self->depth; skipped++)
+		if (shm_node(self->open[skipped].node)->kind == FRAME_MARKED)
 			shm_count_error(SHM_ERROR_MISSING_POP);
-	uint32_t outer = stop_components(levels);
+	stop_components_below(depth);
 	if (self->pauses == 0)
 		self_charge_region();
-	self_move_to(outer);
-	self->depth -= levels;
+	for (; self->depth > depth; self->depth--)
+		spans_end(&self->open[self->depth], self->slot->last.wall_ns);
+	self_move_to(self->open[depth].node);
+}
+
+/* Ends the region at `depth`, which is 0 if it was not found. */
+static void pop_at(enum frame_kind kind, uint32_t depth)
+{
+	if (depth > 0)
+		regions_close_below(depth - 1);
+	else if (self->inherited > 0)
+		self->inherited--;
+	else if (kind == FRAME_MARKED)
+		shm_count_error(SHM_ERROR_STRAY_POP);
 }
 
 void regions_pop(enum frame_kind kind, const char *name)
 {
-	if (self->unrecorded > 0)
+	uint32_t depth = self->depth;
+
+	if (self->unrecorded > 0) {
 		self->unrecorded--;
-	else
-		pop_levels(kind, levels_to(kind, name));
+		return;
+	}
+	for (; depth > 0; depth--) {
+		const struct shm_node *node = shm_node(self->open[depth].node);
+		if (name ? shm_node_is(node, kind, name) : node->kind == kind)
+			break;
+	}
+	pop_at(kind, depth);
 }
 
 void regions_leave(uint32_t node)
 {
-	uint32_t levels = 1;
+	uint32_t depth = self->depth;
 
 	if (node == 0) {
 		regions_pop(FRAME_MARKED, NULL);
 		return;
 	}
-	for (uint32_t open = self->node; open != node && levels <= self->depth; levels++)
-		open = shm_node(open)->parent;
-	if (levels > self->depth)
-		levels = 0;
-	else
+	while (depth > 0 && self->open[depth].node != node)
+		depth--;
+	if (depth > 0)
 		self->unrecorded = 0;
-	pop_levels(FRAME_MARKED, levels);
+	pop_at(FRAME_MARKED, depth);
 }
 
 void regions_pause(void)
 {
 	if (self->pauses == 0) {
-		stop_components(self->depth);
+		stop_components_below(0);
 		self_charge_region();
 	}
 	self->slot->paused = ++self->pauses;
@@ -117,5 +123,6 @@ void regions_resume(void)
 		self_charge_region();
 	self->slot->paused = --self->pauses;
 	for (uint32_t depth = 1; self->pauses == 0 && depth <= self->depth; depth++)
-		components_start(&self->frames[depth]);
+		if (self->open[depth].node != self->open[depth - 1].node)
+			components_start(&self->open[depth].components);
 }

@@ -9,6 +9,12 @@ uint32_t regions_push(enum frame_kind kind, const char *name);
 void regions_pop(enum frame_kind kind, const char *name);
 /* Pops the marked region for which regions_push returned `node`. */
 void regions_leave(uint32_t node);
+
+/* The steps of a push and a pop. There must be room for one more level. */
+void regions_open(uint32_t node, uint32_t number, uintptr_t slot);
+/* Ends all that are open below `depth`. */
+void regions_close_below(uint32_t depth);
+
 void regions_pause(void);
 void regions_resume(void);
 

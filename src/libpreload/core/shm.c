@@ -35,51 +35,144 @@ static uint32_t hash_of(uint64_t seed, const char *text, size_t len)
 	return (uint32_t)(hash ^ hash >> 32);
 }
 
-bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *name)
+static bool text_is(uint32_t place, const char *text)
 {
-	return node->kind == kind &&
-	       strncmp(SHM_AT(names[node->name % SHM_NAME_BYTES]), name, SHM_NAME_SIZE - 1) == 0;
+	return strncmp(SHM_AT(names[place % SHM_NAME_BYTES]), text, SHM_NAME_SIZE - 1) == 0;
 }
 
-static uint32_t make_node(uint32_t parent, enum frame_kind kind, const char *name, size_t len)
+/* Its offset in `names`; 0 if there is no room. */
+static uint32_t add_text(const char *text)
 {
-	uint32_t index, place;
+	size_t len = strnlen(text, SHM_NAME_SIZE - 1);
+	uint32_t place;
 
-	if (shm->node_count >= SHM_NODES ||
-	    !shm_claim(&shm->name_bytes, len + 1, SHM_NAME_BYTES, &place) ||
-	    !shm_claim(&shm->node_count, 1, SHM_NODES, &index))
+	if (!shm_claim(&shm->name_bytes, len + 1, SHM_NAME_BYTES, &place))
 		return 0;
-	struct shm_node *node = shm_node(index);
-	memcpy(SHM_AT(names[place]), name, len);
-	node->parent = parent;
-	node->kind = kind;
-	node->depth = shm_node(parent)->depth + 1;
-	atomic_thread_fence(memory_order_release);
-	node->name = place;
-	return index;
+	memcpy(SHM_AT(names[place]), text, len);
+	return place;
 }
 
-uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name)
-{
-	size_t len = strnlen(name, SHM_NAME_SIZE - 1);
-	uint32_t hash = hash_of((uint64_t)parent * FRAME_KINDS + kind, name, len), made = 0;
+/* What a node or a frame is looked up by. */
+struct key {
+	uint32_t parent, kind, frame, line;
+	const char *name, *file;
+};
 
-	for (size_t probe = 0; probe < COUNT_OF(shm->node_table); probe++) {
-		_Atomic uint32_t *entry =
-			SHM_AT(node_table[(hash + probe) % COUNT_OF(shm->node_table)]);
+struct hash_table {
+	size_t offset, size; /* of its entries, which are indexes of elements */
+	uint32_t (*make)(const struct key *key);
+	bool (*matches)(uint32_t index, const struct key *key);
+};
+
+static uint32_t find_or_make(const struct hash_table *table, uint32_t hash, const struct key *key)
+{
+	uint32_t made = 0;
+
+	for (size_t probe = 0; probe < table->size; probe++) {
+		_Atomic uint32_t *entry = shm_at(
+			table->offset + ((hash + probe) & (table->size - 1)) * sizeof(*entry));
 		uint32_t index = atomic_load_explicit(entry, memory_order_acquire);
 		if (index == 0) {
-			/* Of two threads that make the same node, one leaves its own unused. */
-			made = made ? made : make_node(parent, kind, name, len);
+			/* Of two threads that make the same element, one leaves its own unused. */
+			made = made ? made : table->make(key);
 			if (made == 0 || atomic_compare_exchange_strong(entry, &index, made))
 				return made;
 		}
-		if (shm_node(index)->parent == parent && shm_node_is(shm_node(index), kind, name))
+		if (table->matches(index, key))
 			return index;
 		if (helper_refuses())
 			break;
 	}
 	return 0;
+}
+
+bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *name)
+{
+	return node->kind == kind && text_is(node->name, name);
+}
+
+static bool node_matches(uint32_t index, const struct key *key)
+{
+	const struct shm_node *node = shm_node(index);
+
+	return node->parent == key->parent && node->frame == key->frame &&
+	       (key->frame || shm_node_is(node, key->kind, key->name));
+}
+
+static struct shm_frame *frame_at(uint32_t number)
+{
+	return SHM_AT(frames[number % SHM_FRAMES]);
+}
+
+static uint32_t make_node(const struct key *key)
+{
+	uint32_t index, place;
+
+	if (shm->node_count >= SHM_NODES ||
+	    !(place = key->frame ? frame_at(key->frame)->name : add_text(key->name)) ||
+	    !shm_claim(&shm->node_count, 1, SHM_NODES, &index))
+		return 0;
+	struct shm_node *node = shm_node(index);
+	node->parent = key->parent;
+	node->kind = key->frame ? frame_at(key->frame)->kind : key->kind;
+	node->frame = key->frame;
+	node->depth = shm_node(key->parent)->depth + 1;
+	atomic_thread_fence(memory_order_release);
+	node->name = place;
+	return index;
+}
+
+static const struct hash_table node_table = { offsetof(struct preload_shm, node_table),
+					      COUNT_OF(shm->node_table), make_node, node_matches };
+
+uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name)
+{
+	uint32_t hash = hash_of((uint64_t)parent * FRAME_KINDS + kind, name,
+				strnlen(name, SHM_NAME_SIZE - 1));
+
+	return find_or_make(&node_table, hash,
+			    &(struct key){ .parent = parent, .kind = kind, .name = name });
+}
+
+uint32_t shm_child_of_frame(uint32_t parent, uint32_t number)
+{
+	return find_or_make(&node_table, hash_of((uint64_t)parent << 32 | number, "", 0),
+			    &(struct key){ .parent = parent, .frame = number });
+}
+
+static bool frame_matches(uint32_t number, const struct key *key)
+{
+	const struct shm_frame *frame = frame_at(number);
+
+	return frame->kind == key->kind && frame->line == key->line &&
+	       text_is(frame->name, key->name) && text_is(frame->file, key->file);
+}
+
+static uint32_t make_frame(const struct key *key)
+{
+	struct shm_frame frame = { .kind = key->kind, .line = key->line };
+	uint32_t number;
+
+	if (shm->frame_count >= SHM_FRAMES || !(frame.name = add_text(key->name)) ||
+	    (*key->file && !(frame.file = add_text(key->file))) ||
+	    !shm_claim(&shm->frame_count, 1, SHM_FRAMES, &number))
+		return 0;
+	*frame_at(number) = frame;
+	return number;
+}
+
+uint32_t shm_frame_number(enum frame_kind kind, const char *name, const char *file, uint32_t line)
+{
+	static const struct hash_table table = { offsetof(struct preload_shm, frame_table),
+						 COUNT_OF(shm->frame_table), make_frame,
+						 frame_matches };
+	const struct key key = {
+		.kind = kind, .line = line, .name = name, .file = file ? file : ""
+	};
+	uint32_t hash = hash_of(line, name, strnlen(name, SHM_NAME_SIZE - 1));
+
+	return find_or_make(&table, hash_of(hash, key.file, strnlen(key.file, SHM_NAME_SIZE - 1)),
+			    &key);
 }
 
 void shm_note(unsigned topic, const char *text)

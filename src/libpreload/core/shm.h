@@ -34,6 +34,11 @@ bool shm_node_is(const struct shm_node *node, enum frame_kind kind, const char *
 
 /* Finds or makes a child of `parent`. Returns 0 if there is no room. */
 uint32_t shm_child(uint32_t parent, enum frame_kind kind, const char *name);
+/* The same for a frame's number. */
+uint32_t shm_child_of_frame(uint32_t parent, uint32_t number);
+
+/* Finds or makes a frame. Returns 0 if there is no room. */
+uint32_t shm_frame_number(enum frame_kind kind, const char *name, const char *file, uint32_t line);
 
 /* Adds a note, unless it is there already. `topic` is a module, or MODULE_COUNT for the helper. */
 void shm_note(unsigned topic, const char *text);

@@ -16,9 +16,7 @@
 
 PER_THREAD struct thread_state *self;
 PER_THREAD bool in_helper;
-
-/* The thread has taken its last reading, and a later region must not list it a second time. */
-static PER_THREAD bool has_ended;
+PER_THREAD bool has_ended;
 
 static _Atomic(struct thread_state *) all_threads;
 static pthread_key_t exit_key;
@@ -71,13 +69,16 @@ static struct shm_thread *take_slot(struct thread_state *entry, pid_t pid, pid_t
 	struct shm_thread *slot = pid == tid ? slot_before_exec(pid) : NULL;
 	uint32_t index;
 
-	if (slot && slot->node == 0)
+	if (slot && slot->node == 0) {
+		entry->slot_index = *SHM_AT(main_threads[pid % SHM_THREADS]) - 1;
 		return slot;
+	}
 	if (!shm_claim(&shm->thread_count, 1, SHM_THREADS, &index)) {
 		shm_count_error(SHM_ERROR_NO_THREAD_SLOT);
 		return &entry->private_slot;
 	}
 	slot = SHM_AT(threads[index]);
+	entry->slot_index = index;
 	slot->foreign = in_foreign_namespace();
 	if (pid == tid && !slot->foreign)
 		*SHM_AT(main_threads[pid % SHM_THREADS]) = index + 1;
@@ -98,6 +99,7 @@ void self_begin(void)
 
 	if (!entry)
 		return;
+	entry->slot_index = SHM_THREADS;
 	struct shm_thread *slot = has_ended ? &entry->private_slot : take_slot(entry, pid, tid);
 	entry->in_destructors = has_ended;
 	entry->node = entry->depth = entry->pauses = 0;
@@ -137,6 +139,8 @@ void self_charge_region(void)
 	take_reading(self, &now);
 	/* A child of vfork uses its parent's state, but its CPU clock starts again from 0. */
 	now.cpu_ns = MAX(now.cpu_ns, last->cpu_ns);
+	/* The quick clock may have run a little ahead. */
+	now.wall_ns = MAX(now.wall_ns, last->wall_ns);
 	if (self->node != 0 && self->pauses == 0) {
 		struct shm_node *node = shm_node(self->node);
 		uint64_t cpu_ns = excess(now.cpu_ns, last->cpu_ns);
@@ -151,12 +155,6 @@ void self_charge_region(void)
 		shm_count_error(SHM_ERROR_NO_COUNTERS);
 	memcpy(last, &now,
 	       offsetof(struct shm_reading, counts) + self->counters.count * sizeof(*now.counts));
-}
-
-void self_move_to(uint32_t node)
-{
-	self->node = node;
-	atomic_store_explicit(&self->slot->node, node, memory_order_relaxed);
 }
 
 /* For another thread: PR_GET_NAME gives only the caller's name. */
@@ -244,7 +242,7 @@ void self_end_process(void)
 	}
 }
 
-/* After a fork. The inherited counters would go on counting the parent's threads. */
+/* After a fork. The inherited counters and tallies belong to the parent's threads. */
 static void begin_child(void)
 {
 	int saved_errno = errno;
@@ -261,8 +259,10 @@ static void begin_child(void)
 		return;
 	}
 	in_helper = true;
-	for (struct thread_state *entry = all_threads; entry; entry = entry->next)
+	for (struct thread_state *entry = all_threads; entry; entry = entry->next) {
 		release(entry);
+		child_cache_free(&entry->children);
+	}
 	self = NULL;
 	has_ended = false;
 	if (open > 0 || pauses > 0 || lists_every_thread()) {

@@ -15,8 +15,7 @@ struct open_call {
 	const void *function, *return_address;
 	const uintptr_t *stack;       /* the function's stack pointer, once it had made its frame */
 	const uintptr_t *return_slot; /* where the return address is saved, if known */
-	const char *name;
-	uint32_t region;
+	uint32_t number, region;
 	uint64_t recursions; /* open calls of itself, which share the region */
 };
 
@@ -70,8 +69,12 @@ static struct open_call *innermost(void)
 
 static void end_innermost(void)
 {
-	calls->too_deep = 0;
-	timem_helper_api.pop(FRAME_FUNCTION, calls->open[--calls->depth].name);
+	for (; calls->too_deep > 0; calls->too_deep--)
+		timem_helper_api.leave(0);
+	const struct open_call *call = &calls->open[--calls->depth];
+
+	for (uint64_t i = 0; i <= call->recursions; i++)
+		timem_helper_api.leave(call->number);
 }
 
 /*
@@ -157,18 +160,14 @@ static void enter(struct open_call call)
 	if (caller && caller->function == call.function && caller->region == region &&
 	    calls->too_deep == 0) {
 		caller->recursions++;
-		/* Pop and push, to count the call. */
-		if (region != 0) {
-			timem_helper_api.pop(FRAME_FUNCTION, caller->name);
-			timem_helper_api.push(FRAME_FUNCTION, caller->name);
-		}
+		timem_helper_api.enter(caller->number);
 		return;
 	}
-	call.name = name_of_function(call.function);
-	timem_helper_api.push(FRAME_FUNCTION, call.name);
+	call.number =
+		timem_helper_api.number(FRAME_FUNCTION, name_of_function(call.function), NULL, 0);
+	timem_helper_api.enter(call.number);
 	if (calls->depth == COUNT_OF(calls->open)) {
-		/* The helper has the same limit, and has counted the push as dropped. */
-		timem_helper_api.pop(FRAME_FUNCTION, call.name);
+		/* The helper has the same limit, and has counted the call as dropped. */
 		calls->too_deep++;
 		return;
 	}
@@ -183,6 +182,7 @@ static void leave(const void *function, const uintptr_t *stack)
 
 	if (calls->too_deep > 0 && stack <= calls->open[depth - 1].stack) {
 		calls->too_deep--;
+		timem_helper_api.leave(0);
 		return;
 	}
 	while (depth > 0 && calls->open[depth - 1].function != function)
@@ -191,10 +191,12 @@ static void leave(const void *function, const uintptr_t *stack)
 		return;
 	while (calls->depth > depth)
 		end_innermost();
-	if (calls->open[depth - 1].recursions > 0)
+	if (calls->open[depth - 1].recursions > 0) {
 		calls->open[depth - 1].recursions--;
-	else
+		timem_helper_api.leave(calls->open[depth - 1].number);
+	} else {
 		end_innermost();
+	}
 }
 
 static bool begin_hook(void)

@@ -3,6 +3,7 @@
 #include "sources/preload/collect.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@ _Static_assert(SHM_COMPONENTS == COMPONENTS_MOST, "the record holds every compon
 
 /* A node of the shared memory, read once and checked. */
 struct checked_node {
-	uint32_t parent, kind, depth;
+	uint32_t parent, kind, depth, frame;
 	uint32_t id; /* in the record's tree */
 	bool valid, used;
 	struct region region; /* the figures that add up from a region to the one around it */
@@ -43,6 +44,7 @@ static void read_node(const struct shm_node *node, struct checked_node *nodes, u
 		return;
 	checked->valid = true;
 	checked->depth = nodes[checked->parent].depth + 1;
+	checked->frame = node->frame % SHM_FRAMES;
 	checked->calls = node->calls;
 	checked->uncounted_s = seconds(node->uncounted_ns);
 	checked->region = (struct region){
@@ -56,6 +58,18 @@ static void read_node(const struct shm_node *node, struct checked_node *nodes, u
 		const struct shm_count *count = &node->counts[i];
 		checked->counts[i] = (struct shm_counter_reading){ count->value, count->enabled_ns,
 								   count->running_ns };
+	}
+}
+
+static void add_tallies(const struct preload_shm *shm, struct checked_node *nodes, size_t count)
+{
+	for (size_t i = 0; i < shm_at_most(shm->tally_count, SHM_TALLIES); i++) {
+		const struct shm_tally *tally = &shm->tallies[i];
+		uint32_t node = tally->node;
+		if (node >= count)
+			continue;
+		nodes[node].calls += tally->calls;
+		nodes[node].region.wall_s += seconds(tally->wall_ns);
 	}
 }
 
@@ -134,10 +148,17 @@ static double component_value(const struct shm_component_sum *sum)
 static uint32_t add_node(struct call_tree *tree, uint32_t parent, const struct preload_shm *shm,
 			 const struct shm_node *node, enum frame_kind kind)
 {
-	char name[SHM_NAME_SIZE];
+	const struct shm_frame *frame = &shm->frames[node->frame % SHM_FRAMES];
+	char name[SHM_NAME_SIZE], file[SHM_NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%.*s", SHM_NAME_SIZE - 1, shm_name(shm, node));
-	return call_tree_add(tree, parent, &(struct frame){ .name = name, .kind = kind });
+	snprintf(file, sizeof(file), "%.*s", SHM_NAME_SIZE - 1,
+		 shm->names + frame->file % SHM_NAME_BYTES);
+	return call_tree_add(tree, parent,
+			     &(struct frame){ .name = name,
+					      .file = *file ? file : NULL,
+					      .line = *file ? (int)(frame->line & INT_MAX) : 0,
+					      .kind = kind });
 }
 
 static bool add_region(const struct collector *collector, struct checked_node *nodes,
@@ -147,6 +168,8 @@ static bool add_region(const struct collector *collector, struct checked_node *n
 	const struct shm_node *node = &collector->shm->nodes[index];
 	struct checked_node *checked = &nodes[index];
 	double cpu_s = checked->region.cpu_s;
+	/* What such a node holds of the rest was only passing through, to the regions around it. */
+	bool has_wall_only = checked->frame && !plan_reads_all_in_calls(collector->job->plan);
 
 	checked->id =
 		add_node(tree, nodes[checked->parent].id, collector->shm, node, checked->kind);
@@ -156,7 +179,9 @@ static bool add_region(const struct collector *collector, struct checked_node *n
 	checked->region.node = region->node;
 	*region = checked->region;
 	region->calls = (double)checked->calls;
-	region->counters = counts_from_readings(collector->counts, collector->job, checked->counts,
+	region->cpu_s = has_wall_only ? UNMEASURED : cpu_s;
+	region->counters = counts_from_readings(collector->counts, collector->job,
+						has_wall_only ? NULL : checked->counts,
 						cpu_s > 0 ? 1 - checked->uncounted_s / cpu_s : 1);
 	for (int i = 0; i < SHM_COMPONENTS; i++)
 		region->components[i] = component_value(&node->components[i]);
@@ -193,6 +218,7 @@ void collect_regions(const struct collector *collector)
 			read_node(&shm->nodes[i], nodes, i);
 			add_library_call(&record->preload.calls, shm, &shm->nodes[i]);
 		}
+		add_tallies(shm, nodes, count);
 		close_open_regions(collector, nodes, count);
 		for (uint32_t i = count - 1; i > 0; i--)
 			if (nodes[i].valid)

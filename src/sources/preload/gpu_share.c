@@ -19,6 +19,11 @@ static void sum_threads(struct gpu_share *share, const struct preload_shm *shm,
 		share->nodes[i].wall_ns = shm->nodes[i].wall_ns;
 		share->nodes[i].present = 0;
 	}
+	for (size_t i = 0; i < shm_at_most(shm->tally_count, SHM_TALLIES); i++) {
+		uint32_t node = shm->tallies[i].node;
+		if (node < share->count)
+			share->nodes[node].wall_ns += shm->tallies[i].wall_ns;
+	}
 	for (size_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
 		const struct shm_thread *slot = &shm->threads[i];
 		uint32_t node = slot->node;

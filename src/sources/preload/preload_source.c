@@ -70,9 +70,10 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 	shm->version = SHM_VERSION;
 	shm->token = token;
 	shm->modules = job->plan->modules;
+	shm->calls_read_all = plan_reads_all_in_calls(job->plan);
 	shm->pid_namespace = namespace.st_ino;
 	/* Node 0 is the root, and a name at 0 marks a node that is not whole. */
-	shm->node_count = shm->name_bytes = 1;
+	shm->node_count = shm->frame_count = shm->name_bytes = 1;
 
 	snprintf(address, sizeof(address), "%d:%" PRIu64, id, token);
 	if (launch_prepare(&state->launch, job->plan->modules, address, err) < 0)
