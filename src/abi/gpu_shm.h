@@ -13,8 +13,9 @@
 #include "base/error.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
-#define GPU_SHM_VERSION 2
+#define GPU_SHM_VERSION 3
 
 #define GPUS_MOST 128 /* of one vendor */
 #define GPU_EXCLUDED_MOST 256
@@ -84,6 +85,7 @@ struct gpu_device {
 	/* stats[sequence % 2] is complete. A crash can leave the other half written. */
 	_Atomic uint32_t sequence;
 	struct gpu_stats stats[2];
+	_Atomic uint64_t highest_memory; /* since timem last took it */
 	struct gpu_call_error {
 		int64_t retry_at;          /* after a crash, the call is not made before then */
 		uint32_t crashes;          /* and hangs */
@@ -111,6 +113,11 @@ enum gpu_phase {
 	PHASE_BROKEN,  /* the library crashed or hung beyond repair; `crash_message` says how */
 };
 
+struct gpu_message {
+	uint32_t reason; /* enum reason; REASON_NONE while there is no message */
+	char text[GPU_MESSAGE_SIZE];
+};
+
 /* One vendor's part of the shared memory. */
 struct gpu_vendor_shm {
 	uint32_t wanted;
@@ -121,8 +128,9 @@ struct gpu_vendor_shm {
 	_Atomic uint32_t calls_made;
 	_Atomic uint64_t latest[GPU_COLUMN_COUNT];
 	_Atomic uint64_t highest[GPU_COLUMN_COUNT]; /* since timem last took it */
-	char message[GPU_MESSAGE_SIZE];             /* about the library, or the choice of GPUs */
-	uint32_t message_reason;                    /* enum reason */
+	uint32_t has_other_users;             /* the driver has named a process outside the job */
+	struct gpu_message message;           /* about the library, or the choice of GPUs */
+	struct gpu_message library_unused;    /* why the driver's files are read instead */
 	char crash_message[GPU_MESSAGE_SIZE]; /* a crash or a hang that no one call explains */
 	_Atomic uint32_t count;
 	struct gpu_device devices[GPUS_MOST];
@@ -151,6 +159,29 @@ static inline bool gpu_handshake_matches(const struct gpu_handshake *handshake, 
 {
 	return len == sizeof(*handshake) && handshake->version == GPU_SHM_VERSION &&
 	       handshake->shm_size == sizeof(struct gpu_shm);
+}
+
+static inline void gpu_message_set(struct gpu_message *message, const struct error *err)
+{
+	message->reason = err->reason;
+	snprintf(message->text, sizeof(message->text), "%s", err->text);
+}
+
+/* A zeroed error if there is no message. */
+static inline struct error gpu_message_get(const struct gpu_message *message)
+{
+	struct error err = { 0 };
+
+	if (message->reason != REASON_NONE)
+		error_set_reason(&err, reason_checked(message->reason), 0, "%.*s", GPU_MESSAGE_SIZE,
+				 message->text);
+	return err;
+}
+
+static inline bool gpu_is_unfinished(const struct gpu_vendor_shm *vendor_shm)
+{
+	uint32_t phase = vendor_shm->phase;
+	return vendor_shm->wanted && (phase == PHASE_LOADING || phase == PHASE_READING);
 }
 
 static inline size_t gpu_device_count(const struct gpu_vendor_shm *vendor_shm)

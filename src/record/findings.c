@@ -21,6 +21,12 @@
 #define LONG_SERIAL_RUN_S 10.0
 #define SERIAL_RUN_S 1.0
 
+#define IDLE_GPU_PERCENT 2
+#define BUSY_GPU_PERCENT 20
+/* Drivers give the busy share over as much as a second. */
+#define GPU_RUN_S 1.0
+#define MOST_GPUS_NAMED 8
+
 #define LONGEST_STAGE 60
 #define LONGEST_LINE 400
 #define MPI_WRAPPER "timem-mpi"
@@ -197,6 +203,54 @@ static void serial(struct buf *text, const struct record *record)
 			   units_plain(given, 2).text, was_asked ? ", or ask for fewer cores" : "");
 }
 
+static bool is_idle(const struct gpu *gpu)
+{
+	return gpu->figure[FIGURE_MEAN_BUSY] < IDLE_GPU_PERCENT;
+}
+
+/* A machine's GPUs are no concern of a job that neither used one nor got them from a scheduler. */
+static bool should_use_gpus(const struct record *record)
+{
+	const struct note *doubt = record_find_note(record, "gpus");
+	const struct note *busy = record_find_note(record, metric_info[METRIC_GPU_BUSY].name);
+	double held = gpus_fold(record->gpus, record->gpu_count, FIGURE_JOB_PEAK_MEMORY, FOLD_MAX);
+	double busiest = gpus_fold(record->gpus, record->gpu_count, FIGURE_MEAN_BUSY, FOLD_MAX);
+	double wall = record->metrics[METRIC_WALL];
+
+	if ((doubt && doubt->warning) || !(wall >= GPU_RUN_S) ||
+	    (busy && busy->reason == REASON_NOT_JOB_ALONE && !(held > 0)))
+		return false;
+	return busiest >= BUSY_GPU_PERCENT || record->job.scheduler ||
+	       (held > 0 && wall >= LONG_SERIAL_RUN_S);
+}
+
+static void idle_gpu(struct buf *text, const struct record *record)
+{
+	size_t count = record->gpu_count, idle = 0;
+
+	for (size_t i = 0; i < count; i++)
+		idle += is_idle(&record->gpus[i]);
+	if (idle == 0 || !should_use_gpus(record))
+		return;
+	if (idle == count) {
+		if (count > 1)
+			buf_printf(text, "all %zu GPUs were idle", count);
+		else
+			buf_puts(text, "the GPU was idle");
+		buf_puts(text, "; check that the program was built for GPUs and set to use them");
+		buf_puts(text, record->job.scheduler ? ", or ask for none" : "");
+		return;
+	}
+	buf_printf(text, "%zu of %zu GPUs %s idle", idle, count, idle > 1 ? "were" : "was");
+	for (size_t i = 0, named = 0; i < count && idle <= MOST_GPUS_NAMED; i++)
+		if (is_idle(&record->gpus[i]))
+			buf_printf(text, "%s%zu", named++ ? ", " : " (gpu ", i);
+	buf_printf(text, "%s; %s, or %s only %zu", idle <= MOST_GPUS_NAMED ? ")" : "",
+		   record->ranks.count > 1 ? "give each rank a GPU of its own"
+					   : "spread the work over them all",
+		   record->job.scheduler ? "ask for" : "give the job", count - idle);
+}
+
 /* A rule adds its sentence, or nothing. */
 static const struct {
 	const char *code;
@@ -212,6 +266,7 @@ static const struct {
 	{ "imbalance", imbalance, false },
 	{ "bottleneck", bottleneck, false },
 	{ "near_limit", near_memory_limit, false },
+	{ "idle_gpu", idle_gpu, true },
 	{ "serial", serial, true },
 };
 

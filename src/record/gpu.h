@@ -3,6 +3,7 @@
 #define TIMEM_RECORD_GPU_H
 
 #include "record/field.h"
+#include "record/history.h"
 
 #define GPU_NAME_SIZE 96
 #define GPU_PCI_SIZE 32
@@ -22,6 +23,13 @@ struct gpu {
 	char pci[GPU_PCI_SIZE];
 	char host[HOST_SIZE]; /* empty, but in the record of timem-mpi */
 	double figure[FIGURE_COUNT];
+	struct history history; /* of its memory alone */
 };
+
+/* A figure of all the GPUs together; unmeasured if none of them has it. */
+double gpus_fold(const struct gpu *gpus, size_t count, enum gpu_figure figure, enum fold how);
+
+/* Sets the metrics that sum up these GPUs. */
+void gpus_set_metrics(double *metrics, const struct gpu *gpus, size_t count);
 
 #endif

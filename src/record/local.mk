@@ -7,6 +7,7 @@ librecord_a_SOURCES = \
 	src/record/field.c \
 	src/record/figure.c \
 	src/record/findings.c \
+	src/record/gpu.c \
 	src/record/history.c \
 	src/record/job_limits.c \
 	src/record/json/timemory_units.c \

@@ -126,6 +126,14 @@ const struct field column_info[] = {
 const struct schema row_schema = SCHEMA(column_info);
 #undef OWNER
 
+#define POINT_TIME \
+	MEMBER(time_s, .unit = UNIT_SECONDS, .decimals = 3, .flags = IS_AMOUNT, .most = LONGEST_RUN_S)
+#define POINT_MEMORY MEMBER(memory_bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT)
+
+#define OWNER struct history_point
+static const struct schema gpu_point_schema = SCHEMA_OF(POINT_TIME, POINT_MEMORY);
+#undef OWNER
+
 #define OWNER struct gpu
 static const struct field gpu_fields[] = {
 	MEMBER(vendor),
@@ -136,9 +144,10 @@ static const struct field gpu_fields[] = {
 	ELEMENT(name, offsetof(OWNER, figure), FIGURE_##id, .unit = (its_unit), \
 	  .fold = (over_ranks))
 #include "record/gpu.def"
+	LIST("history", history.points, history.count, gpu_point_schema, .flags = IS_SPARSE),
 };
 static const struct schema gpu_schema = SCHEMA(gpu_fields);
-const struct field *const gpu_figure_info = gpu_fields + COUNT_OF(gpu_fields) - FIGURE_COUNT;
+const struct field *const gpu_figure_info = gpu_fields + COUNT_OF(gpu_fields) - 1 - FIGURE_COUNT;
 #undef OWNER
 
 #define OWNER struct counter
@@ -207,9 +216,9 @@ static const struct schema waits_schema = SCHEMA(waits_fields);
 
 #define OWNER struct history_point
 static const struct schema point_schema = SCHEMA_OF(
-	MEMBER(time_s, .unit = UNIT_SECONDS, .decimals = 3, .flags = IS_AMOUNT, .most = LONGEST_RUN_S),
+	POINT_TIME,
 	MEMBER(cpu_s, .unit = UNIT_SECONDS, .decimals = 4, .flags = IS_AMOUNT),
-	MEMBER(memory_bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT));
+	POINT_MEMORY);
 #undef OWNER
 
 #define OWNER struct process_cost

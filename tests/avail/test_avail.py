@@ -359,10 +359,14 @@ def test_a_later_gpu_can_give_the_remedy():
     assert item["note"].startswith("gpu 0: ") and "first die" in item["remedy"]
 
 
-def test_a_later_vendor_can_give_the_remedy():
-    under = [*AmdRun.prefix(1, "rm /sys/class/drm/card0"), *Nvidia().under]
-    item = ask("-g", under=under, env=ONLY_AMD)["gpus"]["GPUs"]
-    assert item["reason"].startswith("rocm-smi") and "unset" in item["remedy"]
+@pytest.mark.parametrize("damage", [AmdRun.WITHOUT_LIBRARY, AmdRun.WITHOUT_LIBRARY + "echo junk >lib/librocm_smi64.so.7"], ids=["missing", "broken"])
+def test_rocm_smi_needs_no_remedy_and_does_not_get_that_of_nvml(damage):
+    nvidia = Nvidia()
+    Path("lib/libnvidia-ml.so.1").unlink()
+    Path("lib/libnvidia-ml.so.1").write_text("not a library")
+    gpus = ask("-g", under=[*AmdRun.prefix(1, damage), *nvidia.under], env={"LD_LIBRARY_PATH": nvidia.directory})["gpus"]
+    assert gpus["gpu 0"]["vendor"] == "amd" and "rocm" in gpus["source"]["description"] and not gpus["source"].get("remedy")
+    assert "rocm" not in gpus["note"]["description"] and "libnvidia-ml" in gpus["note"]["remedy"]
 
 
 def test_a_gpus_name_is_harmless():

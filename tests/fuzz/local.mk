@@ -27,6 +27,7 @@ FUZZ_SHARED = $(libbase_a_SOURCES) $(libcluster_a_SOURCES) $(librecord_a_SOURCES
 FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN),$(FUZZ_SHARED)) \
 	src/job/proc_files.c src/job/proc_reader.c src/run/attach.c src/gather/identity.c \
 	src/sources/limits/limits_source.c src/sources/process/task_clock.c \
+	src/programs/probe/amdgpu.c \
 	src/programs/probe/kfd.c src/programs/probe/members.c src/programs/probe/visible.c \
 	src/libpreload/modules/symbols.c
 FUZZ_OBJECTS = $(patsubst %.c,fuzzer/%.o,$(filter %.c,$(FUZZ_FILES)))

@@ -6,6 +6,7 @@
 #include "gather/identity.h"
 #include "libpreload/module.h"
 #include "libpreload/modules/symbols.h"
+#include "programs/probe/amdgpu.h"
 #include "programs/probe/kfd.h"
 #include "programs/probe/visible.h"
 #include "run/attach.h"
@@ -117,7 +118,7 @@ void fuzz_launcher(struct input *input)
 	REQUIRE(strspn(identity.launch, "0123456789abcdef") == sizeof(identity.launch) - 1);
 }
 
-/* A value of *_VISIBLE_DEVICES, and then the files of AMD's driver. */
+/* A value of *_VISIBLE_DEVICES or a table of metrics, and then the files of AMD's driver. */
 void fuzz_devices(struct input *input)
 {
 	static struct kfd_gpu gpus[GPUS_MOST];
@@ -126,7 +127,10 @@ void fuzz_devices(struct input *input)
 	};
 	const char *value = take(input);
 	size_t seen = 0;
+	struct error err;
+	uint64_t ticks;
 
+	amdgpu_parse_energy(value, strlen(value), &ticks, &err);
 	visible_narrow(&candidates, value);
 	for (size_t i = 0; i < candidates.count; i++) {
 		REQUIRE(candidates.list[i].key && !(seen & candidates.list[i].key));

@@ -88,7 +88,9 @@ void fuzz_gpu_shm(struct input *input)
 	timeline_add(&record.timeline, &row);
 	struct gpu_snapshot snapshot = gpu_monitor_snapshot(&watch);
 	REQUIRE(!isinf(snapshot.energy_j) && !(snapshot.memory_bytes < 0));
+	gpu_monitor_follow_memory(&watch, 1);
 	gpu_monitor_finish(&watch, START, END);
+	gpu_monitor_save_memory(&watch);
 	REQUIRE(record.gpu_count <= GPUS_MOST);
 	require_sound_outputs(&record);
 	record_free(&record);

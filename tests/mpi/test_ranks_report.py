@@ -71,18 +71,20 @@ def test_regions_are_merged():
 
 
 def test_each_gpu_counts_once():
-    if not built_with("ROCM_SMI"):
-        pytest.skip("timem was built without rocm-smi")
     Path("rank").write_text("touch ready.$1; until [ -e set ]; do sleep 0.02; done")
     start = "OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_LOCAL_RANK=$rank ROCR_VISIBLE_DEVICES=$((rank / 2))"
     script = f"""
+        $FAKE_AMDGPU/set 0 busy 90; $FAKE_AMDGPU/set 1 busy 30; $FAKE_AMDGPU/set 1 vram {900 * MIB}
         for rank in 0 1 2; do {start} {shell_words([TIMEM_MPI])} --gpu --json record.json sh rank $rank & done
         until [ -e ready.0 ] && [ -e ready.1 ] && [ -e ready.2 ]; do sleep 0.02; done
         $FAKE_AMDGPU/set 0 energy 11000000; $FAKE_AMDGPU/set 1 energy 21000000; touch set; wait"""
     env = {"OMPI_COMM_WORLD_SIZE": 3, "OMPI_COMM_WORLD_LOCAL_SIZE": 3, "PMIX_NAMESPACE": Path.cwd()}
     result = with_record(run(TOOLS / "fake-amdgpu", "-n", "2", "sh", "-c", script, env=env))
     assert [gpu["energy_j"] for gpu in result.record["gpus"]] == pytest.approx([153, 306], rel=0.01)
-    assert result.metrics["gpu_energy_j"] == pytest.approx(459, rel=0.01)
+    for metrics in (result.metrics, result.record["nodes"][0]["metrics"]):
+        assert metrics["gpu_energy_j"] == pytest.approx(459, rel=0.01)
+        assert (metrics["gpu_busy_percent"], metrics["gpu_peak_memory_bytes"]) == (60, 900 * MIB)
+    assert [gpu["history"][-1]["memory_bytes"] for gpu in result.record["gpus"]] == [16 * MIB, 900 * MIB]
 
 
 def test_figures_of_a_node_count_once():

@@ -84,6 +84,7 @@ def test_regions_threads_and_the_heap():
 
 def test_gpus():
     nvidia = Nvidia(2)
+    nvidia.set(1, total=32 * GIB)
     with nvidia.run("--gpu", "--html", "p.html") as run:
         nvidia.show(1, used=30 * GIB, temp=81)
         run.end()
@@ -91,7 +92,8 @@ def test_gpus():
     row = page.table("GPU")["1: Fake NVIDIA GPU 1"]
     assert (row["peak power"], row["peak memory"], row["hottest"]) == ("101 W", "30.0 GiB", "81 °C")
     assert "201 W" in page.values("GPU power", "drawn") and "0%" in page.values("GPU use", "the busiest")
-    assert "installed 160.0 GiB" in page.charts["GPU memory"].text
+    assert "installed 80.0 GiB" in page.charts["GPU 0 memory"].text and set(page.values("GPU 0 memory", "held")) == {"1.0 GiB"}
+    assert "installed 32.0 GiB" in page.charts["GPU 1 memory"].text and page.values("GPU 1 memory", "held")[-1] == "30.0 GiB"
 
 
 def test_a_series_and_its_budgets():

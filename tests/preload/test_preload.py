@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, again_if, built_with, load_record,
+from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, again_if, load_record,
                      machine_was_busy, measure, measure_until, need, need_software_events, need_to_work, run, shell_words,
                      timem, wait_until, work)
 from skips import not_applicable
@@ -277,8 +277,6 @@ def test_bad_list(option, message):
 
 @again_if(machine_was_busy)
 def test_gpu_figures_of_regions():
-    if not built_with("ROCM_SMI"):
-        pytest.skip("timem was built without rocm-smi")
 
     def phase(name, watts, gib):
         """The GPU is read up to 0.5 s apart, so each level starts and ends further than that from the region."""
@@ -298,8 +296,6 @@ def test_gpu_figures_of_regions():
 def test_gpu_energy_goes_once_to_a_region_of_several_threads(threads_at_once):
     """timem judges from its samples how far threads overlap, so one sample that catches them half way in or out skews
     the result. Here they enter and leave a quarter of an interval after a sample, which is long before the next."""
-    if not built_with("ROCM_SMI"):
-        pytest.skip("timem was built without rocm-smi")
     need_to_work(TOOLS / "fake-amdgpu", "true")
     rounds, timeline = 3, Path("rows.csv")
     steps = f"repeat {rounds} [ thread {threads_at_once} [ await sleep 50 push a say in await sleep 50 pop a say out ] join ]"

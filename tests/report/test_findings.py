@@ -17,7 +17,18 @@ def run_of(limits={}, members={}, **metrics):
     return made
 
 
+def gpus(*busy, held=0, **members):
+    return {"gpus": [{"mean_busy_percent": percent, "job_peak_memory_bytes": held} for percent in busy], **members}
+
+
 CASES = {
+    "three idle GPUs": (run_of(members=gpus(0, 95, 0, 1)), ["idle_gpu"]),
+    "busy GPUs": (run_of(members=gpus(95, 30)), []),
+    "a GPU without a reading": (run_of(members=gpus(95, None)), []),
+    "a workstation's GPUs": (run_of(members=gpus(0, 5)), []),
+    "a GPU that holds the job's memory": (run_of(members=gpus(0, held=MIB)), ["idle_gpu"]),
+    "a scheduler's GPUs": (run_of(members=gpus(0, 0, job={"scheduler": "slurm", "id": "1"})), ["idle_gpu"]),
+    "another user's busy GPU": (run_of(members=gpus(0, 95, notes={"gpu_busy_percent": "x"}, reasons={"gpu_busy_percent": "not_job_alone"})), []),
     "healthy": (run_of(), []),
     "overloaded": (run_of(wall_s=117, cpu_s=60, cpu_percent=51, cpu_wait_s=283), ["overloaded"]),
     "waits for itself": (run_of(cpu_s=120, cpu_wait_s=283, peak_threads=16, others_cpu_s=1), []),

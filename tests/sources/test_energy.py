@@ -49,6 +49,18 @@ def test_the_packages_are_summed_and_nothing_else():
     assert "  energy    30 J" in result.err and "note" not in result.err
 
 
+@pytest.mark.parametrize("dies_share, expected", [(True, 200), (False, 1600)], ids=["AMD", "Intel"])
+def test_each_counter_of_a_socket_with_several_dies_counts_once(dies_share, expected):
+    machine = Machine()
+    counts = {f":{n:x}": 1000 * JOULE * (1 + (n // 8 if dies_share else n)) for n in range(16)}
+    for n, (zone, count) in enumerate(counts.items()):
+        machine.add(zone, f"package-{n // 8}-die-{n % 8}", count)
+    with machine.run() as run:
+        for zone, count in counts.items():
+            machine.set(zone, count + 100 * JOULE)
+        assert run.end().metrics["cpu_energy_j"] == expected
+
+
 def test_energy_adds_up_across_wraps():
     machine = Machine()
     machine.add(":0", "package-0", RANGE - 5 * JOULE)
@@ -112,17 +124,24 @@ def test_one_closed_socket_gives_the_remedy_and_no_partial_sum():
     assert "Permission denied; an administrator" in result.notes["cpu_energy_j"]
 
 
-def test_perf_events_stand_in_for_the_files():
-    """The software clock plays a socket that draws 100 W."""
+@pytest.mark.parametrize("vendor, second_package, counted", [("AuthenticAMD", 1, 2), ("AuthenticAMD", 0, 1), ("GenuineIntel", 0, 2)])
+def test_perf_events_stand_in_for_the_files(vendor, second_package, counted):
+    """The software clock plays a socket, or a die of Intel's, that draws 100 W."""
     machine = Machine(["unshare", "--mount"])
     need_to_work(need("perf"), "stat", "-a", "-e", "cpu-clock", "true")
     cpus = sorted(os.sched_getaffinity(0))[:2]
     for name, text in {"type": 1, "cpumask": ",".join(map(str, cpus)),
                        "events/energy-pkg": "event=0x00", "events/energy-pkg.scale": 1e-7}.items():
         put(Path("pmus/power") / name, f"{text}\n")
+    put(Path("cpuinfo"), f"vendor_id\t: {vendor}\n")
+    mounts = "mount --bind cpuinfo /proc/cpuinfo"
+    for die, cpu in enumerate(cpus):
+        put(Path(f"{cpu}/physical_package_id"), die and second_package)
+        put(Path(f"{cpu}/die_id"), die)
+        mounts += f"; mount --bind {cpu} /sys/devices/system/cpu/cpu{cpu}/topology"
     began = os.times().elapsed
-    with machine.run() as run:
+    with machine.run(under=after(mounts)) as run:
         run.do("sleep 0.3")
         result = run.end()
-    seconds = result.metrics["cpu_energy_j"] / (100 * len(cpus))
+    seconds = result.metrics["cpu_energy_j"] / (100 * min(len(cpus), counted))
     assert 0.3 <= seconds <= os.times().elapsed - began + 0.01

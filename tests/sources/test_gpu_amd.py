@@ -1,16 +1,17 @@
-"""AMD GPUs: the real rocm-smi under fake-amdgpu, and a simulated one for ROCm 6 and 7."""
+"""AMD GPUs under fake-amdgpu: the driver's files, two real releases of rocm-smi, and a simulated one for partitions."""
 
 import os
 import shlex
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
-from devices import GIB, PRIVATE_MOUNTS, PRIVATE_PIDS, TICK_J, AmdRun, SimulatedLibrary, after, near, need_host_pids
-from harness import TIMEM, TOOLS, Process, built_with, load_record, measure, need, words, work
-from skips import not_applicable
+from devices import GIB, PRIVATE_MOUNTS, PRIVATE_PIDS, TICK_J, AmdRun, SimulatedLibrary, after, near, need_host_pids, need_rocm_smi
+from harness import TIMEM, Process, load_record, need, words, work
 
 WRAP = 1 << 32
+every_way = pytest.mark.parametrize("way", ["files", "rocm-smi 5", "rocm-smi 7"])
 
 
 def glance(**options):
@@ -26,9 +27,10 @@ def move_node(node, location):
     return f'sed -i "s/^location_id .*/location_id {location}/" $NODES/{node}/properties\n'
 
 
-def test_set_values_come_back():
+@every_way
+def test_set_values_come_back(way):
     before = "gpu 1 power 212000000; gpu 1 busy 87; gpu 1 temp 71500; gpu 1 vram 12133282611"
-    with AmdRun("--gpu", count=2, before=before) as run:
+    with AmdRun("--gpu", count=2, before=before, way=way) as run:
         run.do("gpu 0 energy 2000000; gpu 1 energy 173000000")
         result = run.end()
     assert result.gpus[1] | {"job_peak_memory_bytes": 0} == {
@@ -37,8 +39,55 @@ def test_set_values_come_back():
         "peak_memory_bytes": 12133282611, "total_memory_bytes": 64 * GIB,
         "job_peak_memory_bytes": 0, "mean_busy_percent": near(87), "peak_temperature_c": 71.5}
     assert result.metrics["gpu_energy_j"] == near(173e6 * TICK_J)
-    assert "gpus" not in result.notes and "gpu_energy_j" not in result.notes
+    assert (result.metrics["gpu_peak_memory_bytes"], result.metrics["gpu_busy_percent"]) == (12133282611, near(43.5))
+    assert not {"gpus", "gpu_energy_j", "gpu_peak_memory_bytes", "gpu_busy_percent"} & set(result.notes)
+    assert ("gpus.source" in result.notes) == (way == "files") and "note" not in result.err
     assert "  gpu 1     212 W mean, 212 W peak, 2.63 kJ; 11.3 of 64 GiB; 87% busy\n" in result.err
+
+
+@pytest.mark.parametrize("way", ["files", "rocm-smi 7"])
+def test_the_sensors_of_an_mi300(way):
+    before = "gpu 0 socket 550000000; gpu 0 temp 66000; rm $G/gpu0/product_name $G/gpu0/hwmon/hwmon0/temp1_*"
+    gpu = glance(before=before, way=way).gpus[0]
+    assert (gpu["peak_power_w"], gpu["peak_temperature_c"]) == (550, 66)
+    assert gpu["name"] == "AMD GPU 0x740f" or way != "files"
+
+
+def metrics_table(version, ticks):
+    """As the kernel's kgd_pp_interface.h lays it out, up to the energy."""
+    def attribute(number, kind, *values):
+        return struct.pack(f"=Q{len(values)}{kind}", "BbHhIiQq".index(kind) << 20 | number << 10 | len(values), *values)
+
+    if version == 9:
+        body = struct.pack("i", 3) + attribute(0, "H", 40) + attribute(41, "I", 1, 2, 3) + attribute(7, "Q", ticks)
+        return struct.pack("HBB", 4 + len(body), 1, 9) + body
+    before, size = {0: ("Q10H", 80), 1: ("10H", 96), 2: ("10H", 104), 3: ("10H", 120), 4: ("10H", 288), 5: ("42H", 360),
+                    6: ("6H", 1664), 7: ("6HQ", 2208), 8: ("6HQ", 3872)}[version]
+    table = bytearray(b"\x01" * size)
+    struct.pack_into("HBB", table, 0, size, 1, version)
+    struct.pack_into("Q" if version else "I", table, struct.calcsize(f"HBB{before}"), ticks)
+    return bytes(table)
+
+
+@pytest.mark.parametrize("way, versions", [("files", range(10)), ("rocm-smi 7", range(1, 9))])
+def test_each_version_of_the_table_of_metrics(way, versions):
+    """Each GPU has another. What the library reads shows that the tables are laid out as the driver's are."""
+    for n, version in enumerate(versions):
+        Path(f"first.{n}").write_bytes(metrics_table(version, 1_000_000))
+        Path(f"last.{n}").write_bytes(metrics_table(version, 1_000_000 * (n + 2)))
+    install = "for file in {}.*; do cp $file $G/table; mv $G/table $G/gpu${{file#*.}}/gpu_metrics; done".format
+    with AmdRun("--gpu", count=len(versions), before=install("first"), way=way) as run:
+        run.do(install("last"))
+        result = run.end()
+    assert [gpu["energy_j"] for gpu in result.gpus] == [near(15.3 * (n + 1)) for n in range(len(versions))]
+    assert ("gpus.source" in result.notes) == (way == "files")
+
+
+def test_a_table_without_a_known_counter_is_not_read():
+    Path("apu").write_bytes(struct.pack("HBB", 128, 2, 1) + bytes(range(124)))
+    Path("cut").write_bytes(metrics_table(5, 1)[:90])
+    result = glance(count=2, before="cp apu $G/gpu0/gpu_metrics; cp cut $G/gpu1/gpu_metrics", way="files")
+    assert "gpu_metrics 2.1" in result.notes["gpus.energy_j"] and "gpu_metrics 1.5" in result.notes["gpus.energy_j"]
 
 
 def test_gpus_are_read_without_being_asked_for():
@@ -92,8 +141,9 @@ def test_without_a_counter_power_is_integrated(state):
 @pytest.mark.parametrize("sensor, figures", [
     ("power", {"peak_power_w"}), ("busy", {"mean_busy_percent"}),
     ("vram", {"peak_memory_bytes"}), ("temp", {"peak_temperature_c"})])
-def test_a_missing_sensor_is_null_and_not_zero(sensor, figures):
-    with AmdRun("--gpu", before=f"gpu 0 without {sensor}") as run:
+@pytest.mark.parametrize("way", [None, "files"])
+def test_a_missing_sensor_is_null_and_not_zero(sensor, figures, way):
+    with AmdRun("--gpu", before=f"gpu 0 without {sensor}", way=way) as run:
         run.do("gpu 0 energy 2000000")
         gpu = run.end().gpus[0]
     assert {name for name in gpu if gpu[name] is None} - {"job_peak_memory_bytes"} == figures
@@ -121,11 +171,15 @@ def test_a_gpu_without_hwmon_costs_only_those_figures():
     assert not list(Path().glob("core*"))
 
 
-def test_an_energy_table_that_is_too_new_costs_only_the_counter():
-    """Debian's library aborts on an MI300's, of version 1.5."""
-    result = glance(before=r"printf '\005' | dd of=$G/gpu0/gpu_metrics bs=1 seek=3 conv=notrunc")
-    assert result.gpus[0]["energy_j"] > 0 and result.gpus[0]["peak_power_w"] == 50
-    assert "integrated from power" in result.notes["gpus.energy_j"]
+def test_the_files_take_over_from_a_library_that_crashes():
+    """Debian's library aborts on an MI300's table, of version 1.5."""
+    Path("first").write_bytes(metrics_table(5, 1_000_000))
+    Path("last").write_bytes(metrics_table(5, 2_000_000))
+    with AmdRun("--gpu", before="cp first $G/gpu0/gpu_metrics") as run:
+        run.do("cp last $G/table; mv $G/table $G/gpu0/gpu_metrics")
+        result = run.end()
+    assert (result.gpus[0]["energy_j"], result.gpus[0]["peak_power_w"]) == (near(15.3), 50)
+    assert "gpus" not in result.notes and "gpus.energy_j" not in result.notes
 
 
 def test_the_lock_that_all_users_share_is_not_needed():
@@ -162,9 +216,40 @@ def test_a_gpu_that_a_cgroup_hides_is_not_numbered():
     assert buses(result) == [1]
 
 
-def test_a_gpu_that_the_library_misses_is_named():
-    result = glance(before="rm /sys/class/drm/card0")
-    assert result.gpus == [] and "0000:10:00.0" in result.notes["gpus"]
+def test_a_gpu_without_a_render_node_in_the_container_is_not_numbered():
+    devices = """mkdir -p $G/dev/dri $G/dev/shm; touch $G/dev/null $G/dev/dri/renderD129 $G/dev/dri/renderD130
+                 mount --bind /dev/null $G/dev/null; mount --rbind /dev/shm $G/dev/shm; mount --rbind $G/dev /dev"""
+    assert buses(glance(count=4, before=devices)) == [1, 2]
+    assert buses(glance(count=4, before=devices, env={"ROCR_VISIBLE_DEVICES": "0"})) == [1]
+
+
+def test_a_gpu_that_the_library_misses_is_read_from_the_files():
+    result = glance(before="rm /sys/class/drm/card0", way="rocm-smi 5")
+    assert result.gpus[0]["peak_power_w"] == 50 and "0000:10:00.0" in result.notes["gpus.source"]
+
+
+@pytest.mark.parametrize("answer, said", [("abort", "SIGABRT"), ("status 8", "does not list")])
+def test_a_library_that_does_not_start_costs_nothing(answer, said):
+    rocm = mi300()
+    rocm.set(".", count=answer)
+    result = glance(env=rocm.env)
+    assert result.gpus[0]["peak_power_w"] == 50 and said in result.notes["gpus.source"] and "note" not in result.err
+
+
+def test_idle_gpus_get_a_finding():
+    with AmdRun("--gpu", "--csv", "row.csv", "--budget", "gpu_peak_memory=1GiB", count=4,
+                before=f"gpu 2 busy 96; gpu 2 vram {2 * GIB}") as run:
+        run.do("sleep 1")
+        result = run.end()
+    assert "  finding   3 of 4 GPUs were idle (gpu 0, 1, 3); spread the work over them all, or give the job only 1\n" in result.err
+    row = dict(zip(*(line.split(",") for line in Path("row.csv").read_text().splitlines())))
+    assert (float(row["gpu_busy_percent"]), int(row["gpu_peak_memory_bytes"]), result.status) == (24, 2 * GIB, 123)
+
+
+def test_gpus_that_only_others_use_are_not_the_jobs():
+    need_host_pids()
+    result = glance(before=f"gpu 0 proc {os.getpid()} {GIB}")
+    assert result.record["reasons"]["gpu_busy_percent"] == "not_job_alone"
 
 
 def test_job_memory_is_that_of_the_jobs_processes_at_once():
@@ -199,6 +284,7 @@ def test_an_attached_process_brings_its_own_gpus_and_memory():
 
 
 def mi300(soname="librocm_smi64.so.7", directory="lib", partitions=1):
+    need_rocm_smi()
     rocm = SimulatedLibrary("rocm.so", soname, directory)
     rocm.set(".", count=partitions)
     for n in range(partitions):
@@ -238,10 +324,3 @@ def test_a_failed_read_that_passes_for_zero_is_null():
     rocm = mi300()
     rocm.set(0, used="status 3")
     assert glance(env=rocm.env, before="gpu 0 without vram").gpus[0]["peak_memory_bytes"] is None
-
-
-def test_a_build_without_rocm_smi_says_so():
-    if built_with("ROCM_SMI"):
-        not_applicable("built with rocm-smi")
-    result = measure("--gpu", "true", under=[TOOLS / "fake-amdgpu"])
-    assert "built without rocm-smi" in result.err

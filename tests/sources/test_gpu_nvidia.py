@@ -1,10 +1,12 @@
 """NVIDIA GPUs, through the simulated NVML of tests/programs/libs."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
-from devices import GIB, Nvidia, near, need_host_pids
+from devices import GIB, PRIVATE_PIDS, Nvidia, Run, cuda_file, near, need_host_pids
+from harness import PROGRAMS, SOURCE, need, need_to_work, run
 
 
 def buses(result):
@@ -188,3 +190,35 @@ def test_memory_that_the_driver_does_not_know_is_not_a_number():
 def test_library_on_the_path_is_tried_without_a_device_node_if_asked_for():
     nvidia = Nvidia(driver=False)
     assert [gpu["name"] for gpu in nvidia.glance().record["gpus"]] == ["Fake NVIDIA GPU 0"]
+
+
+@pytest.mark.parametrize("driver, held, expected", [
+    ("535.113.01", 4096, 4096), ("580.65.06", 4096, 4096), ("535.104.12", 4096, "pid namespace"), ("535.54.03", 4096, "pid namespace"),
+    ("560.35.03", 0, "does not know")])
+def test_newer_drivers_give_the_pids_of_the_jobs_namespace(driver, held, expected):
+    need_to_work(*PRIVATE_PIDS, "true")
+    nvidia = Nvidia(driver=False)
+    nvidia.set(".", driver=driver)
+    with Run("--gpu", under=PRIVATE_PIDS, env=nvidia.env) as job:
+        nvidia.show(0, processes=f"{job.shell} {held} 4000000 {GIB}")
+        result = job.end()
+    memory = result.gpus[0]["job_peak_memory_bytes"]
+    assert memory == expected or (memory is None and expected in result.notes["gpus.job_peak_memory_bytes"])
+
+
+def test_our_declarations_agree_with_the_real_header():
+    calls = re.findall(r'\{ "(nvml\w+)",\s+&nvml->([\w\[\]]+)', (SOURCE / "src/programs/probe/nvml.c").read_text())
+    Path("calls.h").write_text("".join(f"CALL({name}, {member})\n" for name, member in calls))
+    result = run(need("g++"), "-std=c++17", "-fsyntax-only", "-I.", f"-I{SOURCE}/src", "-isystem", cuda_file("include/nvml.h").parent,
+                 PROGRAMS / "libs" / "nvml_declarations.cpp")
+    assert result.returncode == 0, result.err
+    exported = run(need("nm"), "-D", "--defined-only", "-j", cuda_file("lib/stubs/libnvidia-ml.so")).out.split()
+    assert len(calls) > 20 and {name for name, _ in calls} <= set(exported)
+
+
+def test_the_toolkits_stub_is_named_and_stays_silent():
+    nvidia = Nvidia()
+    Path("lib/libnvidia-ml.so.1").unlink()
+    Path("lib/libnvidia-ml.so.1").symlink_to(cuda_file("lib/stubs/libnvidia-ml.so"))
+    result = nvidia.glance()
+    assert (result.status, result.out, result.gpus) == (0, "", []) and "stub" in result.notes["gpus"]

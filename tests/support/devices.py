@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import select
 import struct
 import subprocess
@@ -9,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import (BUILD, PATIENCE_S, TIMEM, TOOLS, Process, built_with, load_record,
+from harness import (BUILD, PATIENCE_S, TIMEM, TOOLS, Process, built_with, from_conda, load_record,
                      need_to_work, skip_if_refused)
 from skips import not_applicable
 
@@ -25,6 +26,16 @@ INITIAL_PID_NAMESPACE = 4026531836
 def need_host_pids():
     if os.stat("/proc/self/ns/pid").st_ino != INITIAL_PID_NAMESPACE:
         not_applicable("not in the initial pid namespace")
+
+
+def need_rocm_smi():
+    if not built_with("ROCM_SMI"):
+        pytest.skip("built without rocm-smi")
+
+
+def cuda_file(path):
+    """Such as include/nvml.h, from conda-forge's packages of CUDA."""
+    return from_conda("cuda", path, f"targets/{platform.machine().replace('aarch64', 'sbsa')}-linux")
 
 
 def near(value):
@@ -121,6 +132,7 @@ class Run(Process):
         result = self.finish()
         result.record = load_record("record.json")
         result.gpus = result.record["gpus"]
+        result.histories = [gpu.pop("history", None) for gpu in result.gpus]
         check_gaps(result.record)
         return result
 
@@ -131,15 +143,31 @@ class AmdRun(Run):
     PRELUDE = ('G=$FAKE_AMDGPU NODES=/sys/class/kfd/kfd/topology/nodes\n'
                'gpu() { "$G/set" "$@"; }\n')
 
-    def __init__(self, *options, count=1, before="", env=None, under=()):
+    # It removes librocm_smi64 from the loader's directories.
+    WITHOUT_LIBRARY = """
+        for file in $(PATH=$PATH:/sbin ldconfig -p | sed -n 's/.*librocm_smi64.* => //p'); do
+            [ -e "$file" ] || continue
+            directory=$(realpath "${file%/*}") layers=$(mktemp -dp "$G")
+            mkdir "$layers/upper" "$layers/work"
+            mount -t overlay -o "lowerdir=$directory,upperdir=$layers/upper,workdir=$layers/work" none "$directory" || exit 77
+            rm "$directory"/librocm_smi64*
+        done
+        """
+
+    def __init__(self, *options, count=1, before="", env=None, under=(), way=None):
+        """`way` is "files", "rocm-smi 5" or "rocm-smi 7"; by default, whichever the machine has."""
+        if way == "files":
+            before = self.WITHOUT_LIBRARY + before
+        elif way:
+            need_rocm_smi()
+        if way == "rocm-smi 7":
+            env = {"ROCM_PATH": from_conda("rocm-smi", "librocm_smi64.so.1", "lib").parents[1], **(env or {})}
         # An empty CUDA_VISIBLE_DEVICES hides the machine's own NVIDIA GPUs, and none of AMD's.
         super().__init__(*options, env={"CUDA_VISIBLE_DEVICES": "", "ROCM_PATH": "", **(env or {})},
                          under=[*self.prefix(count, before), *under])
 
     @classmethod
     def prefix(cls, count=1, before=""):
-        if not built_with("ROCM_SMI"):
-            pytest.skip("built without rocm-smi")
         return [TOOLS / "fake-amdgpu", "-n", count, *after(cls.PRELUDE + before)]
 
     def do(self, script=""):

@@ -269,9 +269,9 @@ def need(program):
     return path
 
 
-def from_conda(environment, program):
-    """A program of one of the environments that `bootstrap check` makes."""
-    path = SOURCE / "build" / "conda" / environment / "bin" / program
+def from_conda(environment, program, directory="bin"):
+    """A program, or another file, of one of the environments that `bootstrap check` makes."""
+    path = SOURCE / "build" / "conda" / environment / directory / program
     if not path.exists() and not shutil.which("micromamba"):
         not_applicable("conda-forge's packages are used only where there is micromamba")
     if not path.exists():

@@ -12,6 +12,9 @@
 
 #define MOST_TICKS 10
 #define NOTABLE_IO MIB
+#define MOST_GPU_CHARTS 8
+/* A history keeps its times to the millisecond, and the timeline more exactly. */
+#define ROUNDING_S 0.0005
 #define LONGEST_LABEL 40
 #define LONGEST_TIP 200
 /* A peak within this factor of the mean, and this much more, is the noise of ticks. */
@@ -100,13 +103,65 @@ static void add_flows(const struct stack *stack, const struct resampled_timeline
 	chart_draw(stack, &chart);
 }
 
+/* A point stands for the time since the point before. */
+static double highest_between(const struct history *history, double from_s, double to_s)
+{
+	double highest = UNMEASURED;
+
+	for (size_t i = 0; i < history->count; i++)
+		if (history->points[i].time_s > from_s &&
+		    (i == 0 || history->points[i - 1].time_s < to_s))
+			highest = fold(FOLD_MAX, highest, history->points[i].memory_bytes);
+	return highest;
+}
+
+static void add_one_gpus_memory(const struct stack *stack,
+				const struct resampled_timeline *resampled, const struct gpu *gpu,
+				size_t number)
+{
+	struct quantity title = units_printf("GPU %zu memory", number);
+	double held[CHART_SLOTS];
+
+	for (size_t i = 0; i < resampled->count; i++)
+		held[i] = highest_between(&gpu->history, resampled->buckets[i].start_s + ROUNDING_S,
+					  resampled->buckets[i].end_s - ROUNDING_S);
+	chart_draw(stack, &(struct chart){
+				  .title = title.text,
+				  .unit = UNIT_BYTES,
+				  .limit = gpu->figure[FIGURE_TOTAL_MEMORY],
+				  .limit_label = "installed",
+				  .curves = { { "held", COLOUR_GREEN, CURVE_AREA, held,
+						sizeof(*held), NULL } },
+			  });
+}
+
+/* A GPU runs out of memory by itself, so each is drawn against its own size. */
+static void add_gpu_memory(const struct stack *stack, const struct resampled_timeline *resampled,
+			   const struct record *record)
+{
+	const struct gpu *gpus = record->gpus;
+	size_t count = record->gpu_count, drawn = 0;
+	bool *chosen = count > 1 ? calloc(count, sizeof(*chosen)) : NULL;
+
+	if (chosen)
+		choose_greatest(chosen, &gpus->figure[FIGURE_PEAK_MEMORY], sizeof(*gpus), count,
+				MOST_GPU_CHARTS);
+	for (size_t i = 0; chosen && i < count; i++) {
+		if (chosen[i] && gpus[i].history.count > 0) {
+			add_one_gpus_memory(stack, resampled, &gpus[i], i);
+			drawn++;
+		}
+	}
+	free(chosen);
+	if (drawn == 0)
+		add_level(stack, resampled, COLUMN_GPU_MEMORY, "GPU memory",
+			  count > 1 ? "held on all together" : "held", COLOUR_GREEN,
+			  count == 1 ? gpus->figure[FIGURE_TOTAL_MEMORY] : 0);
+}
+
 static void add_curves(const struct stack *stack, const struct resampled_timeline *resampled,
 		       const struct record *record)
 {
-	double installed = 0;
-
-	for (size_t i = 0; i < record->gpu_count; i++)
-		installed += record->gpus[i].figure[FIGURE_TOTAL_MEMORY];
 	if (idle_is_notable(record) || cpu_wait_is_notable(record) || throttling_is_notable(record))
 		stacked_time(stack, resampled, record);
 	add_cpu(stack, resampled, record);
@@ -122,8 +177,7 @@ static void add_curves(const struct stack *stack, const struct resampled_timelin
 	add_level(stack, resampled, COLUMN_GPU_BUSY, "GPU use",
 		  record->gpu_count > 1 ? "the busiest" : "busy", COLOUR_GREEN, 0);
 	add_level(stack, resampled, COLUMN_GPU_POWER, "GPU power", "drawn", COLOUR_GOLD, 0);
-	add_level(stack, resampled, COLUMN_GPU_MEMORY, "GPU memory", "held", COLOUR_GREEN,
-		  installed);
+	add_gpu_memory(stack, resampled, record);
 }
 
 /* The costliest programs have a colour each. */

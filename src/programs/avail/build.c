@@ -34,6 +34,11 @@ enum {
 #else
 	WITH_HWLOC = false,
 #endif
+#ifdef HAVE_ROCM_SMI
+	WITH_ROCM_SMI = true,
+#else
+	WITH_ROCM_SMI = false,
+#endif
 #ifdef HAVE_JANSSON
 	WITH_JANSSON = true,
 #else
@@ -118,8 +123,8 @@ static void gather(struct listing *listing, const struct record *gpus UNUSED)
 	add_library(listing, "PAPI", WITH_PAPI, "Defines the presets", REMEDY_NO_PAPI);
 	add_library(listing, "libpfm4", WITH_PFM, "Knows each CPU's native events", REMEDY_NO_PFM);
 	add_library(listing, "hwloc", WITH_HWLOC, "Describes the topology", REMEDY_NO_HWLOC);
-	add_library(listing, amd->library, amd->supported, "Looked for where there is an AMD GPU",
-		    REMEDY_NO_ROCM_SMI);
+	add_library(listing, amd->library, WITH_ROCM_SMI,
+		    "Reads AMD GPUs; without it, the driver's files do", REMEDY_NO_ROCM_SMI);
 	add_library(listing, nvidia->library, true, "Looked for where there is an NVIDIA GPU",
 		    NULL);
 	add_library(listing, "jansson", WITH_JANSSON, "Reads records in timem-mpi and timem-report",

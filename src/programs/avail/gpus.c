@@ -22,6 +22,7 @@ static void add_gpu(struct listing *listing, const struct gpu *gpu, size_t index
 static void gather_gpus(struct listing *listing, const struct record *gpus)
 {
 	const struct note *note = record_find_note(gpus, GPUS_NOTE);
+	const struct note *source = record_find_note(gpus, GPU_SOURCE_NOTE);
 	struct item item = { .name = "GPUs" };
 	struct error why = error_of_note(note, "no GPU was read");
 
@@ -35,6 +36,10 @@ static void gather_gpus(struct listing *listing, const struct record *gpus)
 	} else if (note) {
 		item = (struct item){ "note", .description = why.text,
 				      .remedy = remedy_for(&why, NULL) };
+		listing_add(listing, &item);
+	}
+	if (source) {
+		item = (struct item){ "source", .description = source->text };
 		listing_add(listing, &item);
 	}
 }

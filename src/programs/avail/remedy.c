@@ -12,7 +12,6 @@ static const char *const remedies[REASONS] = {
 	[REASON_WITHOUT_PAPI] = REMEDY_NO_PAPI,
 	[REASON_WITHOUT_PFM] = REMEDY_NO_PFM,
 	[REASON_WITHOUT_HWLOC] = REMEDY_NO_HWLOC,
-	[REASON_WITHOUT_ROCM_SMI] = in_the_text,
 	[REASON_NO_PROBE] =
 		"install timem again, whole: timem-probe belongs in PREFIX/libexec/timem",
 
@@ -45,7 +44,6 @@ static const char *const remedies[REASONS] = {
 	[REASON_GPUS_DENIED] = "ask the scheduler for a GPU, or give the container its devices",
 	[REASON_PID_NAMESPACE] = "run in the host's pid namespace, as docker run --pid=host does",
 	[REASON_NO_NVML] = "put the directory of the driver's libnvidia-ml.so.1 in LD_LIBRARY_PATH",
-	[REASON_NO_ROCM_SMI] = in_the_text,
 	[REASON_GPU_PARTITION] = "read it from the card's first partition",
 	[REASON_GPU_SECOND_DIE] = "give the job the card's first die too",
 	[REASON_NO_GPU_ENERGY] = "see why with: timem-avail --gpus",

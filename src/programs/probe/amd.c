@@ -1,26 +1,33 @@
-/* AMD GPUs. The driver's nodes say which are the job's, and rocm-smi reads them. */
+/*
+ * AMD GPUs. The driver's nodes say which are the job's. rocm-smi reads them, and whatever it does
+ * not give comes from the driver's own files.
+ */
 #include "config.h"
 
-#include "base/file.h"
+#include "programs/probe/amdgpu.h"
 #include "programs/probe/backend.h"
 #include "programs/probe/kfd.h"
 #include "programs/probe/rocm.h"
 #include "programs/probe/visible.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define PCI_FUNCTION_BITS 7U
 #define NO_INDEX UINT32_MAX
 
-#define CALL(function, ...) (rocm.function ? rocm.function(__VA_ARGS__) : RSMI_STATUS_NOT_SUPPORTED)
+/* rocm-smi's figure, so that both ways agree. The driver's unit of 2^-16 J is 0.27% less. */
+#define JOULES_PER_TICK 15.3e-6
+
+struct device {
+	uint32_t index; /* the library's, or NO_INDEX */
+	unsigned minor; /* of its render node */
+};
 
 struct amd_gpu {
 	struct kfd_gpu node;
-	uint32_t index;      /* the library's */
-	uint32_t card_index; /* that of the card's first partition, which has the sensors */
-	uint64_t card_minor; /* and its render node */
+	struct device own;
+	struct device card; /* the card's first partition, which has the sensors */
 };
 
 static struct rocm rocm;
@@ -40,28 +47,26 @@ static uint64_t card_of(const struct kfd_gpu *node)
 /* The library's order is not the driver's, except among the partitions of one card. */
 static uint32_t find_index(uint64_t card, size_t partition)
 {
-	uint32_t count = 0;
 	uint64_t id;
 
-	rocm.num_monitor_devices(&count);
-	for (uint32_t index = 0; index < count; index++)
-		if (rocm.dev_pci_id_get(index, &id) == RSMI_STATUS_SUCCESS &&
-		    card_at(id >> 32, id) == card && partition-- == 0)
+	for (uint32_t index = 0; index < rocm.count; index++)
+		if (rocm.address(index, &id) && card_at(id >> 32, id) == card && partition-- == 0)
 			return index;
 	return NO_INDEX;
 }
 
 static struct amd_gpu locate(const struct kfd_gpu *nodes, size_t which)
 {
-	struct amd_gpu gpu = { .node = nodes[which], .card_minor = nodes[which].render_minor };
+	struct amd_gpu gpu = { .node = nodes[which] };
 	uint64_t card = card_of(&gpu.node);
 	size_t partition = 0;
 
+	gpu.own.minor = gpu.card.minor = gpu.node.render_minor;
 	for (size_t i = 0; i < which; i++)
 		if (card_of(&nodes[i]) == card && partition++ == 0)
-			gpu.card_minor = nodes[i].render_minor;
-	gpu.index = find_index(card, partition);
-	gpu.card_index = find_index(card, 0);
+			gpu.card.minor = nodes[i].render_minor;
+	gpu.own.index = find_index(card, partition);
+	gpu.card.index = find_index(card, 0);
 	return gpu;
 }
 
@@ -83,16 +88,19 @@ static int choose(struct candidates *candidates, const struct kfd_gpu *nodes, si
 {
 	static const char *const hip_names[] = { "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES" };
 
-	if (count == 0)
-		return error_set_reason(err, REASON_GPUS_DENIED, 0,
-					"this process may use none of the AMD GPUs");
-	candidates->count = candidates->numbered = count;
 	for (size_t i = 0; i < count; i++) {
-		candidates->list[i].key = i;
+		if (nodes[i].is_withheld)
+			continue;
+		struct candidate *candidate = &candidates->list[candidates->count++];
+		candidate->key = i;
 		if (nodes[i].unique_id != 0)
-			snprintf(candidates->list[i].uuid, UUID_SIZE, "GPU-%016llx",
+			snprintf(candidate->uuid, UUID_SIZE, "GPU-%016llx",
 				 (unsigned long long)nodes[i].unique_id);
 	}
+	candidates->numbered = candidates->count;
+	if (candidates->count == 0)
+		return error_set_reason(err, REASON_GPUS_DENIED, 0,
+					"this process may use none of the AMD GPUs");
 	if (narrow(candidates, "ROCR_VISIBLE_DEVICES", err) < 0)
 		return -1;
 	for (size_t i = 0; i < COUNT_OF(hip_names); i++) {
@@ -114,115 +122,65 @@ static void format_address(char pci[GPU_PCI_SIZE], const struct kfd_gpu *node)
 static void add_gpu(struct job_gpus *list, const struct amd_gpu *gpu)
 {
 	struct gpu_identity *identity = &list->gpus[list->count];
-	char name[GPU_NAME_SIZE] = "";
+	char name[GPU_NAME_SIZE];
 
-	/* Where it knows no name, the library gives the PCI device id. */
-	CALL(dev_name_get, gpu->index, name, sizeof(name) - 1);
+	if (gpu->own.index == NO_INDEX || !rocm.name(gpu->own.index, name))
+		amdgpu_name(gpu->card.minor, name);
+	/* Where they know no name, both give the PCI device id. */
 	if (!*name || after_prefix(name, "0x"))
-		snprintf(identity->name, GPU_NAME_SIZE, "AMD GPU%s%s", *name ? " " : "", name);
+		snprintf(identity->name, GPU_NAME_SIZE, "AMD GPU%s%.16s", *name ? " " : "", name);
 	else
 		memcpy(identity->name, name, GPU_NAME_SIZE);
 	format_address(identity->pci, &gpu->node);
 	for (size_t i = 0; i < list->count; i++)
-		identity->shares_card |= gpus[i].card_index == gpu->card_index;
+		identity->shares_card |= card_of(&gpus[i].node) == card_of(&gpu->node);
 	gpus[list->count++] = *gpu;
+}
+
+/* A library that misses a GPU is too old for this machine, and is used for none. */
+static int open_library(const struct candidates *chosen, const struct kfd_gpu *nodes,
+			struct error *err)
+{
+	char pci[GPU_PCI_SIZE];
+
+	if (rocm_open(&rocm, err) < 0)
+		return -1;
+	for (size_t i = 0; i < chosen->count; i++) {
+		struct amd_gpu gpu = locate(nodes, chosen->list[i].key);
+		if (gpu.own.index != NO_INDEX)
+			continue;
+		rocm.count = 0;
+		format_address(pci, &gpu.node);
+		return error_set_reason(err, REASON_NOT_SUPPORTED, 0,
+					"rocm-smi does not list the GPU at %s", pci);
+	}
+	return 0;
 }
 
 static int amd_open(struct job_gpus *list, struct error *err)
 {
 	struct kfd_gpu nodes[GPUS_MOST];
 	struct candidates chosen = { 0 };
-	struct buf unlisted = { 0 };
 
-	if (choose(&chosen, nodes, kfd_list(nodes), err) < 0 || rocm_open(&rocm, err) < 0)
+	if (choose(&chosen, nodes, kfd_list(nodes), err) < 0)
 		return -1;
+	if (!list->library_unused.reason && open_library(&chosen, nodes, err) < 0)
+		list->library_unused = *err;
 	for (size_t i = 0; i < chosen.count; i++) {
 		struct amd_gpu gpu = locate(nodes, chosen.list[i].key);
-		char pci[GPU_PCI_SIZE];
-		format_address(pci, &gpu.node);
-		if (gpu.index != NO_INDEX)
-			add_gpu(list, &gpu);
-		else
-			buf_printf(&unlisted, "%s%s", unlisted.len > 0 ? ", " : "", pci);
+		add_gpu(list, &gpu);
 	}
-	if (unlisted.len > 0)
-		error_set_reason(&list->caveat, REASON_NOT_SUPPORTED, 0,
-				 "rocm-smi does not list the GPU at %s (a newer ROCm may)",
-				 unlisted.data);
-	buf_free(&unlisted);
-	*err = list->caveat;
-	return list->count > 0 ? 0 : -1;
-}
-
-static int read_power(const struct amd_gpu *gpu, double *watts, struct error *err)
-{
-	uint64_t microwatts = 0;
-	int kind;
-	rsmi_status_t status = CALL(dev_power_get, gpu->card_index, &microwatts, &kind);
-
-	if (status != RSMI_STATUS_SUCCESS)
-		status = CALL(dev_power_ave_get, gpu->card_index, 0, &microwatts);
-	*watts = (double)microwatts / 1e6;
-	return rocm_check(status, err);
-}
-
-/* The library can report a failed read as a 0, so check that the driver's file is readable. */
-static int confirm(const struct amd_gpu *gpu, uint64_t value, const char *file, struct error *err)
-{
-	if (value == 0 && file_read_number(&value, "/sys/class/drm/renderD%u/device/%s",
-					   (unsigned)gpu->card_minor, file) < 0)
-		return error_set(err, errno, "cannot read the driver's %s", file);
 	return 0;
-}
-
-static int read_memory(const struct amd_gpu *gpu, bool total, double *bytes, struct error *err)
-{
-	uint64_t size = 0;
-	rsmi_status_t status =
-		total ? CALL(dev_memory_total_get, gpu->index, RSMI_MEM_TYPE_VRAM, &size)
-		      : CALL(dev_memory_usage_get, gpu->index, RSMI_MEM_TYPE_VRAM, &size);
-
-	if (rocm_check(status, err) < 0)
-		return -1;
-	*bytes = (double)size;
-	return confirm(gpu, size, total ? "mem_info_vram_total" : "mem_info_vram_used", err);
-}
-
-static int read_busy(const struct amd_gpu *gpu, double *percent, struct error *err)
-{
-	uint32_t busy = 0;
-
-	if (rocm_check(CALL(dev_busy_percent_get, gpu->index, &busy), err) < 0)
-		return -1;
-	*percent = busy;
-	return confirm(gpu, busy, "gpu_busy_percent", err);
-}
-
-/* An MI300 has no edge sensor. */
-static int read_temperature(const struct amd_gpu *gpu, double *celsius, struct error *err)
-{
-	int64_t millidegrees = 0;
-	rsmi_status_t status = CALL(dev_temp_metric_get, gpu->card_index, RSMI_TEMP_TYPE_EDGE,
-				    RSMI_TEMP_CURRENT, &millidegrees);
-
-	if (status != RSMI_STATUS_SUCCESS)
-		status = CALL(dev_temp_metric_get, gpu->card_index, RSMI_TEMP_TYPE_JUNCTION,
-			      RSMI_TEMP_CURRENT, &millidegrees);
-	*celsius = (double)millidegrees / 1e3;
-	return rocm_check(status, err);
 }
 
 static int read_energy(size_t which, struct gpu_reading *reading, struct error *err)
 {
-	uint64_t ticks = 0, timestamp;
-	float microjoules = 0;
-	rsmi_status_t status = CALL(dev_energy_count_get, gpus[which].card_index, &ticks,
-				    &microjoules, &timestamp);
+	const struct device *card = &gpus[which].card;
 
-	if (rocm_check(status, err) < 0)
+	if (!(card->index != NO_INDEX && rocm.energy(card->index, &reading->energy_ticks)) &&
+	    amdgpu_read_energy(card->minor, &reading->energy_ticks, err) < 0)
 		return -1;
-	reading->energy_ticks = ticks;
-	reading->joules_per_tick = microjoules / 1e6;
+	reading->joules_per_tick = JOULES_PER_TICK;
 	reading->may_wrap = true;
 	return 0;
 }
@@ -231,19 +189,15 @@ static int read_level(size_t which, enum gpu_quantity quantity, struct members *
 		      double *value, struct error *err)
 {
 	const struct amd_gpu *gpu = &gpus[which];
+	const struct device *device =
+		quantity == GPU_POWER || quantity == GPU_TEMPERATURE ? &gpu->card : &gpu->own;
 
-	switch (quantity) {
-	case GPU_POWER:
-		return read_power(gpu, value, err);
-	case GPU_JOB_MEMORY:
+	if (quantity == GPU_JOB_MEMORY)
 		return kfd_job_memory(&gpu->node, members, value, err);
-	case GPU_BUSY:
-		return read_busy(gpu, value, err);
-	case GPU_TEMPERATURE:
-		return read_temperature(gpu, value, err);
-	default:
-		return read_memory(gpu, quantity == GPU_TOTAL_MEMORY, value, err);
-	}
+	/* The library can report a failed read as a 0. */
+	if (device->index != NO_INDEX && rocm.level(device->index, quantity, value) && *value != 0)
+		return 0;
+	return amdgpu_read_level(device->minor, quantity, value, err);
 }
 
 const struct gpu_backend amd_backend = { amd_open, read_level, read_energy };

@@ -11,11 +11,15 @@
 struct job_gpus {
 	struct gpu_identity gpus[GPUS_MOST];
 	size_t count;
-	struct error caveat; /* why the list may not be the job's; empty if it is */
+	bool pids_translated; /* by the driver, into the caller's pid namespace */
+	struct error caveat;  /* why the list may not be the job's; empty if it is */
+	/* Why the driver's files stand in for the library. If set before `open`, it is not loaded.
+	 */
+	struct error library_unused;
 };
 
 struct gpu_backend {
-	/* Loads the library and fills in a zeroed list. Finding no GPU is a failure. */
+	/* Loads the library and fills in an empty list. Finding no GPU is a failure. */
 	int (*open)(struct job_gpus *list, struct error *err);
 	/* Reads any quantity but energy. After a failure, `value` means nothing. */
 	int (*read_level)(size_t gpu, enum gpu_quantity quantity, struct members *members,

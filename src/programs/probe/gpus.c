@@ -1,7 +1,9 @@
 /*
  * `timem-probe gpus` loads no library itself. It forks a reader for each vendor. When one crashes
  * or hangs, it suspends the call that failed and forks another reader, so that only that figure of
- * that GPU is lost. timem could not do so: whatever it starts during the run counts as the job.
+ * that GPU is lost. Where the driver's files can stand in for the library, the second reader uses
+ * them instead, and nothing is lost. timem could not do so: whatever it starts during the run
+ * counts as the job.
  */
 #include "config.h"
 
@@ -70,10 +72,20 @@ static bool is_ending(const struct supervisor *supervisor)
 	return supervisor->deadline != NEVER;
 }
 
+static bool uses_library(const struct reader_slot *slot)
+{
+	return slot->vendor_shm->library_unused.reason == REASON_NONE;
+}
+
+static const char *source_name(const struct reader_slot *slot)
+{
+	return uses_library(slot) ? vendor_info[slot->vendor].library : "the driver";
+}
+
 static void note_crash(struct reader_slot *slot, const char *how, const char *when)
 {
 	snprintf(slot->vendor_shm->crash_message, sizeof(slot->vendor_shm->crash_message),
-		 "the reader of %s %s%s", vendor_info[slot->vendor].library, how, when);
+		 "the reader of %s %s%s", source_name(slot), how, when);
 }
 
 _Noreturn static void become_reader(struct supervisor *supervisor, enum gpu_vendor vendor,
@@ -156,9 +168,34 @@ static bool note_failed_call(struct reader_slot *slot, const char *how)
 	struct gpu_call_error *error = &slot->vendor_shm->devices[gpu].errors[quantity];
 	error->retry_at = error->crashes++ == 0 ? clock_now() + RETRY_DELAY : NEVER;
 	error->reason = REASON_LIBRARY_CRASHED;
-	snprintf(error->text, sizeof(error->text), "%s %s while reading %s",
-		 vendor_info[slot->vendor].library, how, quantity_names[quantity]);
+	snprintf(error->text, sizeof(error->text), "%s %s while reading %s", source_name(slot), how,
+		 quantity_names[quantity]);
 	return true;
+}
+
+/* True if the next reader is to leave the library alone. */
+static bool give_up_library(struct reader_slot *slot, const char *how)
+{
+	const struct vendor_info *vendor = &vendor_info[slot->vendor];
+	struct error why;
+
+	if (!vendor->has_files || !uses_library(slot))
+		return false;
+	error_set_reason(&why, REASON_LIBRARY_CRASHED, 0, "%s %s", vendor->library, how);
+	gpu_message_set(&slot->vendor_shm->library_unused, &why);
+	return true;
+}
+
+static void note_death(struct reader_slot *slot, const char *how)
+{
+	if (slot->vendor_shm->phase == PHASE_LOADING) {
+		note_crash(slot, how, " while loading it");
+		slot->vendor_shm->phase = PHASE_BROKEN;
+	} else if (!note_failed_call(slot, how)) {
+		note_crash(slot, how, "");
+		if (++slot->unexplained_deaths == MOST_UNEXPLAINED_DEATHS)
+			slot->vendor_shm->phase = PHASE_BROKEN;
+	}
 }
 
 static void replace_reader(struct supervisor *supervisor, struct reader_slot *slot)
@@ -167,15 +204,9 @@ static void replace_reader(struct supervisor *supervisor, struct reader_slot *sl
 	struct error how;
 
 	remove_reader(slot, &how);
-	if (vendor_shm->phase == PHASE_LOADING) {
-		note_crash(slot, how.text, " while loading it");
-		vendor_shm->phase = PHASE_BROKEN;
-	} else if (vendor_shm->phase == PHASE_READING && !note_failed_call(slot, how.text)) {
-		note_crash(slot, how.text, "");
-		if (++slot->unexplained_deaths == MOST_UNEXPLAINED_DEATHS)
-			vendor_shm->phase = PHASE_BROKEN;
-	}
-	if (vendor_shm->phase == PHASE_READING && clock_now() < supervisor->deadline)
+	if (gpu_is_unfinished(vendor_shm) && !give_up_library(slot, how.text))
+		note_death(slot, how.text);
+	if (gpu_is_unfinished(vendor_shm) && clock_now() < supervisor->deadline)
 		start_reader(supervisor, slot);
 }
 

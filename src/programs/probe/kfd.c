@@ -8,6 +8,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
 
 /* CPUs are nodes too. */
 #define NODES_MOST (2 * GPUS_MOST)
@@ -19,6 +21,21 @@ static bool parse_properties(const char *text, struct kfd_gpu *gpu)
 	scan_keyed(text, "domain ", &gpu->domain);
 	scan_keyed(text, "drm_render_minor ", &gpu->render_minor);
 	return scan_keyed(text, "location_id ", &gpu->location);
+}
+
+/* Where none has a render node, /dev says nothing about which are the job's. */
+static void find_withheld(struct kfd_gpu *gpus, size_t count)
+{
+	bool any_present = false;
+	char path[64];
+
+	for (size_t i = 0; i < count; i++) {
+		snprintf(path, sizeof(path), "/dev/dri/renderD%u", (unsigned)gpus[i].render_minor);
+		gpus[i].is_withheld = access(path, F_OK) < 0;
+		any_present |= !gpus[i].is_withheld;
+	}
+	for (size_t i = 0; i < count && !any_present; i++)
+		gpus[i].is_withheld = false;
 }
 
 size_t kfd_list(struct kfd_gpu gpus[GPUS_MOST])
@@ -36,6 +53,7 @@ size_t kfd_list(struct kfd_gpu gpus[GPUS_MOST])
 			gpus[count++] = gpu;
 	}
 	buf_free(&text);
+	find_withheld(gpus, count);
 	return count;
 }
 

@@ -11,9 +11,10 @@ struct kfd_gpu {
 	uint64_t domain;
 	uint64_t location; /* bus << 8 | device << 3 | function or partition */
 	uint64_t render_minor;
+	bool is_withheld; /* from this container: the runtime neither uses nor numbers it */
 };
 
-/* Lists the GPUs that this process may use, and returns how many there are. */
+/* Lists the GPUs that no device cgroup hides, and returns how many there are. */
 size_t kfd_list(struct kfd_gpu gpus[GPUS_MOST]);
 
 /* The VRAM that the job's processes hold on one GPU. */

@@ -12,16 +12,18 @@
 /* The kernel's PROC_PID_INIT_INO. */
 #define INITIAL_PID_NAMESPACE 4026531836U
 
-void members_init(struct members *members, const struct gpu_scope *scope)
+void members_init(struct members *members, const struct gpu_scope *scope, bool pids_translated)
 {
 	struct stat namespace;
 	struct proc_stat process;
 
 	*members = (struct members){ .root = scope->root, .with_root = scope->attached };
-	if (stat("/proc/self/ns/pid", &namespace) < 0)
+	bool has_proc = proc_is_ours() && stat("/proc/self/ns/pid", &namespace) == 0;
+	members->in_namespace = has_proc && namespace.st_ino != INITIAL_PID_NAMESPACE;
+	if (!has_proc)
 		error_set_reason(&members->unusable, REASON_PIDS_UNKNOWN, 0,
 				 "there is no /proc to tell the job's processes from others");
-	else if (namespace.st_ino != INITIAL_PID_NAMESPACE)
+	else if (members->in_namespace && !pids_translated)
 		error_set_reason(&members->unusable, REASON_PID_NAMESPACE, 0,
 				 "the driver's process ids are the host's, and this is another pid "
 				 "namespace");
@@ -45,10 +47,8 @@ static bool descends_from_root(const struct members *members, pid_t pid)
 	return branch != 0 && !excluded_pids_has(&members->excluded, branch);
 }
 
-bool members_include(struct members *members, pid_t pid)
+static bool look_up(struct members *members, pid_t pid)
 {
-	if (pid <= 0)
-		return false;
 	for (size_t i = 0; i < members->cache_count; i++) {
 		struct cached_pid *entry = &members->cache[i];
 		if (entry->pid != pid)
@@ -62,6 +62,14 @@ bool members_include(struct members *members, pid_t pid)
 
 	bool is_member = descends_from_root(members, pid);
 	APPEND(members->cache, members->cache_count, (struct cached_pid){ pid, is_member, true });
+	return is_member;
+}
+
+bool members_include(struct members *members, pid_t pid)
+{
+	bool is_member = pid > 0 && look_up(members, pid);
+
+	members->met_others |= !is_member;
 	return is_member;
 }
 

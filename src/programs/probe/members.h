@@ -7,6 +7,8 @@
 
 struct members {
 	struct error unusable; /* why the driver's pids mean nothing here; zeroed if they do */
+	bool in_namespace;     /* our pids are not the host's */
+	bool met_others;       /* set whenever a process turns out not to be a member */
 	pid_t root;
 	bool with_root;
 	struct excluded_pids excluded;
@@ -18,7 +20,8 @@ struct members {
 	size_t cache_count;
 };
 
-void members_init(struct members *members, const struct gpu_scope *scope);
+/* A driver that translates pids gives those of the caller's namespace, and others the host's. */
+void members_init(struct members *members, const struct gpu_scope *scope, bool pids_translated);
 void members_free(struct members *members);
 bool members_include(struct members *members, pid_t pid);
 

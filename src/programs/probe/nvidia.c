@@ -163,6 +163,7 @@ static int nvidia_open(struct job_gpus *list, struct error *err)
 	if (!visible || (*visible && *visible != '-')) {
 		if (nvml_open(&nvml, err) < 0 || find_cards(&all, list, err) < 0)
 			return -1;
+		list->pids_translated = nvml.translates_pids;
 		take_inventory(&all);
 		choose(&all, visible, list);
 	}
@@ -235,7 +236,9 @@ static int read_job_memory(const struct nvidia_gpu *gpu, struct members *members
 		return -1;
 	for (size_t i = 0; i < count; i++) {
 		if (members_include(members, (pid_t)processes[i].pid)) {
-			is_known &= processes[i].bytes != UINT64_MAX;
+			/* Some drivers translate the pid, and then find no memory under it. */
+			is_known &= processes[i].bytes != UINT64_MAX &&
+				    !(members->in_namespace && processes[i].bytes == 0);
 			sum += (double)processes[i].bytes;
 		}
 	}

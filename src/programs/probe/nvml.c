@@ -8,9 +8,9 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* The sizes of an entry in the list of processes. Early 535 drivers write the widest by mistake. */
-#define ENTRY_SIZE_V1 16
-#define ENTRY_SIZE 24
+#define FIRST_DRIVER_TO_TRANSLATE "535.113.01"
+
+/* Earlier 535 drivers write entries of this size into the list of processes, by mistake. */
 #define ENTRY_SIZE_WIDEST 32
 
 /* Room for processes that start between our asking for the count and for the list. */
@@ -46,6 +46,7 @@ int nvml_open(struct nvml *nvml, struct error *err)
 		{ "nvmlInit_v2", &nvml->init, true },
 		{ "nvmlDeviceGetCount_v2", &nvml->count, true },
 		{ "nvmlDeviceGetHandleByIndex_v2", &nvml->handle, true },
+		{ "nvmlSystemGetDriverVersion", &nvml->driver_version, false },
 		{ "nvmlDeviceGetPciInfo_v3", &nvml->pci, false },
 		{ "nvmlDeviceGetPciInfo_v2", &nvml->pci, false },
 		{ "nvmlDeviceGetName", &nvml->name, false },
@@ -77,23 +78,28 @@ int nvml_open(struct nvml *nvml, struct error *err)
 		{ "nvmlDeviceGetMPSComputeRunningProcesses", &nvml->processes_v1[NVML_MPS], false },
 	};
 	void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
+	char version[NVML_VERSION_SIZE + 1] = "";
 
 	if (!library)
 		return error_set_reason(err, REASON_NO_NVML, 0,
 					"cannot load NVML, which comes with NVIDIA's driver: %s",
 					dlerror());
-	if (library_bind(library, symbols, COUNT_OF(symbols), err) < 0)
+	if (library_bind(library, symbols, COUNT_OF(symbols), err) < 0 ||
+	    nvml_check(nvml->init(), err) < 0)
 		return -1;
-	return nvml_check(nvml->init(), err);
+	nvml->translates_pids = nvml->driver_version &&
+				nvml->driver_version(version, sizeof(version) - 1) == NVML_OK &&
+				strverscmp(version, FIRST_DRIVER_TO_TRANSLATE) >= 0;
+	return 0;
 }
 
 /* Packs the entries into an array of nvml_process. Wide ones show as a second pid of 0. */
-static void pack(char *entries, size_t count, size_t size)
+static void pack(char *entries, size_t count, size_t size, bool may_be_wide)
 {
 	struct nvml_process second;
 
 	memcpy(&second, entries + size, sizeof(second));
-	if (size == ENTRY_SIZE && second.pid == 0)
+	if (may_be_wide && size == NVML_ENTRY_SIZE && second.pid == 0)
 		size = ENTRY_SIZE_WIDEST;
 	for (size_t i = 1; i < count; i++)
 		memmove(entries + i * sizeof(second), entries + i * size, sizeof(second));
@@ -126,7 +132,9 @@ static int add_processes(const struct nvml *nvml, struct nvml_device *device, en
 		found = room;
 		status = call(device, &found, entries);
 		size_t listed = status == NVML_OK ? MIN(found, room) : 0;
-		pack((char *)entries, listed, nvml->processes[use] ? ENTRY_SIZE : ENTRY_SIZE_V1);
+		pack((char *)entries, listed,
+		     nvml->processes[use] ? NVML_ENTRY_SIZE : NVML_ENTRY_SIZE_V1,
+		     !nvml->translates_pids);
 		for (size_t entry = 0; entry < listed; entry++)
 			if (!merge(list, count, earlier, &entries[entry]))
 				status = NVML_NO_MEMORY;

@@ -18,6 +18,11 @@ enum nvml_status {
 	NVML_NO_MEMORY = 20,
 };
 
+/* The sizes of an entry in the list of processes, for the calls without a suffix and with one. */
+#define NVML_ENTRY_SIZE_V1 16
+#define NVML_ENTRY_SIZE 24
+
+#define NVML_VERSION_SIZE 80
 #define NVML_CORE_SENSOR 0
 #define NVML_INSTANT_POWER_FIELD 186
 #define NVML_UNSIGNED_INT_TYPE 1
@@ -81,6 +86,7 @@ struct nvml {
 	int (*init)(void);
 	int (*count)(unsigned *count);
 	int (*handle)(unsigned index, struct nvml_device **device);
+	int (*driver_version)(char *text, unsigned size);
 	int (*pci)(struct nvml_device *device, struct nvml_pci *pci);
 	int (*name)(struct nvml_device *device, char *text, unsigned size);
 	int (*uuid)(struct nvml_device *device, char *text, unsigned size);
@@ -95,6 +101,7 @@ struct nvml {
 	int (*temperature)(struct nvml_device *device, struct nvml_temperature *temperature);
 	int (*old_temperature)(struct nvml_device *device, int sensor, unsigned *celsius);
 	nvml_lister *processes[NVML_USE_COUNT], *processes_v1[NVML_USE_COUNT];
+	bool translates_pids; /* into the caller's pid namespace */
 };
 
 /* Fills in a zeroed `nvml`, and initializes the library. */

@@ -23,9 +23,7 @@
 #define ROUNDS_PER_FULL_PRUNE 16
 
 static const struct gpu_backend *const backends[VENDOR_COUNT] = {
-#ifdef HAVE_ROCM_SMI
 	[VENDOR_AMD] = &amd_backend,
-#endif
 	[VENDOR_NVIDIA] = &nvidia_backend,
 };
 
@@ -46,22 +44,16 @@ static bool lists_the_same(const struct gpu_vendor_shm *vendor_shm, const struct
 	return vendor_shm->count == list->count;
 }
 
-static void set_message(struct gpu_vendor_shm *vendor_shm, const struct error *err)
-{
-	vendor_shm->message_reason = err->reason;
-	snprintf(vendor_shm->message, sizeof(vendor_shm->message), "%s", err->text);
-}
-
 static int open_library(struct gpu_reader *reader, struct error *err)
 {
 	struct gpu_vendor_shm *vendor_shm = reader->vendor_shm;
 	struct job_gpus list = { 0 };
 
-	if (!reader->backend)
-		return error_set_reason(err, REASON_NOT_SUPPORTED, 0,
-					"timem-probe was built without a GPU's library");
+	list.library_unused = gpu_message_get(&vendor_shm->library_unused);
 	if (reader->backend->open(&list, err) < 0)
 		return -1;
+	gpu_message_set(&vendor_shm->library_unused, &list.library_unused);
+	members_init(&reader->members, &reader->shm->scope, list.pids_translated);
 	reader->count = list.count;
 	if (vendor_shm->phase != PHASE_LOADING)
 		return lists_the_same(vendor_shm, &list)
@@ -70,7 +62,7 @@ static int open_library(struct gpu_reader *reader, struct error *err)
 
 	for (size_t i = 0; i < list.count; i++)
 		vendor_shm->devices[i].identity = list.gpus[i];
-	set_message(vendor_shm, &list.caveat);
+	gpu_message_set(&vendor_shm->message, &list.caveat);
 	vendor_shm->count = list.count;
 	vendor_shm->phase = PHASE_READING;
 	return 0;
@@ -131,6 +123,8 @@ static struct gpu_reading update_gpu(struct gpu_reader *reader, size_t gpu)
 		stats = (struct gpu_stats){ 0 };
 	gpu_stats_add(&stats, &reading);
 	gpu_device_publish(device, &stats);
+	if (reading.level[GPU_MEMORY] > (double)device->highest_memory && reader->shm->start != 0)
+		device->highest_memory = (uint64_t)reading.level[GPU_MEMORY];
 	return reading;
 }
 
@@ -157,6 +151,7 @@ static void read_round(struct gpu_reader *reader)
 	publish_column(reader, GPU_COLUMN_POWER, power);
 	publish_column(reader, GPU_COLUMN_MEMORY, memory);
 	publish_column(reader, GPU_COLUMN_BUSY, busy);
+	reader->vendor_shm->has_other_users |= reader->members.met_others;
 	members_prune(&reader->members, ++reader->rounds % ROUNDS_PER_FULL_PRUNE == 0);
 }
 
@@ -195,12 +190,11 @@ void reader_run(struct gpu_shm *shm, enum gpu_vendor vendor, int channel)
 				     .vendor_shm = vendor_shm };
 	struct error err;
 
-	members_init(&reader.members, &shm->scope);
 	if (open_library(&reader, &err) == 0) {
 		read_until_hangup(&reader, channel);
 		vendor_shm->phase = PHASE_DONE;
 	} else if (vendor_shm->phase == PHASE_LOADING) {
-		set_message(vendor_shm, &err);
+		gpu_message_set(&vendor_shm->message, &err);
 		vendor_shm->phase = PHASE_REFUSED;
 	} else {
 		snprintf(vendor_shm->crash_message, sizeof(vendor_shm->crash_message),

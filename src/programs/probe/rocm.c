@@ -4,9 +4,12 @@
 
 #include "programs/probe/backend.h"
 
+#ifdef HAVE_ROCM_SMI
+
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
+#include <rocm_smi/rocm_smi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,6 +17,24 @@
 
 /* RSMI_INIT_FLAG_THRAD_ONLY_MUTEX, from 6.1.2. Older versions ignore it; see rocm_lock.c. */
 #define PRIVATE_MUTEX UINT64_C(0x400000000000000)
+
+#define CALL(function, ...) (rsmi.function && rsmi.function(__VA_ARGS__) == RSMI_STATUS_SUCCESS)
+
+static struct {
+	__typeof__(rsmi_init) *init;
+	__typeof__(rsmi_num_monitor_devices) *num_monitor_devices;
+	__typeof__(rsmi_dev_pci_id_get) *dev_pci_id_get;
+	/* Any of the rest may be NULL. */
+	__typeof__(rsmi_dev_name_get) *dev_name_get;
+	__typeof__(rsmi_dev_power_ave_get) *dev_power_ave_get;
+	__typeof__(rsmi_dev_energy_count_get) *dev_energy_count_get;
+	__typeof__(rsmi_dev_memory_usage_get) *dev_memory_usage_get;
+	__typeof__(rsmi_dev_memory_total_get) *dev_memory_total_get;
+	__typeof__(rsmi_dev_busy_percent_get) *dev_busy_percent_get;
+	__typeof__(rsmi_dev_temp_metric_get) *dev_temp_metric_get;
+	/* From ROCm 6, so the header may lack it. */
+	rsmi_status_t (*dev_power_get)(uint32_t index, uint64_t *microwatts, int *kind);
+} rsmi;
 
 /* The soname is not ROCm's version: 7 is 6.1 to 6.4, and 1 is both Debian's 5.2 and 7.0. */
 static void *load_from(const char *prefix, const char *directory, struct error *err)
@@ -58,8 +79,7 @@ static void *load_versioned(struct error *err)
 /* What the user or the builder chose comes before a distribution's copy, which is often older. */
 static void *load(struct error *err)
 {
-	error_set_reason(err, REASON_NO_ROCM_SMI, 0,
-			 LIBRARY " was not found; install rocm-smi, or set ROCM_PATH");
+	error_set_reason(err, REASON_NO_ROCM_SMI, 0, LIBRARY " was not found");
 	void *library = load_under(getenv("ROCM_PATH"), err);
 	if (!library)
 		library = load_under(ROCM_SMI_PREFIX, err);
@@ -70,46 +90,94 @@ static void *load(struct error *err)
 	return library ? library : load_versioned(err);
 }
 
-int rocm_check(rsmi_status_t status, struct error *err)
+static bool read_address(uint32_t index, uint64_t *address)
 {
-	static const char *const meanings[] = {
-		[RSMI_STATUS_NOT_SUPPORTED] = "not supported",
-		[RSMI_STATUS_FILE_ERROR] = "a file of the driver is unreadable",
-		[RSMI_STATUS_PERMISSION] = "no permission",
-		[RSMI_STATUS_INIT_ERROR] = "initialization failed",
-		[RSMI_STATUS_NOT_FOUND] = "not found",
-		[RSMI_STATUS_UNEXPECTED_DATA] = "unexpected data; a newer ROCm may read it",
-	};
-	enum reason reason = status == RSMI_STATUS_NOT_SUPPORTED ? REASON_NOT_SUPPORTED
-			     : status == RSMI_STATUS_PERMISSION  ? REASON_NOT_PERMITTED
-								 : REASON_FAILED;
-	unsigned code = status;
+	return CALL(dev_pci_id_get, index, address);
+}
 
-	if (status == RSMI_STATUS_SUCCESS)
-		return 0;
-	if (code < COUNT_OF(meanings) && meanings[code])
-		return error_set_reason(err, reason, 0, "rocm-smi: %s", meanings[code]);
-	return error_set(err, 0, "rocm-smi: status %u", code);
+static bool read_name(uint32_t index, char name[GPU_NAME_SIZE])
+{
+	memset(name, 0, GPU_NAME_SIZE);
+	return CALL(dev_name_get, index, name, GPU_NAME_SIZE - 1) && *name;
+}
+
+static bool read_level(uint32_t index, enum gpu_quantity quantity, double *value)
+{
+	uint64_t wide = 0;
+	uint32_t percent = 0;
+	int64_t millidegrees = 0;
+	int kind;
+	bool answered;
+
+	switch (quantity) {
+	case GPU_POWER:
+		answered = CALL(dev_power_get, index, &wide, &kind) ||
+			   CALL(dev_power_ave_get, index, 0, &wide);
+		*value = (double)wide / 1e6;
+		return answered;
+	case GPU_BUSY:
+		answered = CALL(dev_busy_percent_get, index, &percent);
+		*value = percent;
+		return answered;
+	case GPU_TEMPERATURE:
+		/* An MI300 has no edge sensor. */
+		answered = CALL(dev_temp_metric_get, index, RSMI_TEMP_TYPE_EDGE, RSMI_TEMP_CURRENT,
+				&millidegrees) ||
+			   CALL(dev_temp_metric_get, index, RSMI_TEMP_TYPE_JUNCTION,
+				RSMI_TEMP_CURRENT, &millidegrees);
+		*value = (double)millidegrees / 1e3;
+		return answered;
+	default:
+		answered = quantity == GPU_TOTAL_MEMORY
+				   ? CALL(dev_memory_total_get, index, RSMI_MEM_TYPE_VRAM, &wide)
+				   : CALL(dev_memory_usage_get, index, RSMI_MEM_TYPE_VRAM, &wide);
+		*value = (double)wide;
+		return answered;
+	}
+}
+
+static bool read_energy(uint32_t index, uint64_t *ticks)
+{
+	uint64_t timestamp;
+	float microjoules_per_tick;
+
+	return CALL(dev_energy_count_get, index, ticks, &microjoules_per_tick, &timestamp);
 }
 
 int rocm_open(struct rocm *rocm, struct error *err)
 {
 	const struct library_symbol symbols[] = {
-		{ "rsmi_init", &rocm->init, true },
-		{ "rsmi_num_monitor_devices", &rocm->num_monitor_devices, true },
-		{ "rsmi_dev_pci_id_get", &rocm->dev_pci_id_get, true },
-		{ "rsmi_dev_name_get", &rocm->dev_name_get, false },
-		{ "rsmi_dev_power_get", &rocm->dev_power_get, false },
-		{ "rsmi_dev_power_ave_get", &rocm->dev_power_ave_get, false },
-		{ "rsmi_dev_energy_count_get", &rocm->dev_energy_count_get, false },
-		{ "rsmi_dev_memory_usage_get", &rocm->dev_memory_usage_get, false },
-		{ "rsmi_dev_memory_total_get", &rocm->dev_memory_total_get, false },
-		{ "rsmi_dev_busy_percent_get", &rocm->dev_busy_percent_get, false },
-		{ "rsmi_dev_temp_metric_get", &rocm->dev_temp_metric_get, false },
+		{ "rsmi_init", &rsmi.init, true },
+		{ "rsmi_num_monitor_devices", &rsmi.num_monitor_devices, true },
+		{ "rsmi_dev_pci_id_get", &rsmi.dev_pci_id_get, true },
+		{ "rsmi_dev_name_get", &rsmi.dev_name_get, false },
+		{ "rsmi_dev_power_get", &rsmi.dev_power_get, false },
+		{ "rsmi_dev_power_ave_get", &rsmi.dev_power_ave_get, false },
+		{ "rsmi_dev_energy_count_get", &rsmi.dev_energy_count_get, false },
+		{ "rsmi_dev_memory_usage_get", &rsmi.dev_memory_usage_get, false },
+		{ "rsmi_dev_memory_total_get", &rsmi.dev_memory_total_get, false },
+		{ "rsmi_dev_busy_percent_get", &rsmi.dev_busy_percent_get, false },
+		{ "rsmi_dev_temp_metric_get", &rsmi.dev_temp_metric_get, false },
 	};
 	void *library = load(err);
+	uint32_t count = 0;
 
 	if (!library || library_bind(library, symbols, COUNT_OF(symbols), err) < 0)
 		return -1;
-	return rocm_check(rocm->init(PRIVATE_MUTEX), err);
+	rsmi_status_t status = rsmi.init(PRIVATE_MUTEX);
+	if (status != RSMI_STATUS_SUCCESS)
+		return error_set(err, 0, "rocm-smi did not start (status %u)", (unsigned)status);
+	rsmi.num_monitor_devices(&count);
+	*rocm = (struct rocm){ read_address, read_name, read_level, read_energy, count };
+	return 0;
 }
+
+#else
+
+int rocm_open(struct rocm *rocm UNUSED, struct error *err)
+{
+	return error_set_reason(err, REASON_WITHOUT_ROCM_SMI, 0,
+				"timem was built without rocm-smi");
+}
+
+#endif

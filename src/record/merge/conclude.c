@@ -63,25 +63,38 @@ static double find_nodes(struct ranks *ranks)
 		node->memory_limit_bytes = ranks->list[first].node_limit_bytes;
 		node->cpus = ranks->list[first].node_cpus;
 		merge_node_memory(node, &ranks->list[first]);
-		node->metrics[METRIC_GPU_ENERGY] = UNMEASURED;
+		gpus_set_metrics(node->metrics, NULL, 0);
 		cpus += cpuset_count(&bound) > 0 ? (double)cpuset_count(&bound) : UNMEASURED;
 	}
 	return cpus;
 }
 
-/* From the list of devices, since ranks may see the same GPUs or different ones. */
-static void add_gpu_energy(struct record *job)
+static int compare_hosts_of_gpus(const void *left, const void *right)
 {
-	for (size_t i = 0; i < job->gpu_count; i++) {
-		struct node key;
-		memcpy(key.host, job->gpus[i].host, sizeof(key.host));
+	const struct gpu *a = left, *b = right;
+	return strcmp(a->host, b->host);
+}
+
+/* From the list of devices, since ranks may see the same GPUs or different ones. */
+static void add_gpus_to_nodes(struct record *job)
+{
+	struct gpu *gpus = job->gpu_count > 0 ? calloc(job->gpu_count, sizeof(*gpus)) : NULL;
+	struct node key;
+
+	if (!gpus)
+		return;
+	memcpy(gpus, job->gpus, job->gpu_count * sizeof(*gpus));
+	qsort(gpus, job->gpu_count, sizeof(*gpus), compare_hosts_of_gpus);
+	for (size_t first = 0, end = 0; first < job->gpu_count; first = end) {
+		memcpy(key.host, gpus[first].host, sizeof(key.host));
+		while (end < job->gpu_count && same(gpus[end].host, key.host))
+			end++;
 		struct node *node = bsearch(&key, job->ranks.nodes, job->ranks.node_count,
 					    sizeof(key), compare_hosts);
 		if (node)
-			node->metrics[METRIC_GPU_ENERGY] =
-				fold(FOLD_SUM, node->metrics[METRIC_GPU_ENERGY],
-				     job->gpus[i].figure[FIGURE_ENERGY]);
+			gpus_set_metrics(node->metrics, gpus + first, end - first);
 	}
+	free(gpus);
 }
 
 /* A rank that the launcher stopped is rarely the one at fault. */
@@ -155,7 +168,7 @@ static double group_ranks(struct record *job)
 
 	qsort(ranks->list, ranks->count, sizeof(*ranks->list), by_rank);
 	if (ranks->nodes)
-		add_gpu_energy(job);
+		add_gpus_to_nodes(job);
 	find_failed_rank(ranks);
 	return cpus;
 }
@@ -194,6 +207,7 @@ void merge_conclude(struct record *job)
 	metrics_clear(job->metrics);
 	for (size_t i = 0; i < ranks->node_count; i++)
 		add_metrics(job->metrics, ranks->nodes[i].metrics, false);
+	gpus_set_metrics(job->metrics, job->gpus, job->gpu_count);
 	if (ranks->size > 1)
 		conclude_limits(job, cpus);
 	job->exit = (ranks->failed_rank ? ranks->failed_rank : ranks->list)->exit;

@@ -158,9 +158,12 @@ MERGER(merge_gpus)
 	for (size_t i = 0; i < m->part->gpu_count; i++) {
 		struct gpu *gpu = &m->part->gpus[i], *known = find_gpu(job, before, gpu, i);
 		if (!known) {
-			APPEND(job->gpus, job->gpu_count, *gpu);
+			if (APPEND(job->gpus, job->gpu_count, *gpu))
+				gpu->history = (struct history){ 0 };
 			continue;
 		}
+		if (history_last(&gpu->history).time_s > history_last(&known->history).time_s)
+			SWAP(gpu->history, known->history);
 		bool saw_less = gpu->figure[FIGURE_ENERGY] <= known->figure[FIGURE_ENERGY];
 		schema_for_each(field->schema, figure)
 			if (saw_less && figure->type == FIELD_NUMBER && figure->fold == FOLD_LAST)

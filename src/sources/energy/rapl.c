@@ -10,6 +10,7 @@
 #include "base/perf.h"
 #include "base/scan.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
@@ -17,8 +18,9 @@
 #include <unistd.h>
 
 #define POWERCAP "/sys/class/powercap"
-#define ZONE POWERCAP "/intel-rapl:%u"
+#define ZONE POWERCAP "/intel-rapl:%x"
 #define POWER_PMU "/sys/bus/event_source/devices/power"
+#define TOPOLOGY "/sys/devices/system/cpu/cpu%u/topology"
 
 static int read_count(const struct rapl_socket *socket, uint64_t *count, struct error *err)
 {
@@ -32,15 +34,43 @@ static int read_count(const struct rapl_socket *socket, uint64_t *count, struct 
 	return 0;
 }
 
-/* `psys` is a zone like the packages, and overlaps them. */
-static bool is_package(unsigned zone)
+/* The name is package-N, or package-N-die-M. `psys` is a zone like them, and overlaps them. */
+static bool find_package(unsigned zone, uint64_t *package)
 {
 	struct buf name = { 0 };
-	bool is = file_read_kernel(&name, ZONE "/name", zone) == 0 &&
-		  after_prefix(buf_text(&name), "package-");
+	bool found = file_read_kernel(&name, ZONE "/name", zone) == 0 &&
+		     scan_keyed(buf_text(&name), "package-", package);
 
 	buf_free(&name);
-	return is;
+	return found;
+}
+
+static bool parse_zone(const char *name, unsigned *zone)
+{
+	const char *digits = after_prefix(name, "intel-rapl:");
+	char *end;
+
+	if (!digits || !isxdigit((unsigned char)*digits))
+		return false;
+	*zone = strtoul(digits, &end, 16);
+	return *end == '\0';
+}
+
+/*
+ * Some of Intel's dies have a counter each. AMD's share the socket's, though some kernels of 2024
+ * give each a zone. The count of such a zone lies between two readings of an earlier one.
+ */
+static bool repeats_a_counter(const struct rapl *rapl, const struct rapl_socket *die)
+{
+	struct error err;
+	uint64_t later;
+
+	for (const struct rapl_socket *known = rapl->sockets; known < rapl->sockets + rapl->count;
+	     known++)
+		if (known->package == die->package && read_count(known, &later, &err) == 0 &&
+		    die->last - known->last <= later - known->last)
+			return true;
+	return false;
 }
 
 /* Passes over subzones (intel-rapl:0:1) and a package's second view (intel-rapl-mmio:0). */
@@ -52,15 +82,15 @@ static int open_zones(struct rapl *rapl, struct error *err)
 	if (!zones)
 		return 0;
 	for (struct dirent *entry; result == 0 && (entry = readdir(zones));) {
-		uint64_t zone;
-		if (!scan_whole_number(after_prefix(entry->d_name, "intel-rapl:"), &zone) ||
-		    rapl->count == RAPL_SOCKETS_MOST || !is_package(zone))
+		struct rapl_socket socket = { .event = -1 };
+		if (!parse_zone(entry->d_name, &socket.zone) || rapl->count == RAPL_SOCKETS_MOST ||
+		    !find_package(socket.zone, &socket.package))
 			continue;
-		struct rapl_socket *socket = &rapl->sockets[rapl->count++];
-		*socket = (struct rapl_socket){ .event = -1, .zone = zone };
-		result = read_count(socket, &socket->last, err);
-		if (result == 0)
-			file_read_number(&socket->range, ZONE "/max_energy_range_uj", socket->zone);
+		result = read_count(&socket, &socket.last, err);
+		if (result < 0 || repeats_a_counter(rapl, &socket))
+			continue;
+		file_read_number(&socket.range, ZONE "/max_energy_range_uj", socket.zone);
+		rapl->sockets[rapl->count++] = socket;
 	}
 	closedir(zones);
 	rapl->joules_per_tick = 1e-6;
@@ -86,6 +116,26 @@ static bool describe_event(struct perf_event_attr *attr, double *scale, struct b
 	return *scale > 0;
 }
 
+static bool is_amd(void)
+{
+	struct buf text = { 0 };
+	bool is = file_read_kernel(&text, "/proc/cpuinfo") == 0 &&
+		  strstr(buf_text(&text), "AuthenticAMD");
+
+	buf_free(&text);
+	return is;
+}
+
+/* The same kernels list a CPU of each of AMD's dies for perf, whose counts all start from 0. */
+static bool is_on_later_amd_die(const struct rapl *rapl, const struct rapl_socket *socket)
+{
+	for (size_t i = 0; i < rapl->count; i++)
+		if (rapl->sockets[i].package == socket->package &&
+		    rapl->sockets[i].die != socket->die)
+			return is_amd();
+	return false;
+}
+
 /* `cpus` has one CPU of each socket, as in "0,64" or "0-1". */
 static int open_on_each(struct rapl *rapl, struct perf_event_attr *attr, const char *cpus,
 			struct error *err)
@@ -97,10 +147,16 @@ static int open_on_each(struct rapl *rapl, struct perf_event_attr *attr, const c
 			scan_number(&cpus, &last);
 		}
 		for (; cpu <= last && rapl->count < RAPL_SOCKETS_MOST; cpu++) {
-			int event = perf_open(attr, PERF_ANY, (int)cpu);
-			if (event < 0)
+			struct rapl_socket socket = { 0 };
+			file_read_number(&socket.package, TOPOLOGY "/physical_package_id",
+					 (unsigned)cpu);
+			file_read_number(&socket.die, TOPOLOGY "/die_id", (unsigned)cpu);
+			if (is_on_later_amd_die(rapl, &socket))
+				continue;
+			socket.event = perf_open(attr, PERF_ANY, (int)cpu);
+			if (socket.event < 0)
 				return error_set(err, errno, "cannot count power/energy-pkg");
-			rapl->sockets[rapl->count++] = (struct rapl_socket){ .event = event };
+			rapl->sockets[rapl->count++] = socket;
 		}
 	}
 	return 0;

@@ -8,8 +8,9 @@
 
 struct rapl {
 	struct rapl_socket {
-		int event;      /* a perf event's descriptor, or -1 for a zone of powercap */
-		unsigned zone;  /* the N of intel-rapl:N */
+		int event;     /* a perf event's descriptor, or -1 for a zone of powercap */
+		unsigned zone; /* the N of intel-rapl:N, which is in hexadecimal */
+		uint64_t package, die;
 		uint64_t range; /* the count wraps here; 0 if it does not, or nobody says where */
 		uint64_t last;
 	} sockets[RAPL_SOCKETS_MOST];

@@ -264,10 +264,9 @@ static void summarize_gpu(struct gpu *gpu, struct gpu_notes *notes, const struct
 
 enum reason gpu_reasons_join(enum reason first, enum reason second)
 {
-	static const enum reason ranked[] = { REASON_NO_ROCM_SMI,   REASON_GPUS_HIDDEN,
-					      REASON_GPUS_DENIED,   REASON_NO_NVML,
-					      REASON_PID_NAMESPACE, REASON_GPU_PARTITION,
-					      REASON_GPU_SECOND_DIE };
+	static const enum reason ranked[] = { REASON_GPUS_HIDDEN,   REASON_GPUS_DENIED,
+					      REASON_NO_NVML,       REASON_PID_NAMESPACE,
+					      REASON_GPU_PARTITION, REASON_GPU_SECOND_DIE };
 
 	for (size_t i = 0; i < COUNT_OF(ranked); i++)
 		if (first == ranked[i] || second == ranked[i])
@@ -302,14 +301,40 @@ static void note_topic(struct record *record, struct gpu_notes *notes, int topic
 	}
 }
 
-static void sum_energy(struct record *record, const struct gpu_notes *notes)
+static void note_metric(struct record *record, enum metric metric, enum gpu_figure figure)
+{
+	const char *name = metric_info[metric].name, *source = gpu_figure_info[figure].name;
+	size_t lacking = 0;
+
+	for (size_t i = 0; i < record->gpu_count; i++)
+		lacking += !measured(record->gpus[i].figure[figure]);
+	if (lacking == record->gpu_count)
+		record_note(record, name, REASON_NOT_SUPPORTED,
+			    "no GPU gave it; see " GPUS_NOTE ".%s", source);
+	else if (lacking > 0)
+		record_note(record, name, REASON_ESTIMATED,
+			    "some GPUs are left out; see " GPUS_NOTE ".%s", source);
+}
+
+static void note_other_users(struct record *record, const struct gpu_shm *shm)
+{
+	bool has_other_users = false;
+
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
+		has_other_users |= shm->vendors[vendor].has_other_users;
+	if (has_other_users &&
+	    gpus_fold(record->gpus, record->gpu_count, FIGURE_JOB_PEAK_MEMORY, FOLD_MAX) == 0)
+		record_note(record, metric_info[METRIC_GPU_BUSY].name, REASON_NOT_JOB_ALONE,
+			    "other programs held memory on the GPUs, and the job held none");
+}
+
+static void note_energy(struct record *record, const struct gpu_notes *notes)
 {
 	const char *name = metric_info[METRIC_GPU_ENERGY].name;
 	bool inexact = false, lacking = false;
 
 	for (size_t i = 0; i < record->gpu_count; i++) {
 		double joules = record->gpus[i].figure[FIGURE_ENERGY];
-		record_observe(record, METRIC_GPU_ENERGY, joules);
 		if (notes[i].draws_no_power)
 			continue;
 		lacking |= !measured(joules);
@@ -349,7 +374,11 @@ void figures_record(struct record *record, const struct gpu_shm *shm, int64_t st
 				      &shm->vendors[vendor].devices[i], start, end);
 		}
 	}
-	sum_energy(record, notes);
+	gpus_set_metrics(record->metrics, record->gpus, record->gpu_count);
+	note_energy(record, notes);
+	note_other_users(record, shm);
+	note_metric(record, METRIC_GPU_PEAK_MEMORY, FIGURE_PEAK_MEMORY);
+	note_metric(record, METRIC_GPU_BUSY, FIGURE_MEAN_BUSY);
 	for (int topic = 0; topic < TOPIC_COUNT; topic++)
 		note_topic(record, notes, topic);
 	free(notes);

@@ -7,6 +7,8 @@
 
 /* The note about the GPUs as a whole. That about one figure is named like "gpus.energy_j". */
 #define GPUS_NOTE "gpus"
+/* Why a vendor's library was not used. That costs no figure. */
+#define GPU_SOURCE_NOTE GPUS_NOTE ".source"
 
 /* Call once the probe's readers have ended. `start` and `end` are the command's. */
 void figures_record(struct record *record, const struct gpu_shm *shm, int64_t start, int64_t end);

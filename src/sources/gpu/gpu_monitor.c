@@ -21,6 +21,9 @@
 /* Longer than the probe's own, so that it can say which call hung. */
 #define END_TIMEOUT (GPU_LAST_READING_TIMEOUT + 500 * MILLISECOND)
 
+/* In the history of each GPU's memory. */
+#define MOST_POINTS 64
+
 /* Adds to the note "gpus". The last arguments are a reason, a format and its values. */
 #define NOTE(monitor, warning, ...) \
 	record_add_note((monitor)->record, (warning), GPUS_NOTE, __VA_ARGS__)
@@ -91,24 +94,17 @@ static void exclude_readers(struct gpu_monitor *monitor)
 
 static bool choose_vendors(struct gpu_monitor *monitor, bool *wanted)
 {
-	bool any_present = false, any_wanted = false;
+	bool any = false;
 
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		const struct vendor_info *info = &vendor_info[vendor];
-		bool present =
-			info->is_present() ||
+		wanted[vendor] =
+			vendor_info[vendor].is_present() ||
 			(vendor == VENDOR_NVIDIA && monitor->insistent && vendor_nvml_is_on_path());
-		wanted[vendor] = present && info->supported;
-		any_present |= present;
-		any_wanted |= wanted[vendor];
-		if (present && !info->supported)
-			NOTE(monitor, monitor->insistent, REASON_WITHOUT_ROCM_SMI,
-			     "timem was built without %s; configure it --with-%s", info->library,
-			     info->library);
+		any |= wanted[vendor];
 	}
-	if (!any_present)
+	if (!any)
 		NOTE(monitor, monitor->insistent, REASON_NO_GPU, "no AMD or NVIDIA GPU was found");
-	return any_wanted;
+	return any;
 }
 
 bool gpu_monitor_open(struct gpu_monitor *monitor)
@@ -194,12 +190,16 @@ static void note_vendors(struct gpu_monitor *monitor, bool probe_failed)
 	enum reason joined = REASON_NONE;
 
 	for (const struct gpu_vendor_shm *part = first; part < end; part++)
-		joined = gpu_reasons_join(joined, reason_checked(part->message_reason));
+		joined = gpu_reasons_join(joined, gpu_message_get(&part->message).reason);
 	for (const struct gpu_vendor_shm *part = first; part < end; part++) {
-		if (part->message[0])
+		struct error message = gpu_message_get(&part->message);
+		struct error unused = gpu_message_get(&part->library_unused);
+		if (unused.reason)
+			record_note(monitor->record, GPU_SOURCE_NOTE, unused.reason,
+				    "read from the driver's own files: %s", unused.text);
+		if (message.reason)
 			NOTE(monitor, monitor->insistent || part->phase != PHASE_REFUSED,
-			     gpu_reasons_join(reason_checked(part->message_reason), joined), "%.*s",
-			     GPU_MESSAGE_SIZE, part->message);
+			     gpu_reasons_join(message.reason, joined), "%s", message.text);
 		if (part->crash_message[0])
 			NOTE(monitor, true, gpu_reasons_join(REASON_LIBRARY_CRASHED, joined),
 			     "%.*s", GPU_MESSAGE_SIZE, part->crash_message);
@@ -214,12 +214,9 @@ static void note_vendors(struct gpu_monitor *monitor, bool probe_failed)
 
 static bool is_unfinished(const struct gpu_shm *shm)
 {
-	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-		const struct gpu_vendor_shm *vendor_shm = &shm->vendors[vendor];
-		if (vendor_shm->wanted &&
-		    (vendor_shm->phase == PHASE_LOADING || vendor_shm->phase == PHASE_READING))
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
+		if (gpu_is_unfinished(&shm->vendors[vendor]))
 			return true;
-	}
 	return false;
 }
 
@@ -230,6 +227,40 @@ static struct gpu_stats current_stats(const struct gpu_device *device)
 	struct gpu_stats stats = gpu_device_stats(device);
 
 	return sequence == device->sequence ? stats : gpu_device_stats(device);
+}
+
+void gpu_monitor_follow_memory(struct gpu_monitor *monitor, double time_s)
+{
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+		struct gpu_vendor_shm *vendor_shm = &monitor->shm->vendors[vendor];
+		if (vendor_shm->latest[GPU_COLUMN_MEMORY] == 0)
+			continue;
+		for (size_t i = 0; i < gpu_device_count(vendor_shm); i++) {
+			struct gpu_device *device = &vendor_shm->devices[i];
+			struct gpu_level level = current_stats(device).level[GPU_MEMORY];
+			double bytes = (double)atomic_exchange(&device->highest_memory, 0);
+			if (bytes == 0)
+				bytes = level.last;
+			if (level.last_time != 0 && gpu_stats_is_plausible(bytes))
+				history_add(&monitor->memory[vendor][i],
+					    (struct history_point){ time_s, 0, bytes },
+					    MOST_POINTS);
+		}
+	}
+}
+
+void gpu_monitor_save_memory(struct gpu_monitor *monitor)
+{
+	struct record *record = monitor->record;
+	size_t next = 0;
+
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+		size_t count = gpu_device_count(&monitor->shm->vendors[vendor]);
+		for (size_t i = 0; i < count && next < record->gpu_count; i++) {
+			record->gpus[next++].history = monitor->memory[vendor][i];
+			monitor->memory[vendor][i] = (struct history){ 0 };
+		}
+	}
 }
 
 struct gpu_snapshot gpu_monitor_snapshot(const struct gpu_monitor *monitor)
@@ -289,6 +320,9 @@ void gpu_monitor_close(struct gpu_monitor *monitor)
 	if (monitor->running)
 		stop_probe(monitor, &err);
 	shmdt(monitor->shm);
+	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++)
+		for (size_t i = 0; i < GPUS_MOST; i++)
+			history_free(&monitor->memory[vendor][i]);
 }
 
 void gpu_list(struct record *record)

@@ -17,6 +17,7 @@ struct gpu_monitor {
 	struct side_process probe;
 	bool running, greeted, mismatched;
 	pid_t known_readers[VENDOR_COUNT];
+	struct history memory[VENDOR_COUNT][GPUS_MOST];
 };
 
 /* Starts the probe if there is a GPU, and waits a while for its first readings. */
@@ -27,6 +28,12 @@ void gpu_monitor_begin(struct gpu_monitor *monitor);
 
 /* Fills in the GPUs' columns, with the highest readings since the last call. */
 void gpu_monitor_levels(struct gpu_monitor *monitor, struct row *row);
+
+/* Adds a point to the history of each GPU's memory. */
+void gpu_monitor_follow_memory(struct gpu_monitor *monitor, double time_s);
+
+/* Moves those histories to the record's GPUs, after gpu_monitor_finish. */
+void gpu_monitor_save_memory(struct gpu_monitor *monitor);
 
 /* All the job's GPUs together, at their latest readings. */
 struct gpu_snapshot {

@@ -33,9 +33,23 @@ static void gpu_before_start(void *state, struct job *job UNUSED)
 	gpu_monitor_begin(state);
 }
 
-static void gpu_sample(void *state, struct job *job UNUSED, struct sample *sample)
+static void take_levels(struct gpu_monitor *monitor, const struct job *job, struct sample *sample,
+			int64_t now)
 {
-	gpu_monitor_levels(state, &sample->row);
+	gpu_monitor_levels(monitor, &sample->row);
+	if (job->plan->needs & NEED_TIMELINE)
+		gpu_monitor_follow_memory(monitor, to_seconds(now - job->start));
+}
+
+static void gpu_sample(void *state, struct job *job, struct sample *sample)
+{
+	take_levels(state, job, sample, clock_now());
+}
+
+static void gpu_last_sample(void *state, struct job *job, struct sample *sample)
+{
+	take_levels(state, job, sample, job->end);
+	gpu_monitor_save_memory(state);
 }
 
 static void gpu_finish(void *state, struct job *job)
@@ -57,6 +71,6 @@ const struct source gpu_source = {
 	.before_start = gpu_before_start,
 	.sample = gpu_sample,
 	.finish = gpu_finish,
-	.last_sample = gpu_sample,
+	.last_sample = gpu_last_sample,
 	.close = gpu_close,
 };

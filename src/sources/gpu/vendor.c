@@ -10,12 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#ifdef HAVE_ROCM_SMI
-#define AMD_IS_SUPPORTED true
-#else
-#define AMD_IS_SUPPORTED false
-#endif
-
 /* The driver lists CPUs as nodes too, with an id of 0, and refuses those that a cgroup hides. */
 static bool has_amd(void)
 {
@@ -39,8 +33,8 @@ static bool has_nvidia(void)
 }
 
 const struct vendor_info vendor_info[VENDOR_COUNT] = {
-	[VENDOR_AMD] = { "amd", "rocm-smi", AMD_IS_SUPPORTED, has_amd },
-	[VENDOR_NVIDIA] = { "nvidia", "NVML", true, has_nvidia },
+	[VENDOR_AMD] = { "amd", "rocm-smi", true, has_amd },
+	[VENDOR_NVIDIA] = { "nvidia", "NVML", false, has_nvidia },
 };
 
 bool vendor_nvml_is_on_path(void)

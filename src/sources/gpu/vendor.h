@@ -10,7 +10,7 @@
 struct vendor_info {
 	const char *name; /* as in the record */
 	const char *library;
-	bool supported; /* by this build */
+	bool has_files; /* the driver's own files can stand in for the library */
 	bool (*is_present)(void);
 };
 

@@ -53,6 +53,11 @@ int nvmlInit_v2(void)
 	return status;
 }
 
+int nvmlSystemGetDriverVersion(char *version, unsigned size)
+{
+	return string(".", "driver", version, size);
+}
+
 int nvmlDeviceGetCount_v2(unsigned *count)
 {
 	return initialized ? narrow(".", "count", count) : UNINITIALIZED;
