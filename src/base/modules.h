@@ -14,7 +14,14 @@ enum frame_kind {
 #include "base/frame_kinds.def"
 #undef FRAME_KIND
 	FRAME_KINDS,
-	FRAME_REGION_KINDS = FRAME_NCCL
+	FRAME_REGION_KINDS = FRAME_NCCL,
+	/* Those of a profile, which the helper's memory never holds. */
+	FRAME_PROGRAM = FRAME_KINDS,
+	FRAME_NATIVE_CODE,
+	FRAME_PYTHON_CODE,
+	FRAME_JIT_CODE,
+	FRAME_OTHER, /* a row that is no function */
+	FRAME_ALL_KINDS
 };
 
 enum heap_kind {

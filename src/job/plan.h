@@ -31,6 +31,8 @@ struct plan {
 	size_t event_count;
 	bool wait_for_gpu; /* --gpu */
 
+	int profile_hz; /* for NEED_PROFILE */
+
 	unsigned modules; /* of --preload, a bit for each */
 	char *components[COMPONENTS_MOST];
 	size_t component_count;

@@ -21,6 +21,8 @@ liboutput_a_SOURCES = \
 	src/output/html/spans.c \
 	src/output/html/stacked.c \
 	src/output/json.c \
+	src/output/stacks/folded.c \
+	src/output/stacks/pprof.c \
 	src/output/text/counters.c \
 	src/output/text/gpus.c \
 	src/output/text/layouts.c \

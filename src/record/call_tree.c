@@ -9,10 +9,11 @@
 /* A deep tree of long names would otherwise make the record grow with the square of its size. */
 #define LONGEST_PATH 2048
 
-const char *const frame_kind_names[FRAME_KINDS] = {
+const char *const frame_kind_names[FRAME_ALL_KINDS] = {
 #define FRAME_KIND(id, name) name,
 #include "base/frame_kinds.def"
 #undef FRAME_KIND
+	"program", "native", "python", "jit", "other",
 };
 
 /* The frames or the nodes, as a hash table. */
@@ -70,26 +71,51 @@ static uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t len)
 	return hash ^ hash >> 16;
 }
 
-static bool same_frame(const struct frame *a, const struct frame *b)
+static int compare_texts(const char *a, const char *b)
 {
-	return a->kind == b->kind && a->line == b->line && same(a->name, b->name) &&
-	       (a->file && b->file ? same(a->file, b->file) : a->file == b->file);
+	return a && b ? strcmp(a, b) : !b - !a;
+}
+
+int frames_compare(const struct frame *a, const struct frame *b)
+{
+	int order = strcmp(a->name, b->name);
+
+	order = order ? order : compare_texts(a->module, b->module);
+	order = order ? order : compare_texts(a->file, b->file);
+	order = order ? order : (a->line > b->line) - (a->line < b->line);
+	return order ? order : (int)a->kind - (int)b->kind;
+}
+
+/* Python has a "<module>" at line 1 of each file. */
+static uint32_t hash_of_frame(const struct frame *frame)
+{
+	uint32_t hash = hash_bytes(frame->line, frame->name, strlen(frame->name));
+
+	hash = frame->module ? hash_bytes(hash, frame->module, strlen(frame->module)) : hash;
+	return frame->file ? hash_bytes(hash, frame->file, strlen(frame->file)) : hash;
+}
+
+static uint32_t find_frame(const struct call_tree *tree, const struct frame *frame, uint32_t hash)
+{
+	for (uint32_t id = first_in_bucket(frames_of(tree), hash); id;
+	     id = tree->frames[id - 1].link.next)
+		if (tree->frames[id - 1].link.hash == hash &&
+		    frames_equal(&tree->frames[id - 1], frame))
+			return id;
+	return 0;
 }
 
 /* The frame's number; 0 if memory runs out. */
 static uint32_t intern(struct call_tree *tree, const struct frame *frame)
 {
-	uint32_t hash = hash_bytes(frame->line, frame->name, strlen(frame->name));
+	uint32_t hash = hash_of_frame(frame), id = find_frame(tree, frame, hash);
 
-	for (uint32_t id = first_in_bucket(frames_of(tree), hash); id;
-	     id = tree->frames[id - 1].link.next)
-		if (same_frame(&tree->frames[id - 1], frame))
-			return id;
-
-	struct frame copy = {
-		{ .hash = hash }, strdup(frame->name), NULL, frame->line, frame->kind
-	};
-	bool is_whole = copy.name && (!frame->file || (copy.file = strdup(frame->file)));
+	if (id)
+		return id;
+	struct frame copy = { .link.hash = hash, .line = frame->line, .kind = frame->kind };
+	bool is_whole = (copy.name = strdup(frame->name)) &&
+			(!frame->module || (copy.module = strdup(frame->module))) &&
+			(!frame->file || (copy.file = strdup(frame->file)));
 	if (!is_whole || !APPEND(tree->frames, tree->frame_count, copy)) {
 		fields_free(&frame_schema, &copy);
 		return 0;
@@ -125,9 +151,9 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, const struct fra
 	return above->last_child = id;
 }
 
-static uint32_t find_child(struct call_tree *tree, uint32_t parent, const struct frame *frame)
+uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent, const struct frame *frame)
 {
-	uint32_t frame_id = intern(tree, frame);
+	uint32_t frame_id = find_frame(tree, frame, hash_of_frame(frame));
 	const struct call_node *node;
 
 	for (uint32_t id = first_in_bucket(nodes_of(tree), hash_of_node(parent, frame_id)); id;
@@ -137,6 +163,20 @@ static uint32_t find_child(struct call_tree *tree, uint32_t parent, const struct
 			return id;
 	}
 	return 0;
+}
+
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, const struct frame *frame)
+{
+	uint32_t id = call_tree_find(tree, parent, frame);
+	return id ? id : call_tree_add(tree, parent, frame);
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+	const struct field whole = { "tree", .type = FIELD_TREE, .schema = tree->schema };
+
+	fields_free(&(struct schema){ .fields = &whole, .count = 1 }, tree);
+	*tree = (struct call_tree){ .schema = whole.schema };
 }
 
 uint32_t call_tree_next(const struct call_tree *tree, uint32_t id)
@@ -209,7 +249,7 @@ bool call_tree_merge(struct call_tree *sum, struct call_tree *more, size_t most,
 		uint32_t parent = ids_in_sum[node->parent], *match = &ids_in_sum[id];
 		if (node->parent && !parent)
 			continue;
-		if ((*match = find_child(sum, parent, frame)))
+		if ((*match = call_tree_find(sum, parent, frame)))
 			fields_merge(sum->schema, call_tree_node(sum, *match), node, scope);
 		else if (sum->count < most && (*match = call_tree_add(sum, parent, frame)))
 			move_figures(sum->schema, call_tree_node(sum, *match), node);

@@ -18,8 +18,9 @@ struct hash_link {
 struct frame {
 	struct hash_link link;
 	char *name;
-	char *file; /* of its source; or NULL */
-	int line;   /* or 0 */
+	char *module; /* the base name of the file that has its code; or NULL */
+	char *file;   /* of its source; or NULL */
+	int line;     /* or 0 */
 	enum frame_kind kind;
 };
 
@@ -40,7 +41,15 @@ struct call_tree {
 	size_t count;
 };
 
-extern const char *const frame_kind_names[FRAME_KINDS];
+extern const char *const frame_kind_names[FRAME_ALL_KINDS];
+
+/* An order, as strcmp gives it. */
+int frames_compare(const struct frame *a, const struct frame *b);
+
+static inline bool frames_equal(const struct frame *a, const struct frame *b)
+{
+	return frames_compare(a, b) == 0;
+}
 
 /* Valid until the next node is added. */
 static inline void *call_tree_node(const struct call_tree *tree, uint32_t id)
@@ -55,6 +64,15 @@ static inline const struct frame *call_tree_frame(const struct call_tree *tree, 
 
 /* Adds a last child with zeroed figures, and a copy of the frame; 0 if memory runs out. */
 uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, const struct frame *frame);
+
+/* The child that has this frame; 0 if there is none. */
+uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent, const struct frame *frame);
+
+/* The same, but it is added if there is none; 0 if memory runs out. */
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, const struct frame *frame);
+
+/* Leaves the tree empty, with its schema. For a tree that record_free does not free. */
+void call_tree_free(struct call_tree *tree);
 
 /* The node after `id`, with each before those inside it. Start from 0. */
 uint32_t call_tree_next(const struct call_tree *tree, uint32_t id);

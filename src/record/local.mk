@@ -13,10 +13,12 @@ librecord_a_SOURCES = \
 	src/record/json/timemory_units.c \
 	src/record/json/write.c \
 	src/record/json/write_fields.c \
+	src/record/json/write_profile.c \
 	src/record/memory_bounds.c \
 	src/record/metric.c \
 	src/record/notes.c \
 	src/record/pack.c \
+	src/record/profile.c \
 	src/record/ranks.c \
 	src/record/record.c \
 	src/record/schemas.c \
@@ -39,6 +41,7 @@ libread_a_SOURCES = \
 	src/record/json/read.c \
 	src/record/json/read_fields.c \
 	src/record/json/read_original.c \
+	src/record/json/read_profile.c \
 	src/record/json/saved.c \
 	src/record/json/values.c \
 	src/record/merge/become_rank.c \

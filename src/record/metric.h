@@ -41,6 +41,7 @@ enum need {
 	NEED_HELPER = 1 << 10,
 	NEED_EVERY_PROCESS = 1 << 11,
 	NEED_CONTEXT = 1 << 12,
+	NEED_PROFILE = 1 << 13,
 };
 
 /* For a row of the timeline; for the text report; for the whole record. */

@@ -9,6 +9,7 @@
 #include "record/counter.h"
 #include "record/gpu.h"
 #include "record/preload_data.h"
+#include "record/profile.h"
 #include "record/ranks.h"
 #include "record/series.h"
 #include "record/tags.h"
@@ -76,6 +77,7 @@ struct record {
 	size_t gpu_count;
 	struct timeline timeline;
 	struct costs costs;
+	struct profile profile;
 	struct preload_data preload;
 	struct ranks ranks;
 	struct node_memory node_memory; /* until the record becomes a rank's */

@@ -243,7 +243,22 @@ static const struct schema heap_schema = SCHEMA_OF(
 #undef OWNER
 
 #define OWNER struct frame
-const struct schema frame_schema = SCHEMA_OF(MEMBER(name), MEMBER(file));
+const struct schema frame_schema = SCHEMA_OF(MEMBER(name), MEMBER(module), MEMBER(file));
+#undef OWNER
+
+#define OWNER struct profile_node
+const struct schema profile_node_schema = SCHEMA_OF(
+	MEMBER(self_s, .unit = UNIT_SECONDS, .fold = FOLD_SUM),
+	MEMBER(self_wait_s, .unit = UNIT_SECONDS, .fold = FOLD_SUM));
+#undef OWNER
+
+#define OWNER struct profile
+const struct schema profile_schema = SCHEMA_OF(
+	MEMBER(method, CHOICES(profile_method_names, PROFILE_METHODS)),
+	MEMBER(rate_hz, .decimals = 3),
+	MEMBER(samples, .flags = IS_AMOUNT),
+	MEMBER(whole_stacks_percent, .unit = UNIT_PERCENT),
+	MEMBER(tree, .schema = &profile_node_schema));
 #undef OWNER
 
 #define OWNER struct region

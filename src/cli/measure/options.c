@@ -20,6 +20,7 @@
 #define MOST_RUNS 100000
 #define HIGHEST_SAMPLE_FREQ 5000
 #define LOWEST_SAMPLE_FREQ 1e-6
+#define HIGHEST_PROFILE_HZ 10000
 
 int options_boolean(const char *word)
 {
@@ -214,6 +215,22 @@ static int set_frequency(const struct option_use *use)
 		options->plan.sampling = false;
 	else
 		options->plan.sample_interval = (int64_t)(SECOND / MAX(hertz, LOWEST_SAMPLE_FREQ));
+	return 0;
+}
+
+/* The variable may also say yes or no. There, 1 means yes. */
+static int set_profile_rate(const struct option_use *use)
+{
+	bool is_variable = use->source[0] != '-';
+	int truth = !use->value ? 1 : is_variable ? options_boolean(use->value) : -1;
+	uint64_t hertz = truth ? PROFILE_DEFAULT_HZ : 0;
+
+	if (truth < 0 &&
+	    (!scan_whole_number(use->value, &hertz) || hertz < 1 || hertz > HIGHEST_PROFILE_HZ))
+		return error_set(use->err, 0,
+				 "%s: '%s' is not a number of samples a second from 1 to %d",
+				 use->source, use->value, HIGHEST_PROFILE_HZ);
+	*(int *)use->member = (int)hertz;
 	return 0;
 }
 

@@ -191,6 +191,8 @@ static int write_file(struct output_file *file, const struct record *record)
 
 	if (format->check_header)
 		return header_log_write(&file->sink, format, &file->output, record, &file->failure);
+	if (format->needs & NEED_PROFILE && !record->profile.method)
+		buf_puts(&file->output.warning, "has no stacks, since the run has no profile");
 	/* Of an output that is written row by row, only the close remains. */
 	if (!format->write_row)
 		format->write(&file->output, record);

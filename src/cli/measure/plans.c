@@ -157,6 +157,10 @@ static int choose_needs(struct options *options, struct error *err)
 						    : NEED_REPORT;
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
 		plan->needs |= options->out.files[kind] ? output_formats[kind]->needs : 0;
+	if (plan->needs & NEED_PROFILE && plan->profile_hz == 0)
+		plan->profile_hz = PROFILE_DEFAULT_HZ;
+	if (plan->profile_hz > 0)
+		plan->needs |= NEED_USAGE | NEED_PROFILE;
 	if (options->out.live)
 		plan->needs |= NEED_PROGRESS;
 	/* What each run reads shows whether the first has emptied a pipe. */

@@ -156,6 +156,16 @@ static void begin_many(struct record_pass *pass)
 
 static void write_one(struct report *report, const struct record *record)
 {
+	const struct note *why = record_find_note(record, "profile");
+
+	for (size_t kind = 0; kind < COUNT_OF(outputs) && !record->profile.method; kind++) {
+		if (report_output(report, kind) && outputs[kind].format->needs & NEED_PROFILE) {
+			report_say(report, STATUS_OWN_FAILURE,
+				   "--%s: the record has no profile: %s", outputs[kind].name,
+				   why ? why->text : "run timem with --profile");
+			return;
+		}
+	}
 	add_text(report, record);
 	feed_outputs(report, record, true);
 }

@@ -156,7 +156,8 @@ static void write_files(struct report *report, bool last)
 
 	for (struct report_file *file = report->files; file < report->files + OUTPUT_KINDS;
 	     file++) {
-		bool is_due = last ? file->output.text.len > 0 || file->has_begun
+		bool is_due = last ? file->output.text.len > 0 || file->has_begun ||
+					      file == &report->files[OUTPUT_FOLDED]
 				   : file->output.text.len >= LEAST_WRITE;
 		if (!file->is_wanted || !(is_due || file->output.text.failed))
 			continue;

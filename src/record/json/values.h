@@ -80,6 +80,10 @@ bool read_fields(const struct record *record, const struct schema *schema, void 
 
 struct count read_count(const json_t *count);
 
+/* False if memory ran out, or `err` is set. */
+bool read_profile(struct record *record, const struct field *field, const json_t *top,
+		  struct error *err);
+
 /* Fails if the JSON, but for its runs, is unfit to be a record. Lesser faults read as nothing. */
 int check_record(const json_t *top, struct error *err);
 

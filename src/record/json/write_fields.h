@@ -23,4 +23,6 @@ void write_fields(const struct record_writer *w, const struct schema *schema, co
 void write_count(struct json *j, const struct counter *counter, struct count count,
 		 bool value_only);
 
+field_writer write_profile;
+
 #endif
