@@ -21,6 +21,7 @@ BEGIN {
 	sees["programs/avail"] = sees["programs/timem"] " hwinfo"
 	sees["programs/probe"] = sees["hwinfo"] " hwinfo"
 	sees["programs/report"] = sees["cli"] " cli"
+	sees["programs/sampler"] = sees["job"] " job symbols"
 	sees["libpreload"] = "base abi"
 }
 

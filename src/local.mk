@@ -24,4 +24,5 @@ include src/programs/mpi/local.mk
 include src/programs/report/local.mk
 include src/programs/avail/local.mk
 include src/programs/probe/local.mk
+include src/programs/sampler/local.mk
 include src/libpreload/local.mk

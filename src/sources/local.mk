@@ -33,6 +33,8 @@ libsources_a_SOURCES = \
 	src/sources/preload/preload_source.c \
 	src/sources/preload/thread_monitor.c \
 	src/sources/preload/unloaded.c \
+	src/sources/profile/profile_source.c \
+	src/sources/profile/unsampled.c \
 	src/sources/limits/contention.c \
 	src/sources/process/activity.c \
 	src/sources/process/address_space.c \

@@ -8,12 +8,12 @@
  * In the order of opening, which is the reverse of finishing. Counters open last, because every
  * process that timem starts after that is counted, and so they are read first. The tree adds to
  * what rusage and io have summed, and limits judges the result. The helper shares out what the
- * GPUs and the counters have found.
+ * GPUs and the counters have found. The profile is made to add up to the final CPU time.
  */
 static const struct source *const all[] = {
-	&context_source, &network_source, &limits_source,   &rusage_source,
-	&io_source,      &tree_source,    &node_source,     &energy_source,
-	&preload_source, &gpu_source,     &counters_source,
+	&profile_source, &context_source, &network_source, &limits_source,
+	&rusage_source,  &io_source,      &tree_source,    &node_source,
+	&energy_source,  &preload_source, &gpu_source,     &counters_source,
 };
 
 _Static_assert(COUNT_OF(all) <= SOURCES_MOST, "struct job has room for all");

@@ -5,7 +5,8 @@
 #include "job/source.h"
 
 extern const struct source rusage_source, io_source, tree_source, node_source, limits_source,
-	network_source, energy_source, preload_source, gpu_source, counters_source, context_source;
+	network_source, energy_source, preload_source, gpu_source, counters_source, context_source,
+	profile_source;
 
 /* The processes of tree_source, which must be open. */
 const struct tree *tree_source_tree(const struct job *job);

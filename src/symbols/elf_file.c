@@ -76,3 +76,37 @@ bool elf_file_code_address(const struct elf_file *file, uint64_t offset, uint64_
 	}
 	return false;
 }
+
+/* Of .eh_frame_hdr, in the one encoding that linkers write. Pairs of offsets from it follow. */
+struct unwind_index {
+	unsigned char encodings[4];
+	int32_t entries;
+	uint32_t count;
+};
+
+uint64_t elf_file_unwind_start(const struct elf_file *file, uint64_t address)
+{
+	const unsigned char *bytes = NULL;
+	struct unwind_index index;
+	uint64_t found = 0;
+	GElf_Phdr segment;
+	int32_t pair[2];
+
+	for (int i = 0; !bytes && gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_GNU_EH_FRAME && segment.p_filesz >= sizeof(index))
+			bytes = elf_file_bytes(file, segment.p_vaddr, segment.p_filesz);
+	if (!bytes || memcmp(memcpy(&index, bytes, sizeof(index)), "\x01\x1b\x03\x3b", 4) != 0)
+		return 0;
+	size_t low = 0, high = MIN(index.count, (segment.p_filesz - sizeof(index)) / sizeof(pair));
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		memcpy(pair, bytes + sizeof(index) + middle * sizeof(pair), sizeof(pair));
+		if (segment.p_vaddr + pair[0] > address) {
+			high = middle;
+		} else {
+			found = segment.p_vaddr + pair[0];
+			low = middle + 1;
+		}
+	}
+	return found;
+}

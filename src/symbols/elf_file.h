@@ -43,6 +43,10 @@ const unsigned char *elf_file_bytes(const struct elf_file *file, uint64_t addres
 /* The address of the executable code at an offset in the file, which may be that of its page. */
 bool elf_file_code_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
 
+/* Where the last unwind entry at or below an address starts; or 0. A stripped file has these too.
+ */
+uint64_t elf_file_unwind_start(const struct elf_file *file, uint64_t address);
+
 /* The functions, by address. Of several names for one address, the best known comes first. */
 const struct symbol *elf_file_functions(struct elf_file *file, size_t *count);
 

@@ -4,6 +4,7 @@
 #include "libpreload/core/attach.h"
 
 #include "base/scan.h"
+#include "libpreload/core/sandbox.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -121,11 +122,15 @@ void helper_stop(enum shm_error why)
 	atomic_compare_exchange_strong(&helper_stopped_by, &running, why);
 }
 
-void helper_stop_after_exec(void)
+void before_sandbox(void)
 {
+	shm_find();
+	helper_stop(SHM_ERROR_SANDBOXED);
 	/* A program may have put its title over its first environment. */
 	if (shm && variable && getenv(SHM_VARIABLE) == variable)
 		*variable = '-';
+	/* What it starts will be missing, even if it has nothing more to record itself. */
+	helper_refuses();
 }
 
 bool helper_refuses(void)

@@ -38,8 +38,6 @@ static inline void *shm_at(size_t offset)
 
 /* From now on the helper makes no system call in this process, nor in its forks. */
 void helper_stop(enum shm_error why);
-/* Nor does it attach in the programs that they start. */
-void helper_stop_after_exec(void);
 
 /* Asked before anything is recorded. The first yes tells timem that something is missing. */
 bool helper_refuses(void);

@@ -5,7 +5,9 @@
  */
 #include "config.h"
 
-#include "libpreload/core/attach.h"
+#include "libpreload/core/sandbox.h"
+
+#include "libpreload/module.h"
 
 #include <stdarg.h>
 #include <sys/prctl.h>
@@ -36,13 +38,8 @@ HOOK int prctl(int option, ...)
 	va_end(arguments);
 	/* With no filter, PR_SET_SECCOMP only asks whether the kernel has filters. */
 	if (option == PR_SET_NO_NEW_PRIVS ||
-	    (option == PR_SET_SECCOMP && (values[0] == 1 || values[1]))) {
-		shm_find();
-		helper_stop(SHM_ERROR_SANDBOXED);
-		helper_stop_after_exec();
-		/* What it starts will be missing, even if it has nothing more to record itself. */
-		helper_refuses();
-	}
+	    (option == PR_SET_SECCOMP && (values[0] == 1 || values[1])))
+		before_sandbox();
 	return next_prctl ? next_prctl(option, values[0], values[1], values[2], values[3])
 			  : (int)syscall(SYS_prctl, option, values[0], values[1], values[2],
 					 values[3]);

@@ -1,6 +1,15 @@
 # One library for each row of base/modules.def.
 helper_PROGRAMS += preload/timem-threads.so
-preload_timem_threads_so_SOURCES = src/libpreload/modules/threads.c
+preload_timem_threads_so_SOURCES = src/libpreload/modules/threads.c src/libpreload/modules/thread_start.c
+
+# Not a module of --preload, but what --profile falls back to.
+helper_PROGRAMS += preload/timem-timer.so
+preload_timem_timer_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_timer_so_SOURCES = \
+	src/base/scan.c \
+	src/libpreload/core/sandbox.c \
+	src/libpreload/modules/thread_start.c \
+	src/libpreload/modules/timer.c
 
 MODULE_VENDOR = src/libpreload/modules/address_map.c src/libpreload/modules/lookup.c
 MODULE_NAMES = \

@@ -6,17 +6,21 @@
 
 #include <sys/mman.h>
 
-/* Zeroed; NULL if there is no memory, or no system call may be made. Keeps errno. */
-static inline void *pages_new(size_t size)
+/* Zeroed; NULL if there is no memory. Keeps errno. */
+static inline void *pages_map(size_t size)
 {
-	if (timem_helper_api.refuses())
-		return NULL;
 	int saved_errno = errno;
 	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	errno = saved_errno;
 	return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* The same, but NULL too if no system call may be made. */
+static inline void *pages_new(size_t size)
+{
+	return timem_helper_api.refuses() ? NULL : pages_map(size);
 }
 
 /* What `*place` holds, after mapping it if no thread has yet. */

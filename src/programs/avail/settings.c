@@ -28,6 +28,7 @@ static const struct variable {
 	{ "TIMEM_VERBOSE", "Above 0 means --debug" },
 	{ "TIMEM_USE_SHELL", "On means --shell" },
 	{ "TIMEM_SHELL", "The shell for --shell, in place of $SHELL" },
+	{ "TIMEM_PROFILE_METHOD", "\"timer\" makes --profile do without perf events" },
 	{ NULL, NULL },
 	{ "ROCR_VISIBLE_DEVICES", "Chooses the job's AMD GPUs" },
 	{ "HIP_VISIBLE_DEVICES", "Chooses among those" },

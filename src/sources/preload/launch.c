@@ -19,11 +19,12 @@
 /* LD_PRELOAD and Kokkos's list are split at these with no quoting, and the loader expands a "$". */
 #define LOADER_SPECIALS " :;$"
 
-static int choose_directory(struct launch *launch, char directory[PATH_MAX], struct error *err)
+static int choose_directory(struct launch *launch, const char *library, char directory[PATH_MAX],
+			    struct error *err)
 {
 	char path[PATH_MAX];
 
-	locate_library(HELPER_NAME, path, sizeof(path));
+	locate_library(library, path, sizeof(path));
 	if (!realpath(path, directory))
 		return error_set(err, errno, "cannot find %s", path);
 	directory[base_name(directory) - directory - 1] = '\0';
@@ -113,19 +114,19 @@ static bool is_set(const struct buf *settings, const char *entry)
 	return false;
 }
 
-static bool merge_environment(struct launch *launch)
+static bool merge_environment(struct launch *launch, char **base)
 {
 	const struct buf *settings = &launch->settings;
 	size_t most = 1, count = 0;
 
-	for (char **entry = environ; *entry; entry++)
+	for (char **entry = base; *entry; entry++)
 		most++;
 	for (size_t at = 0; at < settings->len; at++)
 		most += settings->data[at] == '\0';
 	launch->environment = settings->failed ? NULL : calloc(most, sizeof(*launch->environment));
 	if (!launch->environment)
 		return false;
-	for (char **entry = environ; *entry; entry++)
+	for (char **entry = base; *entry; entry++)
 		if (!is_set(settings, *entry))
 			launch->environment[count++] = *entry;
 	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
@@ -133,28 +134,58 @@ static bool merge_environment(struct launch *launch)
 	return true;
 }
 
+static const char *value_in(char **environment, const char *name_and_sign)
+{
+	const char *value = NULL;
+
+	while (*environment && !(value = after_prefix(*environment, name_and_sign)))
+		environment++;
+	return value && *value ? value : NULL;
+}
+
+/* Ends the last setting, and makes the environment. */
+static int finish(struct launch *launch, char **base, struct error *err)
+{
+	struct buf *settings = &launch->settings;
+	const char *asan_options = value_in(base, "ASAN_OPTIONS=");
+
+	buf_putc(settings, '\0');
+	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */
+	buf_puts(settings, "ASAN_OPTIONS=verify_asan_link_order=0");
+	if (asan_options)
+		buf_printf(settings, ":%s", asan_options);
+	buf_putc(settings, '\0');
+	if (launch->directory.failed || !merge_environment(launch, base))
+		return error_set(err, ENOMEM, "cannot prepare the environment");
+	return 0;
+}
+
+int launch_add_library(struct launch *launch, char **base, const char *library, const char *setting,
+		       struct error *err)
+{
+	const char *others = value_in(base, "LD_PRELOAD=");
+	char directory[PATH_MAX];
+
+	if (choose_directory(launch, library, directory, err) < 0)
+		return -1;
+	buf_printf(&launch->settings, "LD_PRELOAD=%s/%s%s%s%c%s", buf_text(&launch->directory),
+		   library, others ? ":" : "", others ? others : "", '\0', setting);
+	return finish(launch, base, err);
+}
+
 int launch_prepare(struct launch *launch, unsigned modules, const char *shm_address,
 		   struct error *err)
 {
 	struct buf *settings = &launch->settings;
-	const char *asan_options = getenv("ASAN_OPTIONS");
 	char directory[PATH_MAX];
 
-	if (choose_directory(launch, directory, err) < 0 ||
+	if (choose_directory(launch, HELPER_NAME, directory, err) < 0 ||
 	    set_libraries(launch, directory, modules, err) < 0)
 		return -1;
 	if (modules >> MODULE_KOKKOS & 1)
 		set_kokkos_tool(launch);
 	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
-	buf_putc(settings, '\0');
-	/* Otherwise a program built with gcc's ASan refuses to start behind any other library. */
-	buf_puts(settings, "ASAN_OPTIONS=verify_asan_link_order=0");
-	if (asan_options && *asan_options)
-		buf_printf(settings, ":%s", asan_options);
-	buf_putc(settings, '\0');
-	if (launch->directory.failed || !merge_environment(launch))
-		return error_set(err, ENOMEM, "cannot prepare the environment");
-	return 0;
+	return finish(launch, environ, err);
 }
 
 void launch_free(struct launch *launch)

@@ -18,6 +18,9 @@ struct launch {
 /* `modules` has a bit for each. `shm_address` is the value of SHM_VARIABLE. */
 int launch_prepare(struct launch *launch, unsigned modules, const char *shm_address,
 		   struct error *err);
+/* For a library that stands alone, with a variable of its own, on top of another environment. */
+int launch_add_library(struct launch *launch, char **base, const char *library, const char *setting,
+		       struct error *err);
 void launch_free(struct launch *launch);
 
 /*

@@ -1,0 +1,63 @@
+/* The files of code that the job has mapped, and what is known of each address in them. */
+#ifndef TIMEM_SAMPLER_BINARY_H
+#define TIMEM_SAMPLER_BINARY_H
+
+#include "programs/sampler/cfi.h"
+#include "record/call_tree.h"
+#include "symbols/elf_file.h"
+
+#include <sys/stat.h>
+
+struct binary_key {
+	uint64_t device, inode;
+};
+
+struct function {
+	uint64_t start; /* in its file; 0 for all the code that has neither symbol nor unwind entry
+			 */
+	struct frame frame;
+};
+
+/* One address of code. */
+struct site {
+	uint64_t offset; /* in the file */
+	uint64_t address;
+	const struct function *function;
+	struct cfi_row row;
+	struct site *next;
+};
+
+struct binary {
+	struct binary_key key;
+	char *path;
+	const char *name;
+	int fd; /* -1 if the file was not found */
+	struct stat status;
+	bool hinders_removal; /* while it is open, as on NFS, its directory cannot be removed */
+	size_t users;
+	struct binary *next;
+
+	bool was_opened;
+	struct elf_file *file; /* see binary_file */
+	void *functions;       /* a tree by start */
+	struct site **sites;   /* a hash table by offset */
+	size_t site_count, bucket_count;
+};
+
+/* Opens the file at once, since it may be deleted. NULL for memory that has no file. */
+struct binary *binary_get(pid_t pid, struct binary_key key, const char *path);
+
+/* For each mapping. Both take NULL. */
+void binary_hold(struct binary *binary);
+void binary_release(struct binary *binary);
+
+/* NULL if it was not found, or is not ELF. */
+struct elf_file *binary_file(struct binary *binary);
+
+/* NULL if memory runs out. */
+const struct site *binary_site(struct binary *binary, uint64_t offset);
+
+/* Frees what has grown past its limit. Sites, and binaries without users, last only until then. */
+void binaries_trim(void);
+
+#endif

@@ -1,0 +1,73 @@
+#include "config.h"
+
+#include "programs/sampler/stacks.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "programs/sampler/channel.h"
+#include "programs/sampler/jit.h"
+
+#include <stdio.h>
+
+struct call_tree all_stacks = { .schema = &profile_node_schema };
+
+static uint32_t child(uint32_t parent, struct frame frame)
+{
+	return profile_add(&all_stacks, parent, &frame, 0, 0);
+}
+
+static uint32_t row_node(uint32_t parent, const char *name)
+{
+	return child(parent, (struct frame){ .name = (char *)name, .kind = FRAME_OTHER });
+}
+
+static uint32_t program_node(struct process *process)
+{
+	struct proc_stat stat;
+
+	if (!*process->name)
+		snprintf(process->name, sizeof(process->name), "%s",
+			 proc_read_stat_once(process->pid, &stat) && *stat.name ? stat.name
+										: "[unknown]");
+	return child(0, (struct frame){ .name = process->name, .kind = FRAME_PROGRAM });
+}
+
+/* Leaves room for the next stack, and for timem's own rows. */
+static void keep_within_limit(void)
+{
+	static bool has_pruned;
+
+	if (all_stacks.count < PROFILE_NODES_MOST - 2 * PROFILE_DEPTH_MOST ||
+	    !profile_prune(&all_stacks, PROFILE_NODES_MOST * 3 / 4))
+		return;
+	for (struct thread *thread = all_threads; thread; thread = thread->next)
+		thread->wait_node = 0;
+	if (!has_pruned)
+		channel_note(REASON_OVER_LIMIT,
+			     "the rarest stacks were folded into " PROFILE_OTHER_STACKS);
+	has_pruned = true;
+}
+
+uint32_t stacks_node(const struct stack *stack, const char *row)
+{
+	struct process *process = stack->thread->process;
+
+	keep_within_limit();
+	uint32_t node = program_node(process);
+	if (!stack->is_whole && (stack->depth > 0 || !row))
+		node = row_node(node, PROFILE_TRUNCATED);
+	for (size_t i = stack->depth; node && i-- > 0;) {
+		const struct native_frame *frame = &stack->frames[i];
+		node = child(node, frame->site ? frame->site->function->frame
+					       : jit_frame(process, frame->pc));
+	}
+	return node && row ? row_node(node, row) : node;
+}
+
+void stacks_add_time(uint32_t node, int64_t cpu_ns, int64_t wait_ns)
+{
+	if (!node)
+		return;
+	profile_node(&all_stacks, node)->self_s += to_seconds(cpu_ns);
+	profile_node(&all_stacks, node)->self_wait_s += to_seconds(wait_ns);
+}

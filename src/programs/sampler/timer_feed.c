@@ -1,0 +1,71 @@
+/* The samples that libpreload/modules/timer.c takes inside the job's threads. */
+#include "config.h"
+
+#include "base/clock.h"
+#include "base/segment.h"
+#include "programs/sampler/queue.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/futex.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct timer_shm *shm;
+static _Atomic uint32_t posts_drained;
+
+static void drain(struct buf *queue, int64_t until)
+{
+	uint32_t posts = shm->posts;
+	uint64_t lost = atomic_exchange(&shm->lost_samples, 0);
+
+	if (lost > 0)
+		queue_add(queue, &(struct sample_event){ .kind = EVENT_LOST, .lost = lost }, NULL);
+	if (posts == posts_drained)
+		return;
+	for (size_t i = 0; i < TIMER_SLOTS; i++) {
+		if (atomic_load_explicit(&shm->states[i], memory_order_acquire) != SLOT_FULL)
+			continue;
+		struct sample_event event = shm->slots[i].event;
+		/* A time namespace can shift the job's clock. */
+		event.time = MIN(event.time, until);
+		event.size = MIN(event.size, SAMPLE_STACK_SIZE);
+		if (event.kind <= EVENT_EXEC)
+			queue_add(queue, &event, shm->slots[i].stack);
+		atomic_store_explicit(&shm->states[i], SLOT_FREE, memory_order_release);
+	}
+	posts_drained = posts;
+}
+
+/* Always prompt: a process's maps can be read only while it lives. */
+static void wait_for_samples(int64_t deadline, bool is_prompt UNUSED)
+{
+	struct timespec left = time_until(deadline);
+
+	shm->wants_wakes = true;
+	syscall(SYS_futex, &shm->posts, FUTEX_WAIT, (uint32_t)posts_drained, &left);
+	shm->wants_wakes = false;
+}
+
+int timer_feed_open(struct feed *feed, const struct sampler_request *request, struct buf *address,
+		    struct error *err)
+{
+	struct stat namespace = { 0 };
+	int id;
+
+	if (!(shm = segment_create(sizeof(*shm), &id)))
+		return error_set(err, errno, "cannot make shared memory for the timers");
+	stat("/proc/self/ns/pid", &namespace);
+	shm->token = (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+	shm->pid_namespace = namespace.st_ino;
+	shm->period_ns = request->period_ns;
+	buf_printf(address, "%d:%" PRIu64, id, shm->token);
+	*feed = (struct feed){
+		.drain = drain,
+		.wait = wait_for_samples,
+		.drain_interval = 10 * MILLISECOND,
+		.cpus = 1,
+	};
+	return 0;
+}

@@ -1,0 +1,144 @@
+#include "config.h"
+
+#include "programs/sampler/waits.h"
+
+#include "base/clock.h"
+#include "programs/sampler/channel.h"
+#include "programs/sampler/stacks.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define INTERVAL (10 * MILLISECOND)
+/*
+ * With many threads the interval grows, so that observing takes this part of a core. Costs are
+ * reckoned rather than timed, since to read a library once takes far longer.
+ */
+#define BUDGET_DIVISOR 100
+#define READ_COST (3 * MICROSECOND)
+#define UNWIND_COST (30 * MICROSECOND)
+
+static int64_t cost;
+
+/* Without a descriptor to spare, the file is not read. */
+static bool read_file(const struct thread *thread, const char *name, int *fd, char *text,
+		      size_t size)
+{
+	char path[64];
+
+	cost += READ_COST;
+	if (*fd <= 0) {
+		snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", thread->process->pid,
+			 thread->tid, name);
+		*fd = open(path, O_RDONLY | O_CLOEXEC);
+	}
+	ssize_t len = *fd > 0 ? pread(*fd, text, size - 1, 0) : -1;
+	text[MAX(len, 0)] = '\0';
+	return len > 0;
+}
+
+/* How often it has been given a CPU; 0 if the kernel does not tell. */
+static uint64_t read_runs(struct thread *thread)
+{
+	char text[80];
+	const char *last = read_file(thread, "schedstat", &thread->schedstat_fd, text, sizeof(text))
+				   ? strrchr(text, ' ')
+				   : NULL;
+
+	return last ? strtoull(last, NULL, 10) : 0;
+}
+
+static bool read_syscall(struct thread *thread, char *text, size_t size)
+{
+	if (read_file(thread, "syscall", &thread->syscall_fd, text, size))
+		return true;
+	if (errno != EPERM)
+		return false;
+	cost += UNWIND_COST;
+	return channel_read_syscall(thread->process->pid, thread->tid, text, size);
+}
+
+/* The line ends in the stack pointer and the program counter. */
+static bool parse_syscall(char *text, struct registers *registers)
+{
+	static const unsigned numbers[] = { REGISTER_PC, REGISTER_SP };
+
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		char *blank = strrchr(text, ' ');
+		if (!blank)
+			return false;
+		register_set(registers, numbers[i], strtoull(blank, NULL, 16));
+		*blank = '\0';
+	}
+	return registers->value[REGISTER_SP] != 0;
+}
+
+/* For a thread that this user may not look into, such as a privileged program's. */
+static uint32_t hidden_wait(struct thread *thread)
+{
+	struct proc_stat stat;
+
+	cost += UNWIND_COST;
+	if (!proc_read_stat_once(thread->tid, &stat)) {
+		thread->has_gone = errno == ENOENT || errno == ESRCH;
+		return 0;
+	}
+	if (!strchr("SDTt", stat.state))
+		return 0;
+	return stacks_node(&(struct stack){ .thread = thread }, PROFILE_UNSEEN_WAITS);
+}
+
+/* 0 if the thread is not blocked. */
+static uint32_t find_wait(struct thread *thread)
+{
+	struct stack stack = { .thread = thread, .is_recent = true };
+	struct registers registers = { 0 };
+	char text[sizeof(((struct sampler_answer *)NULL)->text)];
+
+	if (!read_syscall(thread, text, sizeof(text)))
+		return hidden_wait(thread);
+	if (!parse_syscall(text, &registers))
+		return 0;
+	cost += UNWIND_COST;
+	if (!thread->wait_node)
+		thread->runs = read_runs(thread);
+	unwind(&stack, &registers);
+	/* It has woken, so that its stack changed as it was read. */
+	if (!stack.is_whole && read_runs(thread) != thread->runs)
+		stack.depth = 0;
+	return stacks_node(&stack, stack.depth > 0 ? NULL : PROFILE_UNSEEN_WAITS);
+}
+
+static void observe(struct thread *thread, int64_t now)
+{
+	uint64_t earlier_runs = thread->runs;
+
+	if (thread->wait_node)
+		thread->runs = read_runs(thread);
+	if (!thread->wait_node || !thread->runs || thread->runs != earlier_runs)
+		thread->wait_node = find_wait(thread);
+	stacks_add_time(thread->wait_node, 0, MAX(now - thread->observed, 0));
+	thread->observed = now;
+}
+
+int64_t waits_observe(void)
+{
+	int64_t now = clock_now();
+
+	cost = 0;
+	for (struct thread *thread = all_threads, *next; thread; thread = next) {
+		next = thread->next;
+		/* By now its last samples have been taken. */
+		if (thread->has_gone)
+			thread_remove(thread);
+		else
+			observe(thread, now);
+	}
+	/* Uneven, so as not to keep step with a job that has a period of its own. */
+	int64_t interval = MAX(INTERVAL, cost * BUDGET_DIVISOR);
+	return now + interval / 2 +
+	       interval * (int64_t)((uint64_t)now * UINT64_C(0x9e3779b97f4a7c15) >> 54) / 1024;
+}

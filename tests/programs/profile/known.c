@@ -1,0 +1,282 @@
+/*
+ * Spends its time where the tests know. The arguments name scenarios, which run in turn.
+ * Its functions stay whole and keep their frames at any level of optimization.
+ */
+#include "../modules/check.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define KEPT __attribute__((noinline, used))
+#define NO_TAIL_CALL() __asm__ volatile("")
+
+static long cpu_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+#define SPIN(ms)                                          \
+	for (long end = cpu_ms() + (ms); cpu_ms() < end;) \
+		for (volatile int i = 0; i < 200000; i++)
+
+KEPT static void *sixty(void *unused)
+{
+	SPIN(300);
+	return unused;
+}
+
+KEPT static void *thirty(void *unused)
+{
+	SPIN(150);
+	return unused;
+}
+
+KEPT static void *ten(void *unused)
+{
+	SPIN(50);
+	return unused;
+}
+
+static void *(*const parts[])(void *) = { sixty, thirty, ten };
+
+KEPT static void shares(void)
+{
+	for (int i = 0; i < 3; i++)
+		parts[i](NULL);
+	NO_TAIL_CALL();
+}
+
+/* Like many libraries' workers, these block every signal. */
+KEPT static void threads(void)
+{
+	pthread_t workers[3];
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	for (int i = 0; i < 3; i++)
+		CHECK(pthread_create(&workers[i], NULL, parts[i], NULL) == 0);
+	for (int i = 0; i < 3; i++)
+		pthread_join(workers[i], NULL);
+}
+
+KEPT static void brief(void)
+{
+	ten(NULL);
+	NO_TAIL_CALL();
+}
+
+KEPT static void children(void)
+{
+	for (int i = 0; i < 2; i++)
+		if (fork() == 0)
+			_exit(parts[i](NULL) != NULL);
+	if (fork() == 0)
+		_exit(execl("/proc/self/exe", "known", "brief", (char *)NULL));
+	while (wait(NULL) > 0)
+		;
+}
+
+KEPT static void long_wait(void)
+{
+	char buffer[300] = "";
+
+	usleep(300000);
+	CHECK(write(STDOUT_FILENO, buffer, 0) == 0);
+}
+
+KEPT static void many_short_waits(void)
+{
+	for (int i = 0; i < 100; i++)
+		CHECK(poll(NULL, 0, 2) == 0);
+}
+
+KEPT static void waits(void)
+{
+	long_wait();
+	many_short_waits();
+	NO_TAIL_CALL();
+}
+
+KEPT static void system_time(void)
+{
+	static char buffer[1 << 20];
+	int zeros = open("/dev/zero", O_RDONLY);
+
+	for (long end = cpu_ms() + 300; cpu_ms() < end;)
+		CHECK(read(zeros, buffer, sizeof(buffer)) > 0);
+}
+
+KEPT static void large_frame(void)
+{
+	volatile char array[1 << 20];
+
+	array[0] = 1;
+	thirty(NULL);
+	CHECK(array[0]);
+}
+
+KEPT static void on_signal(int number)
+{
+	CHECK(!ten(NULL) && number == SIGUSR1);
+}
+
+KEPT static void handler(void)
+{
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
+	CHECK(raise(SIGUSR1) == 0);
+}
+
+/* Its stack has no room for a signal's frame, and nothing is mapped on either side. */
+KEPT static void coroutine(void)
+{
+	size_t page = getpagesize();
+	char *area = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ucontext_t outer, inner;
+
+	CHECK(mprotect(area + page, page, PROT_READ | PROT_WRITE) == 0 && cpu_ms() >= 0);
+	getcontext(&inner);
+	inner.uc_stack = (stack_t){ .ss_sp = area + page, .ss_size = 1024 };
+	inner.uc_link = &outer;
+	makecontext(&inner, brief, 0);
+	CHECK(swapcontext(&outer, &inner) == 0);
+}
+
+static void *await_cancelling(void *unused)
+{
+	for (;;)
+		pause();
+	return unused;
+}
+
+KEPT static void cancel(void)
+{
+	for (int i = 0; i < 2; i++) {
+		pthread_t thread;
+		void *result;
+		CHECK(pthread_create(&thread, NULL, await_cancelling, NULL) == 0);
+		CHECK(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0);
+		CHECK(result == PTHREAD_CANCELED); /* NOLINT(performance-no-int-to-ptr) */
+	}
+	CHECK(!ten(NULL));
+}
+
+KEPT static void no_interruptions(void)
+{
+	for (long end = cpu_ms() + 100; cpu_ms() < end;) {
+		for (volatile int i = 0; i < 20000; i++)
+			;
+		CHECK(nanosleep(&(struct timespec){ 0, 1000 }, NULL) == 0);
+	}
+}
+
+KEPT static void deleted(void)
+{
+	char path[4096] = "";
+
+	CHECK(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 && unlink(path) == 0);
+	CHECK(!thirty(NULL));
+}
+
+/* With a frame pointer, it counts its argument down. */
+#ifdef __x86_64__
+static const unsigned char made_code[] = "\x55\x48\x89\xe5\x48\xff\xcf\x75\xfb\x5d\xc3";
+#else
+static const unsigned made_code[] = { 0xa9bf7bfd, 0x910003fd, 0xf1000400,
+				      0x54ffffe1, 0xa8c17bfd, 0xd65f03c0 };
+#endif
+
+static void name_code(const char *code, const char *name)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	FILE *map = fopen(path, "a");
+	CHECK(map && fprintf(map, "%lx 40 %s\n", (unsigned long)code, name) > 0 &&
+	      fclose(map) == 0);
+}
+
+/* One piece is named before it runs, one afterwards, and one never. */
+KEPT static void jit(void)
+{
+	char *area = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	name_code(area, "early <b>; code");
+	for (char *code = area; code < area + 3 * 64; code += 64) {
+		void (*call)(long);
+		memcpy(code, made_code, sizeof(made_code));
+		__builtin___clear_cache(code, code + 64);
+		memcpy(&call, &code, sizeof(call));
+		for (long end = cpu_ms() + 60; cpu_ms() < end;)
+			call(1000000);
+	}
+	name_code(area + 64, "late");
+}
+
+/* Says when it has begun, and goes on until it is killed. */
+KEPT static void forever(void)
+{
+	CHECK(!ten(NULL) && write(STDOUT_FILENO, "ready\n", 6) == 6);
+	for (;;)
+		sixty(NULL);
+}
+
+static void *run_forever(void *unused)
+{
+	forever();
+	return unused;
+}
+
+KEPT static void server(void)
+{
+	pthread_t thread;
+
+	CHECK(pthread_create(&thread, NULL, run_forever, NULL) == 0 &&
+	      pthread_join(thread, NULL) == 0);
+}
+
+#define SCENARIO(name)      \
+	{                   \
+#name, name \
+	}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} scenarios[] = { SCENARIO(shares),
+			  SCENARIO(threads),
+			  SCENARIO(children),
+			  SCENARIO(brief),
+			  SCENARIO(waits),
+			  SCENARIO(system_time),
+			  SCENARIO(large_frame),
+			  SCENARIO(handler),
+			  SCENARIO(coroutine),
+			  SCENARIO(cancel),
+			  SCENARIO(no_interruptions),
+			  SCENARIO(deleted),
+			  SCENARIO(jit),
+			  SCENARIO(forever),
+			  SCENARIO(server) };
+
+	for (int word = 1; word < argc; word++)
+		for (size_t i = 0; i < sizeof(scenarios) / sizeof(*scenarios); i++)
+			if (strcmp(argv[word], scenarios[i].name) == 0)
+				scenarios[i].run();
+	return 0;
+}
