@@ -19,6 +19,11 @@ bench-slowdown: all
 bench-memory: all tests/workloads/work
 	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/memory.py . $(MEMORY_FLAGS)
 
+.PHONY: bench-profile
+EXTRA_DIST += bench/profiling.py
+bench-profile: all
+	$(srcdir)/bench/profiling.py . $(PROFILE_FLAGS)
+
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
 

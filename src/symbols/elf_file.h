@@ -56,6 +56,10 @@ const struct symbol *elf_file_function_at(struct elf_file *file, uint64_t addres
 /* The address of a function or variable that the file defines and exports; or 0. */
 uint64_t elf_file_export(const struct elf_file *file, const char *name);
 
+/* True if its DWARF is in a debug package. That is compressed, and glibc's takes 70 ms to unpack.
+ */
+bool elf_file_has_packaged_dwarf(struct elf_file *file);
+
 /* Where the function that starts at `address` is in its source. The path is to be freed. */
 bool elf_file_source_line(struct elf_file *file, uint64_t address, char **path, int *line);
 

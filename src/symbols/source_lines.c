@@ -103,3 +103,12 @@ bool elf_file_source_line(struct elf_file *file, uint64_t address, char **path, 
 	buf_puts(&joined, name);
 	return (*path = joined.data) != NULL;
 }
+
+bool elf_file_has_packaged_dwarf(struct elf_file *file)
+{
+	const char *path = NULL;
+
+	dwfl_module_getsymtab(file->module);
+	dwfl_module_info(file->module, NULL, NULL, NULL, NULL, NULL, NULL, &path);
+	return path && after_prefix(path, "/usr/lib/debug/");
+}

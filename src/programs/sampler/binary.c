@@ -3,13 +3,10 @@
 #include "programs/sampler/binary.h"
 
 #include "base/file.h"
-#include "record/profile.h"
-#include "symbols/demangle.h"
+#include "programs/sampler/function.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -140,77 +137,6 @@ void binary_release(struct binary *binary)
 	must_trim |= binary->hinders_removal;
 }
 
-static int by_start(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
-static void free_function(void *item)
-{
-	struct function *function = item;
-
-	if (function) {
-		free(function->frame.name);
-		free(function->frame.file);
-	}
-	free(function);
-}
-
-/* The compiler puts a function's unlikely paths elsewhere, as "name.cold". */
-static const struct symbol *whole_function(struct elf_file *file, const struct symbol *part)
-{
-	const char *cold = strstr(part->name, ".cold");
-	size_t count = 0, len = cold ? (size_t)(cold - part->name) : 0;
-	const struct symbol *all = cold ? elf_file_functions(file, &count) : NULL;
-
-	for (size_t i = 0; i < count; i++)
-		if (strncmp(all[i].name, part->name, len) == 0 && all[i].name[len] == '\0')
-			return &all[i];
-	return part;
-}
-
-static struct frame name_function(struct binary *binary, const struct symbol *symbol,
-				  uint64_t start)
-{
-	struct frame frame = { .kind = FRAME_NATIVE_CODE, .module = (char *)binary->name };
-	struct buf name = { 0 };
-
-	if (symbol) {
-		symbol = whole_function(binary->file, symbol);
-		frame.name = demangle(symbol->name, false);
-		elf_file_source_line(binary->file, symbol->address, &frame.file, &frame.line);
-		return frame;
-	}
-	buf_puts(&name, binary->name);
-	buf_printf(&name, start ? "+0x%" PRIx64 : "+?", start);
-	frame.name = name.data;
-	return frame;
-}
-
-static const struct function *function_at(struct binary *binary, const struct site *site)
-{
-	const struct symbol *symbol =
-		site->address ? elf_file_function_at(binary->file, site->address) : NULL;
-	struct function key = { .start = symbol            ? symbol->address
-					 : site->row.frame ? elf_file_unwind_start(binary->file,
-										   site->address)
-							   : 0 },
-			**found = tfind(&key, &binary->functions, by_start);
-
-	if (found)
-		return *found;
-	struct function *function = malloc(sizeof(*function));
-	if (function)
-		*function =
-			(struct function){ key.start, name_function(binary, symbol, key.start) };
-	if (function && function->frame.name && tsearch(function, &binary->functions, by_start))
-		return function;
-	free_function(function);
-	return NULL;
-}
-
 static struct site **bucket_of(const struct binary *binary, uint64_t offset)
 {
 	return &binary->sites[(offset * UINT64_C(0x9e3779b97f4a7c15) >> 32) &
@@ -293,7 +219,7 @@ static void free_binary(struct binary *binary)
 {
 	free_sites(binary);
 	free(binary->sites);
-	tdestroy(binary->functions, free_function);
+	functions_free(binary);
 	elf_file_close(binary->file);
 	if (binary->fd >= 0)
 		close(binary->fd);

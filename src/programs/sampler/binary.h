@@ -39,6 +39,7 @@ struct binary {
 
 	bool was_opened;
 	struct elf_file *file; /* see binary_file */
+	int64_t self_ns;       /* the CPU time of the samples that ended in it */
 	void *functions;       /* a tree by start */
 	struct site **sites;   /* a hash table by offset */
 	size_t site_count, bucket_count;

@@ -16,7 +16,8 @@ static Dwarf_Frame *find_frame(struct elf_file *file, uint64_t address)
 	address += file->bias;
 	if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0)
 		return frame;
-	table = dwfl_module_dwarf_cfi(file->module, &bias);
+	table = elf_file_has_packaged_dwarf(file) ? NULL
+						  : dwfl_module_dwarf_cfi(file->module, &bias);
 	return table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0 ? frame : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "programs/sampler/channel.h"
 
 #include "abi/probe.h"
+#include "programs/sampler/function.h"
 #include "record/profile.h"
 
 #include <errno.h>
@@ -109,7 +110,8 @@ void channel_send_profile(const struct call_tree *tree, const struct sampler_tot
 
 	for (uint32_t id = 1; id <= tree->count; id++) {
 		const struct profile_node *node = profile_node(tree, id);
-		const struct frame *frame = call_tree_frame(tree, id);
+		const struct frame final = function_final_frame(call_tree_frame(tree, id)),
+				   *frame = &final;
 		const struct sampler_node head = { node->node.parent, frame->kind, frame->line,
 						   node->self_s, node->self_wait_s };
 		memcpy(message.text + len, &head, sizeof(head));

@@ -9,6 +9,7 @@ timem_sampler_SOURCES = \
 	src/programs/sampler/cfi.c \
 	src/programs/sampler/channel.c \
 	src/programs/sampler/frame_search.c \
+	src/programs/sampler/function.c \
 	src/programs/sampler/jit.c \
 	src/programs/sampler/main.c \
 	src/programs/sampler/perf_feed.c \

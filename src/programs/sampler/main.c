@@ -7,6 +7,7 @@
 #include "abi/probe.h"
 #include "base/clock.h"
 #include "programs/sampler/channel.h"
+#include "programs/sampler/function.h"
 #include "programs/sampler/jit.h"
 #include "programs/sampler/queue.h"
 #include "programs/sampler/stacks.h"
@@ -19,7 +20,7 @@
 
 /* For so long after a sample, the live stack may complete its copy. */
 #define RECENT (50 * MILLISECOND)
-#define LONGEST_DRAIN_INTERVAL (20 * MILLISECOND)
+#define LONGEST_DRAIN_INTERVAL (30 * MILLISECOND)
 
 static struct sampler_totals totals;
 
@@ -43,6 +44,8 @@ static void take_sample(const struct sample_event *event, const unsigned char *b
 	if (!row && stack.depth == 0 && !maps_are_told)
 		row = PROFILE_TOO_BRIEF;
 	stacks_add_time(stacks_node(&stack, row), event->sample.cpu_ns, 0);
+	if (stack.depth > 0 && stack.frames->binary && !row)
+		functions_add_time(stack.frames->binary, event->sample.cpu_ns);
 	totals.samples++;
 	/* In the midst of an exec or an exit there is no stack to find. */
 	totals.whole_stacks += stack.is_whole || (event->sample.is_in_kernel && stack.depth == 0);

@@ -188,7 +188,7 @@ int perf_feed_open(struct feed *feed, const struct sampler_request *request, str
 		.drain = drain,
 		.wait = wait_for_samples,
 		.drain_interval =
-			request->period_ns * (int64_t)(ring_size / attr.sample_stack_user) / 4,
+			request->period_ns * (int64_t)(ring_size / attr.sample_stack_user) * 3 / 8,
 		.tells_maps = true,
 		.cpus = ring_count,
 	};

@@ -106,6 +106,14 @@ static void add_mapping(struct process *process, struct mapping added)
 	insert_mapping(process, at, added);
 }
 
+/* A program's own file is the first that it maps. The kernel cuts its name short, or has it from
+ * /proc/self/exe. */
+static bool is_better_name(const char *known, const char *file)
+{
+	return same(known, "exe") ||
+	       (strlen(known) == PROC_NAME_SIZE - 1 && after_prefix(file, known));
+}
+
 static void map_code(struct process *process, const struct sample_event *event, const char *path)
 {
 	struct binary_key key = { event->map.device, event->map.inode };
@@ -115,10 +123,8 @@ static void map_code(struct process *process, const struct sample_event *event, 
 	if (mapping.start >= mapping.end)
 		return;
 	mapping.binary = binary_get(process->pid, key, path);
-	/* The kernel cuts a program's name short. Its own file is the first that it maps. */
 	if (process->mapping_count == 0 && mapping.binary &&
-	    strlen(process->name) == PROC_NAME_SIZE - 1 &&
-	    after_prefix(mapping.binary->name, process->name))
+	    is_better_name(process->name, mapping.binary->name))
 		snprintf(process->name, sizeof(process->name), "%s", mapping.binary->name);
 	add_mapping(process, mapping);
 }

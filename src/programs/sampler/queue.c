@@ -63,7 +63,7 @@ void queue_start(const struct feed *feed)
 
 static void put_off_late_timer(void)
 {
-	const struct itimerspec times = { .it_value.tv_nsec = 2 * source->drain_interval,
+	const struct itimerspec times = { .it_value.tv_nsec = 3 * source->drain_interval / 2,
 					  .it_interval.tv_nsec = source->drain_interval };
 
 	timerfd_settime(late_timer, 0, &times, NULL);

@@ -72,17 +72,29 @@ static bool step(struct stack *stack, const struct native_frame *frame, struct r
 	       (cfa >= frame->registers.value[REGISTER_SP] || row->is_signal_frame);
 }
 
-static bool is_outermost(const struct native_frame *frame)
+/* makecontext makes a coroutine return to the start of a function, which no call comes before. */
+static bool finds_coroutine_start(struct process *process, struct native_frame *frame)
+{
+	struct native_frame next = *frame;
+
+	if (!unwind_locate(process, frame->pc + 1, &next) || !next.site ||
+	    next.site->function->start != next.site->address)
+		return false;
+	*frame = next;
+	return true;
+}
+
+static bool is_outermost(struct process *process, struct native_frame *frame)
 {
 	const struct site *site = frame->site;
 
 	if (!site || !site->address)
 		return false;
-	if (!site->row.frame)
-		return site->address - frame->binary->file->header.e_entry < ENTRY_CODE_SIZE;
-	/* Where makecontext's coroutines and goroutines begin. */
-	return site->row.is_outermost || same(site->function->frame.name, "__start_context") ||
-	       after_prefix(site->function->frame.name, "runtime.goexit");
+	if (site->row.frame)
+		return site->row.is_outermost ||
+		       after_prefix(site->function->frame.name, "runtime.goexit");
+	return site->address - frame->binary->file->header.e_entry < ENTRY_CODE_SIZE ||
+	       (!site->function->start && finds_coroutine_start(process, frame));
 }
 
 static uint64_t without_signature(uint64_t pc)
@@ -113,7 +125,7 @@ void unwind(struct stack *stack, const struct registers *registers)
 		if (!unwind_locate(process, pc, frame))
 			break;
 		stack->depth++;
-		if ((stack->is_whole = is_outermost(frame)) ||
+		if ((stack->is_whole = is_outermost(process, frame)) ||
 		    !step(stack, frame, &frame[1].registers))
 			break;
 		if ((stack->is_whole = frame[1].registers.value[REGISTER_PC] == 0))

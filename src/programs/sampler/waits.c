@@ -12,7 +12,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define INTERVAL (10 * MILLISECOND)
+/* The interval is this part of the time so far, within those bounds. */
+#define INTERVAL_DIVISOR 50
+#define SHORTEST_INTERVAL (5 * MILLISECOND)
+#define LONGEST_INTERVAL (20 * MILLISECOND)
 /*
  * With many threads the interval grows, so that observing takes this part of a core. Costs are
  * reckoned rather than timed, since to read a library once takes far longer.
@@ -126,8 +129,10 @@ static void observe(struct thread *thread, int64_t now)
 
 int64_t waits_observe(void)
 {
+	static int64_t start;
 	int64_t now = clock_now();
 
+	start = start ? start : now;
 	cost = 0;
 	for (struct thread *thread = all_threads, *next; thread; thread = next) {
 		next = thread->next;
@@ -137,8 +142,10 @@ int64_t waits_observe(void)
 		else
 			observe(thread, now);
 	}
+	int64_t interval =
+		MIN(MAX((now - start) / INTERVAL_DIVISOR, SHORTEST_INTERVAL), LONGEST_INTERVAL);
 	/* Uneven, so as not to keep step with a job that has a period of its own. */
-	int64_t interval = MAX(INTERVAL, cost * BUDGET_DIVISOR);
+	interval = MAX(interval, cost * BUDGET_DIVISOR);
 	return now + interval / 2 +
 	       interval * (int64_t)((uint64_t)now * UINT64_C(0x9e3779b97f4a7c15) >> 54) / 1024;
 }
