@@ -8,6 +8,7 @@ LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.cpp' -print)
 LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
 TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
+	$(patsubst %,-isystem %,$(wildcard $(srcdir)/build/conda/cuda/targets/*/include)) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 # Huge pages for the analyser's heap save it most of its page faults.
 TIDY_ENV = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216

@@ -37,6 +37,7 @@ struct plan {
 	char *components[COMPONENTS_MOST];
 	size_t component_count;
 	bool region_cpu; /* functions get CPU time too */
+	bool for_trace;  /* keep many single launches of kernels */
 };
 
 /* False if calls of functions take the helper's fast path, which reads only the wall clock. */

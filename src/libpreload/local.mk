@@ -39,6 +39,7 @@ preload_libtimem_preload_so_SOURCES = \
 	src/libpreload/core/thread_counters.c
 
 include src/libpreload/modules/local.mk
+include src/libpreload/modules/kernels/local.mk
 include src/libpreload/modules/mpi/local.mk
 
 # The loader of a 32-bit program complains of a 64-bit library in LD_PRELOAD.  So on x86-64 the paths

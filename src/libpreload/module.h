@@ -70,6 +70,8 @@ struct helper_api {
 
 	/* The calling thread's innermost region; 0 if there is none, or if the thread is paused. */
 	uint32_t (*current)(void);
+	/* True if nothing that the calling thread does now is to be counted. */
+	bool (*is_paused)(void);
 	/* Adds to a region's barrier wait. Any thread may call it, with a value of `current`. */
 	void (*add_wait)(uint32_t region, int64_t ns);
 	/* Adds one call to the sums of a library's function. */

@@ -33,7 +33,9 @@ liboutput_a_SOURCES = \
 	src/output/trace/trace.c \
 	src/output/view/attributes.c \
 	src/output/view/counters.c \
+	src/output/view/device_spans.c \
 	src/output/view/headline.c \
+	src/output/view/kernel_tables.c \
 	src/output/view/lanes.c \
 	src/output/view/memory.c \
 	src/output/view/preload_tables.c \

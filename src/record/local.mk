@@ -4,6 +4,7 @@ librecord_a_SOURCES = \
 	src/record/budget.c \
 	src/record/call_tree.c \
 	src/record/costs.c \
+	src/record/device_work.c \
 	src/record/field.c \
 	src/record/figure.c \
 	src/record/findings.c \

@@ -57,6 +57,17 @@ void record_add_note(struct record *record, bool is_warning, const char *name, e
 	note->warning |= is_warning;
 }
 
+void record_forget_note(struct record *record, const char *name)
+{
+	struct note *note = find_note(record, name);
+
+	if (!note)
+		return;
+	free(note->name);
+	free(note->text);
+	memmove(note, note + 1, (record->notes + --record->note_count - note) * sizeof(*note));
+}
+
 void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text)
 {
 	for (int metric = 0; metric < METRIC_COUNT; metric++) {

@@ -4,6 +4,7 @@
 
 #include "record/call_tree.h"
 #include "record/counter.h"
+#include "record/device_work.h"
 
 #include <sys/types.h>
 
@@ -37,6 +38,7 @@ struct preload_data {
 	struct call_tree regions;
 	struct call_tree calls; /* of MPI and NCCL; all are at the top */
 	struct heap_use heap, device_heap;
+	struct device_work device_work;
 	struct component {
 		char name[COMPONENT_LABEL_SIZE], unit[COMPONENT_LABEL_SIZE];
 	} components[COMPONENTS_MOST]; /* the name is empty if it did not load */

@@ -140,6 +140,7 @@ void record_add_note(struct record *record, bool is_warning, const char *name, e
 		     const char *format, ...) PRINTF_LIKE(5, 6);
 #define record_note(record, ...) record_add_note(record, false, __VA_ARGS__)
 #define record_warn(record, ...) record_add_note(record, true, __VA_ARGS__)
+void record_forget_note(struct record *record, const char *name);
 /* Gives the reason to each unmeasured metric that has one of these needs and no note yet. */
 void record_explain(struct record *record, unsigned needs, enum reason reason, const char *text);
 

@@ -275,6 +275,32 @@ static const struct field library_call_fields[] = {
 const struct schema library_call_schema = SCHEMA(library_call_fields);
 #undef OWNER
 
+#define OWNER struct device_use
+static const struct field kernel_fields[] = {
+	MEMBER(name),
+	NAMED("launches", count, .flags = IS_AMOUNT, .fold = FOLD_SUM),
+#include "record/fields/device_use.def"
+};
+const struct schema kernel_schema = SCHEMA(kernel_fields);
+
+static const struct field copy_fields[] = {
+	NAMED("kind", name),
+	MEMBER(count, .flags = IS_AMOUNT, .fold = FOLD_SUM),
+	MEMBER(bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT, .fold = FOLD_SUM),
+#include "record/fields/device_use.def"
+};
+const struct schema copy_schema = SCHEMA(copy_fields);
+#undef OWNER
+
+#define OWNER struct device_span
+static const struct schema device_span_schema = SCHEMA_OF(
+	MEMBER(kernel, .flags = IS_NULLABLE, .absent = -1),
+	MEMBER(copy, .flags = IS_NULLABLE, .absent = -1),
+	MEMBER(rank, .when = WITH_RANKS),
+	MEMBER(start_s, NANOSECONDS, .flags = IS_AMOUNT, .most = LONGEST_RUN_S),
+	MEMBER(end_s, NANOSECONDS, .flags = IS_AMOUNT, .most = LONGEST_RUN_S));
+#undef OWNER
+
 #define OWNER struct thread_use
 static const struct field thread_fields[] = {
 #include "record/fields/thread.def"

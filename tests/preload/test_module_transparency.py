@@ -16,6 +16,8 @@ HOOKS = {
     "kokkos": r"kokkosp_\w+|getenv",
     "functions": "__cyg_profile_func_(enter|exit)|dlclose",
     "nccl": r"nccl[A-Z]\w+",
+    "kernels": "clGetLayerInfo|clInitLayer|InitializeInjection|cuptiSubscribe(_v2)?|cuptiActivityRegisterCallbacks"
+               "|rocprofiler_register_library_api_table",
 }
 PYTHON = """
 import multiprocessing, subprocess, sys, threading
@@ -55,8 +57,8 @@ def test_a_module_exports_only_hooks_and_needs_only_libc(module):
 
 
 def test_a_module_that_saw_nothing_says_so():
-    notes = observe("openmp,kokkos,functions,nccl", "true").notes
-    assert all("seen" in notes[module] for module in ("openmp", "kokkos", "functions", "nccl"))
+    notes = observe("openmp,kokkos,functions,nccl,kernels", "true").notes
+    assert all("seen" in notes[module] for module in ("openmp", "kokkos", "functions", "nccl", "kernels"))
 
 
 @slow

@@ -5,7 +5,7 @@ from harness import MIB, SANITIZED, measure, measure_until, need_to_work, shell_
 from modules import assert_as_bare, build, calls, observe
 from skips import not_applicable
 
-MODULES = ["threads", "heap", "openmp", "kokkos", "functions", "nccl", "mpi"]
+MODULES = ["threads", "heap", "openmp", "kokkos", "functions", "nccl", "mpi", "kernels"]
 each_module = pytest.mark.parametrize("modules", [*MODULES, ",".join(MODULES)])
 # One arena, or glibc reserves 64 MiB for the thread.
 ONE_ARENA = {"MALLOC_ARENA_MAX": 1}

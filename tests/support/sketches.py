@@ -94,8 +94,11 @@ def rich(word="app"):
         "timeline": steady(600, 8, gpu_power_w=200, gpu_busy_percent=80, gpu_memory_bytes=GIB),
         "processes": [process(word, 0, 600), process("child", 10, 300, pid=9)],
         "programs": [{"name": word, "processes": 1, "cpu_s": 1, "peak_memory_bytes": MIB}],
-        "helper": {"loaded": True, "modules": ["threads", "mpi"], "components": [{"name": word, "unit": word}]},
+        "helper": {"loaded": True, "modules": ["threads", "mpi", "kernels"], "components": [{"name": word, "unit": word}]},
         "regions": [{"name": word, "depth": 0, "kind": "marked", "calls": 1, "wall_s": 1, "cpu_s": 1, "components": {word: 1}}],
         "threads": [{"pid": 7, "tid": 7, "name": word, "cpu_s": 1}], "mpi": {word: {"calls": 1, "wall_s": 1, "bytes": 1}},
+        "kernels": [{"name": word, "launches": 2, "device_s": 3, "max_s": 2, "runtime": "cuda", "device": 0, "device_name": word, "region": word}],
+        "copies": [{"kind": word, "count": 1, "bytes": MIB, "device_s": 1, "runtime": "hip", "device": 1}],
+        "device_spans": [{"kernel": 0, "start_s": 1, "end_s": 3}, {"copy": 0, "rank": 1, "start_s": 2, "end_s": 3}],
         "budgets": [{"name": word, "max": 1, "value": 5}],
     }

@@ -289,6 +289,7 @@ static void add_region(struct record *record)
 	region->wall_s = amount(1e5);
 	region->cpu_s = amount(1e5);
 	region->barrier_wait_s = preload_has(preload, MODULE_OPENMP) ? amount(1e5) : 0;
+	region->kernel_s = preload_has(preload, MODULE_KERNELS) ? amount(1e5) : 0;
 	region->ranks = some_rank(record);
 	region->longest_wall_s = record->ranks.size > 0 ? amount(1e5) : 0;
 	region->gpu_energy_j = maybe(amount(1e6));
@@ -311,6 +312,43 @@ static void add_calls(struct preload_data *preload, enum module module, enum fra
 		call->calls = whole(1e9);
 		call->wall_s = amount(1e5);
 		call->bytes = maybe(whole(1e14));
+	}
+}
+
+static void add_device_uses(struct record *record, struct device_uses *uses, bool are_copies)
+{
+	for (int i = below(4); i > 0; i--) {
+		struct device_use *use = NEW(uses->list, uses->count);
+		use->name = new_name(i);
+		use->count = whole(1e9);
+		use->bytes = are_copies ? whole(1e14) : 0;
+		use->device_s = maybe(amount(1e5));
+		use->min_s = maybe(amount(1));
+		use->max_s = maybe(amount(1e3));
+		use->untimed = whole(1e3);
+		NAME(use->runtime);
+		use->device = below(9) - 1;
+		use->device_name = toss() ? new_name(1) : NULL;
+		use->region = toss() ? new_name(1) : NULL;
+		use->ranks = some_rank(record);
+		use->longest_device_s = record->ranks.size > 0 ? amount(1e5) : UNMEASURED;
+	}
+}
+
+static void add_device_work(struct record *record)
+{
+	struct device_work *work = &record->preload.device_work;
+
+	add_device_uses(record, &work->kernels, false);
+	add_device_uses(record, &work->copies, true);
+	work->dropped = whole(1e6);
+	for (int i = below(4); i > 0; i--) {
+		struct device_span *span = NEW(work->spans, work->span_count);
+		span->kernel = below(4) - 1;
+		span->copy = span->kernel < 0 ? below(3) : -1;
+		span->rank = some_rank(record);
+		span->start_s = amount(1e5);
+		span->end_s = amount(1e5);
 	}
 }
 
@@ -342,6 +380,8 @@ static void add_preload(struct record *record)
 	}
 	add_calls(preload, MODULE_NCCL, FRAME_NCCL);
 	add_calls(preload, MODULE_MPI, FRAME_MPI);
+	if (preload_has(preload, MODULE_KERNELS))
+		add_device_work(record);
 }
 
 /* Some are missing, but never the first. */
@@ -362,6 +402,8 @@ static void add_ranks(struct record *record)
 		rank->node_limit_bytes = maybe(1 + whole(1e12));
 		rank->node_cpus = maybe(1 + below(256));
 		rank->mpi_s = maybe(amount(1e5));
+		rank->kernel_s =
+			preload_has(&record->preload, MODULE_KERNELS) ? amount(1e5) : UNMEASURED;
 		rank->counters =
 			present(calloc(record->counter_count + 1, sizeof(*rank->counters)));
 		for (size_t i = 0; i < record->counter_count; i++)

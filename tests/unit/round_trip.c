@@ -181,6 +181,7 @@ static void compare_regions(const struct region *a, const struct region *b)
 	FIGURES(barrier_wait_s);
 	FIGURES(ranks);
 	FIGURES(longest_wall_s);
+	FIGURES(kernel_s);
 	FIGURES(gpu_energy_j);
 	FIGURES(gpu_mean_power_w);
 	FIGURES(gpu_peak_memory_bytes);
@@ -197,6 +198,40 @@ static void compare_calls(const struct library_call *a, const struct library_cal
 	FIGURES(bytes);
 }
 
+static void compare_device_uses(const struct device_use *a, const struct device_use *b)
+{
+	TEXT(name);
+	FIGURES(count);
+	FIGURES(bytes);
+	FIGURES(device_s);
+	FIGURES(min_s);
+	FIGURES(max_s);
+	FIGURES(untimed);
+	TEXT(runtime);
+	EQUAL(device);
+	TEXT(device_name);
+	TEXT(region);
+	FIGURES(ranks);
+	FIGURES(longest_device_s);
+}
+
+static void compare_device_spans(const struct device_span *a, const struct device_span *b)
+{
+	EQUAL(kernel);
+	EQUAL(copy);
+	EQUAL(rank);
+	FIGURES(start_s);
+	FIGURES(end_s);
+}
+
+static void compare_device_work(const struct device_work *a, const struct device_work *b)
+{
+	EACH(kernels.list, kernels.count, compare_device_uses);
+	EACH(copies.list, copies.count, compare_device_uses);
+	EACH(spans, span_count, compare_device_spans);
+	FIGURES(dropped);
+}
+
 static void compare_preload_data(const struct preload_data *a, const struct preload_data *b)
 {
 	EQUAL(asked);
@@ -205,6 +240,7 @@ static void compare_preload_data(const struct preload_data *a, const struct prel
 	EACH(threads, thread_count, compare_threads);
 	EACH_NODE(regions, compare_regions);
 	EACH_NODE(calls, compare_calls);
+	compare_device_work(&a->device_work, &b->device_work);
 	FIGURES(heap);
 	FIGURES(device_heap);
 	for (int i = 0; i < COMPONENTS_MOST; i++) {
@@ -221,6 +257,7 @@ static void compare_ranks(const struct rank *a, const struct rank *b)
 	compare_exit_info(&a->exit, &b->exit);
 	FIGURES(metrics);
 	FIGURES(mpi_s);
+	FIGURES(kernel_s);
 	COUNTS(counters);
 	TEXT(binding.cpus);
 	TEXT(binding.cores);

@@ -161,6 +161,7 @@ static int choose_needs(struct options *options, struct error *err)
 		plan->profile_hz = PROFILE_DEFAULT_HZ;
 	if (plan->profile_hz > 0)
 		plan->needs |= NEED_USAGE | NEED_PROFILE;
+	plan->for_trace = options->out.files[OUTPUT_TRACE] != NULL;
 	if (options->out.live)
 		plan->needs |= NEED_PROGRESS;
 	/* What each run reads shows whether the first has emptied a pipe. */

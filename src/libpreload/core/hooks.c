@@ -82,6 +82,11 @@ static uint32_t current(void)
 	return self && self->pauses == 0 ? self->node : 0;
 }
 
+static bool is_paused(void)
+{
+	return self && self->pauses > 0;
+}
+
 static void add_wait(uint32_t region, int64_t ns)
 {
 	if (shm && region != 0 && ns > 0)
@@ -165,6 +170,7 @@ const struct helper_api timem_helper_api = {
 	.count = calls_count,
 	.run_unseen = calls_run_unseen,
 	.current = current,
+	.is_paused = is_paused,
 	.add_wait = add_wait,
 	.add_call = add_call,
 	.allocated = allocated,

@@ -8,6 +8,9 @@
 
 #include "libpreload/modules/pages.h"
 
+/* A runtime may load the kernels module, which has this file in it, without the helper. */
+#pragma weak timem_helper_api
+
 #define BUCKET_SLOTS 8
 #define LEVEL_BITS(level) (6 + 2 * (level))
 

@@ -25,7 +25,8 @@ struct cells {
 
 const struct field *rows_find(const char *name)
 {
-	static const char *const kinds[] = { "ranks", "nodes", "processes", "regions" };
+	static const char *const kinds[] = { "ranks",   "nodes",   "processes",
+					     "regions", "kernels", "copies" };
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		schema_for_each(&record_schema, field)

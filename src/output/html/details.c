@@ -6,6 +6,7 @@
 #include "output/html/html_table.h"
 #include "output/view/attributes.h"
 #include "output/view/counters.h"
+#include "output/view/kernel_tables.h"
 #include "output/view/resampled_timeline.h"
 #include "output/view/tables.h"
 #include "record/figure.h"
@@ -17,6 +18,7 @@
 #define MOST_REGIONS 200
 #define MOST_THREADS 64
 #define MOST_GPUS 32
+#define MOST_KERNELS 100
 
 static void add_table(struct buf *out, const char *heading, struct table *table,
 		      const struct html_table_style *style)
@@ -109,6 +111,21 @@ static void add_preload(struct buf *out, const struct record *record)
 	library_call_table(&table, record);
 	add_table(out, "Calls of libraries", &table,
 		  &(struct html_table_style){ .names = "function", .bars = "wall" });
+}
+
+static void add_kernels(struct buf *out, const struct record *record)
+{
+	struct html_table_style style = { .names = "kernel", .bars = "device time", .fixed = true };
+	struct table table = { 0 };
+
+	style.count = kernels_table(&table, record, MOST_KERNELS);
+	add_table(out, "Kernels", &table, &style);
+	style.names = "copy";
+	style.count = copies_table(&table, record, MOST_KERNELS);
+	add_table(out, "Copies", &table, &style);
+	style = (struct html_table_style){ .names = "device", .bars = "in kernels" };
+	style.count = kernel_devices_table(&table, record, MOST_GPUS);
+	add_table(out, "Kernels and copies by device", &table, &style);
 }
 
 /* Ends a row with a figure and the words on it; those on an unmeasured one are the reason. */
@@ -232,6 +249,7 @@ void part_details(struct buf *out, const struct record *record)
 	add_table(out, "Processes", &table,
 		  &(struct html_table_style){ .names = "process", .bars = "cpu" });
 	add_gpus(out, record);
+	add_kernels(out, record);
 	add_preload(out, record);
 	add_counters(out, record);
 	add_attributes(out, record);

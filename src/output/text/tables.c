@@ -5,6 +5,7 @@
 
 #include "base/quote.h"
 #include "output/view/headline.h"
+#include "output/view/kernel_tables.h"
 #include "output/view/memory.h"
 #include "output/view/tables.h"
 
@@ -13,6 +14,7 @@
 #define MOST_REGIONS 60
 #define MOST_THREADS 20
 #define MOST_NODES 16
+#define MOST_KERNELS 15
 
 static struct quantity fine_percent(double value)
 {
@@ -143,6 +145,10 @@ void preload_tables(struct lines *lines, const struct record *record)
 	table_finish_some(&table, lines, "thread", preload->thread_count);
 	library_call_table(&table, record);
 	table_finish(&table, lines, "function");
+	table_finish_some(&table, lines, "kernel", kernels_table(&table, record, MOST_KERNELS));
+	table_finish_some(&table, lines, "copy", copies_table(&table, record, MOST_KERNELS));
+	table_finish_some(&table, lines, "device",
+			  kernel_devices_table(&table, record, MOST_NODES));
 }
 
 void programs_text(struct lines *lines, const struct record *record)

@@ -11,6 +11,7 @@
 #include "base/quote.h"
 #include "base/shorten.h"
 #include "output/output.h"
+#include "output/view/device_spans.h"
 #include "output/view/headline.h"
 #include "output/view/lanes.h"
 #include "output/view/resampled_timeline.h"
@@ -245,6 +246,29 @@ static void add_ranks(struct trace *trace, const struct record *record, int64_t 
 	buf_free(&name);
 }
 
+/* Each device is a group, with as many lanes as it ran kernels and copies at once. */
+static void add_devices(struct trace *trace, const struct record *record, int64_t origin)
+{
+	struct json *j = &trace->json;
+	struct lanes lanes = { 0 };
+	struct track first = { 0 };
+
+	for (struct device_span_cursor at = { .record = record }; next_device_span(&at);) {
+		struct span span = span_of(origin, at.span->start_s, at.span->end_s);
+		if (at.is_first_on_device) {
+			lanes_free(&lanes);
+			first = add_group(trace, buf_text(&at.device));
+		}
+		struct track track = place(j, &lanes, first, span, "kernels and copies");
+		trace->next_id = first.id + (int)lanes.count;
+		begin_event(j, "X", buf_text(&at.name), track, &span);
+		json_text(j, "work", at.is_copy ? "copy" : "kernel");
+		json_text(j, "region", at.use->region);
+		end_event(j);
+	}
+	lanes_free(&lanes);
+}
+
 /* A saved start is cut to milliseconds, which must not make one run begin inside the last. */
 static struct span run_span(const struct record *record, size_t number, int64_t origin,
 			    int64_t earliest)
@@ -288,6 +312,7 @@ static void add_details(struct trace *trace, const struct record *record, const 
 	trace->next_id += (int)lanes.count;
 	lanes_free(&lanes);
 	add_ranks(trace, record, typical_start);
+	add_devices(trace, record, typical_start);
 }
 
 /* The calls of a compiler all begin alike. What tells them apart is mostly the last operand. */

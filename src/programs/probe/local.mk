@@ -6,6 +6,7 @@ timem_probe_SOURCES = \
 	src/programs/probe/amd.c \
 	src/programs/probe/amdgpu.c \
 	src/programs/probe/cores.c \
+	src/programs/probe/demangle.c \
 	src/programs/probe/events.c \
 	src/programs/probe/gpus.c \
 	src/programs/probe/kfd.c \

@@ -14,6 +14,7 @@ static const struct {
 	int (*run)(int channel);
 } tasks[] = {
 	{ "cores", probe_cores },
+	{ "demangle", probe_demangle },
 	{ "events", probe_events },
 	{ "gpus", probe_gpus },
 };

@@ -19,4 +19,7 @@ void reader_run(struct gpu_shm *shm, enum gpu_vendor vendor, int channel);
 /* Tells which core each CPU belongs to. */
 int probe_cores(int channel);
 
+/* Makes C++ symbols readable, until timem closes the channel. */
+int probe_demangle(int channel);
+
 #endif

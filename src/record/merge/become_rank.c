@@ -36,6 +36,7 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		.pid = record->pid,
 		.exit = record->exit,
 		.mpi_s = time_in_mpi(&record->preload.calls),
+		.kernel_s = device_work_become_rank(&record->preload.device_work, number, size),
 		.counters = calloc(record->counter_count + 1, sizeof(*rank->counters)),
 		.binding.cpus = cpus,
 		.node_memory = record->node_memory,

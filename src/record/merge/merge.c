@@ -204,6 +204,11 @@ MERGER(merge_threads)
 			    "those beyond %d in all ranks together are not listed", MOST_THREADS);
 }
 
+MERGER(merge_device_work)
+{
+	device_work_merge(m->job, m->part);
+}
+
 MERGER(merge_size)
 {
 	m->job->ranks.size = MAX(m->job->ranks.size, m->part->ranks.size);

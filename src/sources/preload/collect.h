@@ -11,6 +11,7 @@ struct collector {
 	const struct counts *counts;
 	const struct thread_monitor *monitor;
 	const struct gpu_share *gpu_share;
+	uint32_t *region_ids; /* gets each node's number in the record's regions; or NULL */
 };
 
 /* Regions, and the sums over libraries' calls. */

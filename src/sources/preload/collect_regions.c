@@ -175,6 +175,8 @@ static bool add_region(const struct collector *collector, struct checked_node *n
 		add_node(tree, nodes[checked->parent].id, collector->shm, node, checked->kind);
 	if (!checked->id)
 		return false;
+	if (collector->region_ids)
+		collector->region_ids[index] = checked->id;
 	struct region *region = call_tree_node(tree, checked->id);
 	checked->region.node = region->node;
 	*region = checked->region;

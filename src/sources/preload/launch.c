@@ -7,6 +7,7 @@
 #include "base/locate.h"
 #include "record/preload_data.h"
 #include "sources/counters/privilege.h"
+#include "sources/preload/kernels.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -184,6 +185,8 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 		return -1;
 	if (modules >> MODULE_KOKKOS & 1)
 		set_kokkos_tool(launch);
+	if (modules >> MODULE_KERNELS & 1)
+		kernels_set_variables(settings, buf_text(&launch->directory));
 	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
 	return finish(launch, environ, err);
 }

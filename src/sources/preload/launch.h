@@ -7,7 +7,7 @@
 
 #define HELPER_NAME "libtimem-preload.so"
 
-/* Starts zeroed. */
+/* Starts zeroed, but `settings` may have some already. */
 struct launch {
 	char **environment;   /* for the command */
 	struct buf settings;  /* the variables that differ from timem's, each with its NUL */

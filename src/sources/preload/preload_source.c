@@ -3,6 +3,7 @@
 
 #include "base/segment.h"
 #include "sources/preload/collect.h"
+#include "sources/preload/kernels.h"
 #include "sources/preload/launch.h"
 #include "sources/preload/unloaded.h"
 #include "sources/sources.h"
@@ -17,6 +18,7 @@
 
 struct preload_state {
 	struct preload_shm *shm;
+	struct kernels_shm *kernels; /* or NULL */
 	struct launch launch;
 	const char *why_not_loadable;
 	struct counts counts;
@@ -45,6 +47,8 @@ static void preload_close(void *opaque, struct job *job)
 	job->environment = NULL;
 	if (state->shm)
 		shmdt(state->shm);
+	if (state->kernels)
+		shmdt(state->kernels);
 	launch_free(&state->launch);
 	thread_monitor_free(&state->monitor);
 	free(state->gpu_share.nodes);
@@ -75,6 +79,8 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 	/* Node 0 is the root, and a name at 0 marks a node that is not whole. */
 	shm->node_count = shm->frame_count = shm->name_bytes = 1;
 
+	if (job->plan->modules >> MODULE_KERNELS & 1)
+		state->kernels = kernels_create(job, token, &state->launch.settings);
 	snprintf(address, sizeof(address), "%d:%" PRIu64, id, token);
 	if (launch_prepare(&state->launch, job->plan->modules, address, err) < 0)
 		return SOURCE_IDLE;
@@ -142,8 +148,9 @@ static void preload_before_reap(void *opaque, struct job *job UNUSED, pid_t pid)
 static void preload_finish(void *opaque, struct job *job)
 {
 	struct preload_state *state = opaque;
-	struct collector collector = { job, state->shm, &state->counts, &state->monitor,
-				       &state->gpu_share };
+	struct collector collector = {
+		job, state->shm, &state->counts, &state->monitor, &state->gpu_share, NULL
+	};
 	struct record *record = job->record;
 
 	record->preload.loaded = state->shm->loads > 0;
@@ -162,7 +169,12 @@ static void preload_finish(void *opaque, struct job *job)
 		unloaded_note(&state->unloaded, record);
 	thread_monitor_sample(&state->monitor, state->shm, 0);
 	share_gpus(state, MAX(job->end, state->gpu_share.last_update + 1));
+	if (state->kernels)
+		collector.region_ids = calloc(SHM_NODES, sizeof(*collector.region_ids));
 	collect_regions(&collector);
+	if (state->kernels)
+		kernels_collect(job, state->kernels, collector.region_ids);
+	free(collector.region_ids);
 	collect_job_data(&collector);
 	if (record->preload.regions.count == 0 && job->plan->modules == 0 &&
 	    !record_find_note(record, "regions"))
