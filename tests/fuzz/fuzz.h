@@ -27,7 +27,7 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 	X(options) X(format) X(quantity) X(text) X(csv) \
 	X(proc) X(limits) X(launcher) X(devices) X(energy) X(elf) \
 	X(event) X(formula) X(answer) \
-	X(gpu_shm) X(preload_shm) \
+	X(gpu_shm) X(preload_shm) X(kernels_shm) \
 	X(record) X(stream) X(report)
 /* clang-format on */
 

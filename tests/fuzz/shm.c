@@ -10,6 +10,7 @@
 #include "sources/gpu/gpu_monitor.h"
 #include "sources/gpu/gpu_stats.h"
 #include "sources/preload/collect.h"
+#include "sources/preload/kernels.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -177,4 +178,58 @@ void fuzz_preload_shm(struct input *input)
 	}
 	require_sound_outputs(&record);
 	record_free(&record);
+}
+
+static void fill_kernels_shm(struct kernels_shm *shm)
+{
+	static const char names[] = "\0A GPU\0void f<int>(int)";
+	static const struct kernels_key keys[] = {
+		{ ENTRY_DEVICE, .runtime = RUNTIME_HIP },
+		{ ENTRY_KERNEL, .device = 1 },
+		{ ENTRY_KERNEL, .device = 1, .region = 1 },
+		{ ENTRY_FILL, .device = 1, .region = 1 },
+	};
+
+	memcpy(shm->names, names, sizeof(names));
+	shm->entry_count = 1;
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		struct kernels_span *span = &shm->spans[shm->span_count++];
+		span->start_ns = START;
+		span->end_ns = END;
+		span->entry = shm->entry_count;
+		struct kernels_entry *entry = &shm->entries[shm->entry_count++];
+		entry->key = keys[i];
+		entry->name = i == 0 ? 1 : 7;
+		entry->count = entry->timed = entry->bytes = 2;
+		entry->total_ns = entry->most_ns = SECOND;
+		entry->least_ns_complement = ~UINT64_C(1);
+	}
+}
+
+void fuzz_kernels_shm(struct input *input)
+{
+	static struct kernels_shm shm;
+	static uint32_t region_ids[SHM_NODES];
+	const struct part parts[] = {
+		{ &shm, offsetof(struct kernels_shm, entry_table) },
+		{ shm.entries, 6 * sizeof(*shm.entries) },
+		{ shm.spans, 5 * sizeof(*shm.spans) },
+		{ shm.names, KERNELS_NAME_SIZE + 32 },
+	};
+	struct record record;
+	struct job job = { .record = &record, .start = START };
+
+	input->taken = input->count;
+	clear(parts, COUNT_OF(parts));
+	fill_kernels_shm(&shm);
+	scribble(parts, COUNT_OF(parts), input);
+	record_of_a_run(&record);
+	record.preload.asked = record.preload.loaded = true;
+	record.preload.modules = 1U << MODULE_KERNELS;
+	region_ids[1] =
+		call_tree_add(&record.preload.regions, 0, &(struct frame){ .name = "solve" });
+	kernels_collect(&job, &shm, region_ids);
+	require_sound_outputs(&record);
+	record_free(&record);
+	free(job.excluded.list);
 }
