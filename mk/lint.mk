@@ -21,7 +21,7 @@ lint-python:
 
 lint-script:
 	tsc --allowJs --checkJs --strict --noEmit --target es2020 --skipLibCheck \
-		$(srcdir)/src/output/html/page.js
+		$(srcdir)/src/output/html/page.js $(srcdir)/src/output/html/flame.js
 
 lint-layers:
 	cd $(srcdir)/src && $(AWK) -f ../mk/layers.awk $$(find . -name '*.[ch]' -o -name '*.def')

@@ -15,6 +15,7 @@ liboutput_a_SOURCES = \
 	src/output/html/html_table.c \
 	src/output/html/nodes.c \
 	src/output/html/page.c \
+	src/output/html/profile.c \
 	src/output/html/rank_chart.c \
 	src/output/html/ranks.c \
 	src/output/html/runs.c \
@@ -27,6 +28,7 @@ liboutput_a_SOURCES = \
 	src/output/text/gpus.c \
 	src/output/text/layouts.c \
 	src/output/text/lines.c \
+	src/output/text/profile.c \
 	src/output/text/table_layout.c \
 	src/output/text/tables.c \
 	src/output/text/text.c \
@@ -39,13 +41,15 @@ liboutput_a_SOURCES = \
 	src/output/view/lanes.c \
 	src/output/view/memory.c \
 	src/output/view/preload_tables.c \
+	src/output/view/profile_tables.c \
 	src/output/view/programs_table.c \
 	src/output/view/resampled_timeline.c \
 	src/output/view/summary_tables.c \
 	src/output/view/table.c
 
 # The page's style and script.
-EMBEDDED = src/output/html/embed.awk src/output/html/page.css src/output/html/page.js
+EMBEDDED = src/output/html/embed.awk src/output/html/page.css src/output/html/page.js \
+	src/output/html/flame.js
 nodist_liboutput_a_SOURCES = src/output/html/embedded.c
 CLEANFILES += src/output/html/embedded.c
 EXTRA_DIST += $(EMBEDDED)

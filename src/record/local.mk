@@ -20,6 +20,7 @@ librecord_a_SOURCES = \
 	src/record/notes.c \
 	src/record/pack.c \
 	src/record/profile.c \
+	src/record/profile_sum.c \
 	src/record/ranks.c \
 	src/record/record.c \
 	src/record/schemas.c \
@@ -49,6 +50,7 @@ libread_a_SOURCES = \
 	src/record/merge/conclude.c \
 	src/record/merge/job.c \
 	src/record/merge/merge.c \
+	src/record/merge/mpi_time.c \
 	src/record/merge/node_memory.c \
 	src/record/merge/oversubscription.c \
 	src/record/merge/timelines.c

@@ -12,6 +12,19 @@ const char *const profile_method_names[PROFILE_METHODS] = {
 static const struct frame other_stacks = { .name = (char *)PROFILE_OTHER_STACKS,
 					   .kind = FRAME_OTHER };
 
+bool frame_is_of_runtime(const struct frame *frame)
+{
+	static const char *const modules[] = { "libc.",      "libc-",   "libpthread", "librt",
+					       "ld-",        "[vdso",   "linux-vdso", "libstdc++",
+					       "libc++",     "libgomp", "libomp",     "libiomp",
+					       "libgfortran" };
+
+	for (size_t i = 0; frame->module && i < COUNT_OF(modules); i++)
+		if (after_prefix(frame->module, modules[i]))
+			return true;
+	return false;
+}
+
 uint32_t profile_add(struct call_tree *tree, uint32_t parent, const struct frame *frame,
 		     double self_s, double self_wait_s)
 {
@@ -24,6 +37,17 @@ uint32_t profile_add(struct call_tree *tree, uint32_t parent, const struct frame
 		profile_node(tree, id)->self_wait_s += self_wait_s;
 	}
 	return id;
+}
+
+struct profile_total profile_whole(const struct call_tree *tree)
+{
+	struct profile_total whole = { 0 };
+
+	for (uint32_t id = 1; id <= tree->count; id++) {
+		whole.cpu_s += profile_node(tree, id)->self_s;
+		whole.wait_s += profile_node(tree, id)->self_wait_s;
+	}
+	return (struct profile_total){ profile_round(whole.cpu_s), profile_round(whole.wait_s) };
 }
 
 struct profile_total *profile_totals(const struct call_tree *tree)
@@ -145,11 +169,9 @@ bool profile_prune(struct call_tree *tree, size_t most)
 	return is_done;
 }
 
-/* Times are compared as they are saved, so that a record that is read back keeps its order. */
 static int longer_first(double a, double b)
 {
-	double difference = (b - a) * 1e6;
-	return (difference > 0.5) - (difference < -0.5);
+	return (a < b) - (a > b);
 }
 
 static int by_self_time(const void *left, const void *right)
@@ -173,11 +195,11 @@ static void sum_by_frame(const struct call_tree *tree, const struct profile_tota
 		for (; last != node->node.parent; last = profile_node(tree, last)->node.parent)
 			open[profile_node(tree, last)->node.frame]--;
 		function->frame = call_tree_frame(tree, id);
-		function->self_s += node->self_s;
-		function->self_wait_s += node->self_wait_s;
+		function->self_s = profile_round(function->self_s + node->self_s);
+		function->self_wait_s = profile_round(function->self_wait_s + node->self_wait_s);
 		if (open[node->node.frame]++ == 0) {
-			function->total_s += totals[id].cpu_s;
-			function->wait_s += totals[id].wait_s;
+			function->total_s = profile_round(function->total_s + totals[id].cpu_s);
+			function->wait_s = profile_round(function->wait_s + totals[id].wait_s);
 		}
 	}
 }

@@ -32,7 +32,7 @@ enum profile_method {
 };
 
 extern const char *const profile_method_names[PROFILE_METHODS];
-extern const struct schema profile_schema, profile_node_schema;
+extern const struct schema profile_schema, profile_node_schema, function_spread_schema;
 
 /* The times of this very stack, without those of the nodes below it, summed over threads. */
 struct profile_node {
@@ -40,10 +40,21 @@ struct profile_node {
 	double self_s, self_wait_s;
 };
 
+/* One function over the ranks of a job. Read it by profile_spread. */
+struct function_spread {
+	struct call_node node;
+	double ranks; /* in which it was seen */
+	double min_self_s, max_self_s, max_self_rank;
+	double min_total_s, max_total_s, max_total_rank;
+};
+
 struct profile {
 	enum profile_method method;
 	double rate_hz, samples, whole_stacks_percent;
 	struct call_tree tree; /* of struct profile_node */
+	/* Only under timem-mpi. */
+	double ranks;             /* that gave a profile */
+	struct call_tree spreads; /* of struct function_spread, all at the top */
 };
 
 static inline struct profile_node *profile_node(const struct call_tree *tree, uint32_t id)
@@ -56,6 +67,15 @@ static inline int64_t profile_microseconds(double seconds)
 {
 	return (int64_t)(MIN(seconds, 1e12) * 1e6 + 0.5);
 }
+
+/* A sum that is rounded so does not depend on the order of its terms. */
+static inline double profile_round(double seconds)
+{
+	return (double)profile_microseconds(seconds) / 1e6;
+}
+
+/* True for a frame of the C library, the loader, or the runtime of C++, Fortran or OpenMP. */
+bool frame_is_of_runtime(const struct frame *frame);
 
 /*
  * Adds times to the child of `parent` that has this frame, which is made if need be. Returns the
@@ -74,6 +94,8 @@ bool profile_prune(struct call_tree *tree, size_t most);
 struct profile_total {
 	double cpu_s, wait_s;
 };
+
+struct profile_total profile_whole(const struct call_tree *tree);
 
 /* Of each node with all below it, by its number; [0] is the whole. To be freed; or NULL. */
 struct profile_total *profile_totals(const struct call_tree *tree);

@@ -38,7 +38,8 @@ void record_init(struct record *record)
 		.context.load = UNMEASURED,
 		.profile = { .rate_hz = UNMEASURED,
 			     .whole_stacks_percent = UNMEASURED,
-			     .tree.schema = &profile_node_schema },
+			     .tree.schema = &profile_node_schema,
+			     .spreads.schema = &function_spread_schema },
 		.preload = { .regions.schema = &region_schema,
 			     .calls.schema = &library_call_schema },
 	};

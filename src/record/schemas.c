@@ -252,13 +252,26 @@ const struct schema profile_node_schema = SCHEMA_OF(
 	MEMBER(self_wait_s, .unit = UNIT_SECONDS, .fold = FOLD_SUM));
 #undef OWNER
 
+#define OWNER struct function_spread
+const struct schema function_spread_schema = SCHEMA_OF(
+	MEMBER(ranks, .fold = FOLD_SUM),
+	MEMBER(min_self_s, .unit = UNIT_SECONDS, .fold = FOLD_MIN),
+	MEMBER(max_self_s, .unit = UNIT_SECONDS, .fold = FOLD_MAX),
+	MEMBER(max_self_rank),
+	MEMBER(min_total_s, .unit = UNIT_SECONDS, .fold = FOLD_MIN),
+	MEMBER(max_total_s, .unit = UNIT_SECONDS, .fold = FOLD_MAX),
+	MEMBER(max_total_rank));
+#undef OWNER
+
 #define OWNER struct profile
 const struct schema profile_schema = SCHEMA_OF(
 	MEMBER(method, CHOICES(profile_method_names, PROFILE_METHODS)),
 	MEMBER(rate_hz, .decimals = 3),
 	MEMBER(samples, .flags = IS_AMOUNT),
 	MEMBER(whole_stacks_percent, .unit = UNIT_PERCENT),
-	MEMBER(tree, .schema = &profile_node_schema));
+	MEMBER(ranks, .flags = IS_AMOUNT, .when = WITH_RANKS),
+	MEMBER(tree, .schema = &profile_node_schema),
+	MEMBER(spreads, .schema = &function_spread_schema));
 #undef OWNER
 
 #define OWNER struct region

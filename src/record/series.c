@@ -4,6 +4,7 @@
 
 #include "record/figure.h"
 #include "record/pack.h"
+#include "record/profile_sum.h"
 
 #include <stdlib.h>
 
@@ -94,7 +95,8 @@ void series_conclude(struct record *record)
 	/* The medians must be those that a reader would work out from the saved runs. */
 	record_round(record);
 	series.typical = find_typical(record);
-	if (copy_run(&result, &series.runs[series.typical])) {
+	bool is_copied = copy_run(&result, &series.runs[series.typical]);
+	if (is_copied) {
 		record_copy_notes(&result, record, true);
 		record->series = (struct series){ 0 };
 		record_free(record);
@@ -108,6 +110,8 @@ void series_conclude(struct record *record)
 	if (series.counted > 0)
 		take_medians(record);
 	scale_waits(record);
+	if (is_copied)
+		profile_conclude_series(record);
 	record->started_ns = series.runs->started_ns;
 	record->exit = series_last_run(record)->exit;
 	if (series.stopped_by && record->exit.status == 0)

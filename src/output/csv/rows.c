@@ -4,6 +4,9 @@
 
 #include "base/quote.h"
 #include "output/csv/csv.h"
+#include "record/profile_sum.h"
+
+#include <stdlib.h>
 
 /* Of the run, before those of the element. The attributes follow at the end. */
 #define FIRST_COLUMNS "run,run_command,run_started"
@@ -23,6 +26,9 @@ struct cells {
 	const struct record *record;
 };
 
+/* The functions are no list of the record's: they follow from its profile. */
+static const struct field functions = { "functions", .schema = &function_spread_schema };
+
 const struct field *rows_find(const char *name)
 {
 	static const char *const kinds[] = { "ranks",   "nodes",   "processes",
@@ -32,11 +38,13 @@ const struct field *rows_find(const char *name)
 		schema_for_each(&record_schema, field)
 			if (same(name, kinds[i]) && same(name, field->name))
 				return field;
-	return NULL;
+	return same(name, functions.name) ? &functions : NULL;
 }
 
 static size_t count_of_run(const struct field *list, const struct record *run)
 {
+	if (list == &functions)
+		return run->profile.tree.frame_count;
 	return list->type == FIELD_TREE ? ((const struct call_tree *)field_at(list, run))->count
 					: *field_count(list, run);
 }
@@ -163,6 +171,8 @@ static void add_header(struct output *output, const struct record *first)
 	csv_attribute_names(&state->attributes, first);
 	buf_puts(&output->text, FIRST_COLUMNS);
 	buf_puts(&output->text, list->type == FIELD_TREE ? ",name,path,depth,kind" : "");
+	buf_puts(&output->text,
+		 list == &functions ? ",name,kind,module,file,line,self_s,total_s,wait_s" : "");
 	add_cells(&(struct cells){ &output->text, state, NULL }, list->schema, NULL, "");
 	buf_printf(&output->text, "%s\n", buf_text(&state->attributes));
 }
@@ -189,6 +199,35 @@ static void add_frame(void *context, const struct call_node *node, const struct 
 	buf_printf(out, ",%s\n", buf_text(&rows->end));
 }
 
+static void add_functions(const struct run_rows *rows, const struct profile *profile)
+{
+	struct buf *out = rows->cells.out;
+	size_t count;
+	struct profile_function *list = profile_functions(&profile->tree, &count);
+
+	out->failed |= !list;
+	for (size_t i = 0; i < count; i++) {
+		const struct frame *frame = list[i].frame;
+		const char *texts[] = { frame->name, frame_kind_names[frame->kind], frame->module,
+					frame->file };
+		const double numbers[] = { frame->line > 0 ? frame->line : UNMEASURED,
+					   list[i].self_s, list[i].total_s, list[i].wait_s };
+		struct function_spread spread = profile_spread(profile, frame);
+		buf_puts(out, buf_text(&rows->start));
+		for (size_t k = 0; k < COUNT_OF(texts); k++) {
+			buf_putc(out, ',');
+			csv_text(out, texts[k] ? texts[k] : "");
+		}
+		for (size_t k = 0; k < COUNT_OF(numbers); k++) {
+			buf_putc(out, ',');
+			csv_number(out, numbers[k], unit_decimals(UNIT_SECONDS));
+		}
+		add_cells(&rows->cells, rows->schema, &spread, "");
+		buf_printf(out, ",%s\n", buf_text(&rows->end));
+	}
+	free(list);
+}
+
 static void add_run(struct output *output, const struct record *run)
 {
 	const struct field *list = output->options->rows;
@@ -200,6 +239,8 @@ static void add_run(struct output *output, const struct record *run)
 	csv_cells(&rows.end, buf_text(&state->attributes) + (state->attributes.len > 0), run);
 	if (list->type == FIELD_TREE && !call_tree_walk(field_at(list, run), add_frame, &rows))
 		output->text.failed = true;
+	if (list == &functions)
+		add_functions(&rows, &run->profile);
 	for (size_t i = 0; list->type == FIELD_LIST && i < *field_count(list, run); i++) {
 		buf_puts(&output->text, buf_text(&rows.start));
 		add_cells(&rows.cells, list->schema, field_element(list, run, i), "");

@@ -4,7 +4,7 @@
 
 #include "output/output.h"
 
-#define ROWS_KINDS "ranks, nodes, processes, regions, kernels or copies"
+#define ROWS_KINDS "ranks, nodes, processes, regions, functions, kernels or copies"
 
 /* The list of this name, for output_options.rows; or NULL. */
 const struct field *rows_find(const char *name);

@@ -1,11 +1,12 @@
-# Turns page.css and page.js into the C strings page_css and page_js, without their indentation
+# Turns each file, such as page.css, into a C string, such as page_css, without its indentation
 # and without the comments that have lines to themselves.
 BEGIN { print "#include \"output/html/html.h\"" }
 
 FNR == 1 {
 	name = FILENAME
-	sub(/.*\./, "", name)
-	printf "%sconst char page_%s[] =\n", NR == 1 ? "" : ";\n", name
+	sub(/.*\//, "", name)
+	sub(/\./, "_", name)
+	printf "%sconst char %s[] =\n", NR == 1 ? "" : ";\n", name
 }
 
 { sub(/^[ \t]+/, "") }

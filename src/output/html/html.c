@@ -57,10 +57,15 @@ void html_begin(struct buf *out, const char *title)
 
 void html_end(struct buf *out)
 {
+	html_end_with(out, "");
+}
+
+void html_end_with(struct buf *out, const char *script)
+{
 	buf_printf(out,
 		   "</main>\n<footer>Written by timem " PACKAGE_VERSION ".</footer>\n"
-		   "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
-		   page_js);
+		   "<script type=\"module\">\n%s%s</script>\n</body>\n</html>\n",
+		   page_js, script);
 }
 
 void html_heading(struct buf *out, const char *heading)

@@ -9,8 +9,8 @@
 #include "base/units.h"
 #include "record/metric.h"
 
-/* page.css and page.js, as embed.awk leaves them. */
-extern const char page_css[], page_js[];
+/* The files of these names, as embed.awk leaves them. */
+extern const char page_css[], page_js[], flame_js[];
 
 void html_text(struct buf *out, const char *text);
 /* All of the result is text, the format too. */
@@ -21,6 +21,8 @@ struct quantity html_figure(double value, enum unit unit);
 
 void html_begin(struct buf *out, const char *title);
 void html_end(struct buf *out);
+/* The same, with more script after that of every page. */
+void html_end_with(struct buf *out, const char *script);
 
 void html_heading(struct buf *out, const char *heading);
 /* A paragraph in small print. */

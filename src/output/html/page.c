@@ -16,13 +16,14 @@ static void write_page(struct output *output, const struct record *record)
 	buf_free(&title);
 	part_headline(out, record);
 	if (record_has_run(record)) {
+		part_profile(out, record);
 		part_runs(out, record);
 		part_history(out, record);
 	}
 	part_ranks(out, record);
 	part_nodes(out, record);
 	part_details(out, record);
-	html_end(out);
+	html_end_with(out, record->profile.method ? flame_js : "");
 }
 
 const struct output_format html_output = { .needs = NEED_RECORD, .write = write_page };

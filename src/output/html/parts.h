@@ -6,6 +6,7 @@
 #include "record/record.h"
 
 void part_headline(struct buf *out, const struct record *record);
+void part_profile(struct buf *out, const struct record *record);
 void part_runs(struct buf *out, const struct record *record);
 void part_history(struct buf *out, const struct record *record);
 void part_ranks(struct buf *out, const struct record *record);

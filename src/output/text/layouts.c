@@ -34,10 +34,13 @@ static void write_text(struct output *output, const struct record *record)
 		bsd_usage(out, record);
 	if (layout == LAYOUT_NONE || !record_has_run(record))
 		return;
+	if (layout != LAYOUT_OWN) {
+		preload_lines(&lines, record);
+		profile_line(&lines, record);
+	}
+	profile_tables(&lines, record);
 	if (layout == LAYOUT_OWN)
 		summary_tables(&lines, record);
-	else
-		preload_lines(&lines, record);
 	if (options->each_rank)
 		each_rank_table(&lines, record);
 	preload_tables(&lines, record);

@@ -354,6 +354,7 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 		add_energy(lines, record);
 		gpus_text(lines, record);
 		preload_lines(lines, record);
+		profile_line(lines, record);
 		add_sentence(lines, "spread", EMPHASIS_NONE, describe_spread, record);
 		add_sentence(lines, "balance", EMPHASIS_NONE, describe_balance, record);
 		add_findings(lines, record);

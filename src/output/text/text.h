@@ -11,11 +11,13 @@ void text_report(struct lines *lines, const struct record *record, bool with_exi
 /* Lines of that report. */
 void counters_text(struct lines *lines, const struct record *record);
 void gpus_text(struct lines *lines, const struct record *record);
+void profile_line(struct lines *lines, const struct record *record);
 void preload_lines(struct lines *lines, const struct record *record);
 
 /* Tables below it: the spread over runs and ranks; each rank; what the helper saw; programs. */
 void summary_tables(struct lines *lines, const struct record *record);
 void each_rank_table(struct lines *lines, const struct record *record);
+void profile_tables(struct lines *lines, const struct record *record);
 void preload_tables(struct lines *lines, const struct record *record);
 void programs_text(struct lines *lines, const struct record *record);
 

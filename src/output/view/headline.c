@@ -82,7 +82,7 @@ void describe_balance(struct buf *text, const struct record *record)
 			   cpu.max_rank, cpu.max / cpu.mean);
 	else
 		buf_puts(text, "not known: MPI ranks spin while they wait, so CPU time cannot "
-			       "tell; add --preload=mpi");
+			       "tell; add --preload=mpi or --profile");
 }
 
 void describe_spread(struct buf *text, const struct record *record)

@@ -23,6 +23,24 @@ static struct frame read_function(const json_t *function)
 			       .kind = kind >= 0 ? FRAME_PROGRAM + kind : FRAME_NATIVE_CODE };
 }
 
+static bool read_spreads(struct record *record, const json_t *functions)
+{
+	struct call_tree *spreads = &record->profile.spreads;
+	const json_t *function;
+	size_t i;
+
+	json_array_foreach(functions, i, function) {
+		if (!(member_count(function, "ranks") > 0))
+			continue;
+		const struct frame frame = read_function(function);
+		uint32_t id = call_tree_child(spreads, 0, &frame);
+		if (!id ||
+		    !read_fields(record, spreads->schema, call_tree_node(spreads, id), function))
+			return false;
+	}
+	return true;
+}
+
 static double number_at(const json_t *node, size_t index, double most)
 {
 	return within_reason(value_number(json_array_get(node, index)), most);
@@ -66,6 +84,7 @@ bool read_profile(struct record *record, const struct field *field, const json_t
 {
 	const json_t *object = json_object_get(top, field->name);
 	const json_t *nodes = json_object_get(object, "tree");
+	const json_t *functions = json_object_get(object, "functions");
 	struct profile *profile = &record->profile;
 
 	schema_for_each(field->schema, member)
@@ -74,6 +93,6 @@ bool read_profile(struct record *record, const struct field *field, const json_t
 	if (json_array_size(nodes) > PROFILE_NODES_MOST)
 		return !error_set(err, 0, "the profile's tree has more than %d nodes",
 				  PROFILE_NODES_MOST);
-	return !profile->method ||
-	       read_tree(&profile->tree, nodes, json_object_get(object, "functions"), err);
+	return !profile->method || (read_tree(&profile->tree, nodes, functions, err) &&
+				    read_spreads(record, functions));
 }

@@ -6,12 +6,15 @@
 
 #include "record/json/write_fields.h"
 
+#include "record/profile_sum.h"
+
 #include <stdlib.h>
 
 #define DECIMALS 6
 
-static void write_function(struct json *j, const struct profile_function *function)
+static void write_function(const struct record_writer *w, const struct profile_function *function)
 {
+	struct json *j = w->json;
 	const struct frame *frame = function->frame;
 
 	json_begin_object(j, NULL);
@@ -23,6 +26,10 @@ static void write_function(struct json *j, const struct profile_function *functi
 	json_number(j, "self_s", function->self_s, DECIMALS);
 	json_number(j, "total_s", function->total_s, DECIMALS);
 	json_number(j, "wait_s", function->wait_s, DECIMALS);
+	if (w->features & WITH_RANKS) {
+		struct function_spread spread = profile_spread(&w->record->profile, frame);
+		write_fields(w, &function_spread_schema, &spread);
+	}
 	json_end_object(j);
 }
 
@@ -61,14 +68,14 @@ void write_profile(const struct record_writer *w, const struct field *field, con
 
 	json_begin_object(j, field->name);
 	schema_for_each(field->schema, member)
-		if (member->type != FIELD_TREE)
+		if (member->type != FIELD_TREE && !(member->when & ~w->features))
 			write_field(w, member, profile);
 	/* Each function gets a line, as each process does. */
 	j->spread += j->spread == j->depth;
 	json_begin_array(j, "functions");
 	for (size_t i = 0; places && i < count; i++) {
 		places[functions[i].frame - tree->frames] = i;
-		write_function(j, &functions[i]);
+		write_function(w, &functions[i]);
 	}
 	json_end_array(j);
 	j->spread -= j->spread == j->depth + 1;

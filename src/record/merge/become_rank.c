@@ -4,6 +4,7 @@
 #include "record/merge/merge.h"
 
 #include "base/buf.h"
+#include "record/profile_sum.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,8 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		.node_limit_bytes = record->request.memory_bytes,
 		.node_cpus = record->request.cpus,
 	};
+	if (!measured(rank->mpi_s))
+		rank->mpi_s = mpi_time_from_profile(record);
 	memcpy(rank->host, record->host, sizeof(rank->host));
 	memcpy(rank->metrics, record->metrics, sizeof(rank->metrics));
 	for (size_t i = 0; rank->counters && i < record->counter_count; i++)
@@ -60,5 +63,5 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		region->ranks = 1;
 		region->longest_wall_s = region->wall_s;
 	}
-	return true;
+	return profile_become_rank(&record->profile, number);
 }

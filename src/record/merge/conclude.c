@@ -141,6 +141,21 @@ static void note_gaps_in_sums(struct record *job)
 	}
 }
 
+/* The rank that all others wait for may have no sample in MPI. */
+static void conclude_profile(struct record *job)
+{
+	struct ranks *ranks = &job->ranks;
+
+	if (!job->profile.method)
+		return;
+	if (job->profile.ranks < (double)ranks->count)
+		record_warn(job, "profile", REASON_SOME_RANKS_ONLY, "of only %.0f of %zu ranks",
+			    job->profile.ranks, ranks->count);
+	else if (record_find_note(job, "compute_s"))
+		for (size_t i = 0; i < ranks->count; i++)
+			ranks->list[i].mpi_s = measured_or(ranks->list[i].mpi_s, 0);
+}
+
 static void conclude_memory(struct record *job)
 {
 	double peak = job->metrics[METRIC_PEAK_MEMORY];
@@ -212,6 +227,7 @@ void merge_conclude(struct record *job)
 		conclude_limits(job, cpus);
 	job->exit = (ranks->failed_rank ? ranks->failed_rank : ranks->list)->exit;
 	conclude_memory(job);
+	conclude_profile(job);
 	note_gaps_in_sums(job);
 	costs_sort(&job->costs);
 	record_explain(job, ~0U, REASON_NOT_REQUESTED, "not measured");

@@ -4,6 +4,7 @@
 #include "record/merge/merge.h"
 
 #include "base/buf.h"
+#include "record/profile_sum.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -176,6 +177,13 @@ MERGER(merge_gpus)
 MERGER(merge_costs)
 {
 	costs_merge(&m->job->costs, &m->part->costs);
+}
+
+MERGER(merge_profile)
+{
+	if (!profile_add_ranks(&m->job->profile, &m->part->profile))
+		record_warn(m->job, field->name, REASON_OUT_OF_MEMORY,
+			    "some ranks' stacks were lost");
 }
 
 MERGER(merge_helper)

@@ -10,6 +10,9 @@
 /* Makes the record of a run that of a job, of which it holds this one rank. Takes over `cpus`. */
 bool merge_become_rank(struct record *record, int rank, int size, char *cpus);
 
+/* An estimate, with a note that says so. Unmeasured if no stack has a frame of MPI. */
+double mpi_time_from_profile(struct record *record);
+
 /* Adds `part` to `job`, which starts as record_init leaves it. `part` is only fit to be freed. */
 void merge_records(struct record *job, struct record *part);
 
