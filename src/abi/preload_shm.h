@@ -33,6 +33,7 @@
 #define SHM_NAME_BYTES (4 << 20)
 #define SHM_NAME_SIZE 1024
 #define SHM_THREADS 16384
+#define SHM_LOOSE_RANGES 1024 /* open at once in one process */
 #define SHM_COUNTERS 12
 #define SHM_COMPONENTS 4
 #define SHM_PATH_SIZE 4096
@@ -54,6 +55,7 @@ enum shm_error {
 	SHM_ERROR_NO_COUNTERS,
 	SHM_ERROR_SANDBOXED,
 	SHM_ERROR_NO_ADDRESS_SPACE,
+	SHM_ERROR_NO_LOOSE_RANGE,
 	SHM_ERRORS
 };
 
@@ -73,7 +75,8 @@ struct shm_frame {
 
 /* Node 0 is the root, outside all regions. A parent's index is below its children's. */
 struct shm_node {
-	uint32_t parent, kind, depth;
+	uint32_t parent;
+	uint16_t kind, depth;
 	uint32_t name;  /* its offset in `names`; 0 until the node is filled in */
 	uint32_t frame; /* 0 for a region that is entered by its name */
 	_Atomic uint64_t calls, wall_ns, cpu_ns;
@@ -81,6 +84,7 @@ struct shm_node {
 	_Atomic uint64_t wait_ns;      /* of any thread, at this region's barriers */
 	_Atomic uint64_t bytes;        /* passed to a library's function */
 	_Atomic uint64_t uncounted_ns; /* CPU time for which the thread had no counters */
+	_Atomic uint64_t occupancy;    /* see shm_occupied_ns; kept only if `frame` is 0 */
 	struct shm_heap heap[HEAP_KINDS];
 	struct shm_component_sum {
 		_Atomic uint64_t calls;
@@ -122,7 +126,7 @@ enum shm_thread_status {
 
 struct shm_thread {
 	_Atomic uint32_t state;
-	int32_t pid, tid;
+	int32_t pid, tid; /* a tid of 0 marks the slot of a range that is on no stack */
 	uint32_t foreign; /* the ids belong to another pid namespace than timem's */
 	_Atomic uint32_t node, paused;
 	char name[16];
@@ -151,12 +155,15 @@ struct preload_shm {
 	uint64_t pid_namespace;
 	uint32_t counter_count, component_count;
 	uint32_t calls_read_all; /* and not the wall clock alone */
+	uint32_t starts_paused;  /* each program does */
+	uint32_t keeps_occupancy;
 	struct event_code counters[SHM_COUNTERS];
 	struct shm_component components[SHM_COMPONENTS];
 
 	_Atomic uint64_t loads; /* of the helper, one for each program */
 	_Atomic uint64_t error_counts[SHM_ERRORS];
 	_Atomic uint32_t active_modules;
+	_Atomic uint64_t switches[2]; /* how often a profiler's call has resumed, and paused */
 	/* These can exceed the sizes of their tables. */
 	_Atomic uint32_t node_count, name_bytes, thread_count, frame_count, tally_count, span_count;
 	struct shm_note notes[SHM_NOTES];
@@ -194,6 +201,22 @@ _Static_assert(sizeof(struct preload_shm) <= 32 << 20,
 static inline const char *shm_name(const struct preload_shm *shm, const struct shm_node *node)
 {
 	return shm->names + node->name % SHM_NAME_BYTES;
+}
+
+/*
+ * The low bits of a node's `occupancy` count the threads in it. The rest is the time for which
+ * there has been one at least, less the time at which the present occupation began.
+ */
+#define SHM_OCCUPANT_BITS 16
+#define SHM_OCCUPANTS ((UINT64_C(1) << SHM_OCCUPANT_BITS) - 1)
+#define SHM_OCCUPIED_MOST (UINT64_MAX >> SHM_OCCUPANT_BITS)
+
+/* It wraps round after SHM_OCCUPIED_MOST, which is three days. */
+static inline uint64_t shm_occupied_ns(uint64_t occupancy, int64_t now)
+{
+	return ((occupancy >> SHM_OCCUPANT_BITS) +
+		(occupancy & SHM_OCCUPANTS ? (uint64_t)now : 0)) &
+	       SHM_OCCUPIED_MOST;
 }
 
 static inline uint32_t shm_mark_of(uint64_t key)

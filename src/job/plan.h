@@ -36,6 +36,7 @@ struct plan {
 	unsigned modules; /* of --preload, a bit for each */
 	char *components[COMPONENTS_MOST];
 	size_t component_count;
+	bool starts_paused;
 	bool region_cpu; /* functions get CPU time too */
 	bool for_trace;  /* keep many single launches of kernels */
 };

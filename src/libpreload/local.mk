@@ -34,6 +34,8 @@ preload_libtimem_preload_so_SOURCES = \
 	src/libpreload/core/shm.c \
 	src/libpreload/core/components.c \
 	src/libpreload/core/hooks.c \
+	src/libpreload/core/loose_ranges.c \
+	src/libpreload/core/pause.c \
 	src/libpreload/core/regions.c \
 	src/libpreload/core/thread_state.c \
 	src/libpreload/core/thread_counters.c

@@ -68,6 +68,18 @@ struct helper_api {
 	/* Runs `work` with those registers saved, and with hooks ignoring what it calls. */
 	void (*run_unseen)(void (*work)(void *context), void *context);
 
+	/* Ranges nest within each `domain`, which is not 0, and end only by a pop of that domain.
+	 */
+	void (*push_range)(const char *name, uintptr_t domain);
+	void (*pop_range)(uintptr_t domain);
+	/* Ranges that may overlap, and end in any thread. The caller chooses an `id` other than 0.
+	 */
+	void (*start_range)(const char *name, uint64_t id);
+	void (*end_range)(uint64_t id);
+
+	/* For a profiler's start and stop, which do not nest. A `tid` of 0 is the whole process. */
+	void (*set_paused)(bool paused, pid_t tid);
+
 	/* The calling thread's innermost region; 0 if there is none, or if the thread is paused. */
 	uint32_t (*current)(void);
 	/* True if nothing that the calling thread does now is to be counted. */

@@ -15,6 +15,7 @@ HOOKS = {
     "openmp": "ompt_start_tool|dlclose",
     "kokkos": r"kokkosp_\w+|getenv",
     "functions": "__cyg_profile_func_(enter|exit)|dlclose",
+    "ranges": r"InitializeInjection\w*|roctx[A-Z]\w+|(cu|cuda|hip)Profiler(Start|Stop)",
     "nccl": r"nccl[A-Z]\w+",
     "kernels": "clGetLayerInfo|clInitLayer|InitializeInjection|cuptiSubscribe(_v2)?|cuptiActivityRegisterCallbacks"
                "|rocprofiler_register_library_api_table",

@@ -179,7 +179,9 @@ static int choose_needs(struct options *options, struct error *err)
 		plan->needs |= NEED_USAGE | NEED_IO | NEED_TREE;
 	if (options->gathers_by_mpi)
 		plan->modules |= 1U << MODULE_MPI;
-	if (options->given[OPTION_PRELOAD] || options->gathers_by_mpi)
+	if (plan->starts_paused)
+		plan->modules |= 1U << MODULE_RANGES;
+	if (options->given[OPTION_PRELOAD] || plan->starts_paused || options->gathers_by_mpi)
 		plan->needs |= NEED_HELPER | (plan->event_count > 0 ? NEED_COUNTERS : 0);
 	if (options->network && plan->needs & NEED_LIMITS)
 		plan->needs |= NEED_NETWORK;
@@ -250,6 +252,8 @@ static int check_combination(const struct options *options, struct error *err)
 		return error_set(
 			err, 0,
 			"--preload does not go with --pid: the process has started already");
+	if (options->plan.starts_paused && options->plan.attach)
+		return error_set(err, 0, "--start-paused does not go with --pid");
 	if (options->out.is_series && (options->plan.attach || options->merge_directory))
 		return error_set(err, 0, "--repeat and --warmup need a command to run");
 	if (options->given[OPTION_GPU] && options->given[OPTION_DISABLE_GPU])

@@ -4,6 +4,8 @@
 
 #include "libpreload/core/calls.h"
 #include "libpreload/core/components.h"
+#include "libpreload/core/loose_ranges.h"
+#include "libpreload/core/pause.h"
 #include "libpreload/core/regions.h"
 #include "libpreload/sanitizers.h"
 
@@ -77,14 +79,39 @@ static uint32_t number(enum frame_kind kind, const char *name, const char *file,
 	return result;
 }
 
-static uint32_t current(void)
+static void push_range(const char *name, uintptr_t domain)
 {
-	return self && self->pauses == 0 ? self->node : 0;
+	IN_HELPER(if (has_self()) regions_push_range(name, domain));
+}
+
+static void pop_range(uintptr_t domain)
+{
+	IN_HELPER(if (has_self()) regions_pop_range(domain));
+}
+
+static void start_range(const char *name, uint64_t id)
+{
+	IN_HELPER(if (has_self()) loose_range_start(name, id));
+}
+
+static void end_range(uint64_t id)
+{
+	IN_HELPER(if (id != 0 && has_self()) loose_range_end(id));
+}
+
+static void set_paused(bool paused, pid_t tid)
+{
+	IN_HELPER(if (has_self()) pause_set(paused, tid));
 }
 
 static bool is_paused(void)
 {
-	return self && self->pauses > 0;
+	return self ? self->pauses > 0 : shm_find() && pause_holds_process();
+}
+
+static uint32_t current(void)
+{
+	return self && self->pauses == 0 ? self->node : 0;
 }
 
 static void add_wait(uint32_t region, int64_t ns)
@@ -169,6 +196,11 @@ const struct helper_api timem_helper_api = {
 	.leave_innermost = calls_leave_innermost,
 	.count = calls_count,
 	.run_unseen = calls_run_unseen,
+	.push_range = push_range,
+	.pop_range = pop_range,
+	.start_range = start_range,
+	.end_range = end_range,
+	.set_paused = set_paused,
 	.current = current,
 	.is_paused = is_paused,
 	.add_wait = add_wait,
@@ -204,12 +236,12 @@ static void leave_scope(unsigned node)
 
 static void pause_thread(void)
 {
-	IN_HELPER(if (has_self()) regions_pause());
+	IN_HELPER(if (has_self()) pause_self());
 }
 
 static void resume_thread(void)
 {
-	IN_HELPER(if (has_self()) regions_resume());
+	IN_HELPER(if (has_self()) pause_resume_self());
 }
 
 /* For languages that cannot include timem.h, and for programs that were marked for timemory. */

@@ -5,24 +5,32 @@
 #include "libpreload/core/components.h"
 #include "libpreload/core/spans.h"
 
-void regions_open(uint32_t node, uint32_t number, uintptr_t slot)
+static void enter(uint32_t node, uint32_t number, uintptr_t slot)
 {
 	struct open_region *open = &self->open[self->depth + 1];
 
 	*open = (struct open_region){ .node = node, .number = number, .slot = slot };
 	self->depth++;
+	if (number == 0)
+		shm_occupy(node, true);
 	/* A paused thread keeps its place in the tree, but counts nothing. */
 	if (self->pauses > 0) {
 		self_move_to(node);
 		return;
 	}
-	shm_add(&shm_node(node)->calls, 1);
-	self_charge_region();
+	thread_charge_region(self);
 	self_move_to(node);
 	spans_begin(open, self->slot->last.wall_ns);
 	/* A component's value includes that of the function's calls of itself. */
 	if (open[-1].node != node)
 		components_start(&open->components);
+}
+
+void regions_open(uint32_t node, uint32_t number, uintptr_t slot)
+{
+	if (self->pauses == 0)
+		shm_add(&shm_node(node)->calls, 1);
+	enter(node, number, slot);
 }
 
 uint32_t regions_push(enum frame_kind kind, const char *name)
@@ -42,24 +50,47 @@ uint32_t regions_push(enum frame_kind kind, const char *name)
 	return 0;
 }
 
-static void stop_components_below(uint32_t depth)
+static uintptr_t domain_at(uint32_t depth)
 {
-	for (struct open_region *open = &self->open[self->depth]; open > &self->open[depth]; open--)
-		components_stop(&open->components, shm_node(open->node));
+	return self->open[depth].number == 0 ? self->open[depth].domain : 0;
+}
+
+/* A range ends only by its own pop. It goes on under the region that is now the innermost. */
+static void continue_range(uint32_t old_node, uintptr_t domain)
+{
+	const char *name = SHM_AT(names[shm_node(old_node)->name % SHM_NAME_BYTES]);
+	uint32_t node = shm_child(self->node, FRAME_RANGE, name);
+
+	if (node == 0) {
+		shm_count_error(SHM_ERROR_NO_NODE);
+		return;
+	}
+	enter(node, 0, 0);
+	self->open[self->depth].domain = domain;
 }
 
 void regions_close_below(uint32_t depth)
 {
+	uint32_t deepest = self->depth;
+
 	/* Only a marked region lacks a pop by mistake: longjmp may skip the ends of functions. */
-	for (uint32_t skipped = depth + 2; skipped <= self->depth; skipped++)
+	for (uint32_t skipped = depth + 2; skipped <= deepest; skipped++)
 		if (shm_node(self->open[skipped].node)->kind == FRAME_MARKED)
 			shm_count_error(SHM_ERROR_MISSING_POP);
-	stop_components_below(depth);
+	for (struct open_region *open = &self->open[deepest]; open > &self->open[depth]; open--)
+		components_stop(&open->components, shm_node(open->node));
 	if (self->pauses == 0)
-		self_charge_region();
-	for (; self->depth > depth; self->depth--)
-		spans_end(&self->open[self->depth], self->slot->last.wall_ns);
+		thread_charge_region(self);
+	for (; self->depth > depth; self->depth--) {
+		struct open_region *open = &self->open[self->depth];
+		spans_end(open, self->slot->last.wall_ns);
+		if (open->number == 0)
+			shm_occupy(open->node, false);
+	}
 	self_move_to(self->open[depth].node);
+	for (uint32_t closed = depth + 1; closed <= deepest; closed++)
+		if (domain_at(closed) != 0)
+			continue_range(self->open[closed].node, domain_at(closed));
 }
 
 /* Ends the region at `depth`, which is 0 if it was not found. */
@@ -69,7 +100,7 @@ static void pop_at(enum frame_kind kind, uint32_t depth)
 		regions_close_below(depth - 1);
 	else if (self->inherited > 0)
 		self->inherited--;
-	else if (kind == FRAME_MARKED)
+	else if (kind == FRAME_MARKED || kind == FRAME_RANGE)
 		shm_count_error(SHM_ERROR_STRAY_POP);
 }
 
@@ -104,25 +135,22 @@ void regions_leave(uint32_t node)
 	pop_at(FRAME_MARKED, depth);
 }
 
-void regions_pause(void)
+void regions_push_range(const char *name, uintptr_t domain)
 {
-	if (self->pauses == 0) {
-		stop_components_below(0);
-		self_charge_region();
-	}
-	self->slot->paused = ++self->pauses;
+	if (regions_push(FRAME_RANGE, name) != 0)
+		self->open[self->depth].domain = domain;
 }
 
-void regions_resume(void)
+void regions_pop_range(uintptr_t domain)
 {
-	if (self->pauses == 0) {
-		shm_count_error(SHM_ERROR_STRAY_RESUME);
+	uint32_t depth = self->depth;
+
+	if (self->unrecorded > 0) {
+		self->unrecorded--;
 		return;
 	}
-	if (self->pauses == 1)
-		self_charge_region();
-	self->slot->paused = --self->pauses;
-	for (uint32_t depth = 1; self->pauses == 0 && depth <= self->depth; depth++)
-		if (self->open[depth].node != self->open[depth - 1].node)
-			components_start(&self->open[depth].components);
+	while (depth > 0 && domain_at(depth) != domain)
+		depth--;
+	self->open[depth].domain = 0;
+	pop_at(FRAME_RANGE, depth);
 }

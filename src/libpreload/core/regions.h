@@ -12,10 +12,11 @@ void regions_leave(uint32_t node);
 
 /* The steps of a push and a pop. There must be room for one more level. */
 void regions_open(uint32_t node, uint32_t number, uintptr_t slot);
-/* Ends all that are open below `depth`. */
+/* Ends all that are open below `depth`. The ranges among them go on at the top. */
 void regions_close_below(uint32_t depth);
 
-void regions_pause(void);
-void regions_resume(void);
+/* Each domain's ranges nest by themselves. `domain` is not 0. */
+void regions_push_range(const char *name, uintptr_t domain);
+void regions_pop_range(uintptr_t domain);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "libpreload/core/shm.h"
 
+#include "base/clock.h"
+
 bool shm_claim(_Atomic uint32_t *count, uint32_t size, uint32_t most, uint32_t *first)
 {
 	/* Checking first keeps the count from wrapping round. */
@@ -173,6 +175,20 @@ uint32_t shm_frame_number(enum frame_kind kind, const char *name, const char *fi
 
 	return find_or_make(&table, hash_of(hash, key.file, strnlen(key.file, SHM_NAME_SIZE - 1)),
 			    &key);
+}
+
+void shm_occupy(uint32_t node, bool enters)
+{
+	if (!shm->keeps_occupancy)
+		return;
+	_Atomic uint64_t *occupancy = &shm_node(node)->occupancy;
+	uint64_t before = *occupancy, change;
+
+	do {
+		bool is_alone = (before & SHM_OCCUPANTS) == !enters;
+		change = 1 - (is_alone ? (uint64_t)clock_now() << SHM_OCCUPANT_BITS : 0);
+	} while (!atomic_compare_exchange_weak(occupancy, &before,
+					       enters ? before + change : before - change));
 }
 
 void shm_note(unsigned topic, const char *text)

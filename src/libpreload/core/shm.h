@@ -40,6 +40,10 @@ uint32_t shm_child_of_frame(uint32_t parent, uint32_t number);
 /* Finds or makes a frame. Returns 0 if there is no room. */
 uint32_t shm_frame_number(enum frame_kind kind, const char *name, const char *file, uint32_t line);
 
+/* Says that a thread has entered or left a node, if timem wants to know for how long any was in it.
+ */
+void shm_occupy(uint32_t node, bool enters);
+
 /* Adds a note, unless it is there already. `topic` is a module, or MODULE_COUNT for the helper. */
 void shm_note(unsigned topic, const char *text);
 

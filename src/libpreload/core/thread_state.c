@@ -3,6 +3,7 @@
 #include "libpreload/core/thread_state.h"
 
 #include "base/clock.h"
+#include "libpreload/core/pause.h"
 #include "libpreload/sanitizers.h"
 
 #include <fcntl.h>
@@ -18,7 +19,8 @@ PER_THREAD struct thread_state *self;
 PER_THREAD bool in_helper;
 PER_THREAD bool has_ended;
 
-static _Atomic(struct thread_state *) all_threads;
+_Atomic(struct thread_state *) all_threads;
+
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -85,10 +87,16 @@ static struct shm_thread *take_slot(struct thread_state *entry, pid_t pid, pid_t
 	return slot;
 }
 
-static void take_reading(const struct thread_state *entry, struct shm_reading *reading)
+void thread_take_reading(const struct thread_state *entry, struct shm_reading *reading)
 {
-	thread_counters_read(&entry->counters, reading);
-	reading->cpu_ns = clock_read(entry == self ? CLOCK_THREAD_CPUTIME_ID : entry->clock);
+	const struct thread_state *thread = entry->is_range ? entry->owner : entry;
+
+	reading->has_counts = reading->cpu_ns = 0;
+	if (thread) {
+		thread_counters_read(&thread->counters, reading);
+		reading->cpu_ns =
+			clock_read(thread == self ? CLOCK_THREAD_CPUTIME_ID : thread->clock);
+	}
 	reading->wall_ns = clock_now();
 }
 
@@ -116,45 +124,88 @@ void self_begin(void)
 	slot->state = THREAD_RUNNING;
 	entry->slot = slot;
 	self = entry;
-	take_reading(entry, &slot->last);
+	pause_join(entry);
+	thread_take_reading(entry, &slot->last);
 	if (has_exit_key)
 		pthread_setspecific(exit_key, entry);
 }
 
-static void add_counts(struct shm_node *node, const struct shm_reading *last,
-		       const struct shm_reading *now)
+struct thread_state *thread_new_range(uint64_t id)
 {
-	for (unsigned i = 0; i < self->counters.count; i++) {
-		const struct shm_counter_reading *from = &last->counts[i], *to = &now->counts[i];
-		shm_add(&node->counts[i].value, excess(to->value, from->value));
-		shm_add(&node->counts[i].enabled_ns, excess(to->enabled_ns, from->enabled_ns));
-		shm_add(&node->counts[i].running_ns, excess(to->running_ns, from->running_ns));
+	struct thread_state *entry = take_entry();
+
+	if (!entry)
+		return NULL;
+	entry->slot_index = SHM_THREADS;
+	entry->pauses = 0;
+	entry->range_id = id;
+	entry->is_range = true;
+	struct shm_thread *slot = take_slot(entry, getpid(), 0);
+	slot->pid = getpid();
+	slot->tid = slot->node = 0;
+	slot->state = THREAD_RUNNING;
+	entry->slot = slot;
+	return entry;
+}
+
+/*
+ * Moves a figure of the last reading up to `now`, and returns by how much. If two threads charge
+ * one at the same time, each gets a part. A figure never falls: a child of vfork uses its parent's
+ * state with a CPU clock that starts from 0, and the quick clock may have run a little ahead.
+ */
+static uint64_t advance(void *figure, int64_t now)
+{
+	_Atomic int64_t *last = figure;
+	int64_t before = atomic_load_explicit(last, memory_order_relaxed);
+
+	while (before < now && !atomic_compare_exchange_weak(last, &before, now))
+		;
+	return before < now ? (uint64_t)now - (uint64_t)before : 0;
+}
+
+static void advance_counts(struct shm_node *node, struct shm_reading *last,
+			   const struct shm_reading *now)
+{
+	for (unsigned i = 0; i < shm_at_most(shm->counter_count, SHM_COUNTERS); i++) {
+		struct shm_counter_reading *from = &last->counts[i], to = now->counts[i];
+		uint64_t value = advance(&from->value, (int64_t)to.value);
+		uint64_t enabled_ns = advance(&from->enabled_ns, (int64_t)to.enabled_ns);
+		uint64_t running_ns = advance(&from->running_ns, (int64_t)to.running_ns);
+		if (!node)
+			continue;
+		shm_add(&node->counts[i].value, value);
+		shm_add(&node->counts[i].enabled_ns, enabled_ns);
+		shm_add(&node->counts[i].running_ns, running_ns);
 	}
 }
 
-void self_charge_region(void)
+void thread_charge_region(const struct thread_state *entry)
 {
-	struct shm_reading *last = &self->slot->last, now;
+	struct shm_thread *slot = entry->slot;
+	struct shm_reading now;
 
-	take_reading(self, &now);
-	/* A child of vfork uses its parent's state, but its CPU clock starts again from 0. */
-	now.cpu_ns = MAX(now.cpu_ns, last->cpu_ns);
-	/* The quick clock may have run a little ahead. */
-	now.wall_ns = MAX(now.wall_ns, last->wall_ns);
-	if (self->node != 0 && self->pauses == 0) {
-		struct shm_node *node = shm_node(self->node);
-		uint64_t cpu_ns = excess(now.cpu_ns, last->cpu_ns);
-		shm_add(&node->wall_ns, excess(now.wall_ns, last->wall_ns));
+	if (!slot)
+		return;
+	struct shm_reading *last = &slot->last;
+	uint32_t index = entry->pauses == 0 ? slot->node : 0;
+	struct shm_node *node = index != 0 ? shm_node(index) : NULL;
+
+	thread_take_reading(entry, &now);
+	uint64_t wall_ns = advance(&last->wall_ns, now.wall_ns);
+	uint64_t cpu_ns = advance(&last->cpu_ns, now.cpu_ns);
+	if (now.has_counts)
+		advance_counts(last->has_counts ? node : NULL, last, &now);
+	if (node) {
+		shm_add(&node->wall_ns, wall_ns);
 		shm_add(&node->cpu_ns, cpu_ns);
-		if (now.has_counts && last->has_counts)
-			add_counts(node, last, &now);
-		else if (shm->counter_count > 0)
+		if (!(now.has_counts && last->has_counts) && shm->counter_count > 0)
 			shm_add(&node->uncounted_ns, cpu_ns);
 	}
+	if (entry != self)
+		return;
 	if (last->has_counts && !now.has_counts)
 		shm_count_error(SHM_ERROR_NO_COUNTERS);
-	memcpy(last, &now,
-	       offsetof(struct shm_reading, counts) + self->counters.count * sizeof(*now.counts));
+	last->has_counts = now.has_counts;
 }
 
 /* For another thread: PR_GET_NAME gives only the caller's name. */
@@ -182,12 +233,12 @@ static void take_final_reading(const struct thread_state *entry)
 
 	if (!slot)
 		return;
-	take_reading(entry, &reading);
+	thread_take_reading(entry, &reading);
 	if (reading.cpu_ns < 0)
 		return;
 	if (entry == self)
 		prctl(PR_GET_NAME, slot->name);
-	else if (lists_every_thread())
+	else if (lists_every_thread() && !entry->is_range)
 		read_name(slot);
 	slot->final = reading;
 	slot->state = THREAD_ENDED;
@@ -196,8 +247,25 @@ static void take_final_reading(const struct thread_state *entry)
 static void release(struct thread_state *entry)
 {
 	entry->slot = NULL;
+	entry->is_range = false;
+	entry->owner = NULL;
 	thread_counters_close(&entry->counters);
 	entry->in_use = false;
+}
+
+/* Its loose ranges go on, with wall time alone. Its regions are occupied no longer. */
+static void leave_all(void)
+{
+	for (struct thread_state *range = all_threads; range; range = range->next) {
+		struct thread_state *owner = self;
+		if (range->owner != owner)
+			continue;
+		thread_charge_region(range);
+		atomic_compare_exchange_strong(&range->owner, &owner, NULL);
+	}
+	for (uint32_t depth = self->depth; depth > 0; depth--)
+		if (self->open[depth].number == 0)
+			shm_occupy(self->open[depth].node, false);
 }
 
 static void end_thread(void *entry)
@@ -217,6 +285,7 @@ static void end_thread(void *entry)
 		pthread_setspecific(exit_key, entry);
 	} else {
 		sanitizers_disable();
+		leave_all();
 		take_final_reading(entry);
 		self = NULL;
 		release(entry);
@@ -254,6 +323,7 @@ static void begin_child(void)
 	/* A signal handler or a component has forked, and will return into the helper. */
 	if (in_helper && self) {
 		self->private_slot.last = (struct shm_reading){ .wall_ns = clock_now() };
+		self->private_slot.node = self->node;
 		self->slot = &self->private_slot;
 		thread_counters_close(&self->counters);
 		return;

@@ -42,3 +42,10 @@ preload_timem_functions_so_SOURCES = $(MODULE_NAMES) src/libpreload/modules/func
 
 helper_PROGRAMS += preload/timem-nccl.so
 preload_timem_nccl_so_SOURCES = $(MODULE_VENDOR) src/libpreload/modules/nccl.c
+
+helper_PROGRAMS += preload/timem-ranges.so
+preload_timem_ranges_so_SOURCES = \
+	$(MODULE_VENDOR) \
+	src/libpreload/modules/ranges/nvtx.c \
+	src/libpreload/modules/ranges/profiler_calls.c \
+	src/libpreload/modules/ranges/roctx.c

@@ -10,7 +10,7 @@
  * Calls that a library makes on its own behalf are not counted. HIP on an NVIDIA GPU calls CUDA,
  * and RCCL builds some collectives from sends and receives.
  */
-static PER_THREAD bool in_vendor_call;
+static PER_THREAD bool in_vendor_call UNUSED;
 
 /*
  * The function that the code at `caller` would have reached without the hook, or NULL. It is cached

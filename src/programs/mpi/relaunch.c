@@ -61,6 +61,7 @@ static int check_options(const struct options *options, struct error *err)
 		OPTION_DISABLE_SAMPLE, OPTION_DISABLE_SAMPLING,
 		OPTION_BUFFER_SIZE,    OPTION_NETWORK,
 		OPTION_LIVE,           OPTION_GATHER,
+		OPTION_START_PAUSED,
 	};
 
 	for (int id = 0; id < OPTION_COUNT; id++) {

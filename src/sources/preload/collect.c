@@ -10,6 +10,7 @@
 #define TEXT_OF(number) STRINGIFY(number)
 #define MOST_NODES TEXT_OF(SHM_NODES)
 #define MOST_DEPTH TEXT_OF(SHM_DEPTH)
+#define MOST_LOOSE_RANGES TEXT_OF(SHM_LOOSE_RANGES)
 #define MOST_THREADS TEXT_OF(SHM_THREADS)
 
 static void add_thread(const struct collector *collector, size_t index)
@@ -39,7 +40,7 @@ static void add_threads(const struct collector *collector)
 	size_t unfinished = 0;
 
 	for (size_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
-		uint32_t state = shm->threads[i].state;
+		uint32_t state = shm->threads[i].tid != 0 ? shm->threads[i].state : THREAD_BLANK;
 		bool exact = i < collector->monitor->count && collector->monitor->samples[i].exact;
 		if (state == THREAD_RUNNING || state == THREAD_ENDED)
 			add_thread(collector, i);
@@ -94,6 +95,9 @@ static void note_errors(struct record *record, const struct preload_shm *shm)
 					 "calls dropped below a depth of " MOST_DEPTH },
 		[SHM_ERROR_NO_THREAD_SLOT] = { REASON_OVER_LIMIT, "threads",
 					       "dropped from the list beyond " MOST_THREADS },
+		[SHM_ERROR_NO_LOOSE_RANGE] = { REASON_OVER_LIMIT, "regions",
+					       "ranges dropped beyond " MOST_LOOSE_RANGES
+					       " that were started and not ended" },
 		[SHM_ERROR_STRAY_POP] = { REASON_UNBALANCED_REGIONS, "regions",
 					  "unbalanced pops of a region that was not open" },
 		[SHM_ERROR_MISSING_POP] = { REASON_UNBALANCED_REGIONS, "regions",
@@ -121,6 +125,18 @@ static void note_errors(struct record *record, const struct preload_shm *shm)
 	}
 }
 
+static void note_pauses(struct record *record, const struct preload_shm *shm, bool started_paused)
+{
+	if (started_paused && shm->switches[false] == 0)
+		record_warn(record, "paused", REASON_NOTHING_SEEN,
+			    "no region or kernel was counted, since the program never called "
+			    "cudaProfilerStart, roctxProfilerResume or timem_resume");
+	else if (started_paused || shm->switches[true] > 0)
+		record_warn(
+			record, "paused", REASON_PART_OF_RUN,
+			"regions and kernels leave out the pauses; the totals cover the whole run");
+}
+
 static void add_notes(struct record *record, const struct preload_shm *shm)
 {
 	static const char *const unseen[MODULE_COUNT] = {
@@ -128,6 +144,9 @@ static void add_notes(struct record *record, const struct preload_shm *shm)
 #include "base/modules.def"
 #undef MODULE
 	};
+	/* The ranges module also serves to hear of pauses. */
+	uint32_t active = shm->active_modules |
+			  (record_find_note(record, "paused") ? 1U << MODULE_RANGES : 0);
 	char text[SHM_NOTE_SIZE];
 
 	for (const struct shm_note *note = shm->notes; note < shm->notes + SHM_NOTES; note++) {
@@ -140,8 +159,7 @@ static void add_notes(struct record *record, const struct preload_shm *shm)
 	}
 	for (int module = 0; module < MODULE_COUNT; module++)
 		if (preload_has(&record->preload, module) && unseen[module] &&
-		    !(shm->active_modules >> module & 1) &&
-		    !record_find_note(record, module_names[module]))
+		    !(active >> module & 1) && !record_find_note(record, module_names[module]))
 			record_warn(record, module_names[module], REASON_NOTHING_SEEN, "%s",
 				    unseen[module]);
 }
@@ -155,5 +173,6 @@ void collect_job_data(const struct collector *collector)
 	add_heaps(&record->preload, collector->shm);
 	add_components(record, collector->shm, collector->job->plan->component_count);
 	note_errors(record, collector->shm);
+	note_pauses(record, collector->shm, collector->job->plan->starts_paused);
 	add_notes(record, collector->shm);
 }

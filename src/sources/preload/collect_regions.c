@@ -112,7 +112,8 @@ static void close_open_regions(const struct collector *collector, struct checked
 		if (!slot->paused)
 			add_since_last_event(&nodes[node], &last, &latest);
 		for (; node != 0; node = nodes[node].parent)
-			left_open += nodes[node].kind == FRAME_MARKED;
+			left_open +=
+				nodes[node].kind == FRAME_MARKED || nodes[node].kind == FRAME_RANGE;
 	}
 	if (left_open > 0)
 		record_warn(collector->job->record, "regions", REASON_UNBALANCED_REGIONS,

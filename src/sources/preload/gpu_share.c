@@ -42,6 +42,21 @@ static void sum_threads(struct gpu_share *share, const struct preload_shm *shm,
 	}
 }
 
+/* The time since the last update for which some thread was in the region. */
+static double take_occupied_ns(struct node_share *own, const struct shm_node *node, int64_t now)
+{
+	uint64_t total = shm_occupied_ns(node->occupancy, now);
+	uint64_t rise = (total - own->occupied_ns) & SHM_OCCUPIED_MOST;
+
+	if (node->frame != 0)
+		return UNMEASURED;
+	/* A thread that entered after `now` makes it fall a little, until the next update. */
+	if (rise > SHM_OCCUPIED_MOST / 2)
+		return 0;
+	own->occupied_ns = total;
+	return (double)rise;
+}
+
 void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		      const struct thread_monitor *monitor, const struct gpu_snapshot *snapshot,
 		      int64_t now)
@@ -63,11 +78,14 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		double threads = (double)excess(node->wall_ns, node->shared_wall_ns) /
 				 (double)(now - share->last_update);
 		double part = MIN(threads, 1);
+		double occupied = take_occupied_ns(node, &shm->nodes[i], now) /
+				  (double)(now - share->last_update);
 		if (part == 0)
 			continue;
 		node->shared_wall_ns = node->wall_ns;
 		if (share->last.time > 0 && joules >= 0) {
 			node->joules += part * joules;
+			node->occupied_joules += occupied * joules;
 			node->seconds += part * seconds;
 			node->thread_seconds += threads * seconds;
 			node->occupied_seconds += node->present > 0 ? seconds : 0;
@@ -84,6 +102,10 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 
 static double energy_of(const struct node_share *node)
 {
+	/* A thread that is paused or was killed still occupies its region, but adds no time. */
+	if (measured(node->occupied_joules))
+		return MIN(node->occupied_joules, node->joules);
+
 	double mean_threads =
 		node->occupied_seconds > 0 ? node->present_seconds / node->occupied_seconds : 1;
 

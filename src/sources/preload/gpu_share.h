@@ -3,9 +3,9 @@
  * share of that time for which some thread was in it. That costs the program nothing, and is right
  * on average for regions far shorter than the time between readings.
  *
- * The shared memory has only the sum of the threads' times. Divided by the mean number of threads
- * that timem finds in the region, when it finds any, that is the time for which there was one at
- * least.
+ * The helper keeps that time for each region, except for the calls of functions. Of those the
+ * shared memory has only the sum of the threads' times, which is divided by the mean number of
+ * threads that timem finds in the function, when it finds any.
  */
 #ifndef TIMEM_SOURCES_PRELOAD_GPU_SHARE_H
 #define TIMEM_SOURCES_PRELOAD_GPU_SHARE_H
@@ -21,6 +21,8 @@ struct gpu_share {
 	struct node_share {
 		uint64_t wall_ns, shared_wall_ns; /* with the regions inside it */
 		double joules, seconds; /* as if its threads took turns wherever they could */
+		uint64_t occupied_ns;   /* at the last update */
+		double occupied_joules; /* unmeasured for a function */
 		double thread_seconds;
 		uint32_t present;                         /* threads, at the last update */
 		double occupied_seconds, present_seconds; /* of the updates that found any */

@@ -4,6 +4,7 @@
 
 #include "abi/kokkos_variables.h"
 #include "abi/preload_shm.h"
+#include "abi/range_variables.h"
 #include "base/locate.h"
 #include "record/preload_data.h"
 #include "sources/counters/privilege.h"
@@ -107,6 +108,16 @@ static void set_kokkos_tool(struct launch *launch)
 	}
 }
 
+/* So does NVTX. */
+static void set_range_tool(struct launch *launch, const char *variable)
+{
+	if (ranges_names_another_tool(getenv(variable)))
+		return;
+	buf_printf(&launch->settings, "%s=%s" RANGES_MODULE_FILE, variable,
+		   buf_text(&launch->directory));
+	buf_putc(&launch->settings, '\0');
+}
+
 static bool is_set(const struct buf *settings, const char *entry)
 {
 	for (size_t at = 0; at < settings->len; at += strlen(settings->data + at) + 1)
@@ -187,6 +198,8 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 		set_kokkos_tool(launch);
 	if (modules >> MODULE_KERNELS & 1)
 		kernels_set_variables(settings, buf_text(&launch->directory));
+	if (modules >> MODULE_RANGES & 1)
+		set_range_tool(launch, NVTX_VARIABLE);
 	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
 	return finish(launch, environ, err);
 }

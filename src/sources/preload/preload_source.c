@@ -75,6 +75,7 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 	shm->token = token;
 	shm->modules = job->plan->modules;
 	shm->calls_read_all = plan_reads_all_in_calls(job->plan);
+	shm->starts_paused = job->plan->starts_paused;
 	shm->pid_namespace = namespace.st_ino;
 	/* Node 0 is the root, and a name at 0 marks a node that is not whole. */
 	shm->node_count = shm->frame_count = shm->name_bytes = 1;
@@ -112,6 +113,7 @@ static void preload_before_start(void *opaque, struct job *job)
 
 	state->counts.source = job_source_state(job, &counters_source);
 	state->gpus = job_source_state(job, &gpu_source);
+	state->shm->keeps_occupancy = state->gpus != NULL;
 	counts_plan(&state->counts, job, state->shm);
 }
 

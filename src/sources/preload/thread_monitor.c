@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/proc.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static void sample_thread(struct thread_monitor *monitor, struct thread_sample *sample, pid_t pid,
@@ -49,7 +51,10 @@ bool thread_monitor_sample(struct thread_monitor *monitor, const struct preload_
 		if (sample->gone || slot->state != THREAD_RUNNING || slot->foreign ||
 		    (ended && slot->pid != ended) || (slot->node == 0 && !lists_all))
 			continue;
-		sample_thread(monitor, sample, slot->pid, slot->tid, lists_all);
+		if (slot->tid != 0)
+			sample_thread(monitor, sample, slot->pid, slot->tid, lists_all);
+		else /* A range lasts as long as its process may end it. */
+			sample->gone = slot->pid <= 0 || (kill(slot->pid, 0) < 0 && errno == ESRCH);
 		/* Of a zombie only the main thread is left, but the others ended with it. */
 		if (!sample->gone || ended)
 			sample->wall_ns = now;
