@@ -164,7 +164,8 @@ double device_work_become_rank(struct device_work *work, int rank, int size)
 {
 	mark_as_of_a_rank(&work->kernels);
 	mark_as_of_a_rank(&work->copies);
-	work->span_count = MIN(work->span_count, (size_t)(SPANS_MOST / MAX(size, 1)));
+	if (work->span_limit > 0)
+		work->span_count = MIN(work->span_count, work->span_limit / MAX(size, 1));
 	for (size_t i = 0; i < work->span_count; i++)
 		work->spans[i].rank = rank;
 	return sum_of(&work->kernels, offsetof(struct device_use, device_s));

@@ -112,3 +112,9 @@ def test_ranks_are_merged():
     assert table(result.err, "kernel")[0][-2:] == ["12.0 ms", "both"]
     assert [(group[:6], name, us) for group, name, _, us in device_spans("t.json") if us > 10] == [
         ("rank 0", "both", 1000), *[("rank 0", "first", 5000)] * 2, *[("rank 1", "both", 4000)] * 3]
+
+
+@needs_timem_mpi
+def test_ranks_share_the_limit_on_spans():
+    record = by_hand([simulated("hip", "kernel a 900 1000")] * 2, "--preload=kernels", env=traced("hip")).record
+    assert sorted(span["rank"] for span in record["device_spans"]) == [0] * 500 + [1] * 500

@@ -45,6 +45,7 @@ struct kernels_shm *kernels_create(struct job *job, uint64_t token, struct buf *
 	shm->version = KERNELS_VERSION;
 	shm->token = token;
 	shm->spans_wanted = job->plan->for_trace ? KERNELS_SPANS : FEW_SPANS;
+	job->record->preload.device_work.span_limit = shm->spans_wanted;
 	shm->entry_count = 1;
 	buf_printf(settings, KERNELS_VARIABLE "=%d:%" PRIu64, id, token);
 	buf_putc(settings, '\0');
