@@ -60,6 +60,19 @@ def test_late_records_keep_their_regions(vendor):
 
 
 @each_vendor
+def test_a_pause_goes_by_the_time_of_launch(vendor):
+    steps = "kernel before 1 10 pause kernel during 5 10 to_host 1 1 await_flush kernel during 5 10 resume kernel after 2 10 pause"
+    record = job(vendor, steps).record
+    assert (launches(record), copies(record)) == ({"before": 1, "after": 2}, {})
+
+
+@each_vendor
+def test_start_paused(vendor):
+    result = measure("-q", "--preload=kernels", "--start-paused", *simulated(vendor, "kernel warm 3 10 resume kernel hot 2 10"), env=traced(vendor))
+    assert launches(result.record) == {"hot": 2}
+
+
+@each_vendor
 def test_dropped_and_untimed_records_are_counted(vendor):
     result = job(vendor, "kernel a 2 1000 kernel a 3 0 drop 7 await_flush drop 5 kernel a 1 1000")
     kernel, = result.record["kernels"]

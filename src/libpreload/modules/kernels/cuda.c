@@ -68,12 +68,15 @@ static bool launches_work(const char *function)
 	       after_prefix(function, "cuMemset") || after_prefix(function, "cuGraphLaunch");
 }
 
-static void driver_called(void *data UNUSED, uint32_t domain, uint32_t id UNUSED,
+static void driver_called(void *data UNUSED, uint32_t domain, uint32_t id,
 			  const struct cupti_call *call)
 {
 	if (domain != CUPTI_DOMAIN_DRIVER || call->site != CUPTI_API_ENTER)
 		return;
-	if (call->function && launches_work(call->function))
+	/* A runtime that is linked statically shows its cudaProfilerStart nowhere else. */
+	if (id == CUPTI_PROFILER_START || id == CUPTI_PROFILER_STOP)
+		timem_helper_api.set_paused(id == CUPTI_PROFILER_STOP, 0);
+	else if (call->function && launches_work(call->function))
 		remember_launch(call->correlation, table_launching_region());
 }
 

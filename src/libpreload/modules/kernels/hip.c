@@ -43,6 +43,10 @@ static void handle_event(const struct rocp_event *event)
 		return;
 	if (event->kind == ROCP_CALLBACK_CODE_OBJECT && event->operation == ROCP_KERNEL_SYMBOL)
 		add_symbol(event->payload);
+	if (event->kind == ROCP_CALLBACK_CONTROL && event->operation <= ROCP_RESUME)
+		timem_helper_api.set_paused(
+			event->operation == ROCP_PAUSE,
+			(pid_t)((const struct rocp_control *)event->payload)->thread);
 }
 
 static void called_v0(struct rocp_callback_v0 record, void *user UNUSED, void *data UNUSED)
@@ -162,6 +166,9 @@ static int start_tracing(void)
 		status = rocp.create_context(&context);
 	if (!status)
 		status = rocp.trace_to_callback(context, ROCP_CALLBACK_CODE_OBJECT, NULL, 0, called,
+						NULL);
+	if (!status)
+		status = rocp.trace_to_callback(context, ROCP_CALLBACK_CONTROL, NULL, 0, called,
 						NULL);
 	if (!status)
 		status = rocp.correlate(context, kinds, COUNT_OF(kinds), give_region, NULL);
