@@ -224,6 +224,7 @@ static void free_binary(struct binary *binary)
 	if (binary->fd >= 0)
 		close(binary->fd);
 	free(binary->path);
+	free(binary->python);
 	free(binary);
 	unused_binaries--;
 }

@@ -37,6 +37,9 @@ struct binary {
 	size_t users;
 	struct binary *next;
 
+	bool was_asked_for_python;
+	struct python_build *python; /* if it holds that interpreter */
+
 	bool was_opened;
 	struct elf_file *file; /* see binary_file */
 	int64_t self_ns;       /* the CPU time of the samples that ended in it */

@@ -15,6 +15,11 @@ timem_sampler_SOURCES = \
 	src/programs/sampler/perf_feed.c \
 	src/programs/sampler/perf_records.c \
 	src/programs/sampler/process.c \
+	src/programs/sampler/python.c \
+	src/programs/sampler/python_code.c \
+	src/programs/sampler/python_memory.c \
+	src/programs/sampler/python_pairing.c \
+	src/programs/sampler/python_thread.c \
 	src/programs/sampler/queue.c \
 	src/programs/sampler/stacks.c \
 	src/programs/sampler/timer_feed.c \

@@ -9,6 +9,7 @@
 #include "programs/sampler/channel.h"
 #include "programs/sampler/function.h"
 #include "programs/sampler/jit.h"
+#include "programs/sampler/python.h"
 #include "programs/sampler/queue.h"
 #include "programs/sampler/stacks.h"
 #include "programs/sampler/waits.h"
@@ -65,7 +66,7 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 static void follow_job(const struct feed *feed)
 {
 	for (int64_t waits_due = clock_now();;) {
-		feed->wait(MIN(waits_due, clock_now() + feed->drain_interval), false);
+		feed->wait(MIN(waits_due, clock_now() + feed->drain_interval), python_is_running());
 		bool is_last = channel_has_ended();
 		queue_handle_events(take_event);
 		if (is_last)

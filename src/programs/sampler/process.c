@@ -8,6 +8,7 @@
 #include "job/proc_reader.h"
 #include "programs/sampler/channel.h"
 #include "programs/sampler/jit.h"
+#include "programs/sampler/python.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -169,6 +170,7 @@ static void forget_program(struct process *process)
 	process->memory = 0;
 	process->maps_read = 0;
 	jit_map_release(process);
+	python_forget_process(process);
 }
 
 void thread_remove(struct thread *thread)
@@ -181,6 +183,7 @@ void thread_remove(struct thread *thread)
 		close(thread->syscall_fd);
 	if (thread->schedstat_fd > 0)
 		close(thread->schedstat_fd);
+	python_forget_thread(thread);
 	tdelete(thread, &threads_by_id, by_id);
 	free(thread);
 	if (--process->threads > 0)

@@ -23,12 +23,14 @@ struct process {
 	int64_t maps_read;
 	int memory; /* /proc/PID/mem; 0 before its first use, and -1 if it is not to be had */
 	struct jit_map *jit;
+	struct python_process *python;
 };
 
 struct thread {
 	pid_t tid;
 	struct process *process;
 	struct thread *next, **link;
+	struct python_thread *python;
 	/* For waits.c. */
 	int syscall_fd, schedstat_fd; /* 0 until they are opened */
 	int64_t observed;

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "programs/sampler/channel.h"
 #include "programs/sampler/jit.h"
+#include "programs/sampler/python.h"
 
 #include <stdio.h>
 
@@ -54,12 +55,14 @@ uint32_t stacks_node(const struct stack *stack, const char *row)
 
 	keep_within_limit();
 	uint32_t node = program_node(process);
-	if (!stack->is_whole && (stack->depth > 0 || !row))
+	struct mixed_stack mixed = python_mix(stack);
+	if (!mixed.is_whole && (mixed.depth > 0 || !row))
 		node = row_node(node, PROFILE_TRUNCATED);
-	for (size_t i = stack->depth; node && i-- > 0;) {
-		const struct native_frame *frame = &stack->frames[i];
-		node = child(node, frame->site ? frame->site->function->frame
-					       : jit_frame(process, frame->pc));
+	for (size_t i = mixed.depth; node && i-- > 0;) {
+		const struct native_frame *frame = mixed.frames[i].native;
+		node = child(node, !frame        ? mixed.frames[i].python
+				   : frame->site ? frame->site->function->frame
+						 : jit_frame(process, frame->pc));
 	}
 	return node && row ? row_node(node, row) : node;
 }

@@ -15,7 +15,7 @@ struct native_frame {
 };
 
 struct stack {
-	const struct thread *thread;
+	struct thread *thread;
 	uint64_t start; /* of the copy, which is the stack pointer */
 	const unsigned char *copy;
 	size_t size;
