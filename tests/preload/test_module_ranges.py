@@ -5,6 +5,7 @@ import sys
 import pytest
 from devices import cuda_file
 from harness import SANITIZED, TOOLS, measure, need_software_events, run, shell_words, timem
+from kernels import launches, simulated, traced
 from modules import SHARED, build, calls, observe, regions
 
 __test__ = not SANITIZED
@@ -73,6 +74,24 @@ def test_a_pause_reaches_threads_that_are_inside_a_range(scenario, options, expe
     assert result.metrics["cpu_s"] >= 0.02 * 14 and "regions" not in result.notes
 
 
+STEPS = "push early kernel early 1 5 pop early resume push main kernel main 2 5 pop main pause push late kernel late 3 5 pop late"
+
+
+@pytest.mark.parametrize("options, counted", [(["--preload=ranges"], ["early", "main"]), (["--start-paused"], ["main"]),
+                                              (["--preload=kernels", "--start-paused"], ["main"])])
+def test_cupti_tells_of_the_calls_that_no_hook_can_see(options, counted):
+    result = measure(*options, *simulated("cuda", STEPS), env=traced("cuda"))
+    assert list(calls(result)) == counted and not {"ranges", "kernels"} & set(result.notes)
+    assert "--preload=kernels" not in options or launches(result.record) == {"main": 2}
+
+
+@pytest.mark.parametrize("refusal", [None, 999])
+def test_without_cupti_only_the_pauses_are_lost(refusal):
+    result = observe("ranges", *simulated("cuda", STEPS), env={**traced("cuda"), "SUBSCRIBE_ERROR": refusal} if refusal else {})
+    assert list(calls(result)) == ["early", "main", "late"] and "kernels" not in result.notes
+    assert "cudaProfilerStart and Stop may be missed" in result.notes["ranges"]
+
+
 def test_a_program_that_never_resumes_is_told_so():
     result = measure("--start-paused", program(), "names")
     assert (result.status, result.record["regions"]) == (0, []) and "never called cudaProfilerStart" in result.err
@@ -92,9 +111,9 @@ def test_many_started_ranges_and_a_fork():
 
 
 def test_the_users_own_tool_stays():
-    script = f"echo $NVTX_INJECTION64_PATH; {shell_words([program()])} roctx"
-    result = observe("ranges", "sh", "-c", script, env={"NVTX_INJECTION64_PATH": "/opt/tool.so"})
-    assert result.out.startswith("/opt/tool.so\n") and "another tool" in result.notes["ranges"]
+    script = f"echo $NVTX_INJECTION64_PATH $CUDA_INJECTION64_PATH; {shell_words([program()])} roctx"
+    result = observe("ranges", "sh", "-c", script, env={"NVTX_INJECTION64_PATH": "/opt/tool.so", "CUDA_INJECTION64_PATH": "/opt/tool.so"})
+    assert result.out.startswith("/opt/tool.so /opt/tool.so\n") and result.notes["ranges"].count("names another tool") == 2
     assert calls(result) == {"outer": 1, "outer/inner": 1}
 
 

@@ -1,17 +1,15 @@
 """--preload: regions, threads and components, and that the helper does the program no harm."""
 
-import csv
 import os
 import platform
 import re
 import resource
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, Process, again_if, load_record,
+from harness import (AS_USER, BUILD, MIB, SOURCE, TIMEM, TOOLS, WORKLOADS, again_if,
                      machine_was_busy, measure, measure_until, need, need_software_events, need_to_work, run, shell_words,
                      timem, wait_until, work)
 from skips import not_applicable
@@ -291,29 +289,17 @@ def test_gpu_figures_of_regions():
     assert "gpu energy" in result.err
 
 
-@pytest.mark.parametrize("threads_at_once", [4, 1], ids=["together", "in turn"])
-@again_if(machine_was_busy)
-def test_gpu_energy_goes_once_to_a_region_of_several_threads(threads_at_once):
-    """timem judges from its samples how far threads overlap, so one sample that catches them half way in or out skews
-    the result. Here they enter and leave a quarter of an interval after a sample, which is long before the next."""
-    need_to_work(TOOLS / "fake-amdgpu", "true")
-    rounds, timeline = 3, Path("rows.csv")
-    steps = f"repeat {rounds} [ thread {threads_at_once} [ await sleep 50 push a say in await sleep 50 pop a say out ] join ]"
-
-    def samples():
-        rows = csv.DictReader(timeline.read_text().splitlines()) if timeline.exists() else []
-        return sum(float(row["gpu_power_w"] or 0) == 200 for row in rows)
-
-    with Process([TOOLS / "fake-amdgpu", TIMEM, "--gpu", "--preload", "--sample-freq=5", "--timeline", timeline, "--json", "record.json",
-                  "sh", "-c", f"$FAKE_AMDGPU/set 0 power 200000000; {shell_words(work(steps))}"], stdin=subprocess.PIPE) as process:
-        for move in ["in", "out"] * rounds:
-            wanted = samples() + 2
-            wait_until(lambda: samples() >= wanted)
-            os.write(process.stdin.fileno(), b"." * threads_at_once)
-            assert [process.read_line().split()[0] for _ in range(threads_at_once)] == [move] * threads_at_once
-        process.finish("")
-    (region,) = load_record("record.json")["regions"]
-    assert region["gpu_energy_j"] == pytest.approx(200 * region["wall_s"] / threads_at_once, rel=0.15)
+@pytest.mark.parametrize("steps", [
+    "thread 4 [ push a sleep 100 pop a ] join sleep 50",
+    "thread 1 [ push a sleep 100 pop a ] join sleep 50",
+    "thread 3 [ sleep 30 push a sleep 40 pop a ] thread 1 [ push a sleep 100 pop a ] join sleep 50"], ids=["together", "in turn", "nested"])
+def test_gpu_energy_goes_once_to_a_region_of_several_threads(steps):
+    """The GPU draws 50 W, and samples are too rare to show how far the threads overlap. `whole` begins before the first
+    thread enters, and ends 50 ms or more after the last has left."""
+    result = measure("--gpu", "--preload", "--sample-freq=8", *work(f"repeat 4 [ push whole {steps} pop whole ]"),
+                     under=[TOOLS / "fake-amdgpu"])
+    seconds = regions(result)["a"]["gpu_energy_j"] / 50
+    assert 4 * 0.1 * 0.95 <= seconds <= 1.05 * (regions(result)["whole"]["wall_s"] - 4 * 0.05)
 
 
 def test_helper_is_small_and_exports_only_its_hooks():

@@ -61,7 +61,7 @@ static void add_module(struct buf *settings, const char *variable, const char *d
 	buf_printf(settings, "%s=%.*s" KERNELS_MODULE_FILE, variable, len, directory);
 }
 
-void kernels_set_variables(struct buf *settings, const char *directory)
+void kernels_set_cuda_variable(struct buf *settings, const char *directory)
 {
 	const char *tool = getenv(KERNELS_CUDA_VARIABLE);
 
@@ -70,6 +70,11 @@ void kernels_set_variables(struct buf *settings, const char *directory)
 		add_module(settings, KERNELS_CUDA_VARIABLE, directory);
 		buf_putc(settings, '\0');
 	}
+}
+
+void kernels_set_variables(struct buf *settings, const char *directory)
+{
+	kernels_set_cuda_variable(settings, directory);
 	/* The first layer is the nearest to the driver, so the user's see the program's own calls.
 	 */
 	add_module(settings, KERNELS_OPENCL_VARIABLE, directory);

@@ -10,6 +10,7 @@ struct kernels_shm *kernels_create(struct job *job, uint64_t token, struct buf *
 
 /* Adds the variables that have runtimes load the module, from `directory`. */
 void kernels_set_variables(struct buf *settings, const char *directory);
+void kernels_set_cuda_variable(struct buf *settings, const char *directory);
 
 /* `region_ids` has, for each node of preload_shm, its number in the record's regions, or 0. */
 void kernels_collect(struct job *job, const struct kernels_shm *shm, const uint32_t *region_ids);

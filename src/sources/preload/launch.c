@@ -109,11 +109,11 @@ static void set_kokkos_tool(struct launch *launch)
 }
 
 /* So does NVTX. */
-static void set_range_tool(struct launch *launch, const char *variable)
+static void set_nvtx_tool(struct launch *launch)
 {
-	if (ranges_names_another_tool(getenv(variable)))
+	if (ranges_names_another_tool(getenv(NVTX_VARIABLE)))
 		return;
-	buf_printf(&launch->settings, "%s=%s" RANGES_MODULE_FILE, variable,
+	buf_printf(&launch->settings, NVTX_VARIABLE "=%s" RANGES_MODULE_FILE,
 		   buf_text(&launch->directory));
 	buf_putc(&launch->settings, '\0');
 }
@@ -189,17 +189,21 @@ int launch_prepare(struct launch *launch, unsigned modules, const char *shm_addr
 		   struct error *err)
 {
 	struct buf *settings = &launch->settings;
+	/* The library for kernels is CUDA's tool, through which ranges hear of a pause. */
+	unsigned libraries = modules | (modules >> MODULE_RANGES & 1) << MODULE_KERNELS;
 	char directory[PATH_MAX];
 
 	if (choose_directory(launch, HELPER_NAME, directory, err) < 0 ||
-	    set_libraries(launch, directory, modules, err) < 0)
+	    set_libraries(launch, directory, libraries, err) < 0)
 		return -1;
 	if (modules >> MODULE_KOKKOS & 1)
 		set_kokkos_tool(launch);
 	if (modules >> MODULE_KERNELS & 1)
 		kernels_set_variables(settings, buf_text(&launch->directory));
+	else if (modules >> MODULE_RANGES & 1)
+		kernels_set_cuda_variable(settings, buf_text(&launch->directory));
 	if (modules >> MODULE_RANGES & 1)
-		set_range_tool(launch, NVTX_VARIABLE);
+		set_nvtx_tool(launch);
 	buf_printf(settings, SHM_VARIABLE "=%s", shm_address);
 	return finish(launch, environ, err);
 }

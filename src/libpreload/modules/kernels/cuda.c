@@ -11,6 +11,7 @@
 #include "libpreload/modules/kernels/table.h"
 #include "libpreload/modules/vendor.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* About 1,200 kernels. One that is still running holds back the others in its buffer. */
@@ -41,6 +42,8 @@ static _Atomic uint64_t *set_of(uint32_t correlation)
 
 static void remember_launch(uint32_t correlation, uint32_t region)
 {
+	if (!launches)
+		return;
 	_Atomic uint64_t *set = set_of(correlation);
 	uint64_t moved = (uint64_t)correlation << 32 | region;
 
@@ -206,6 +209,38 @@ static void start(void)
 	}
 }
 
+/* Without --preload=kernels, this only listens for pauses on behalf of --preload=ranges. */
+static bool serves_ranges(void)
+{
+	return &timem_helper_api && timem_helper_api.wants(MODULE_RANGES) &&
+	       !timem_helper_api.refuses();
+}
+
+static void note_unheard(const char *cause)
+{
+	char text[SHM_NOTE_SIZE];
+
+	snprintf(text, sizeof(text), "cudaProfilerStart and Stop may be missed: %s", cause);
+	timem_helper_api.note(MODULE_RANGES, text);
+}
+
+static void listen_only(void)
+{
+	if (!cupti_load(&cupti))
+		note_unheard("no usable libcupti was found; set CUDA_HOME or LD_LIBRARY_PATH");
+	else if (cupti.subscribe(&subscriber, driver_called, NULL) != CUPTI_SUCCESS ||
+		 cupti.enable_domain(1, subscriber, CUPTI_DOMAIN_DRIVER) != CUPTI_SUCCESS)
+		note_unheard("CUPTI refused, or serves another tool");
+}
+
+__attribute__((constructor)) static void note_other_tool(void)
+{
+	const char *tool = getenv(KERNELS_CUDA_VARIABLE);
+
+	if (tool && *tool && !kernels_module_is_in(tool) && serves_ranges())
+		note_unheard(KERNELS_CUDA_VARIABLE " names another tool");
+}
+
 /* Whatever happens here, the driver is told that all is well. */
 HOOK int InitializeInjection(void);
 int InitializeInjection(void)
@@ -213,9 +248,10 @@ int InitializeInjection(void)
 	static _Atomic bool has_started;
 	int saved_errno = errno;
 
-	if (!program_uses_cupti && table_attach() && !atomic_exchange(&has_started, true)) {
+	if (!program_uses_cupti && (table_attach() || serves_ranges()) &&
+	    !atomic_exchange(&has_started, true)) {
 		in_vendor_call = true;
-		start();
+		(table ? start : listen_only)();
 		in_vendor_call = false;
 	}
 	errno = saved_errno;
@@ -230,11 +266,13 @@ static void give_way(void)
 	table_note("CUDA's are not measured once the program uses CUPTI itself");
 	if (batches.owner)
 		leave_cupti();
+	else if (!table && subscriber)
+		cupti.unsubscribe(subscriber);
 }
 
-#define CUPTI_HOOK(function, parameters, arguments)                                         \
-	VENDOR_HOOK(function, parameters, arguments, CUPTI_NOT_INITIALIZED, table_attach(), \
-		    give_way(), (void)status)
+#define CUPTI_HOOK(function, parameters, arguments)                         \
+	VENDOR_HOOK(function, parameters, arguments, CUPTI_NOT_INITIALIZED, \
+		    table_attach() || serves_ranges(), give_way(), (void)status)
 
 CUPTI_HOOK(cuptiSubscribe, (void *handle, void *callback, void *data), (handle, callback, data))
 CUPTI_HOOK(cuptiSubscribe_v2, (void *handle, void *callback, void *data, void *settings),

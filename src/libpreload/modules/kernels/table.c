@@ -29,7 +29,8 @@ void table_note(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	timem_helper_api.note(MODULE_KERNELS, text);
+	if (is_wanted())
+		timem_helper_api.note(MODULE_KERNELS, text);
 }
 
 static void read_variable(void)
