@@ -10,6 +10,10 @@ LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
 	$(patsubst %,-isystem %,$(wildcard $(srcdir)/build/conda/cuda/targets/*/include)) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
+# How many states of each function the analyser explores.  Its default, 225000, takes five times
+# as long, and is left to release-check.
+TIDY_STATES = 25000
+TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES)
 # Huge pages for the analyser's heap save it most of its page faults.
 TIDY_ENV = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216
 
@@ -36,7 +40,7 @@ lint-shell:
 	files="$(LINT_SHELL)" && cd $(srcdir) && shellcheck $$files
 
 lint-tidy: config.h
-	@$(MKDIR_P) lint && (cd $(srcdir) && cat .clang-tidy $$(find src tests bench \
+	@$(MKDIR_P) lint && (echo $(TIDY_STATES) && cd $(srcdir) && cat .clang-tidy $$(find src tests bench \
 		-name '*.h' -o -name '*.def' | sort)) | cksum >lint/headers.new
 	@cmp -s lint/headers.new lint/headers || cp lint/headers.new lint/headers
 	@$(MAKE) $(AM_MAKEFLAGS) -s $$(for file in $(LINT_C); do echo "lint/$$file.ok"; done)

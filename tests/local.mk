@@ -94,6 +94,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = TEST_CHOICE='$(DISTCHECK_TESTS)'
 # The builds that are too slow for `make check`.
 .PHONY: release-check
 release-check: distcheck
+	$(MAKE) $(AM_MAKEFLAGS) lint-tidy TIDY_STATES=225000
 	$(MAKE) $(AM_MAKEFLAGS) check PYTEST_FLAGS='-o python_files=release*.py'
 
 dist-hook:

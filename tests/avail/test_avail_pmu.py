@@ -9,6 +9,7 @@ from test_avail import parse
 
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 PRESETS = ["PAPI_TOT_CYC", "PAPI_TOT_INS", "PAPI_L1_DCM", "PAPI_DP_OPS", "PAPI_REF_CYC"]
 

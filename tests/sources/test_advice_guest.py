@@ -3,11 +3,12 @@
 import os
 import tempfile
 
+import pytest
 from guest import boot, cross_build
 from harness import MIB, SANITIZED, WORKLOADS, measure
 from ranks import by_hand, needs_timem_mpi
 
-pytestmark = needs_timem_mpi
+pytestmark = [needs_timem_mpi, pytest.mark.builds]
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
 

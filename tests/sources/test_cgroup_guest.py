@@ -6,6 +6,7 @@ from harness import MIB, SANITIZED, assert_mib
 
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 # The limit is on the parent of the group that the job runs in.
 SETUP = {

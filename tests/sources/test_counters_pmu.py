@@ -8,6 +8,7 @@ from harness import FIXTURES, SANITIZED, SOURCE
 
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 ROUNDS = {"brief": 1, "loop": 10**6, "long": 10**8}
 # The guest takes two cycles for an instruction.

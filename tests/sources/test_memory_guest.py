@@ -6,6 +6,7 @@ from harness import SANITIZED, assert_mib
 
 # The guest's programs are built for it, without sanitizers, so that build would only repeat this.
 __test__ = not SANITIZED
+pytestmark = pytest.mark.builds
 
 # The steps, and the peaks in MiB of what was resident, needed and swapped out.
 CASES = {
