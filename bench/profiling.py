@@ -26,6 +26,7 @@ for _ in range(60):
     sum(len(word) for word in re.findall(r"\\w+", text))
 """
 CXX_JOB = """
+#include <array>
 #include <future>
 #include <map>
 #include <regex>
@@ -46,7 +47,7 @@ velocity all create 3.0 87287
 pair_style lj/cut 2.5
 pair_coeff 1 1 1.0 1.0 2.5
 fix 1 all nve
-run 2500
+run 1500
 """
 
 
@@ -60,7 +61,7 @@ class Run:
 
 def prepare() -> dict[str, list[str]]:
     words = b"".join(path.read_bytes() for path in sorted((SOURCE / "src").rglob("*.[ch]"))).split()
-    Path("text").write_bytes(b" ".join(random.Random(1).choices(words, k=800_000)))
+    Path("text").write_bytes(b" ".join(random.Random(1).choices(words, k=400_000)))
     for name, text in {"job.py": PYTHON_JOB, "job.cpp": CXX_JOB, "job.lmp": LAMMPS_JOB}.items():
         Path(name).write_text(text)
     return {"xz": ["xz", "-T1", "-c", "text"], "cc1plus": ["g++", "-O2", "-S", "job.cpp"],
@@ -75,7 +76,7 @@ def cpu_of(command: list[str]) -> float:
 
 def run(profiler: list[str], job: list[str]) -> Run:
     """The job times itself, so that each profiler is measured alike."""
-    script = 'TIMEFORMAT="%R %U %S"; { time "$@" >/dev/null 2>&1; echo $EPOCHREALTIME >&2; } 2>times'
+    script = 'TIMEFORMAT="%R %U %S"; { time "$@" >/dev/null 2>&1 && echo $EPOCHREALTIME >&2; } 2>times'
     Path("times").unlink(missing_ok=True)
     all_cpu_s = cpu_of([*profiler, "bash", "-c", script, "bash", *job])
     if profiler[:1] == ["perf"]:

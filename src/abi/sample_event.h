@@ -69,6 +69,14 @@ struct sample_event {
 #define TIMER_LIBRARY "timem-timer.so"
 #define TIMER_SLOTS 1024
 
+/* It is urgent if a process has begun, or if this many slots are in use. */
+#define TIMER_URGENT_SLOTS 32
+
+enum timer_wakes {
+	WAKE_FOR_NONE,
+	WAKE_IF_URGENT,
+	WAKE_FOR_ALL
+};
 enum timer_slot_state {
 	SLOT_FREE,
 	SLOT_WRITING,
@@ -83,8 +91,8 @@ struct timer_shm {
 	uint64_t token, pid_namespace;
 	int64_t period_ns;
 	_Atomic uint64_t lost_samples;
-	_Atomic uint32_t posts;       /* a futex */
-	_Atomic uint32_t wants_wakes; /* the sampler waits on that */
+	_Atomic uint32_t posts;        /* a futex */
+	_Atomic uint32_t wanted_wakes; /* by the sampler, which waits on that */
 	_Atomic uint8_t states[TIMER_SLOTS];
 	struct timer_slot {
 		struct sample_event event;

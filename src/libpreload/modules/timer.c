@@ -32,8 +32,9 @@
 #include <unistd.h>
 
 #define TIMER_SIGNAL 32
-/* The calling thread's user time, in the kernel's notation for CPU clocks. */
-#define CLOCK_THREAD_USER_TIME ((clockid_t)(~0U << 3 | 4 | 1))
+/* The calling thread's time as the kernel's ticks have found it, in its notation for CPU clocks. */
+#define CLOCK_THREAD_TICKS ((clockid_t)(~0U << 3 | 4))
+#define CLOCK_THREAD_USER_TICKS (CLOCK_THREAD_TICKS | 1)
 /* Room for the largest vector state, and for a program's own handlers that come to use it. */
 #define SIGNAL_STACK_SIZE (64 * KIB)
 
@@ -56,6 +57,32 @@ static pthread_key_t thread_key;
 static PER_THREAD int timer_id = -1;
 static PER_THREAD void *signal_stack;
 
+static PER_THREAD struct cpu_times {
+	int64_t exact, ticks, user_ticks;
+} last_times;
+
+static int64_t read_clock(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	syscall(SYS_clock_gettime, clock, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* Since the last call. On a busy machine a thread can miss many ticks, so they give only the share.
+ */
+static int64_t take_user_time(void)
+{
+	struct cpu_times before = last_times;
+
+	last_times = (struct cpu_times){ read_clock(CLOCK_THREAD_CPUTIME_ID),
+					 read_clock(CLOCK_THREAD_TICKS),
+					 read_clock(CLOCK_THREAD_USER_TICKS) };
+	int64_t per_mille = 1000 * (last_times.user_ticks - before.user_ticks) /
+			    MAX(last_times.ticks - before.ticks, 1);
+	return (last_times.exact - before.exact) * MIN(per_mille, 1000) / 1000;
+}
+
 static struct timer_slot *take_slot(enum sample_event_kind kind)
 {
 	writers++;
@@ -68,9 +95,7 @@ static struct timer_slot *take_slot(enum sample_event_kind kind)
 		event->size = 0;
 		event->pid = (int32_t)syscall(SYS_getpid);
 		event->tid = (int32_t)syscall(SYS_gettid);
-		struct timespec now;
-		syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-		event->time = now.tv_sec * SECOND + now.tv_nsec;
+		event->time = read_clock(CLOCK_MONOTONIC);
 		return &timers->slots[i];
 	}
 	if (!has_stopped)
@@ -81,9 +106,12 @@ static struct timer_slot *take_slot(enum sample_event_kind kind)
 
 static void post(const struct timer_slot *slot)
 {
+	bool is_urgent = slot - timers->slots >= TIMER_URGENT_SLOTS ||
+			 (slot->event.kind != EVENT_SAMPLE && slot->event.pid == slot->event.tid);
+
 	timers->states[slot - timers->slots] = SLOT_FULL;
 	timers->posts++;
-	if (timers->wants_wakes)
+	if (timers->wanted_wakes >= (is_urgent ? WAKE_IF_URGENT : WAKE_FOR_ALL))
 		syscall(SYS_futex, &timers->posts, FUTEX_WAKE, 1);
 	writers--;
 }
@@ -118,10 +146,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
 			cancel_handler(number, info, context);
 		return;
 	}
+	int64_t user_ns = has_stopped ? 0 : take_user_time();
 	if (!(slot = take_slot(EVENT_SAMPLE)))
 		return;
 	struct sample_event *event = &slot->event;
-	event->sample.cpu_ns = (1 + (int64_t)info->si_overrun) * period_ns;
+	event->sample.cpu_ns = user_ns;
 	event->sample.is_in_kernel = event->sample.is_foreign = false;
 	copy_registers(event->sample.registers, &((const ucontext_t *)context)->uc_mcontext);
 	/* The kernel copies, since it stops where a stack ends instead of faulting. */
@@ -168,8 +197,9 @@ static void start_timer(void)
 	struct sigevent event = { .sigev_signo = TIMER_SIGNAL, .sigev_notify = SIGEV_THREAD_ID };
 	const struct timespec period = { period_ns / SECOND, period_ns % SECOND };
 
+	take_user_time();
 	event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-	if (syscall(SYS_timer_create, CLOCK_THREAD_USER_TIME, &event, &timer_id) == 0)
+	if (syscall(SYS_timer_create, CLOCK_THREAD_USER_TICKS, &event, &timer_id) == 0)
 		syscall(SYS_timer_settime, timer_id, 0, &(struct itimerspec){ period, period },
 			NULL);
 }

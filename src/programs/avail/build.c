@@ -39,6 +39,11 @@ enum {
 #else
 	WITH_ROCM_SMI = false,
 #endif
+#ifdef HAVE_LIBDW
+	WITH_LIBDW = true,
+#else
+	WITH_LIBDW = false,
+#endif
 #ifdef HAVE_JANSSON
 	WITH_JANSSON = true,
 #else
@@ -129,6 +134,9 @@ static void gather(struct listing *listing, const struct record *gpus UNUSED)
 		    NULL);
 	add_library(listing, "jansson", WITH_JANSSON, "Reads records in timem-mpi and timem-report",
 		    REBUILD_WITH("jansson", "--with-jansson"));
+	add_library(listing, "libdw", WITH_LIBDW,
+		    "Reads symbols and unwinds stacks, for --profile and --functions",
+		    REBUILD_WITH("libdw", "--with-libdw"));
 	add_probe(listing);
 	locate_library(HELPER_NAME, helper, sizeof(helper));
 	add_helper(listing, helper);

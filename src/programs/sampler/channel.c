@@ -90,7 +90,7 @@ bool channel_read_syscall(pid_t pid, pid_t tid, char *text, size_t size)
 int channel_open_memory(pid_t pid, pid_t tid)
 {
 	struct sampler_answer answer;
-	int fd;
+	int fd = -1;
 
 	return ask(MESSAGE_OPEN_MEMORY, pid, tid, &answer, &fd) ? fd : -1;
 }

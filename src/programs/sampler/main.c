@@ -20,10 +20,14 @@
 #include <unistd.h>
 
 /* For so long after a sample, the live stack may complete its copy. */
-#define RECENT (50 * MILLISECOND)
-#define LONGEST_DRAIN_INTERVAL (30 * MILLISECOND)
+#define RECENT (80 * MILLISECOND)
+#define LONGEST_DRAIN_INTERVAL (55 * MILLISECOND)
+/* A wake costs more than a sample. So samples wait, except for a while after one that should not.
+ */
+#define PROMPT_SPELL (200 * MILLISECOND)
 
 static struct sampler_totals totals;
+static int64_t prompt_until;
 
 static void take_sample(const struct sample_event *event, const unsigned char *bytes)
 {
@@ -41,6 +45,8 @@ static void take_sample(const struct sample_event *event, const unsigned char *b
 		return;
 	memcpy(registers.value, event->sample.registers, sizeof(registers.value));
 	unwind(&stack, &registers);
+	if (stack.depth_of_copy)
+		prompt_until = event->time + PROMPT_SPELL;
 	/* It had ended before its maps could be read. */
 	if (!row && stack.depth == 0 && !maps_are_told)
 		row = PROFILE_TOO_BRIEF;
@@ -58,6 +64,9 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 		take_sample(event, bytes);
 	else
 		processes_update(event, bytes);
+	/* A new process's maps can be read only while it lives. */
+	if (!maps_are_told && event->kind != EVENT_SAMPLE && event->pid == event->tid)
+		prompt_until = event->time + PROMPT_SPELL;
 	if (event->kind == EVENT_LOST)
 		totals.lost_samples += event->lost;
 	binaries_trim();
@@ -66,7 +75,8 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 static void follow_job(const struct feed *feed)
 {
 	for (int64_t waits_due = clock_now();;) {
-		feed->wait(MIN(waits_due, clock_now() + feed->drain_interval), python_is_running());
+		feed->wait(MIN(waits_due, clock_now() + feed->drain_interval),
+			   python_is_running() || clock_now() < prompt_until);
 		bool is_last = channel_has_ended();
 		queue_handle_events(take_event);
 		if (is_last)

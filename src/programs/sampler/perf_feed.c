@@ -18,8 +18,10 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-/* What every user may lock for each CPU, over all that user's processes. */
-#define RING_SIZE (512 * KIB)
+/* Larger rings need fewer wakes. Every user may lock USUAL_RING for each CPU, over all processes.
+ */
+#define LARGEST_RING MIB
+#define USUAL_RING (512 * KIB)
 #define SMALLEST_RING (128 * KIB)
 
 static struct ring {
@@ -164,7 +166,7 @@ int perf_feed_open(struct feed *feed, const struct sampler_request *request, str
 	epoll = epoll_create1(EPOLL_CLOEXEC);
 	epoll_ctl(epoll, EPOLL_CTL_ADD, PROBE_CHANNEL,
 		  &(struct epoll_event){ .events = EPOLLRDHUP });
-	for (ring_size = RING_SIZE;; ring_size /= 2) {
+	for (ring_size = request->is_rank ? USUAL_RING : LARGEST_RING;; ring_size /= 2) {
 		attr = perf_records_attributes(request->period_ns,
 					       MIN(SAMPLE_STACK_SIZE, ring_size / 8));
 		if (attr.size == 0)
@@ -178,7 +180,7 @@ int perf_feed_open(struct feed *feed, const struct sampler_request *request, str
 		if (err->cause != ENOMEM || ring_size == SMALLEST_RING)
 			return -1;
 	}
-	if (ring_size < RING_SIZE)
+	if (ring_size < USUAL_RING)
 		channel_note(REASON_REMARK,
 			     "the limit on locked memory left only %d KiB for each CPU's samples",
 			     (int)(ring_size / KIB));

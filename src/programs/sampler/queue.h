@@ -1,5 +1,5 @@
 /*
- * The job's events in the order of their times. A ring holds only some 70 ms of samples, and a
+ * The job's events in the order of their times. A ring holds only 70 to 150 ms of samples, and a
  * large library can take longer to read. So a second thread drains the feed whenever the first is
  * late.
  */

@@ -38,14 +38,14 @@ static void drain(struct buf *queue, int64_t until)
 	posts_drained = posts;
 }
 
-/* Always prompt: a process's maps can be read only while it lives. */
-static void wait_for_samples(int64_t deadline, bool is_prompt UNUSED)
+/* timem's hangup is noticed only at the deadline. */
+static void wait_for_samples(int64_t deadline, bool is_prompt)
 {
 	struct timespec left = time_until(deadline);
 
-	shm->wants_wakes = true;
+	shm->wanted_wakes = is_prompt ? WAKE_FOR_ALL : WAKE_IF_URGENT;
 	syscall(SYS_futex, &shm->posts, FUTEX_WAIT, (uint32_t)posts_drained, &left);
-	shm->wants_wakes = false;
+	shm->wanted_wakes = WAKE_FOR_NONE;
 }
 
 int timer_feed_open(struct feed *feed, const struct sampler_request *request, struct buf *address,
@@ -64,7 +64,7 @@ int timer_feed_open(struct feed *feed, const struct sampler_request *request, st
 	*feed = (struct feed){
 		.drain = drain,
 		.wait = wait_for_samples,
-		.drain_interval = 10 * MILLISECOND,
+		.drain_interval = 40 * MILLISECOND,
 		.cpus = 1,
 	};
 	return 0;

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 /* The interval is this part of the time so far, within those bounds. */
-#define INTERVAL_DIVISOR 50
+#define INTERVAL_DIVISOR 30
 #define SHORTEST_INTERVAL (5 * MILLISECOND)
-#define LONGEST_INTERVAL (20 * MILLISECOND)
+#define LONGEST_INTERVAL (44 * MILLISECOND)
 /*
  * With many threads the interval grows, so that observing takes this part of a core. Costs are
  * reckoned rather than timed, since to read a library once takes far longer.
@@ -146,6 +146,7 @@ int64_t waits_observe(void)
 		MIN(MAX((now - start) / INTERVAL_DIVISOR, SHORTEST_INTERVAL), LONGEST_INTERVAL);
 	/* Uneven, so as not to keep step with a job that has a period of its own. */
 	interval = MAX(interval, cost * BUDGET_DIVISOR);
-	return now + interval / 2 +
-	       interval * (int64_t)((uint64_t)now * UINT64_C(0x9e3779b97f4a7c15) >> 54) / 1024;
+	return now + interval *
+			     (768 + (int64_t)((uint64_t)now * UINT64_C(0x9e3779b97f4a7c15) >> 55)) /
+			     1024;
 }
