@@ -9,6 +9,7 @@ import pytest
 from devices import AmdRun, Nvidia
 from harness import (SANITIZED, TIMEM, WORKLOADS, Process, built_with, load_record, need_software_events, need_to_work,
                      run, shell_words, skip_if_refused, timem, wait_until)
+from profiles import need_profiler
 from pseudo_terminal import Terminal
 from skips import not_applicable
 
@@ -20,6 +21,9 @@ class Plain:
     """A way to run timem. An unchanged world proves nothing unless its sources were on, so each checks that too."""
 
     options, under, env, gate = [], [], {}, ""
+
+    def comparable(self, world):
+        return world
 
     def await_sources(self, process):
         pass
@@ -98,7 +102,29 @@ class EverythingOnAmd(Everything):
         self.under, self.env = AmdRun.prefix(), {"CUDA_VISIBLE_DEVICES": "", "ROCM_PATH": ""}
 
 
-MODES = {"plain": Plain, "gnu": Gnu, "counters": Counters, "live": Live, "everything": Everything}
+class Profile(Plain):
+    options = ["--profile", "--json", "record.json"]
+    method = "perf"
+
+    def __init__(self):
+        need_profiler(self.method)
+        self.env = {"TIMEM_PROFILE_METHOD": self.method}
+
+    def assert_was_on(self, stderr):
+        assert load_record("record.json")["profile"]["method"] == self.method
+
+
+class ProfileByTimers(Profile):
+    method = "timer"
+
+    def comparable(self, world):
+        """Less the preloading, and the timers' signal 32, which libc hides from programs and make leaves ignored."""
+        world = re.sub(r"(?m)^(LD_PRELOAD|TIMEM_TIMER_SHM|ASAN_OPTIONS)=.*\n", "", world)
+        return re.sub(r"SigIgn:\t(\w+)", lambda found: f"SigIgn: {int(found[1], 16) & ~(1 << 31):x}", world)
+
+
+MODES = {"plain": Plain, "gnu": Gnu, "counters": Counters, "live": Live, "everything": Everything, "profile": Profile,
+         "timers": ProfileByTimers}
 
 
 @pytest.fixture(params=MODES)
@@ -115,9 +141,10 @@ def command(mode, before="", after=""):
                                        f"env -u _ {before} {wrapper} {WITNESS} wrapped {mode.gate} {after}; exit $?"]
 
 
-def assert_same_world():
-    assert "SigBlk" in Path("bare").read_text()
-    assert Path("wrapped").read_text().splitlines() == Path("bare").read_text().splitlines()
+def assert_same_world(mode):
+    bare, wrapped = (mode.comparable(Path(name).read_text()) for name in ("bare", "wrapped"))
+    assert "SigBlk" in bare
+    assert wrapped.splitlines() == bare.splitlines()
 
 
 def compare(mode, before="", after=""):
@@ -126,7 +153,7 @@ def compare(mode, before="", after=""):
         result = process.finish()
     skip_if_refused(result)
     assert result.returncode == 0, result.err
-    assert_same_world()
+    assert_same_world(mode)
     mode.assert_was_on(None if "2>&-" in after else result.err)
 
 
@@ -138,7 +165,7 @@ if SANITIZED:
 
 
 @pytest.mark.parametrize("how", ["ignore", "block"])
-@pytest.mark.parametrize("mode", ["plain", "everything"], indirect=True)
+@pytest.mark.parametrize("mode", ["plain", "everything", "timers"], indirect=True)
 def test_each_signal(mode, how):
     need_to_work("env", "--block-signal=1", "true")
     for number in SIGNALS:
@@ -170,7 +197,7 @@ def test_terminal(mode):
     with Terminal(command(mode), mode.env) as terminal:
         mode.await_sources(terminal.process)
         assert terminal.finish() == 0
-    assert_same_world()
+    assert_same_world(mode)
     mode.assert_was_on(terminal.screen)
     assert "terminal 1" in Path("wrapped").read_text()
 

@@ -14,7 +14,7 @@ from harness import AS_USER, BUILD, SOURCE, load_record, need, run
 PLAIN = {"MAKEFLAGS": "", "MAKELEVEL": "", "LD_LIBRARY_PATH": ""}
 # The name in configure's options and summary, and that in timem-avail.
 OPTIONAL = {"papi": "PAPI", "pfm": "libpfm4", "hwloc": "hwloc", "jansson": "jansson", "rocm-smi": "rocm-smi",
-            "mpi": "MPI"}
+            "libdw": "libdw", "mpi": "MPI"}
 
 
 def table(path, row):
@@ -100,4 +100,7 @@ def assert_does_its_job(bindir, root, under=()):
     items = available(bindir, under)
     for part in (items["timem-probe"], items["libtimem-preload.so"]):
         assert part["available"] and root in Path(part["path"]).resolve().parents
+    profiled = run(*under, Path(bindir) / "timem", "--profile", "true", env={**PLAIN, "TIMEM_PROFILE_METHOD": "timer"})
+    expected = "sampled by preloaded timers: as TIMEM_PROFILE_METHOD asks\n" if items["libdw"]["available"] else "built without libdw\n"
+    assert profiled.status == 0 and expected in profiled.err, profiled.err
     return {name for name in OPTIONAL if items[OPTIONAL[name]]["available"]}

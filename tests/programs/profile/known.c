@@ -19,6 +19,8 @@
 #define KEPT __attribute__((noinline, used))
 #define NO_TAIL_CALL() __asm__ volatile("")
 
+static long scale = 1;
+
 static long cpu_ms(void)
 {
 	struct timespec now;
@@ -27,8 +29,8 @@ static long cpu_ms(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-#define SPIN(ms)                                          \
-	for (long end = cpu_ms() + (ms); cpu_ms() < end;) \
+#define SPIN(ms)                                                  \
+	for (long end = cpu_ms() + scale * (ms); cpu_ms() < end;) \
 		for (volatile int i = 0; i < 200000; i++)
 
 KEPT static void *sixty(void *unused)
@@ -50,6 +52,11 @@ KEPT static void *ten(void *unused)
 }
 
 static void *(*const parts[])(void *) = { sixty, thirty, ten };
+
+static void longer(void)
+{
+	scale = 2;
+}
 
 KEPT static void shares(void)
 {
@@ -84,7 +91,8 @@ KEPT static void children(void)
 		if (fork() == 0)
 			_exit(parts[i](NULL) != NULL);
 	if (fork() == 0)
-		_exit(execl("/proc/self/exe", "known", "brief", (char *)NULL));
+		_exit(execl("/proc/self/exe", "known", scale > 1 ? "longer" : "", "brief",
+			    (char *)NULL));
 	while (wait(NULL) > 0)
 		;
 }
@@ -258,20 +266,11 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} scenarios[] = { SCENARIO(shares),
-			  SCENARIO(threads),
-			  SCENARIO(children),
-			  SCENARIO(brief),
-			  SCENARIO(waits),
-			  SCENARIO(system_time),
-			  SCENARIO(large_frame),
-			  SCENARIO(handler),
-			  SCENARIO(coroutine),
-			  SCENARIO(cancel),
-			  SCENARIO(no_interruptions),
-			  SCENARIO(deleted),
-			  SCENARIO(jit),
-			  SCENARIO(forever),
+	} scenarios[] = { SCENARIO(longer),      SCENARIO(shares),      SCENARIO(threads),
+			  SCENARIO(children),    SCENARIO(brief),       SCENARIO(waits),
+			  SCENARIO(system_time), SCENARIO(large_frame), SCENARIO(handler),
+			  SCENARIO(coroutine),   SCENARIO(cancel),      SCENARIO(no_interruptions),
+			  SCENARIO(deleted),     SCENARIO(jit),         SCENARIO(forever),
 			  SCENARIO(server) };
 
 	for (int word = 1; word < argc; word++)
