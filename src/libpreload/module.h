@@ -1,7 +1,8 @@
 /*
  * What the helper offers its modules. A module is a library of hooks, preloaded after the helper
  * when --preload names it. Like the helper, it links libc alone, prints nothing, starts no thread,
- * keeps errno and results, exports only its hooks, and never ends the program.
+ * keeps errno and results, exports only its hooks, and never ends the program. The one exception
+ * is the thread of modules/kernels/batches.c, in a process where a GPU's runtime has its own.
  *
  * Every function here keeps errno, allocates nothing from malloc, and may be called at any time,
  * even before constructors have run. Each does nothing if timem's shared memory is not attached.
