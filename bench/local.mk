@@ -32,7 +32,7 @@ bench-records: all
 
 bench-regions: all bench/regions
 	bench/regions
-	./timem -q --json /dev/null --disable-papi --preload bench/regions
+	./timem -q --json /dev/null --disable-papi --preload=ranges bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
 bench: all tests/workloads/work
