@@ -110,7 +110,8 @@ void self_begin(void)
 	entry->slot_index = SHM_THREADS;
 	struct shm_thread *slot = has_ended ? &entry->private_slot : take_slot(entry, pid, tid);
 	entry->in_destructors = has_ended;
-	entry->node = entry->depth = entry->pauses = 0;
+	entry->node = entry->depth = 0;
+	entry->pauses = 0;
 	entry->unrecorded = entry->inherited = 0;
 	/* Through a local, or ThreadSanitizer would see a race with the entry's last owner. */
 	clockid_t clock;
@@ -142,7 +143,8 @@ struct thread_state *thread_new_range(uint64_t id)
 	entry->is_range = true;
 	struct shm_thread *slot = take_slot(entry, getpid(), 0);
 	slot->pid = getpid();
-	slot->tid = slot->node = 0;
+	slot->tid = 0;
+	slot->node = 0;
 	slot->state = THREAD_RUNNING;
 	entry->slot = slot;
 	return entry;

@@ -5,6 +5,7 @@
 #include "abi/range_variables.h"
 #include "libpreload/modules/ranges/nvtx_api.h"
 #include "libpreload/modules/ranges/ranges.h"
+#include "libpreload/sanitizers.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,7 @@ static const char *compose(struct name *name, const struct handle *domain, int t
 			   const void *text)
 {
 	name->len = 0;
+	sanitizers_disable();
 	if (domain) {
 		add_narrow(name, domain->text);
 		add_narrow(name, ":");
@@ -59,33 +61,44 @@ static const char *compose(struct name *name, const struct handle *domain, int t
 		add_narrow(name, ((const struct handle *)text)->text);
 	else
 		add_narrow(name, text && type == NVTX_NARROW ? text : UNNAMED_RANGE);
+	sanitizers_enable();
 	return name->text;
 }
 
-static struct handle *handle_for(int type, const void *text)
+static struct handle *find_or_add(const struct name *name)
 {
 	static _Atomic(struct handle *) buckets[TEXT_BUCKETS];
 	struct handle *made = NULL;
-	struct name name;
 	unsigned hash = 0;
 
-	for (const char *at = compose(&name, NULL, type, text); *at; at++)
+	for (const char *at = name->text; *at; at++)
 		hash = 31 * hash + (unsigned char)*at;
 	_Atomic(struct handle *) *bucket = &buckets[hash % TEXT_BUCKETS];
 	struct handle *first = *bucket;
 	do {
 		for (struct handle *known = first; known; known = known->next) {
-			if (same(known->text, name.text)) {
+			if (same(known->text, name->text)) {
 				free(made);
 				return known;
 			}
 		}
-		if (!made && !(made = malloc(sizeof(*made) + name.len + 1)))
+		if (!made && !(made = malloc(sizeof(*made) + name->len + 1)))
 			return NULL;
-		memcpy(made->text, name.text, name.len + 1);
+		memcpy(made->text, name->text, name->len + 1);
 		made->next = first;
 	} while (!atomic_compare_exchange_weak(bucket, &first, made));
 	return made;
+}
+
+static struct handle *handle_for(int type, const void *text)
+{
+	struct name name;
+
+	compose(&name, NULL, type, text);
+	sanitizers_disable();
+	struct handle *handle = find_or_add(&name);
+	sanitizers_enable();
+	return handle;
 }
 
 static uintptr_t domain_number(const struct handle *domain)
