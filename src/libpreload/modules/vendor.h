@@ -30,6 +30,14 @@ static void *vendor_function(struct address_map *cache, const char *name, const 
 	return function;
 }
 
+/* The same, for use in the hook of that name. */
+#define VENDOR_FUNCTION(function)                                                     \
+	__extension__({                                                               \
+		static struct address_map cache_;                                     \
+		(__typeof__(function) *)vendor_function(&cache_, #function,           \
+							__builtin_return_address(0)); \
+	})
+
 /*
  * Defines a hook that calls the library's function, or returns `if_missing`. If `is_wanted`, the
  * statements `before` and `after` run around the call, and `after` can read its `status`.
@@ -38,9 +46,7 @@ static void *vendor_function(struct address_map *cache, const char *name, const 
 	HOOK int function parameters;                                                      \
 	int function parameters                                                            \
 	{                                                                                  \
-		static struct address_map cache;                                           \
-		__typeof__(function) *real =                                               \
-			vendor_function(&cache, #function, __builtin_return_address(0));   \
+		__typeof__(function) *real = VENDOR_FUNCTION(function);                    \
 		if (!real)                                                                 \
 			return if_missing;                                                 \
 		if (in_vendor_call || !(is_wanted))                                        \

@@ -11,16 +11,14 @@
 
 /* The switch does not depend on the library, which may lack the call, or refuse it without a tool.
  */
-#define SWITCH(function, parameters, arguments, if_missing, paused, tid)                 \
-	HOOK int function parameters;                                                    \
-	int function parameters                                                          \
-	{                                                                                \
-		static struct address_map cache;                                         \
-		__typeof__(function) *real =                                             \
-			vendor_function(&cache, #function, __builtin_return_address(0)); \
-		if (ranges_are_wanted())                                                 \
-			timem_helper_api.set_paused(paused, (pid_t)(tid));               \
-		return real ? real arguments : (if_missing);                             \
+#define SWITCH(function, parameters, arguments, if_missing, paused, tid)   \
+	HOOK int function parameters;                                      \
+	int function parameters                                            \
+	{                                                                  \
+		if (ranges_are_wanted())                                   \
+			timem_helper_api.set_paused(paused, (pid_t)(tid)); \
+		__typeof__(function) *real = VENDOR_FUNCTION(function);    \
+		return real ? real arguments : (if_missing);               \
 	}
 
 SWITCH(roctxProfilerPause, (uint64_t tid), (tid), ROCTX_FAILED, true, tid)

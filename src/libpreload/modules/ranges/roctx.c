@@ -21,9 +21,7 @@ VENDOR_HOOK(roctxRangePop, (void), (), FAILED, ranges_are_wanted(),
 HOOK uint64_t roctxRangeStartA(const char *text);
 uint64_t roctxRangeStartA(const char *text)
 {
-	static struct address_map cache;
-	__typeof__(roctxRangeStartA) *real =
-		vendor_function(&cache, __func__, __builtin_return_address(0));
+	__typeof__(roctxRangeStartA) *real = VENDOR_FUNCTION(roctxRangeStartA);
 	uint64_t number = real ? real(text) : 0;
 
 	if (real && ranges_are_wanted())
@@ -34,9 +32,7 @@ uint64_t roctxRangeStartA(const char *text)
 HOOK void roctxRangeStop(uint64_t number);
 void roctxRangeStop(uint64_t number)
 {
-	static struct address_map cache;
-	__typeof__(roctxRangeStop) *real =
-		vendor_function(&cache, __func__, __builtin_return_address(0));
+	__typeof__(roctxRangeStop) *real = VENDOR_FUNCTION(roctxRangeStop);
 
 	if (ranges_are_wanted())
 		timem_helper_api.end_range(range_id(number, true));
