@@ -109,6 +109,7 @@ def test_a_peak_in_the_middle_is_seen_however_timem_samples(options):
     if options != ["--disable-sampling"]:
         for column, peak in (("power_w", 300), ("memory_bytes", 8 * GIB), ("busy_percent", 100)):
             assert max(row[f"gpu_{column}"] or 0 for row in result.record["timeline"]) == peak
+        assert max(point["memory_bytes"] for point in result.histories[0]) == 8 * GIB
 
 
 def test_energy_adds_up_across_wraps():

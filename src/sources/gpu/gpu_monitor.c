@@ -229,6 +229,15 @@ static struct gpu_stats current_stats(const struct gpu_device *device)
 	return sequence == device->sequence ? stats : gpu_device_stats(device);
 }
 
+/* A GPU's memory often stays the same for hours, and one point then says it all. */
+static void add_point(struct history *history, double time_s, double bytes)
+{
+	if (history->count > 0 && history_last(history).memory_bytes == bytes)
+		history->points[history->count - 1].time_s = time_s;
+	else
+		history_add(history, (struct history_point){ time_s, 0, bytes }, MOST_POINTS);
+}
+
 void gpu_monitor_follow_memory(struct gpu_monitor *monitor, double time_s)
 {
 	for (int vendor = 0; vendor < VENDOR_COUNT; vendor++) {
@@ -242,9 +251,7 @@ void gpu_monitor_follow_memory(struct gpu_monitor *monitor, double time_s)
 			if (bytes == 0)
 				bytes = level.last;
 			if (level.last_time != 0 && gpu_stats_is_plausible(bytes))
-				history_add(&monitor->memory[vendor][i],
-					    (struct history_point){ time_s, 0, bytes },
-					    MOST_POINTS);
+				add_point(&monitor->memory[vendor][i], time_s, bytes);
 		}
 	}
 }
