@@ -126,7 +126,7 @@ enum shm_thread_status {
 
 struct shm_thread {
 	_Atomic uint32_t state;
-	int32_t pid, tid; /* a tid of 0 marks the slot of a range that is on no stack */
+	int32_t pid, tid; /* the tid is -1, -2 ... in a slot for ranges that are on no stack */
 	uint32_t foreign; /* the ids belong to another pid namespace than timem's */
 	_Atomic uint32_t node, paused;
 	char name[16];

@@ -19,6 +19,7 @@ static bool claim(struct thread_state *entry, uint64_t id)
 
 static struct thread_state *take_range(void)
 {
+	static _Atomic int lanes;
 	size_t count = 0;
 
 	for (struct thread_state *entry = all_threads; entry; entry = entry->next) {
@@ -26,7 +27,7 @@ static struct thread_state *take_range(void)
 			return entry;
 		count += entry->is_range;
 	}
-	return count < SHM_LOOSE_RANGES ? thread_new_range(CHANGING) : NULL;
+	return count < SHM_LOOSE_RANGES ? thread_new_range(CHANGING, ++lanes) : NULL;
 }
 
 /* The span is the range's own, since it need not nest with those of any thread. */

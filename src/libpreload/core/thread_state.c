@@ -131,7 +131,7 @@ void self_begin(void)
 		pthread_setspecific(exit_key, entry);
 }
 
-struct thread_state *thread_new_range(uint64_t id)
+struct thread_state *thread_new_range(uint64_t id, int lane)
 {
 	struct thread_state *entry = take_entry();
 
@@ -143,7 +143,7 @@ struct thread_state *thread_new_range(uint64_t id)
 	entry->is_range = true;
 	struct shm_thread *slot = take_slot(entry, getpid(), 0);
 	slot->pid = getpid();
-	slot->tid = 0;
+	slot->tid = -lane;
 	slot->node = 0;
 	slot->state = THREAD_RUNNING;
 	entry->slot = slot;

@@ -66,8 +66,8 @@ void self_prepare_process(const void *stack);
 
 /* Sets `self`, if there is memory for it. */
 void self_begin(void);
-/* An entry for loose ranges, which keeps its slot; or NULL. */
-struct thread_state *thread_new_range(uint64_t id);
+/* An entry for loose ranges, which keeps its slot; or NULL. Lanes count from 1. */
+struct thread_state *thread_new_range(uint64_t id, int lane);
 
 /* Any thread of the process may call these two. */
 void thread_take_reading(const struct thread_state *entry, struct shm_reading *reading);

@@ -40,7 +40,7 @@ static void add_threads(const struct collector *collector)
 	size_t unfinished = 0;
 
 	for (size_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
-		uint32_t state = shm->threads[i].tid != 0 ? shm->threads[i].state : THREAD_BLANK;
+		uint32_t state = shm->threads[i].tid > 0 ? shm->threads[i].state : THREAD_BLANK;
 		bool exact = i < collector->monitor->count && collector->monitor->samples[i].exact;
 		if (state == THREAD_RUNNING || state == THREAD_ENDED)
 			add_thread(collector, i);

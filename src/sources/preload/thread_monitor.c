@@ -51,7 +51,7 @@ bool thread_monitor_sample(struct thread_monitor *monitor, const struct preload_
 		if (sample->gone || slot->state != THREAD_RUNNING || slot->foreign ||
 		    (ended && slot->pid != ended) || (slot->node == 0 && !lists_all))
 			continue;
-		if (slot->tid != 0)
+		if (slot->tid > 0)
 			sample_thread(monitor, sample, slot->pid, slot->tid, lists_all);
 		else /* A range lasts as long as its process may end it. */
 			sample->gone = slot->pid <= 0 || (kill(slot->pid, 0) < 0 && errno == ESRCH);
