@@ -17,5 +17,6 @@ libmeasure_a_SOURCES = \
 	src/cli/measure/plans.c \
 	src/cli/measure/record_spool.c \
 	src/cli/measure/repeat.c \
+	src/cli/measure/series_builder.c \
 	src/cli/measure/series_inputs.c \
 	src/cli/measure/variables.c

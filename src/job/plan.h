@@ -10,10 +10,13 @@
 #include <sys/types.h>
 
 struct plan {
-	char *const *argv; /* what to execute; NULL when `attach` is set */
-	pid_t attach;      /* a running process to watch instead, or 0 */
-	unsigned needs;    /* enum need */
+	char *const *argv;   /* what to execute; NULL when `attach` is set */
+	const char *program; /* the file of argv[0]; or NULL, to search PATH for it */
+	pid_t attach;        /* a running process to watch instead, or 0 */
+	unsigned needs;      /* enum need */
 	struct tags tags;
+	/* The command's stdin, stdout and stderr, with -1 for timem's own; NULL for all three. */
+	const int *streams;
 
 	bool sampling;
 	int64_t sample_delay;

@@ -90,6 +90,11 @@ int signals_pending_stop(void)
 	return 0;
 }
 
+int signals_stop_so_far(const struct signals *signals)
+{
+	return signals->asked_to_stop ? signals->asked_to_stop : signals_pending_stop();
+}
+
 bool signals_want_end(void)
 {
 	return clock_now() < wants_end_until || signals_pending_stop();

@@ -42,6 +42,9 @@ bool signals_ask_to_stop(int number);
 /* One of those that has arrived, and that nobody has waited for yet; or 0. */
 int signals_pending_stop(void);
 
+/* The first that has arrived, whether it is still pending or not; or 0. */
+int signals_stop_so_far(const struct signals *signals);
+
 /* True if one is pending, or has come in the last minute. */
 bool signals_want_end(void);
 

@@ -39,6 +39,12 @@ static inline bool exit_is_failure(const struct exit_info *info)
 	return info->status != 0 || info->oom_victim != OOM_NOBODY;
 }
 
+/* True if the command ran to an end of its own, and that was a failure. */
+static inline bool exit_is_commands_failure(const struct exit_info *info)
+{
+	return (info->code > 0 || info->signal) && !info->exec_error && !info->timed_out;
+}
+
 /* True if the status is timem's own for a budget, and not a 123 that the command exited with. */
 static inline bool exit_is_over_budget(const struct exit_info *info)
 {

@@ -32,6 +32,15 @@ const struct record *series_last_run(const struct record *record)
 	return &record_runs(record)[record_run_count(record) - 1];
 }
 
+size_t series_ignored_failures(const struct series *series)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->counted; i++)
+		count += exit_is_commands_failure(&series->runs[i].exit);
+	return count;
+}
+
 /* The run whose wall time is nearest the median. */
 static size_t find_typical(const struct record *record)
 {
@@ -114,6 +123,8 @@ void series_conclude(struct record *record)
 		profile_conclude_series(record);
 	record->started_ns = series.runs->started_ns;
 	record->exit = series_last_run(record)->exit;
+	if (series.counted == series.count && exit_is_commands_failure(&record->exit))
+		record->exit = (struct exit_info){ 0 };
 	if (series.stopped_by && record->exit.status == 0)
 		record->exit.status = STATUS_SIGNAL_BASE + series.stopped_by;
 }

@@ -1,6 +1,7 @@
 /*
  * What --repeat adds to a record. The record's metrics and counters are then the medians of the
- * counted runs, its exit is that of the last run, and all else is that of one typical run.
+ * counted runs, its exit is that of the last run unless that is an ignored failure, and all else is
+ * that of one typical run.
  */
 #ifndef TIMEM_RECORD_SERIES_H
 #define TIMEM_RECORD_SERIES_H
@@ -27,6 +28,9 @@ void series_conclude(struct record *record);
 
 /* The run that a record has its exit from; for a single run, the record itself. */
 const struct record *series_last_run(const struct record *record);
+
+/* How many of the counted runs failed, which only --ignore-failure allows. */
+size_t series_ignored_failures(const struct series *series);
 
 /* Of one figure, by its name, over the counted runs. A single run counts as a series of one. */
 struct statistics series_statistics(const struct record *record, const char *name);

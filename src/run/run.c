@@ -34,9 +34,9 @@ static int start(struct job *job, struct error *err)
 	record->started_ns = clock_read(CLOCK_REALTIME);
 	job->start = clock_now();
 	if (!job->plan->attach)
-		job->command = spawn_command(job->plan->argv,
-					     job->environment ? job->environment : environ,
-					     job->signals, &record->exit.exec_error);
+		job->command =
+			spawn_command(job->plan, job->environment ? job->environment : environ,
+				      job->signals, &record->exit.exec_error);
 	if (job->command < 0)
 		return error_set(err, errno, "cannot fork");
 	record->pid = job->command;

@@ -238,3 +238,26 @@ def test_gpus_are_measured_anew_for_each_run():
     assert [[gpu["name"] for gpu in each["gpus"]] for each in result.record["runs"]] == [["Fake NVIDIA GPU 0"]] * 3
     assert result.status == 0 and "survivors" not in result.notes
     assert {each["metrics"]["peak_processes"] for each in result.record["runs"]} == {1}
+
+
+def test_prepare_comes_before_each_run_and_is_not_measured():
+    Path("input").write_text("text\n")
+    with open("input") as stdin:
+        result = measure("--repeat", 2, "--warmup", 1, "--prepare", f"cat; echo p; {shell_words(work('hold 50'))}", "cat", stdin=stdin)
+    assert result.out == "p\ntext\n" * 3 and result.record["summary"]["max_rss_bytes"]["max"] < 40 * MIB
+    assert timem("--prepare", "echo p", "echo", "c").out == "p\nc\n"
+
+
+def test_a_failure_of_prepare_ends_the_series():
+    result = measure("--repeat", 5, "--ignore-failure", "--prepare", COUNTED + "[ $n -lt 3 ]", "true")
+    assert (result.status, len(result.record["runs"])) == (125, 2) and "--prepare failed: exit status 1" in result.err
+    result = timem("--prepare", "false", "echo", "ran")
+    assert (result.status, result.out) == (125, "")
+
+
+def test_ignored_failures_count_and_are_shown():
+    result = measure("--repeat", 3, "--warmup", 1, "--ignore-failure", "sh", "-c", COUNTED + "exit $((n == 2 ? 0 : n))")
+    assert (result.status, result.record["repeat"]["counted"]) == (0, 3) and "2 failed, which is ignored" in result.err
+    assert [each["exit"]["status"] for each in result.record["runs"]] == [0, 3, 4]
+    assert timem("--repeat", 3, "--ignore-failure", "no-such-program").status == 127
+    assert "needs --repeat" in timem("--ignore-failure", "true").err

@@ -108,6 +108,7 @@ static int run_and_report(const struct options *options, struct outputs *outputs
 	signals_take(&signals);
 	if (repeat_run(&repeat, &record, &err) < 0) {
 		status = program_fail(&err, false);
+		*fatal_signal = signals.interrupted ? SIGINT : 0;
 	} else {
 		record_round(&record);
 		budgets_judge(&options->budgets, &record);

@@ -7,6 +7,7 @@
 #include "base/scan.h"
 #include "base/signame.h"
 #include "base/units.h"
+#include "cli/measure/series_builder.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,7 +18,6 @@
 #define DEFAULT_KILL_AFTER (5 * SECOND)
 #define DEFAULT_SAMPLE_DELAY (4 * MILLISECOND)
 #define MOST_TIMELINE_ROWS 1000000
-#define MOST_RUNS 100000
 #define HIGHEST_SAMPLE_FREQ 5000
 #define LOWEST_SAMPLE_FREQ 1e-6
 #define HIGHEST_PROFILE_HZ 10000
@@ -250,9 +250,9 @@ static int set_runs(const struct option_use *use, int least)
 	uint64_t number;
 
 	if (!scan_whole_number(use->value, &number) || number < (uint64_t)least ||
-	    number > MOST_RUNS)
+	    number > SERIES_MOST_RUNS)
 		return error_set(use->err, 0, "%s: '%s' is not a number of runs from %d to %d",
-				 use->source, use->value, least, MOST_RUNS);
+				 use->source, use->value, least, SERIES_MOST_RUNS);
 	*(int *)use->member = (int)number;
 	return 0;
 }

@@ -33,6 +33,7 @@ struct options {
 	const char *output_file; /* -o, which is the text or the original timem's JSON */
 	bool network, counters;
 	int repeats, warmups;
+	const char *prepare; /* a line for the shell; or NULL */
 	struct budgets budgets;
 	bool gathers_by_mpi;
 	const char *gather_directory, *merge_directory;

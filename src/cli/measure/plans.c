@@ -256,6 +256,10 @@ static int check_combination(const struct options *options, struct error *err)
 		return error_set(err, 0, "--start-paused does not go with --pid");
 	if (options->out.is_series && (options->plan.attach || options->merge_directory))
 		return error_set(err, 0, "--repeat and --warmup need a command to run");
+	if (options->prepare && (options->plan.attach || options->merge_directory))
+		return error_set(err, 0, "--prepare needs a command to run");
+	if (options->given[OPTION_IGNORE_FAILURE] && !options->out.is_series)
+		return error_set(err, 0, "--ignore-failure needs --repeat");
 	if (options->given[OPTION_GPU] && options->given[OPTION_DISABLE_GPU])
 		return error_set(err, 0, "--gpu and --disable-gpu contradict each other");
 	if (!options->plan.sampling &&

@@ -12,6 +12,11 @@
 
 #define MEMFD_CLOSE_ON_EXEC 1U
 
+/* Comes before each packed record. */
+struct spool_entry {
+	struct series *owner;
+};
+
 static int open_nameless(void)
 {
 	char name[] = "/tmp/timem-XXXXXX";
@@ -30,11 +35,12 @@ void record_spool_open(struct record_spool *spool)
 	*spool = (struct record_spool){ .fd = open_nameless() };
 }
 
-bool record_spool_add(struct record_spool *spool, const struct record *run)
+bool record_spool_add(struct record_spool *spool, const struct record *run, struct series *owner)
 {
 	struct buf *rest = &spool->rest;
 	size_t before = rest->len;
 
+	buf_add(rest, &(struct spool_entry){ owner }, sizeof(struct spool_entry));
 	pack_record(rest, run);
 	if (rest->failed) {
 		buf_truncate(rest, before);
@@ -48,7 +54,7 @@ bool record_spool_add(struct record_spool *spool, const struct record *run)
 	return true;
 }
 
-void record_spool_drain(struct record_spool *spool, struct series *series)
+void record_spool_drain(struct record_spool *spool)
 {
 	struct buf all = { 0 };
 	bool is_whole = spool->size == 0 ||
@@ -58,8 +64,12 @@ void record_spool_drain(struct record_spool *spool, struct series *series)
 	buf_add(&all, buf_text(&spool->rest), spool->rest.len);
 	const char *cursor = all.data;
 	for (size_t i = 0; is_whole && !all.failed && i < spool->count; i++) {
+		struct spool_entry entry;
 		struct record run;
-		is_whole = unpack_record(&run, &cursor) && APPEND(series->runs, series->count, run);
+		memcpy(&entry, cursor, sizeof(entry));
+		cursor += sizeof(entry);
+		is_whole = unpack_record(&run, &cursor) &&
+			   APPEND(entry.owner->runs, entry.owner->count, run);
 		if (!is_whole)
 			record_free(&run);
 	}

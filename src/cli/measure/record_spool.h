@@ -17,10 +17,10 @@ struct record_spool {
 
 void record_spool_open(struct record_spool *spool);
 
-/* False if memory ran out. */
-bool record_spool_add(struct record_spool *spool, const struct record *run);
+/* The run is for the series `owner`, which must stay where it is. False if memory ran out. */
+bool record_spool_add(struct record_spool *spool, const struct record *run, struct series *owner);
 
-/* Adds the records to the series, as far as memory allows, and closes the spool. */
-void record_spool_drain(struct record_spool *spool, struct series *series);
+/* Adds the records to their series, as far as memory allows, and closes the spool. */
+void record_spool_drain(struct record_spool *spool);
 
 #endif

@@ -5,9 +5,10 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "cli/measure/live.h"
-#include "cli/measure/record_spool.h"
+#include "cli/measure/series_builder.h"
 #include "cli/measure/series_inputs.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,13 +17,10 @@
 
 struct progress {
 	const struct repeat *repeat;
-	struct series series; /* its runs are in the spool */
-	struct record_spool spool;
+	struct series_builder builder;
 	struct live live;
 	int64_t began;
-	int done; /* warm-ups included */
 	struct series_inputs inputs;
-	struct error failure; /* of timem's own, which has ended the series */
 };
 
 void explain_unrequested(struct record *record, const struct options *options)
@@ -41,10 +39,27 @@ void explain_unrequested(struct record *record, const struct options *options)
 	record_explain(record, ~0U, REASON_NOT_REQUESTED, "not measured");
 }
 
+/* It must not use up the command's input. */
+static int prepare(const struct repeat *repeat, struct error *err)
+{
+	const char *const argv[] = { "/bin/sh", "-c", repeat->options->prepare, NULL };
+	const int streams[] = { open("/dev/null", O_RDONLY | O_CLOEXEC), -1, -1 };
+	int result =
+		run_unmeasured("--prepare", (char *const *)argv, streams, repeat->signals, err);
+
+	if (streams[STDIN_FILENO] >= 0)
+		close(streams[STDIN_FILENO]);
+	if (result == 0 && signals_stop_so_far(repeat->signals))
+		return error_set(err, 0, "the command of --prepare was interrupted");
+	return result;
+}
+
 static int run_once(const struct repeat *repeat, struct record *record, struct error *err)
 {
 	const struct timemory_config *config = &repeat->options->out.style.timemory;
 
+	if (repeat->options->prepare && prepare(repeat, err) < 0)
+		return -1;
 	if (config->use_shell && !repeat->options->plan.attach)
 		record->shell = strdup(config->shell);
 	if (run(&repeat->options->plan, repeat->signals, repeat->observer, record, err) < 0)
@@ -55,15 +70,16 @@ static int run_once(const struct repeat *repeat, struct record *record, struct e
 
 static void show_progress(struct progress *progress, const struct record *last)
 {
-	const struct series *series = &progress->series;
-	int runs = progress->done - series->warmups, left = series->planned - runs;
-	double mean_s = to_seconds(clock_now() - progress->began) / progress->done;
+	const struct series *series = &progress->builder.series;
+	int runs = progress->builder.done - series->warmups, left = series->planned - runs;
+	double mean_s = to_seconds(clock_now() - progress->began) / progress->builder.done;
 	struct buf line = { 0 };
 
 	if (runs > 0)
 		buf_printf(&line, "timem: run %d of %d", runs, series->planned);
 	else
-		buf_printf(&line, "timem: warm-up %d of %d", progress->done, series->warmups);
+		buf_printf(&line, "timem: warm-up %d of %d", progress->builder.done,
+			   series->warmups);
 	buf_printf(&line, " took %s; about %s to go",
 		   units_seconds(last->metrics[METRIC_WALL]).text,
 		   units_seconds(mean_s * left).text);
@@ -77,24 +93,11 @@ static void show_progress(struct progress *progress, const struct record *last)
 static bool keep_run(struct progress *progress, struct record *run)
 {
 	const struct repeat *repeat = progress->repeat;
-	struct series *series = &progress->series;
+	const struct series *series = &progress->builder.series;
 	bool may_go_on = !repeat->editor.edit || repeat->editor.edit(repeat->editor.context, run);
-	bool is_warmup = ++progress->done <= series->warmups;
 
-	/* A command that catches Ctrl-C and exits with 0 has been cut short all the same. */
-	series->stopped_by = repeat->signals->asked_to_stop ? repeat->signals->asked_to_stop
-							    : signals_pending_stop();
-	bool is_good = run->exit.status == 0 && !series->stopped_by;
-	if (is_warmup && is_good && may_go_on)
-		return true;
-	if (is_warmup)
-		series->warmups = progress->done - 1;
-	if (!record_spool_add(&progress->spool, run))
-		return error_set(&progress->failure, 0, "there is no memory for more runs") == 0;
-	series->counted += is_good;
-	if (!may_go_on)
-		series->planned = (int)progress->spool.count;
-	return is_good && series->counted < (size_t)series->planned;
+	return series_builder_add(&progress->builder, run, repeat->signals, may_go_on) &&
+	       series->counted < (size_t)series->planned;
 }
 
 /* Leaves the latest run in `record`. */
@@ -115,7 +118,9 @@ static int run_series(struct progress *progress, struct record *record, struct e
 		record_init(&next);
 		next.command = command;
 		if (run_once(repeat, &next, err) < 0) {
-			progress->failure = *err;
+			if (!(progress->builder.series.stopped_by =
+				      signals_stop_so_far(repeat->signals)))
+				progress->builder.failure = *err;
 			record_free(&next);
 			break;
 		}
@@ -127,44 +132,29 @@ static int run_series(struct progress *progress, struct record *record, struct e
 	return 0;
 }
 
-static void conclude(struct progress *progress, struct record *record)
-{
-	struct series *series = &progress->series;
-
-	/* Once all the runs are made their status stands, whatever becomes of their figures. */
-	bool is_cut_short = progress->failure.text[0] != '\0';
-
-	if (series->count < progress->spool.count)
-		error_set(&progress->failure, 0, "%zu of %zu runs could not be kept",
-			  progress->spool.count - series->count, progress->spool.count);
-	series->counted = MIN(series->counted, series->count);
-	record->series = *series;
-	series_conclude(record);
-	series_inputs_warn(&progress->inputs, record);
-	if (progress->failure.text[0])
-		record_warn(record, SERIES_NOTE, REASON_FAILED, "%s", progress->failure.text);
-	if (is_cut_short && record->exit.status == 0)
-		record->exit.status = STATUS_OWN_FAILURE;
-}
-
 int repeat_run(const struct repeat *repeat, struct record *record, struct error *err)
 {
 	const struct options *options = repeat->options;
 
 	if (!options->out.is_series)
 		return run_once(repeat, record, err);
+	struct record_spool spool;
 	struct progress progress = {
 		.repeat = repeat,
-		.series = { .planned = MAX(options->repeats, 1), .warmups = options->warmups },
+		.builder = { { .planned = MAX(options->repeats, 1), .warmups = options->warmups },
+			     &spool,
+			     .ignores_failure = options->given[OPTION_IGNORE_FAILURE] },
 		.began = clock_now(),
 	};
 	live_init(&progress.live);
-	record_spool_open(&progress.spool);
+	record_spool_open(&spool);
 	int result = run_series(&progress, record, err);
 	live_clear(&progress.live);
-	record_spool_drain(&progress.spool, &progress.series);
-	if (result == 0)
-		conclude(&progress, record);
+	record_spool_drain(&spool);
+	if (result == 0) {
+		series_builder_conclude(&progress.builder, record);
+		series_inputs_warn(&progress.inputs, record);
+	}
 	free(progress.inputs.list);
 	return result;
 }

@@ -16,7 +16,7 @@ static double run_value(const void *series, size_t member, int figure)
 static bool run_failed(const void *context, size_t member)
 {
 	const struct series *series = context;
-	return member >= series->counted;
+	return member >= series->counted || series->runs[member].exit.status != 0;
 }
 
 static double place_of(double value, const struct statistics *all)
@@ -77,6 +77,8 @@ static void add_count(struct buf *out, const struct series *series)
 	buf_printf(&text, "Counted: %zu of %d", series->counted, series->planned);
 	if (series->warmups > 0)
 		buf_printf(&text, ", after %d to warm up", series->warmups);
+	if (series_ignored_failures(series) > 0)
+		buf_printf(&text, ". Of those, %zu failed", series_ignored_failures(series));
 	if (series->counted < series->count)
 		buf_printf(&text, ". Run %zu %s", series->counted + 1,
 			   series->stopped_by ? "was interrupted" : "failed");

@@ -285,6 +285,9 @@ static void add_runs(struct lines *lines, const struct series *series)
 	if (series->counted < series->count)
 		line_detail(lines, "; ", "run %zu %s", series->counted + 1,
 			    series->stopped_by ? "was interrupted" : "failed");
+	if (series_ignored_failures(series) > 0)
+		line_detail(lines, "; ", "%zu failed, which is ignored",
+			    series_ignored_failures(series));
 	if (series->counted > 1)
 		line_detail(lines, "; ", "the figures are medians%s",
 			    series->counted < series->count ? " of those before it" : "");
