@@ -1,5 +1,5 @@
 # Too slow and too noisy for `make check`.  BENCH_FLAGS goes to cost.py, as in '--seconds 10 idle'.
-EXTRA_DIST += bench/accuracy.py bench/cost.py bench/memory.py bench/memory_jobs.py \
+EXTRA_DIST += bench/accuracy.py bench/comparing.py bench/cost.py bench/memory.py bench/memory_jobs.py \
 	bench/ranks.py bench/records.py bench/slowdown.py
 
 # Built with the tests, so that a change which breaks them is noticed.
@@ -11,6 +11,11 @@ CLEANFILES += prmon.json
 .PHONY: bench bench-memory bench-ranks bench-records bench-regions bench-slowdown bench-start
 bench-start: all bench/start
 	bench/start ./timem
+
+# About two hours, so not a part of `bench`.  COMPARING_FLAGS is as in '--trials 10 cost'.
+.PHONY: bench-comparing
+bench-comparing: all
+	$(srcdir)/bench/comparing.py . $(COMPARING_FLAGS)
 
 bench-slowdown: all
 	$(srcdir)/bench/slowdown.py .

@@ -18,6 +18,7 @@ BEGIN {
 	sees["cli/measure"] = sees["run"] " run output cli"
 	sees["programs/timem"] = sees["cli/measure"] " cli/measure"
 	sees["programs/mpi"] = sees["programs/timem"] " gather"
+	sees["programs/bench"] = sees["programs/timem"]
 	sees["programs/avail"] = sees["programs/timem"] " hwinfo"
 	sees["programs/probe"] = sees["hwinfo"] " hwinfo"
 	sees["programs/report"] = sees["cli"] " cli"

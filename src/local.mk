@@ -22,6 +22,7 @@ include src/cli/local.mk
 include src/programs/timem/local.mk
 include src/programs/mpi/local.mk
 include src/programs/report/local.mk
+include src/programs/bench/local.mk
 include src/programs/avail/local.mk
 include src/programs/probe/local.mk
 include src/programs/sampler/local.mk

@@ -34,6 +34,8 @@ UNIT_LIBS = $(MEASURING_LIBS) -lcmocka
 
 if HAVE_CMOCKA
 check_PROGRAMS += \
+	tests/unit/test_bench_answer \
+	tests/unit/test_bench_schedule \
 	tests/unit/test_call_tree \
 	tests/unit/test_cgroup \
 	tests/unit/test_counter_names \
@@ -54,6 +56,8 @@ if HAVE_JANSSON
 check_PROGRAMS += tests/unit/round_trip
 endif
 endif
+tests_unit_test_bench_answer_LDADD = libbench.a $(UNIT_LIBS) -lm
+tests_unit_test_bench_schedule_LDADD = libbench.a $(UNIT_LIBS) -lm
 tests_unit_test_call_tree_LDADD = $(UNIT_LIBS)
 tests_unit_test_cgroup_LDADD = $(UNIT_LIBS)
 tests_unit_test_counter_names_LDADD = $(UNIT_LIBS)

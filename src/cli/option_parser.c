@@ -155,6 +155,10 @@ static int take_option(const struct option_parser *parser, struct position *at, 
 	if (!value && (needs_value(spec) || takes_next(parser, id, at)))
 		value = *at->next++;
 	int result = option_apply(parser, id, value, spelling);
+	for (int i = 0; result == 0 && i < spec->more_words; i++)
+		result = *at->next ? option_apply(parser, id, *at->next++, spelling)
+				   : error_set(parser->err, 0, "option '%s' requires %s", spelling,
+					       spec->value);
 	while (result == 0 && needs_value(spec) && takes_next(parser, id, at))
 		result = option_apply(parser, id, *at->next++, spelling);
 	at->has_ended = spec->flags & OPTION_ENDS_PARSING;

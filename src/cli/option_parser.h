@@ -35,6 +35,7 @@ struct option_spec {
 	const char *value; /* its name; NULL if there is none; in brackets if it may be left out */
 	const char *help;  /* NULL for another spelling, which the help leaves out */
 	unsigned flags;
+	int more_words;     /* that follow the value; the setter is called for each */
 	option_setter *set; /* NULL if it is enough to know that it was given */
 	size_t offset;      /* of the member */
 	const char *variable;

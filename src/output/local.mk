@@ -19,16 +19,19 @@ liboutput_a_SOURCES = \
 	src/output/html/rank_chart.c \
 	src/output/html/ranks.c \
 	src/output/html/runs.c \
+	src/output/html/scaling.c \
 	src/output/html/spans.c \
 	src/output/html/stacked.c \
 	src/output/json.c \
 	src/output/stacks/folded.c \
 	src/output/stacks/pprof.c \
+	src/output/markdown/code.c \
 	src/output/text/counters.c \
 	src/output/text/gpus.c \
 	src/output/text/layouts.c \
 	src/output/text/lines.c \
 	src/output/text/profile.c \
+	src/output/text/scaling.c \
 	src/output/text/table_layout.c \
 	src/output/text/tables.c \
 	src/output/text/text.c \
@@ -44,6 +47,7 @@ liboutput_a_SOURCES = \
 	src/output/view/profile_tables.c \
 	src/output/view/programs_table.c \
 	src/output/view/resampled_timeline.c \
+	src/output/view/scaling.c \
 	src/output/view/summary_tables.c \
 	src/output/view/table.c
 

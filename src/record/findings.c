@@ -117,7 +117,7 @@ double wait_beyond_quota(const struct record *record)
 	return metrics[METRIC_CPU_WAIT] - fold(FOLD_MAX, 0, metrics[METRIC_THROTTLED]) * threads;
 }
 
-static void overloaded(struct buf *text, const struct record *record)
+double cpu_time_denied(const struct record *record)
 {
 	const double *metrics = record->metrics;
 	double wait = wait_beyond_quota(record), cpu = metrics[METRIC_CPU],
@@ -128,13 +128,20 @@ static void overloaded(struct buf *text, const struct record *record)
 	/* Several threads may have waited for each other, as when they are pinned to one core. */
 	if (metrics[METRIC_PEAK_THREADS] > 1)
 		denied = fold(FOLD_MIN, denied, metrics[METRIC_OTHERS_CPU]);
+	return denied;
+}
+
+static void overloaded(struct buf *text, const struct record *record)
+{
+	double denied = cpu_time_denied(record), cpu = record->metrics[METRIC_CPU];
+
 	if (is_notable(record, denied, NOTABLE_SHARE) && denied >= NOTABLE_SHARE * (cpu + denied) &&
 	    !record_find_note(record, "binding"))
 		buf_printf(
 			text,
 			"the machine was overloaded: the job waited %s for a core, so its wall "
 			"time is unreliable; go by CPU time, or run it when the machine is quiet",
-			units_seconds(wait).text);
+			units_seconds(wait_beyond_quota(record)).text);
 }
 
 static void waiting(struct buf *text, const struct record *record)

@@ -13,6 +13,9 @@ const char *next_finding(struct buf *text, const struct record *record, size_t *
 /* The wait for a core that a CPU quota does not explain. */
 double wait_beyond_quota(const struct record *record);
 
+/* The part of that wait in which other programs had the cores. */
+double cpu_time_denied(const struct record *record);
+
 /* True if some rank's time outside MPI makes the others wait notably. */
 bool ranks_are_imbalanced(const struct record *record);
 

@@ -5,6 +5,7 @@ librecord_a_SOURCES = \
 	src/record/call_tree.c \
 	src/record/costs.c \
 	src/record/device_work.c \
+	src/record/factor.c \
 	src/record/field.c \
 	src/record/figure.c \
 	src/record/findings.c \

@@ -2,9 +2,7 @@
 
 #include "record/welch.h"
 
-/* The critical value is highest for one degree of freedom, where it is 63.66. */
-#define HIGHEST_CRITICAL_T 64.0
-#define BISECTIONS 30
+#define BISECTIONS 36
 #define SIMPSON_STEPS 400
 
 void sample_add(struct welch_sample *sample, double value)
@@ -48,15 +46,15 @@ double student_tails(double t, double freedom)
 	return area_beyond(atan(fabs(t) / sqrt(freedom)), freedom) / area_beyond(0, freedom);
 }
 
-static double critical_t(double freedom)
+static double critical_t(double freedom, double chance)
 {
-	double low = 0, high = HIGHEST_CRITICAL_T;
+	double low = 0, high = M_PI_2, tail = chance * area_beyond(0, freedom);
 
 	for (int i = 0; i < BISECTIONS; i++) {
 		double middle = (low + high) / 2;
-		*(student_tails(middle, freedom) > 1 - WELCH_CONFIDENCE ? &low : &high) = middle;
+		*(area_beyond(middle, freedom) > tail ? &low : &high) = middle;
 	}
-	return high;
+	return sqrt(freedom) * tan(high);
 }
 
 static double variance_of_mean(const struct welch_sample *sample)
@@ -65,6 +63,12 @@ static double variance_of_mean(const struct welch_sample *sample)
 }
 
 struct welch welch_test(const struct welch_sample *a, const struct welch_sample *b)
+{
+	return welch_test_at(a, b, 1 - WELCH_CONFIDENCE);
+}
+
+struct welch welch_test_at(const struct welch_sample *a, const struct welch_sample *b,
+			   double chance)
 {
 	if (a->count < 2 || b->count < 2)
 		return (struct welch){ UNMEASURED, UNMEASURED };
@@ -76,5 +80,5 @@ struct welch welch_test(const struct welch_sample *a, const struct welch_sample 
 	double of_a = variance_of_mean(a) / variance, of_b = 1 - of_a;
 	double freedom = 1 / (of_a * of_a / (a->count - 1) + of_b * of_b / (b->count - 1));
 	return (struct welch){ student_tails((b->mean - a->mean) / sqrt(variance), freedom),
-			       critical_t(freedom) * sqrt(variance) };
+			       critical_t(freedom, chance) * sqrt(variance) };
 }

@@ -25,6 +25,9 @@ struct welch {
 };
 
 struct welch welch_test(const struct welch_sample *a, const struct welch_sample *b);
+/* With a margin that the true change lies outside of by this chance. */
+struct welch welch_test_at(const struct welch_sample *a, const struct welch_sample *b,
+			   double chance);
 
 /* The chance that Student's t, with `freedom` degrees of freedom, is further from 0 than `t`. */
 double student_tails(double t, double freedom);

@@ -184,7 +184,7 @@ static void add_curve(const struct stack *stack, const struct curve *curve, cons
 	buf_puts(stack->out, "\"/>\n");
 }
 
-static void add_levels(struct buf *out, const struct chart *chart, const struct axis *axis)
+void chart_levels(struct buf *out, const struct chart *chart, const struct axis *axis)
 {
 	for (int i = 0; i <= axis_steps(axis); i++) {
 		double at = 100 - axis_percent(axis, i * axis->step);
@@ -278,7 +278,7 @@ void chart_draw(const struct stack *stack, const struct chart *chart)
 	snprintf(description, sizeof(description), "%s, up to %s", chart->title,
 		 figure_of(chart, peak).text);
 	chart_plot(stack, description, PLOT_HEIGHT);
-	add_levels(out, chart, &axis);
+	chart_levels(out, chart, &axis);
 	buf_puts(out, "\n<svg viewBox=\"0 0 10000 1000\" preserveAspectRatio=\"none\">\n");
 	add_curves(stack, shown, count, &axis);
 	if (limit_fits)

@@ -74,6 +74,7 @@ void chart_draw(const struct stack *stack, const struct chart *chart);
 void chart_begin(const struct stack *stack, const char *title);
 void chart_key(const struct stack *stack, enum colour colour, const char *label);
 void chart_plot(const struct stack *stack, const char *description, int height);
+void chart_levels(struct buf *out, const struct chart *chart, const struct axis *axis);
 void chart_end(const struct stack *stack);
 
 #endif

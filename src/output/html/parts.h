@@ -13,4 +13,8 @@ void part_ranks(struct buf *out, const struct record *record);
 void part_nodes(struct buf *out, const struct record *record);
 void part_details(struct buf *out, const struct record *record);
 
+/* For the page of many records. */
+struct scaling;
+void part_scaling(struct buf *out, const struct scaling *scaling);
+
 #endif

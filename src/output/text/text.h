@@ -21,4 +21,9 @@ void profile_tables(struct lines *lines, const struct record *record);
 void preload_tables(struct lines *lines, const struct record *record);
 void programs_text(struct lines *lines, const struct record *record);
 
+/* For a report on many records: a line for each curve, and a table for each. */
+struct scaling;
+void scaling_lines(struct lines *lines, const struct scaling *scaling);
+void scaling_tables(struct lines *lines, const struct scaling *scaling);
+
 #endif

@@ -17,6 +17,11 @@ struct quantity table_count(double value)
 	return units_si(value, "");
 }
 
+struct quantity table_factor(double value)
+{
+	return units_printf(value < 1e6 ? "%.2f" : "%.2e", value);
+}
+
 struct quantity table_percent(double value)
 {
 	return units_printf("%.0f%%", value);

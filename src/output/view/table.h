@@ -62,6 +62,7 @@ table_formatter *table_format(enum unit unit);
 table_formatter *figure_format(const char *name);
 struct quantity table_whole(double value);
 struct quantity table_count(double value);
+struct quantity table_factor(double value);
 struct quantity table_percent(double value);
 struct quantity table_share(double percent); /* with one decimal */
 

@@ -9,7 +9,7 @@
 
 void ranking_init(struct ranking *ranking, const char *by)
 {
-	*ranking = (struct ranking){ .origin_ns = INT64_MAX, .sweep.by = by };
+	*ranking = (struct ranking){ .origin_ns = INT64_MAX, .sweep = { by, .scaling.by = by } };
 	record_index_init(&ranking->index);
 }
 
@@ -57,7 +57,8 @@ bool ranking_conclude(struct ranking *ranking)
 	ranking->commands = calloc(index->count + 1, sizeof(*ranking->commands));
 	for (size_t i = 0; ranking->commands && i < index->count; i++)
 		ranking->commands[i] = index->entries[i].command;
-	return ranking->commands && row_names_conclude(&ranking->names, index);
+	return ranking->commands && row_names_conclude(&ranking->names, index) &&
+	       scaling_conclude(&ranking->sweep.scaling);
 }
 
 void ranking_free(struct ranking *ranking)

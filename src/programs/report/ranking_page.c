@@ -5,6 +5,7 @@
 #include "base/shorten.h"
 #include "output/html/html.h"
 #include "output/html/html_table.h"
+#include "output/html/parts.h"
 #include "output/html/spans.h"
 #include "output/view/resampled_timeline.h"
 #include "programs/report/label.h"
@@ -336,6 +337,7 @@ void ranking_page(struct buf *out, const struct ranking *ranking)
 	add_headline(out, &layout);
 	if (ranking->index.failures > 0)
 		add_failures(out, ranking);
+	part_scaling(out, &ranking->sweep.scaling);
 	if (ranking->sweep.by)
 		add_groups(out, ranking);
 	if (layout.end_s >= SHORTEST_AXIS_S)

@@ -2,7 +2,7 @@
 
 #include "programs/report/ranking.h"
 
-#include "output/view/table.h"
+#include "output/text/text.h"
 
 #define MOST_COLUMNS 4
 /* However few rows the table has. */
@@ -152,6 +152,7 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 	choose_columns(&layout);
 	add_heading(lines, ranking);
 	add_failures(lines, ranking, top);
+	scaling_lines(lines, &ranking->sweep.scaling);
 	sweep_summarize(&ranking->sweep, index, ranking_memory(ranking), add_line, lines);
 	ranking_note_coverage(ranking, add_note, lines);
 	for (size_t i = 0; i < layout.column_count; i++)
@@ -160,6 +161,7 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 		lines->out->failed |= !sweep_groups_table(&table, &ranking->sweep, index,
 							  ranking_memory(ranking));
 		table_finish(&table, lines, "group");
+		scaling_tables(lines, &ranking->sweep.scaling);
 		return;
 	}
 	for (size_t i = 0; i < rows && (name = add_row(&table, &layout, i, false)); i++)

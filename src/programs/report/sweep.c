@@ -78,7 +78,8 @@ bool sweep_add(struct sweep *sweep, const struct record *record)
 	if (sweep->by)
 		find_group(&group, record, sweep->by);
 	sweep->has_group |= group.len > 0;
-	if (!keep_text(&run->group, &group))
+	if (!keep_text(&run->group, &group) ||
+	    (run->group && !scaling_add(&sweep->scaling, record, run->group)))
 		return false;
 	run->is_in_job = record->job.scheduler != SCHEDULER_NONE;
 	if (advice.kind != ADVICE_NONE && !(run->advice = malloc(sizeof(advice))))
@@ -95,6 +96,7 @@ void sweep_free(struct sweep *sweep)
 		free(sweep->runs[i].group);
 		free(sweep->runs[i].advice);
 	}
+	scaling_free(&sweep->scaling);
 	free(sweep->runs);
 	free(sweep->array_id);
 	free(sweep->indices);

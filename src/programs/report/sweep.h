@@ -2,11 +2,11 @@
 #ifndef TIMEM_PROGRAMS_REPORT_SWEEP_H
 #define TIMEM_PROGRAMS_REPORT_SWEEP_H
 
-#include "output/view/table.h"
+#include "output/view/scaling.h"
 #include "programs/report/record_index.h"
 #include "record/advice.h"
 
-/* Starts zeroed, but for `by`. */
+/* Starts zeroed, but for `by`, which `scaling` has too. */
 struct sweep {
 	const char *by; /* the name of a tag or an attribute, to group by; or NULL */
 	struct sweep_run {
@@ -17,6 +17,7 @@ struct sweep {
 	} * runs; /* indexed by index_entry.number */
 	size_t count;
 	bool has_group; /* some record has that value */
+	struct scaling scaling;
 	/* While all records are of one array: */
 	char *array_id;
 	double array_tasks, *indices;
