@@ -28,6 +28,7 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 	X(proc) X(limits) X(launcher) X(devices) X(energy) X(elf) \
 	X(event) X(formula) X(answer) \
 	X(gpu_shm) X(preload_shm) X(kernels_shm) \
+	X(ring) X(unwind) X(names) \
 	X(record) X(stream) X(report)
 /* clang-format on */
 

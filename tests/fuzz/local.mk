@@ -15,15 +15,15 @@ FUZZ_WRAPS = -Wl,--wrap=open,--wrap=opendir,--wrap=access,--wrap=stat,--wrap=soc
 
 FUZZ_OWN = tests/fuzz/shm.c tests/fuzz/events.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
 	tests/fuzz/machine.c tests/fuzz/mutate.c tests/fuzz/outputs.c tests/fuzz/records.c \
-	tests/fuzz/report.c tests/fuzz/sandbox.c tests/fuzz/typed.c
+	tests/fuzz/report.c tests/fuzz/sampler.c tests/fuzz/sandbox.c tests/fuzz/typed.c
 EXTRA_DIST += $(FUZZ_OWN) tests/fuzz/seeds
 
 # What parses nothing comes from the ordinary archives, to save time.
 FUZZ_PLAIN = src/sources/process/% %_source.c %/main.c $(addprefix %/,measure.c repeat.c outputs.c \
-	sink.c perf_counter.c counter_set.c)
+	sink.c perf_counter.c counter_set.c) %_feed.c
 FUZZ_SHARED = $(libbase_a_SOURCES) $(libcluster_a_SOURCES) $(librecord_a_SOURCES) $(libread_a_SOURCES) \
 	$(libsources_a_SOURCES) $(liboutput_a_SOURCES) $(libcli_a_SOURCES) $(libmeasure_a_SOURCES) \
-	$(timem_report_SOURCES)
+	$(timem_report_SOURCES) $(libsymbols_a_SOURCES) $(timem_sampler_SOURCES)
 FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN),$(FUZZ_SHARED)) \
 	src/job/proc_files.c src/job/proc_reader.c src/run/attach.c src/gather/identity.c \
 	src/sources/limits/limits_source.c src/sources/process/task_clock.c \
@@ -34,12 +34,12 @@ FUZZ_OBJECTS = $(patsubst %.c,fuzzer/%.o,$(filter %.c,$(FUZZ_FILES)))
 
 $(FUZZ_OBJECTS): fuzzer/%.o: %.c config.h tests/fuzz/fuzz.h $(INCLUDED_FILES)
 	@$(MKDIR_P) $(@D)
-	$(AM_V_CC)$(FUZZ_CC) $(DEFS) -I. $(libread_a_CPPFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) \
+	$(AM_V_CC)$(FUZZ_CC) $(DEFS) -I. $(libread_a_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(CPPFLAGS) $(FUZZ_CFLAGS) \
 		$(FUZZ_COVERAGE) -c -o $@ $<
 
 fuzzer/fuzz: $(FUZZ_OBJECTS) $(MEASURING_LIBS)
 	$(AM_V_CCLD)$(FUZZ_CC) -fsanitize=fuzzer,$(FUZZ_SANITIZERS) $(FUZZ_WRAPS) $(LDFLAGS) -o $@ \
-		$(FUZZ_OBJECTS) $(MEASURING_LIBS) $(JANSSON_LIBS) -lm
+		$(FUZZ_OBJECTS) $(MEASURING_LIBS) $(JANSSON_LIBS) $(SYMBOLS_LIBS) -lm
 
 .PHONY: fuzz sweep
 fuzz:

@@ -20,13 +20,13 @@ SEEDS = SOURCE / "tests" / "fuzz" / "seeds"
 TARGETS = re.findall(r"X\((\w+)\)", (SEEDS.parent / "fuzz.h").read_text())
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 # Those that write every output for each input are slow.
-RUNS = {"record": 100, "report": 100, "gpu_shm": 100, "preload_shm": 100, "kernels_shm": 100, "limits": 200, "event": 300, "quantity": 1000}
+RUNS = {"record": 100, "report": 100, "gpu_shm": 100, "preload_shm": 100, "kernels_shm": 100, "unwind": 100, "limits": 200, "event": 300, "quantity": 1000}
 
 
 @pytest.fixture(scope="module")
 def fuzzer(tmp_path_factory):
-    if not built_with("JANSSON"):
-        pytest.skip("built without jansson")
+    if not (built_with("JANSSON") and built_with("LIBDW")):
+        pytest.skip("built without jansson or libdw")
     trial = tmp_path_factory.mktemp("fuzz") / "trial"
     trial.with_suffix(".c").write_text("int LLVMFuzzerTestOneInput(const char *bytes, long size) { return 0; }")
     need_to_work(need("clang"), "-fsanitize=fuzzer,address,undefined", "-o", trial, trial.with_suffix(".c"))
@@ -69,7 +69,8 @@ def test_target(fuzzer, culprit, target):
     longest = 16384 if target in ("record", "report") else 2048
     result = run(fuzzer, "-rss_limit_mb=2048", f"-max_len={longest}", f"-seed_inputs={','.join(seeds)}",
                  f"-exact_artifact_path={culprit}", *how, timeout=SECONDS + 600,
-                 env={"FUZZ_TARGET": target, "FIXTURES": FIXTURES, "UBSAN_OPTIONS": "print_stacktrace=1",
+                 env={"FUZZ_TARGET": target, "FIXTURES": FIXTURES, "FUZZ_LIBRARY": BUILD / "preload" / "timem-timer.so",
+                      "UBSAN_OPTIONS": "print_stacktrace=1",
                       "ASAN_OPTIONS": "malloc_context_size=4:quarantine_size_mb=32"})
     assert result.returncode == 0, result.err
     done = re.search(r"#(\d+)\s+DONE\s+cov: (\d+) ft: (\d+)", result.err)

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import select
 import shlex
 import shutil
@@ -80,7 +81,7 @@ class Process(subprocess.Popen):
 
     def finish(self, input=None, timeout=PATIENCE_S):
         out, err = self.communicate(input, timeout)
-        assert "Sanitizer" not in (err or "") and "runtime error:" not in (err or ""), err
+        assert not re.search(r"Sanitizer(?! is enabled)|runtime error:", err or ""), err
         return Result(self.returncode, out, err)
 
 
