@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, SANITIZED, again_if, machine_was_busy, need, run, shell_words
+from harness import MIB, PROGRAMS, SANITIZED, again_if, machine_was_busy, measure, need, need_to_work, run, shell_words
 from modules import build
-from profiles import assert_adds_up, assert_known_shares, each_method, known, profile, seconds
+from profiles import assert_adds_up, assert_known_shares, each_method, known, need_profiler, profile, seconds, with_profile
 from skips import not_applicable
 
 
@@ -138,3 +138,19 @@ def test_lammps_agrees_with_its_own_timing():
     own_share = float(re.search(r"^Pair .* ([\d.]+)$", result.out, re.M)[1])
     share = 100 * seconds(result, "LAMMPS_NS::PairLJCut::compute", "total_s") / seconds(result, "LAMMPS_NS::Verlet::run", "total_s")
     assert share == pytest.approx(own_share, abs=3) and result.profile["whole_stacks_percent"] >= 99
+
+
+def test_versions_of_libcs_functions_are_named_without_its_debug_package():
+    hidden = ["unshare", "-m", "sh", "-c", 'mount -t tmpfs none /usr/lib/debug && exec "$@"', "sh"] if Path("/usr/lib/debug").exists() else []
+    need_to_work(*hidden, "true")
+    assert has_stack(profile(known("-g"), "library", under=hidden), ";main;library;strlen$")
+
+
+@again_if(machine_was_busy)
+def test_the_number_of_stacks_is_bounded():
+    if SANITIZED:
+        not_applicable("the sanitized sampler loses too many samples at this rate")
+    need_profiler()
+    result = with_profile(measure("-q", "--profile=2000", known("-g"), "longer", "many_stacks"), "")
+    assert "the rarest stacks were folded" in result.notes["profile"] and Path("record.json").stat().st_size < 10 * MIB
+    assert seconds(result, "[other stacks]") > 0 and seconds(result, "many_stacks", "total_s") > 0.3

@@ -6,7 +6,9 @@
 #include "base/clock.h"
 #include "symbols/demangle.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
+#include <link.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -100,6 +102,30 @@ static const struct symbol *whole_function(struct elf_file *file, const struct s
 	return part;
 }
 
+/*
+ * glibc chooses among versions of memcpy, sin and the like as a program starts, and exports none of
+ * them. Where the job has the sampler's own library, the loader has made the same choice here.
+ */
+static const struct symbol *chosen_version(struct binary *binary, uint64_t start)
+{
+	bool is_glibc =
+		after_prefix(binary->name, "libc.so") || after_prefix(binary->name, "libm.so");
+	void *library = is_glibc ? dlopen(binary->name, RTLD_LAZY) : NULL;
+	const struct link_map *own;
+	struct stat status;
+	size_t count;
+
+	if (!library || dlinfo(library, RTLD_DI_LINKMAP, &own) != 0 ||
+	    stat(own->l_name, &status) < 0 || status.st_ino != binary->status.st_ino)
+		return NULL;
+	const struct symbol *all = elf_file_functions(binary->file, &count);
+	for (size_t i = 0; i < count; i++)
+		if (all[i].is_indirect && *all[i].name != '_' &&
+		    (uintptr_t)dlsym(library, all[i].name) == own->l_addr + start)
+			return &all[i];
+	return NULL;
+}
+
 static struct frame name_function(struct binary *binary, const struct site *site,
 				  const struct symbol *symbol, uint64_t start)
 {
@@ -112,6 +138,8 @@ static struct frame name_function(struct binary *binary, const struct site *site
 		symbol = whole_function(binary->file, symbol);
 		frame.name = demangle(symbol->name, false);
 		find_line(binary, symbol->address, &frame);
+	} else if (start && (symbol = chosen_version(binary, start))) {
+		frame.name = strdup(symbol->name);
 	} else {
 		buf_printf(&name, start ? "%s+0x%" PRIx64 : "%s+?", binary->name, start);
 		frame.name = name.data;

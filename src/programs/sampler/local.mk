@@ -3,7 +3,7 @@ pkglibexec_PROGRAMS += timem-sampler
 endif
 timem_sampler_CPPFLAGS = $(SYMBOLS_CPPFLAGS)
 timem_sampler_DEPENDENCIES = libsymbols.a libjob.a $(BASE_LIBS)
-timem_sampler_LDADD = $(timem_sampler_DEPENDENCIES) $(SYMBOLS_LIBS) -lpthread
+timem_sampler_LDADD = $(timem_sampler_DEPENDENCIES) $(SYMBOLS_LIBS) $(DL_LIBS) -lpthread
 timem_sampler_SOURCES = \
 	src/programs/sampler/binary.c \
 	src/programs/sampler/cfi.c \

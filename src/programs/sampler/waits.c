@@ -24,6 +24,9 @@
 #define READ_COST (3 * MICROSECOND)
 #define UNWIND_COST (30 * MICROSECOND)
 
+/* A round that takes longer is put aside, so that the sampler hears when the job ends. */
+#define LONGEST_ROUND (50 * MILLISECOND)
+
 static int64_t cost;
 
 /* Without a descriptor to spare, the file is not read. */
@@ -127,21 +130,39 @@ static void observe(struct thread *thread, int64_t now)
 	thread->observed = now;
 }
 
-int64_t waits_observe(void)
+/* False if time ran out. The next call then goes on with the threads that were left. */
+static bool observe_round(int64_t now)
 {
-	static int64_t start;
-	int64_t now = clock_now();
+	static int64_t round_start = NEVER;
 
-	start = start ? start : now;
-	cost = 0;
+	if (round_start == NEVER) {
+		round_start = now;
+		cost = 0;
+	}
 	for (struct thread *thread = all_threads, *next; thread; thread = next) {
 		next = thread->next;
+		if (thread->observed >= round_start)
+			continue;
+		if (clock_now() - now > LONGEST_ROUND)
+			return false;
 		/* By now its last samples have been taken. */
 		if (thread->has_gone)
 			thread_remove(thread);
 		else
 			observe(thread, now);
 	}
+	round_start = NEVER;
+	return true;
+}
+
+int64_t waits_observe(void)
+{
+	static int64_t start;
+	int64_t now = clock_now();
+
+	start = start ? start : now;
+	if (!observe_round(now))
+		return now + 2 * LONGEST_ROUND;
 	int64_t interval =
 		MIN(MAX((now - start) / INTERVAL_DIVISOR, SHORTEST_INTERVAL), LONGEST_INTERVAL);
 	/* Uneven, so as not to keep step with a job that has a period of its own. */

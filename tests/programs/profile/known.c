@@ -127,6 +127,45 @@ KEPT static void system_time(void)
 		CHECK(read(zeros, buffer, sizeof(buffer)) > 0);
 }
 
+KEPT static void library(void)
+{
+	static char text[1 << 16];
+	char *volatile start = memset(text, 'a', sizeof(text) - 1);
+
+	for (long end = cpu_ms() + 50; cpu_ms() < end;)
+		for (int i = 0; i < 200; i++)
+			CHECK(strlen(start) == sizeof(text) - 1);
+}
+
+/* Hardly two of its samples have the same stack. */
+KEPT static void right(unsigned path, int depth);
+
+/* NOLINTBEGIN(misc-no-recursion) */
+KEPT static void left(unsigned path, int depth)
+{
+	for (volatile int i = 0; depth == 0 && i < 3000; i++)
+		;
+	if (depth > 0)
+		(path >> depth % 31 & 1 ? left : right)(path, depth - 1);
+	NO_TAIL_CALL();
+}
+
+KEPT static void right(unsigned path, int depth)
+{
+	left(path + 1, depth);
+	NO_TAIL_CALL();
+}
+/* NOLINTEND(misc-no-recursion) */
+
+KEPT static void many_stacks(void)
+{
+	unsigned path = 1;
+
+	for (long end = cpu_ms() + scale * 500; cpu_ms() < end;)
+		for (int i = 0; i < 100; i++)
+			left(path = path * 1664525 + 1013904223, 200);
+}
+
 KEPT static void large_frame(void)
 {
 	volatile char array[1 << 20];
@@ -266,12 +305,15 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} scenarios[] = { SCENARIO(longer),      SCENARIO(shares),      SCENARIO(threads),
-			  SCENARIO(children),    SCENARIO(brief),       SCENARIO(waits),
-			  SCENARIO(system_time), SCENARIO(large_frame), SCENARIO(handler),
-			  SCENARIO(coroutine),   SCENARIO(cancel),      SCENARIO(no_interruptions),
-			  SCENARIO(deleted),     SCENARIO(jit),         SCENARIO(forever),
-			  SCENARIO(server) };
+	} scenarios[] = { SCENARIO(longer),      SCENARIO(library),
+			  SCENARIO(many_stacks), SCENARIO(shares),
+			  SCENARIO(threads),     SCENARIO(children),
+			  SCENARIO(brief),       SCENARIO(waits),
+			  SCENARIO(system_time), SCENARIO(large_frame),
+			  SCENARIO(handler),     SCENARIO(coroutine),
+			  SCENARIO(cancel),      SCENARIO(no_interruptions),
+			  SCENARIO(deleted),     SCENARIO(jit),
+			  SCENARIO(forever),     SCENARIO(server) };
 
 	for (int word = 1; word < argc; word++)
 		for (size_t i = 0; i < sizeof(scenarios) / sizeof(*scenarios); i++)
