@@ -45,6 +45,7 @@ check_PROGRAMS += \
 	tests/unit/test_gpu_stats \
 	tests/unit/test_gpu_visible \
 	tests/unit/test_proc \
+	tests/unit/test_profile \
 	tests/unit/test_shared_memory \
 	tests/unit/test_slurm \
 	tests/unit/test_text \
@@ -67,6 +68,7 @@ tests_unit_test_gpu_figures_LDADD = $(UNIT_LIBS)
 tests_unit_test_gpu_stats_LDADD = $(UNIT_LIBS)
 tests_unit_test_gpu_visible_LDADD = $(UNIT_LIBS)
 tests_unit_test_proc_LDADD = $(UNIT_LIBS)
+tests_unit_test_profile_LDADD = $(UNIT_LIBS)
 tests_unit_test_shared_memory_LDADD = $(UNIT_LIBS)
 tests_unit_test_slurm_LDADD = $(UNIT_LIBS)
 tests_unit_test_text_LDADD = $(UNIT_LIBS)

@@ -23,6 +23,8 @@ liboutput_a_SOURCES = \
 	src/output/html/spans.c \
 	src/output/html/stacked.c \
 	src/output/json.c \
+	src/output/markdown/code.c \
+	src/output/markdown/markdown.c \
 	src/output/stacks/folded.c \
 	src/output/stacks/pprof.c \
 	src/output/markdown/code.c \

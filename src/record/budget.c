@@ -76,6 +76,11 @@ int budgets_add(struct budgets *budgets, const char *text, struct error *err)
 	if (metric >= 0)
 		snprintf(budget.name, sizeof(budget.name), "%s", metric_info[metric].name);
 	const char *expected = parse_most(equals + 1, budget_unit(&budget), &budget.most);
+	if (expected && equals[1] == '+')
+		return error_set(
+			err, 0,
+			"--budget %s: a change, such as '%s', is for timem-report --compare",
+			budget.name, equals + 1);
 	if (expected && metric >= 0)
 		return error_set(err, 0, "--budget %s: '%s' is not %s", budget.name, equals + 1,
 				 expected);

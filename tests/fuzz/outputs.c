@@ -157,6 +157,9 @@ void require_sound_outputs(const struct record *record)
 	require_json(text_of(&timemory_output, &output, record));
 	require_json(text_of(&trace_output, &output, record));
 	require_page(buf_text(text_of(&html_output, &output, record)));
+	require_harmless(buf_text(text_of(&markdown_output, &output, record)), "\n");
+	require_harmless(buf_text(text_of(&folded_output, &output, record)), "\n");
+	REQUIRE(text_of(&pprof_output, &output, record)->len > 0);
 	require_csv(buf_text(text_of(&csv_output, &output, record)));
 	require_csv(buf_text(text_of(&timeline_output, &output, record)));
 	restart(&output);

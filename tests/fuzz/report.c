@@ -26,6 +26,10 @@ static void check_output(enum output_kind kind, const struct buf *text, const st
 		require_csv(text->data);
 	else if (kind == OUTPUT_HTML)
 		require_page(text->data);
+	else if (kind == OUTPUT_MARKDOWN || kind == OUTPUT_FOLDED)
+		require_harmless(text->data, "\n");
+	else if (kind == OUTPUT_PPROF)
+		REQUIRE(after_prefix(text->data, "\x1f\x8b"));
 	else if (kind != OUTPUT_TEXT)
 		require_json(text);
 	/* A format is the user's own, and may hold anything. */
@@ -72,6 +76,6 @@ void fuzz_report(struct input *input)
 		REQUIRE(*err.text);
 	else if (!options.help && !options.version)
 		carry_out(&options);
-	free(options.budgets.list);
+	report_options_free(&options);
 	free(arguments);
 }

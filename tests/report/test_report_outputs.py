@@ -228,7 +228,7 @@ def test_escape_codes_stay_text(arguments):
     (["--json", "./log", "log"], "both read and written"), (["--csv", "log", SAMPLE], "would destroy"),
     (["--csv", "no/such", "log"], "No such file"), (["--json", "/dev/full", "-q", "log"], "No space left"),
     (["--timeline", "x", "log"], "takes one record"), (["--html", "x", "missing"], "missing: No such file"),
-    (["--compare", "log"], "takes two"), (["--compare", "--html", "x", "log", "log"], "goes only with"),
+    (["--compare", "log"], "takes two"), (["--compare", "--trace", "x", "log", "log"], "goes only with"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(three, arguments, said):
     before = Path(three).read_text()

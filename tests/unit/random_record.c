@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/words.h"
 #include "record/merge/merge.h"
+#include "record/profile_sum.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -384,6 +385,46 @@ static void add_preload(struct record *record)
 		add_device_work(record);
 }
 
+static struct frame random_frame(int number, bool is_program)
+{
+	if (is_program)
+		return (struct frame){ .name = new_name(number), .kind = FRAME_PROGRAM };
+	struct frame frame = { .name = new_name(number) };
+	frame.module = toss() ? new_name(0) : NULL;
+	frame.file = toss() ? new_name(0) : NULL;
+	frame.line = below(3);
+	frame.kind = FRAME_NATIVE_CODE + below(FRAME_ALL_KINDS - FRAME_NATIVE_CODE);
+	return frame;
+}
+
+/* Each node is added below the last one or one above that, which is the order of the JSON. */
+static void add_profile(struct record *record)
+{
+	struct profile *profile = &record->profile;
+	struct frame frames[6];
+	uint32_t id = 0;
+
+	if (!(profile->method = below(PROFILE_METHODS)))
+		return;
+	profile->rate_hz = 1 + below(1000);
+	profile->samples = whole(1e9);
+	profile->whole_stacks_percent = maybe(amount(100));
+	for (size_t i = 0; i < COUNT_OF(frames); i++)
+		frames[i] = random_frame((int)i, i < 2);
+	for (int left = below(30); left > 0; left--) {
+		while (id && !below(3))
+			id = profile_node(&profile->tree, id)->node.parent;
+		const struct frame *frame = &frames[id ? 2 + below(4) : below(6)];
+		double cpu_s = profile_round(amount(1e5)), wait_s = profile_round(amount(1e5));
+		if (!call_tree_find(&profile->tree, id, frame))
+			id = profile_add(&profile->tree, id, frame, cpu_s, wait_s);
+	}
+	for (size_t i = 0; i < COUNT_OF(frames); i++)
+		fields_free(&frame_schema, &frames[i]);
+	if (record->ranks.size > 0)
+		profile_become_rank(profile, below(record->ranks.size));
+}
+
 /* Some are missing, but never the first. */
 static void add_ranks(struct record *record)
 {
@@ -444,6 +485,7 @@ static void random_run(struct record *run, int size)
 	add_timeline(&run->timeline);
 	add_costs(run);
 	add_preload(run);
+	add_profile(run);
 	add_notes(run);
 }
 

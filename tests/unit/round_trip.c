@@ -166,6 +166,7 @@ static void compare_threads(const struct thread_use *a, const struct thread_use 
 static void compare_frames(const struct frame *a, const struct frame *b)
 {
 	TEXT(name);
+	TEXT(module);
 	TEXT(file);
 	EQUAL(line);
 	EQUAL(kind);
@@ -249,6 +250,35 @@ static void compare_preload_data(const struct preload_data *a, const struct prel
 	}
 }
 
+static void compare_stacks(const struct profile_node *a, const struct profile_node *b)
+{
+	EQUAL(node.parent);
+	FIGURES(self_s);
+	FIGURES(self_wait_s);
+}
+
+static void compare_spreads(const struct function_spread *a, const struct function_spread *b)
+{
+	FIGURES(ranks);
+	FIGURES(min_self_s);
+	FIGURES(max_self_s);
+	FIGURES(max_self_rank);
+	FIGURES(min_total_s);
+	FIGURES(max_total_s);
+	FIGURES(max_total_rank);
+}
+
+static void compare_profiles(const struct profile *a, const struct profile *b)
+{
+	EQUAL(method);
+	FIGURES(rate_hz);
+	FIGURES(samples);
+	FIGURES(whole_stacks_percent);
+	FIGURES(ranks);
+	EACH_NODE(tree, compare_stacks);
+	EACH_NODE(spreads, compare_spreads);
+}
+
 static void compare_ranks(const struct rank *a, const struct rank *b)
 {
 	EQUAL(rank);
@@ -315,6 +345,7 @@ static void compare_runs(const struct record *a, const struct record *b)
 	EACH(costs.processes, costs.process_count, compare_processes);
 	EACH(costs.programs, costs.program_count, compare_programs);
 	compare_preload_data(&a->preload, &b->preload);
+	compare_profiles(&a->profile, &b->profile);
 	compare_jobs(&a->ranks, &b->ranks);
 	EACH(notes, note_count, compare_notes);
 }
@@ -339,6 +370,7 @@ static struct buf outputs_of(const struct record *record)
 
 	json_output.write(&output, record);
 	text_output.write(&output, record);
+	folded_output.write(&output, record);
 	return output.text;
 }
 

@@ -7,6 +7,25 @@
 #include "output/output.h"
 #include "output/text/text.h"
 
+void text_tables(struct lines *lines, const struct record *record,
+		 const struct output_options *options, bool follows_report)
+{
+	if (!record_has_run(record))
+		return;
+	if (!follows_report) {
+		preload_lines(lines, record);
+		profile_line(lines, record);
+	}
+	profile_tables(lines, record);
+	if (follows_report)
+		summary_tables(lines, record);
+	if (options->each_rank)
+		each_rank_table(lines, record);
+	preload_tables(lines, record);
+	if (options->programs)
+		programs_text(lines, record);
+}
+
 static void write_text(struct output *output, const struct record *record)
 {
 	const struct output_options *options = output->options;
@@ -32,20 +51,8 @@ static void write_text(struct output *output, const struct record *record)
 	}
 	if (options->bsd_long)
 		bsd_usage(out, record);
-	if (layout == LAYOUT_NONE || !record_has_run(record))
-		return;
-	if (layout != LAYOUT_OWN) {
-		preload_lines(&lines, record);
-		profile_line(&lines, record);
-	}
-	profile_tables(&lines, record);
-	if (layout == LAYOUT_OWN)
-		summary_tables(&lines, record);
-	if (options->each_rank)
-		each_rank_table(&lines, record);
-	preload_tables(&lines, record);
-	if (options->programs)
-		programs_text(&lines, record);
+	if (layout != LAYOUT_NONE)
+		text_tables(&lines, record, options, layout == LAYOUT_OWN);
 }
 
 /* What it needs depends on the layout. */

@@ -25,11 +25,19 @@ void lines_styled(struct lines *lines, enum emphasis emphasis, const char *text)
 
 void line_begin(struct lines *lines, const char *label, const char *figure)
 {
+	lines->padding = 0;
+	lines->has_detail = false;
+	if (lines->in_cells) {
+		buf_putc(lines->out, CELLS_LABELLED);
+		quote_visible(lines->out, label);
+		buf_puts(lines->out, CELL_END);
+		quote_visible(lines->out, figure ? figure : "");
+		buf_puts(lines->out, CELL_END);
+		return;
+	}
 	buf_puts(lines->out, "  ");
 	lines_styled(lines, EMPHASIS_FAINT, label);
 	buf_printf(lines->out, "%*s", (int)excess(LABEL_WIDTH, strlen(label)) + 1, "");
-	lines->padding = 0;
-	lines->has_detail = false;
 	if (figure) {
 		lines_styled(lines, EMPHASIS_STRONG, figure);
 		lines->padding = excess(FIGURE_WIDTH, strlen(figure)) + 1;

@@ -4,10 +4,19 @@
 
 #include "output/view/table.h"
 
+/* Each starts a line of cells. No other control character is ever written. */
+enum cells_mark {
+	CELLS_LABELLED = 1, /* a label, a figure and details */
+	CELLS_HEADINGS,
+	CELLS_ROW,
+};
+#define CELL_END "\t"
+
 struct lines {
 	struct buf *out;
 	bool colour;
 	bool folds;     /* minor rows are left out, as on a terminal */
+	bool in_cells;  /* for markdown_from_cells: the marks below take the place of padding */
 	size_t padding; /* spaces owed before the first detail */
 	bool has_detail;
 };

@@ -3,6 +3,13 @@
 
 #include "output/text/lines.h"
 
+/* A row may lack its last cells. */
+static const char *table_figure(const struct table *table, size_t row, size_t column)
+{
+	size_t cell = table->rows[row].first_cell + column;
+	return cell < table_row_end(table, row) ? table->cells[cell].figure.text : "";
+}
+
 static void add_padded(struct buf *out, const struct table_column *column, const char *text)
 {
 	if (column->width > 0)
@@ -23,14 +30,32 @@ static void add_headings(const struct table *table, struct lines *lines,
 	buf_free(&text);
 }
 
+static void add_cells(const struct table *table, struct lines *lines, const char *heading_of_names)
+{
+	struct buf *out = lines->out;
+
+	buf_putc(out, CELLS_HEADINGS);
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->columns[i].width > 0)
+			buf_printf(out, "%s" CELL_END, buf_text(&table->columns[i].heading));
+	lines_styled(lines, EMPHASIS_NONE, heading_of_names);
+	for (size_t row = 0; row < table->row_count; row++) {
+		buf_printf(out, "\n%c", CELLS_ROW);
+		for (size_t i = 0; i < table->column_count; i++)
+			if (table->columns[i].width > 0)
+				buf_printf(out, "%s" CELL_END, table_figure(table, row, i));
+		buf_puts(out, buf_text(&table->rows[row].name));
+	}
+	line_end(lines);
+}
+
 void table_finish(struct table *table, struct lines *lines, const char *heading_of_names)
 {
 	if (table->row_count > 0)
-		add_headings(table, lines, heading_of_names);
-	for (size_t row = 0; row < table->row_count; row++) {
-		for (size_t i = table->rows[row].first_cell; i < table_row_end(table, row); i++)
-			add_padded(lines->out, &table->columns[table->cells[i].column],
-				   table->cells[i].figure.text);
+		(lines->in_cells ? add_cells : add_headings)(table, lines, heading_of_names);
+	for (size_t row = 0; !lines->in_cells && row < table->row_count; row++) {
+		for (size_t i = 0; i < table->column_count; i++)
+			add_padded(lines->out, &table->columns[i], table_figure(table, row, i));
 		buf_printf(lines->out, "  %s\n", buf_text(&table->rows[row].name));
 	}
 	table_free(table);

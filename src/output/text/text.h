@@ -8,6 +8,12 @@
 /* `with_exit` is false under -q, which drops the line that says how a failed command ended. */
 void text_report(struct lines *lines, const struct record *record, bool with_exit);
 
+struct output_options;
+
+/* All that comes after that report, or else after one in another layout. */
+void text_tables(struct lines *lines, const struct record *record,
+		 const struct output_options *options, bool follows_report);
+
 /* Lines of that report. */
 void counters_text(struct lines *lines, const struct record *record);
 void gpus_text(struct lines *lines, const struct record *record);

@@ -13,9 +13,9 @@
 /* Bounds the cost of compare_set_find, which searches linearly. */
 #define MOST_EVENTS 2000
 
-void compare_set_init(struct compare_set *set, const char *path)
+void compare_set_init(struct compare_set *set, const char *path, char letter)
 {
-	*set = (struct compare_set){ .path = path };
+	*set = (struct compare_set){ .path = path, .letter = letter };
 	record_index_init(&set->index);
 }
 
@@ -57,7 +57,7 @@ static double value_in(const struct record *record, const struct compare_set *se
 				     : UNMEASURED;
 }
 
-static void add_run(struct compare_set *set, const struct record *run, bool is_counted)
+static bool add_run(struct compare_set *set, const struct record *run, bool is_counted)
 {
 	const struct exit_info *exit_info = &run->exit;
 	/* A run that only went over a budget is still complete. */
@@ -70,6 +70,7 @@ static void add_run(struct compare_set *set, const struct record *run, bool is_c
 	set->runs[outcome]++;
 	for (size_t i = 0; i < set->figure_count; i++)
 		sample_add(&set->figures[i].runs[outcome], value_in(run, set, i));
+	return outcome != RUN_COMPLETE || function_times_add(&set->functions, run);
 }
 
 static void add_to_totals(struct compare_set *set, const struct record *record)
@@ -104,15 +105,16 @@ int compare_set_add(struct compare_set *set, const struct record *record, double
 	set->has_many_hosts |= !same(set->host, record->host);
 	set->has_many_sizes |= set->size != record->ranks.size;
 	add_to_totals(set, record);
-	if (series->count == 0)
-		add_run(set, record, true);
-	for (size_t i = 0; i < series->count; i++)
-		add_run(set, &series->runs[i], i < series->counted);
+	for (size_t i = 0; i < record_run_count(record); i++)
+		if (!add_run(set, &record_runs(record)[i],
+			     series->count == 0 || i < series->counted))
+			return error_set(err, ENOMEM, "cannot hold %s", set->path);
 	return 0;
 }
 
 void compare_set_free(struct compare_set *set)
 {
 	record_index_free(&set->index);
+	function_times_free(&set->functions);
 	free(set->figures);
 }

@@ -2,6 +2,7 @@
 #ifndef TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 #define TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 
+#include "programs/report/compare_functions.h"
 #include "programs/report/record_index.h"
 #include "record/record.h"
 #include "record/welch.h"
@@ -22,16 +23,18 @@ struct compare_figure {
 
 struct compare_set {
 	const char *path;
+	char letter;
 	struct record_index index;
 	struct compare_figure *figures; /* the metrics, then the events of any record */
 	size_t figure_count;
 	size_t runs[RUN_OUTCOMES];
+	struct function_times functions; /* of the complete runs */
 	bool has_many_commands, has_many_hosts, has_many_sizes;
 	char host[HOST_SIZE]; /* of the first record */
 	int size;
 };
 
-void compare_set_init(struct compare_set *set, const char *path);
+void compare_set_init(struct compare_set *set, const char *path, char letter);
 /* `key` goes into the record's entry in `index`. */
 int compare_set_add(struct compare_set *set, const struct record *record, double key,
 		    struct error *err);

@@ -3,6 +3,7 @@
 #include "programs/report/comparison.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 PRINTF_LIKE(2, 3) static bool warn(struct comparison *comparison, const char *format, ...)
 {
@@ -24,8 +25,8 @@ static bool warn_of_failed_runs(struct comparison *comparison, int index)
 							: "its figures may be of part of the work";
 
 	return failed == 0 ||
-	       warn(comparison, "in %c, %zu of %zu runs failed or are incomplete; %s",
-		    compare_set_letter(index), failed, all, consequence);
+	       warn(comparison, "in %c, %zu of %zu runs failed or are incomplete; %s", set->letter,
+		    failed, all, consequence);
 }
 
 static bool warn_of_differences(struct comparison *comparison)
@@ -36,7 +37,7 @@ static bool warn_of_differences(struct comparison *comparison)
 	for (int side = 0; side < SIDES; side++)
 		if (comparison->sides[side].index.doubtful_peaks > 0)
 			ok &= warn(comparison, "in %c, the peak of memory may be far off",
-				   compare_set_letter(side));
+				   comparison->sides[side].letter);
 	if (!comparison->of_totals && !same(a->index.entries->command, b->index.entries->command))
 		ok &= warn(comparison, "the commands differ");
 	if (comparison->of_totals && a->index.count != b->index.count)
@@ -139,13 +140,39 @@ static bool compare_commands(struct comparison *comparison, size_t figure)
 	return true;
 }
 
+static bool compare_functions(struct comparison *comparison)
+{
+	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
+
+	if (a->functions.runs == 0 && b->functions.runs == 0)
+		return true;
+	for (const struct compare_set *set = a; set <= b; set++) {
+		double needed = comparison->of_totals ? (double)set->index.count : 1;
+		if (set->functions.runs < needed)
+			return warn(comparison,
+				    "functions are not compared, since %c lacks a profile",
+				    set->letter);
+	}
+	comparison->functions = function_changes(
+		&a->functions, &b->functions, comparison->of_totals, &comparison->function_count);
+	return comparison->functions != NULL;
+}
+
+const struct figure_change *comparison_find(const struct comparison *comparison, const char *name)
+{
+	for (size_t i = 0; i < comparison->change_count; i++)
+		if (strcasecmp(comparison->changes[i].name, name) == 0)
+			return &comparison->changes[i];
+	return NULL;
+}
+
 bool comparison_conclude(struct comparison *comparison)
 {
 	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
 	int metric = metric_find(comparison->key);
 
 	comparison->of_totals = a->has_many_commands || b->has_many_commands;
-	bool ok = warn_of_differences(comparison);
+	bool ok = warn_of_differences(comparison) && compare_functions(comparison);
 	for (size_t i = 0; i < a->figure_count; i++)
 		ok &= add_change(comparison, a->figures[i].name, i < METRIC_COUNT ? (int)i : -1);
 	for (size_t i = METRIC_COUNT; i < b->figure_count; i++)
@@ -157,8 +184,7 @@ bool comparison_conclude(struct comparison *comparison)
 
 void comparison_free(struct comparison *comparison)
 {
-	for (int side = 0; side < SIDES; side++)
-		compare_set_free(&comparison->sides[side]);
+	free(comparison->functions);
 	for (size_t i = 0; i < comparison->warning_count; i++)
 		buf_free(&comparison->warnings[i]);
 	free(comparison->warnings);

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "output/text/lines.h"
 #include "programs/report/compare_set.h"
+#include "programs/report/gate.h"
 
 #define SIDES 2
 
@@ -23,7 +24,8 @@ struct command_change {
 };
 
 struct comparison {
-	struct compare_set sides[SIDES];
+	struct compare_set sides[SIDES]; /* copies, which own nothing */
+	const struct gates *gates;
 	const char *key; /* the figure of --sort, which the index entries hold as keys */
 	bool of_totals;  /* A or B has many commands, as the log of a build does */
 	struct figure_change *changes;
@@ -33,17 +35,16 @@ struct comparison {
 	/* Only if `of_totals`. The greatest change comes first. */
 	struct command_change *commands;
 	size_t command_count;
+	struct function_change *functions; /* NULL unless both sides have profiles */
+	size_t function_count;
 };
 
 /* Fills in the rest from `sides`, which need a record each. False if memory runs out. */
 bool comparison_conclude(struct comparison *comparison);
-/* Frees the sides too. */
 void comparison_free(struct comparison *comparison);
 
-static inline char compare_set_letter(int side)
-{
-	return (char)('A' + side);
-}
+/* NULL if neither side has the figure. */
+const struct figure_change *comparison_find(const struct comparison *comparison, const char *name);
 
 static inline bool change_exceeds_noise(const struct figure_change *change)
 {
@@ -57,7 +58,9 @@ static inline double command_change_amount(const struct command_change *change)
 
 /* Lists the first `top` commands, or all if `top` is 0. */
 void comparison_text(struct lines *lines, const struct comparison *comparison, size_t top);
-void comparison_json(struct buf *out, const struct comparison *comparison);
-void comparison_csv(struct buf *out, const struct comparison *comparison);
+void comparison_json(struct buf *out, const struct comparison *comparison, bool as_line);
+/* These take the comparisons of A with each other side. */
+void comparison_csv(struct buf *out, const struct comparison *list, size_t count);
+void comparison_page(struct buf *out, const struct comparison *list, size_t count);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "output/csv/csv.h"
-#include "programs/report/comparison.h"
+#include "programs/report/comparison_view.h"
 
 #define DECIMALS 6
 #define P_DECIMALS 9
@@ -88,13 +88,54 @@ static void add_commands(struct json *j, const struct comparison *comparison)
 	json_end_array(j);
 }
 
-void comparison_json(struct buf *out, const struct comparison *comparison)
+static void add_functions(struct json *j, const struct comparison *comparison)
 {
-	struct json j = { .out = out, .spread = 2 };
+	json_begin_array(j, "functions");
+	for (size_t i = 0; i < comparison->function_count; i++) {
+		const struct function_change *change = &comparison->functions[i];
+		json_begin_object(j, NULL);
+		json_text(j, "name", change->frame->name);
+		json_text(j, "module", change->frame->module);
+		json_text(j, "file", change->frame->file);
+		json_number(j, "a", change->of[0], DECIMALS);
+		json_number(j, "b", change->of[1], DECIMALS);
+		json_number(j, "change", change->of[1] - change->of[0], DECIMALS);
+		json_number(j, "noise", change->margin, DECIMALS);
+		json_end_object(j);
+	}
+	json_end_array(j);
+}
+
+static void add_budgets(struct json *j, const struct comparison *comparison)
+{
+	struct buf text = { 0 };
+
+	json_begin_array(j, "budgets");
+	for (size_t i = 0; i < comparison->gates->count; i++) {
+		const struct gate *gate = &comparison->gates->list[i];
+		enum gate_result result = gate_judge(gate, comparison, &text);
+		json_begin_object(j, NULL);
+		json_text(j, "name", gate->budget.name);
+		json_bool(j, "met", result != GATE_NOT_MET);
+		json_bool(j, "uncertain", result == GATE_UNCERTAIN);
+		json_text(j, "text", buf_text(&text));
+		json_end_object(j);
+	}
+	json_end_array(j);
+	buf_free(&text);
+}
+
+void comparison_json(struct buf *out, const struct comparison *comparison, bool as_line)
+{
+	struct json j = { .out = out, .spread = as_line ? 0 : 2 };
+	struct buf verdict = { 0 };
 
 	json_begin_object(&j, NULL);
 	add_set(&j, "a", &comparison->sides[0]);
 	add_set(&j, "b", &comparison->sides[1]);
+	describe_verdict(&verdict, comparison);
+	json_text(&j, "speed", buf_text(&verdict));
+	buf_free(&verdict);
 	json_text(&j, "basis", comparison->of_totals ? "totals" : "means");
 	json_number(&j, "confidence", WELCH_CONFIDENCE, DECIMALS);
 	json_begin_array(&j, "warnings");
@@ -107,25 +148,40 @@ void comparison_json(struct buf *out, const struct comparison *comparison)
 	json_end_object(&j);
 	if (comparison->of_totals)
 		add_commands(&j, comparison);
+	if (comparison->functions)
+		add_functions(&j, comparison);
+	if (comparison->gates->count > 0)
+		add_budgets(&j, comparison);
 	json_end_object(&j);
 }
 
-void comparison_csv(struct buf *out, const struct comparison *comparison)
+static void add_row(struct buf *out, const struct figure_change *change)
+{
+	csv_text(out, change->name);
+	for (int field = 0; field < FIELDS; field++) {
+		buf_putc(out, ',');
+		csv_number(out, field_of(change, field), decimals_of(field));
+	}
+	buf_printf(out, ",%s",
+		   !measured(change->welch.margin) ? ""
+		   : change_exceeds_noise(change)  ? "true"
+						   : "false");
+}
+
+void comparison_csv(struct buf *out, const struct comparison *list, size_t count)
 {
 	buf_puts(out, "figure,");
 	for (int field = 0; field < FIELDS; field++)
 		buf_printf(out, "%s,", field_names[field]);
-	buf_puts(out, EXCEEDS_NOISE "\n");
-	for (size_t i = 0; i < comparison->change_count; i++) {
-		const struct figure_change *change = &comparison->changes[i];
-		csv_text(out, change->name);
-		for (int field = 0; field < FIELDS; field++) {
-			buf_putc(out, ',');
-			csv_number(out, field_of(change, field), decimals_of(field));
+	buf_puts(out, count > 1 ? EXCEEDS_NOISE ",b_path\n" : EXCEEDS_NOISE "\n");
+	for (const struct comparison *one = list; one < list + count; one++) {
+		for (size_t i = 0; i < one->change_count; i++) {
+			add_row(out, &one->changes[i]);
+			if (count > 1) {
+				buf_putc(out, ',');
+				csv_text(out, one->sides[1].path);
+			}
+			buf_putc(out, '\n');
 		}
-		buf_printf(out, ",%s\n",
-			   !measured(change->welch.margin) ? ""
-			   : change_exceeds_noise(change)  ? "true"
-							   : "false");
 	}
 }

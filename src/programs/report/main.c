@@ -5,8 +5,6 @@
 #include "cli/program.h"
 #include "programs/report/report.h"
 
-#include <stdlib.h>
-
 static int run_as_asked(const struct report_options *options)
 {
 	struct buf text = { 0 };
@@ -32,7 +30,7 @@ static int run_program(int argc, char **argv)
 	int status = report_options_read(&options, argv + (argc > 0), &err) < 0
 			     ? program_fail(&err, true)
 			     : run_as_asked(&options);
-	free(options.budgets.list);
+	report_options_free(&options);
 	return status;
 }
 

@@ -7,6 +7,9 @@
 #include "output/compat/gnu.h"
 #include "output/csv/rows.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
 #define USUAL_TOP 20
 
 static int set_sort(const struct option_use *use)
@@ -32,6 +35,11 @@ static int set_rows(const struct option_use *use)
 	if (!(*(const struct field **)use->member = rows_find(use->value)))
 		return error_set(use->err, 0, "--rows: '%s' is not " ROWS_KINDS, use->value);
 	return 0;
+}
+
+static int add_budget(const struct option_use *use)
+{
+	return gates_add(use->member, use->value, use->err);
 }
 
 /* The later of --help and --version wins. */
@@ -66,8 +74,8 @@ static const struct option_spec specs[] = {
 	{ 'v', "verbose", NULL, "GNU's long report", FLAG(verbose) },
 
 	{ .help = "Judging" },
-	{ 0, "compare", NULL, "how each figure changed from A to B", FLAG(compare) },
-	{ 0, "budget", "METRIC=MAX", "exit with 123 if a record has more", SET(option_add_budget, budgets) },
+	{ 0, "compare", NULL, "how each figure changed from A to B, and to any others", FLAG(compare) },
+	{ 0, "budget", "METRIC=MAX", "exit with 123 past wall=90s; or with --compare, cpu=+10%", SET(add_budget, gates) },
 
 	{ .help = "Other" },
 	{ 'h', "help", NULL, "print this help", FLAG(help) },
@@ -80,7 +88,7 @@ static const struct option_table table = { specs, COUNT_OF(specs), .help_column 
 void report_options_help(struct buf *out)
 {
 	buf_puts(out, "Usage: " REPORT_PROGRAM " [OPTION...] FILE|DIRECTORY|-...\n"
-		      "       " REPORT_PROGRAM " [OPTION...] --compare A B\n"
+		      "       " REPORT_PROGRAM " [OPTION...] --compare A B...\n"
 		      "Report on records that timem --json has saved: on one as timem did, on many "
 		      "as a table.\n");
 	options_help(out, &table, 0);
@@ -118,25 +126,40 @@ static int choose_text(struct report_options *options, struct error *err)
 	return 0;
 }
 
-static int check_combination(const struct report_options *options, struct error *err)
+static int take_budgets(struct report_options *options, struct error *err)
 {
-	bool has_others =
-		options->each || options->budgets.count > 0 || options->by || options->style.rows;
+	for (size_t i = 0; i < options->gates.count; i++) {
+		const struct gate *gate = &options->gates.list[i];
+		if (gate->kind != GATE_LEVEL)
+			return error_set(err, 0, "--budget %s: a change needs --compare",
+					 gate->budget.name);
+		if (!APPEND(options->budgets.list, options->budgets.count, gate->budget))
+			return error_set(err, ENOMEM, "--budget");
+	}
+	return 0;
+}
+
+static int check_combination(struct report_options *options, struct error *err)
+{
+	bool has_others = options->each || options->by || options->style.rows;
 
 	if (!options->compare && options->path_count == 0)
 		return error_set(err, 0, "name a file or a directory of records, or - for stdin");
 	if (options->by && options->each)
 		return error_set(err, 0, "--by makes a table, and not a report on each record");
 	if (!options->compare)
-		return 0;
-	if (options->path_count != 2)
-		return error_set(err, 0, "--compare takes two files or directories, not %zu",
-				 options->path_count);
+		return take_budgets(options, err);
+	if (options->path_count < 2 || options->path_count > MOST_SIDES)
+		return error_set(err, 0,
+				 "--compare takes two files or directories, or up to %d, not %zu",
+				 MOST_SIDES, options->path_count);
 	for (int kind = 0; kind < OUTPUT_TEXT; kind++)
-		has_others |= options->files[kind] && kind != OUTPUT_JSON && kind != OUTPUT_CSV;
+		has_others |= options->files[kind] && kind != OUTPUT_JSON && kind != OUTPUT_CSV &&
+			      kind != OUTPUT_HTML && kind != OUTPUT_MARKDOWN;
 	if (has_others)
-		return error_set(
-			err, 0, "--compare goes only with --json, --csv, -o, -q, --sort and --top");
+		return error_set(err, 0,
+				 "--compare goes only with --budget, --json, --csv, --html, "
+				 "--markdown, -o, -q, --sort and --top");
 	return 0;
 }
 
@@ -155,4 +178,10 @@ int report_options_read(struct report_options *options, char **words, struct err
 	if (options->help || options->version)
 		return 0;
 	return choose_text(options, err) < 0 ? -1 : check_combination(options, err);
+}
+
+void report_options_free(struct report_options *options)
+{
+	free(options->gates.list);
+	free(options->budgets.list);
 }

@@ -57,6 +57,8 @@ bool ranking_conclude(struct ranking *ranking)
 	ranking->commands = calloc(index->count + 1, sizeof(*ranking->commands));
 	for (size_t i = 0; ranking->commands && i < index->count; i++)
 		ranking->commands[i] = index->entries[i].command;
+	if (!parallelism_find(&ranking->parallelism, ranking))
+		return false;
 	return ranking->commands && row_names_conclude(&ranking->names, index) &&
 	       scaling_conclude(&ranking->sweep.scaling);
 }
@@ -64,6 +66,7 @@ bool ranking_conclude(struct ranking *ranking)
 void ranking_free(struct ranking *ranking)
 {
 	record_index_free(&ranking->index);
+	free(ranking->parallelism.alone_s);
 	free(ranking->coverage);
 	free(ranking->commands);
 	row_names_free(&ranking->names);

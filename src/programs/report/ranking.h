@@ -12,6 +12,13 @@ struct record_coverage {
 	int missing_ranks;
 };
 
+struct parallelism {
+	double *alone_s; /* of each entry: how long nothing else ran; NULL if that is not known */
+	double all_alone_s, mean;
+	size_t most;
+	bool overlaps; /* notably */
+};
+
 struct ranking {
 	struct record_index index;
 	const char *event;                /* the event that it is sorted by, if any */
@@ -21,7 +28,8 @@ struct ranking {
 	struct sweep sweep;
 	/* From ranking_conclude. */
 	const char **commands; /* of the entries, in their order */
-	int64_t origin_ns;     /* the first start that is known */
+	struct parallelism parallelism;
+	int64_t origin_ns; /* the first start that is known */
 };
 
 /* `by` is as in struct sweep. */
@@ -44,6 +52,13 @@ double ranking_start_s(const struct ranking *ranking, const struct index_entry *
 double ranking_end_s(const struct ranking *ranking, const struct index_entry *entry);
 /* From the first start to the last end; unmeasured if a start is not known. */
 double ranking_elapsed_s(const struct ranking *ranking);
+
+/* For ranking_conclude. False if memory runs out. */
+bool parallelism_find(struct parallelism *result, const struct ranking *ranking);
+/* The mean, and the runs that were alone longest. Nothing for runs of one command in turn. */
+void parallelism_summarize(const struct ranking *ranking,
+			   void (*add)(void *context, const char *label, const char *text),
+			   void *context);
 
 /* Unmeasured if no rank is missing, so that a table then has no such column. */
 double ranking_missing_ranks(const struct ranking *ranking, const struct index_entry *entry);

@@ -75,7 +75,7 @@ static void add_summary(void *out, const char *label, const char *text)
 
 	snprintf(capitalized, sizeof(capitalized), "%c%s", toupper((unsigned char)*label),
 		 label + 1);
-	if (same(label, "spread"))
+	if (same(label, "spread") || same(label, "parallel") || same(label, "alone"))
 		html_remark(out, "%s: %s.", capitalized, text);
 	else
 		html_notice(out, same(label, "advice") ? TONE_HINT : TONE_WARNING, capitalized,
@@ -131,6 +131,7 @@ static void add_headline(struct buf *out, const struct page_layout *layout)
 	add_total(out, index, METRIC_WRITTEN, "Written", "by all runs together");
 	buf_puts(out, "</dl>\n");
 	sweep_summarize(&layout->ranking->sweep, index, memory, add_summary, out);
+	parallelism_summarize(layout->ranking, add_summary, out);
 }
 
 static void add_failures(struct buf *out, const struct ranking *ranking)
@@ -281,6 +282,13 @@ static void add_cells(struct table *table, const struct page_layout *layout,
 		table_cell(table, info->label, plausible(metrics[layout->columns[i]]),
 			   table_format(info->unit));
 	}
+	const struct parallelism *found = &layout->ranking->parallelism;
+	table_cell(table, "alone",
+		   !found->overlaps ? UNMEASURED
+				    : plausible_seconds(
+					      entry ? found->alone_s[entry - layout->index->entries]
+						    : found->all_alone_s),
+		   units_seconds);
 }
 
 static void add_table(struct buf *out, const struct page_layout *layout)

@@ -154,6 +154,7 @@ void ranking_text(struct lines *lines, const struct ranking *ranking, size_t top
 	add_failures(lines, ranking, top);
 	scaling_lines(lines, &ranking->sweep.scaling);
 	sweep_summarize(&ranking->sweep, index, ranking_memory(ranking), add_line, lines);
+	parallelism_summarize(ranking, add_line, lines);
 	ranking_note_coverage(ranking, add_note, lines);
 	for (size_t i = 0; i < layout.column_count; i++)
 		ranking_note_unmeasured(ranking, layout.columns[i].figure, add_note, lines);

@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "output/compat/gnu.h"
 #include "output/csv/rows.h"
+#include "output/markdown/markdown.h"
 #include "output/view/headline.h"
 #include "programs/report/ranking.h"
 #include "record/figure.h"
@@ -102,10 +103,16 @@ static void end_outputs(struct report *report)
 	}
 }
 
-/* Of many records, the page is that of their table. */
+/* Of many records, these outputs show their table. */
+static bool shows_table(struct report *report, size_t kind)
+{
+	return report_output(report, kind) &&
+	       (kind == OUTPUT_HTML || (kind == OUTPUT_MARKDOWN && !report->options->each));
+}
+
 static bool needs_table(struct report *report)
 {
-	return report_output(report, OUTPUT_HTML) ||
+	return shows_table(report, OUTPUT_HTML) || shows_table(report, OUTPUT_MARKDOWN) ||
 	       (report_output(report, OUTPUT_TEXT) && !report->options->each);
 }
 
@@ -143,7 +150,7 @@ static void begin_many(struct record_pass *pass)
 	for (size_t kind = 0; kind < COUNT_OF(outputs); kind++) {
 		const struct output_format *format = format_of(pass->report, kind);
 		struct output *output = &pass->report->files[kind].output;
-		if (!report_output(pass->report, kind) || kind == OUTPUT_HTML)
+		if (!report_output(pass->report, kind) || shows_table(pass->report, kind))
 			continue;
 		if (!format->add)
 			report_say(pass->report, STATUS_OWN_FAILURE,
@@ -197,6 +204,12 @@ static void finish_many(struct record_pass *pass)
 		ranking_page(page, ranking);
 	if (lines.out && !options->each)
 		ranking_text(&lines, ranking, options->top);
+	if (shows_table(pass->report, OUTPUT_MARKDOWN)) {
+		struct buf cells = { 0 };
+		ranking_text(&(struct lines){ .out = &cells, .in_cells = true }, ranking,
+			     options->top);
+		markdown_from_cells(report_output(pass->report, OUTPUT_MARKDOWN), &cells);
+	}
 }
 
 static bool check_budget_names(struct report *report, const struct record *record)
