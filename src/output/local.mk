@@ -27,7 +27,6 @@ liboutput_a_SOURCES = \
 	src/output/markdown/markdown.c \
 	src/output/stacks/folded.c \
 	src/output/stacks/pprof.c \
-	src/output/markdown/code.c \
 	src/output/text/counters.c \
 	src/output/text/gpus.c \
 	src/output/text/layouts.c \

@@ -168,7 +168,10 @@ static void imbalance(struct buf *text, const struct record *record)
 {
 	struct spread compute = ranks_spread(&record->ranks, FIGURE_COMPUTE);
 
-	if (!ranks_are_imbalanced(record))
+	/* A profile may have put the system time on the wrong side. */
+	if (!ranks_are_imbalanced(record) ||
+	    (record_find_note(record, "mpi_s") &&
+	     compute.max - compute.mean < ranks_spread(&record->ranks, METRIC_SYS).max))
 		return;
 	buf_printf(
 		text,

@@ -10,6 +10,7 @@ librecord_a_SOURCES = \
 	src/record/figure.c \
 	src/record/findings.c \
 	src/record/gpu.c \
+	src/record/frame_origin.c \
 	src/record/history.c \
 	src/record/job_limits.c \
 	src/record/json/timemory_units.c \

@@ -12,19 +12,6 @@ const char *const profile_method_names[PROFILE_METHODS] = {
 static const struct frame other_stacks = { .name = (char *)PROFILE_OTHER_STACKS,
 					   .kind = FRAME_OTHER };
 
-bool frame_is_of_runtime(const struct frame *frame)
-{
-	static const char *const modules[] = { "libc.",      "libc-",   "libpthread", "librt",
-					       "ld-",        "[vdso",   "linux-vdso", "libstdc++",
-					       "libc++",     "libgomp", "libomp",     "libiomp",
-					       "libgfortran" };
-
-	for (size_t i = 0; frame->module && i < COUNT_OF(modules); i++)
-		if (after_prefix(frame->module, modules[i]))
-			return true;
-	return false;
-}
-
 uint32_t profile_add(struct call_tree *tree, uint32_t parent, const struct frame *frame,
 		     double self_s, double self_wait_s)
 {

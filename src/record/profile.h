@@ -74,9 +74,6 @@ static inline double profile_round(double seconds)
 	return (double)profile_microseconds(seconds) / 1e6;
 }
 
-/* True for a frame of the C library, the loader, or the runtime of C++, Fortran or OpenMP. */
-bool frame_is_of_runtime(const struct frame *frame);
-
 /*
  * Adds times to the child of `parent` that has this frame, which is made if need be. Returns the
  * child; 0 if memory runs out. Below PROFILE_DEPTH_MOST the parent stands in for it.

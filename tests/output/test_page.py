@@ -6,14 +6,13 @@ import re
 from pathlib import Path
 
 import pytest
-from browser import Browser
+from browser import browser
 from devices import Nvidia
-from harness import MIB, SANITIZED, measure, measure_until, timem, work
+from harness import MIB, measure, measure_until, timem, work
 from markup import Page
 from ranks import by_hand, needs_timem_mpi
 from saved import needs_timem_report
 from sketches import GIB, damaged, job, process, render, rich, series, sketch, steady
-from skips import not_applicable
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "</title></svg></style>&amp;<!--", "<u>'\"%s%n"]
 
@@ -287,15 +286,6 @@ class TestSavedRecords:
         assert {"job2499", "job2300", "job700", "job800"} <= set(names) and "job1000" not in names
         assert table[total]["wall"] == "1h33m43s"
         assert page.texts(".remark")[-1].startswith(f"The table has {len(names)} of the 2500 runs")
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if SANITIZED:
-        not_applicable("the plain build's pages are the same")
-    instance = Browser(tmp_path_factory.mktemp("chromium"))
-    yield instance
-    instance.driver.quit()
 
 
 def contrast(*colours):

@@ -3,7 +3,8 @@
 import os
 
 import pytest
-from harness import PATIENCE_S, need
+from harness import PATIENCE_S, SANITIZED, need
+from skips import not_applicable
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars"]
@@ -51,3 +52,12 @@ class Browser:
         box = self.ask(f"(e => (e.scrollIntoView(), e.getBoundingClientRect()))(all({selector!r})[0])")
         self.command("Input.dispatchMouseEvent", type="mouseMoved",
                      x=box["x"] + share * box["width"], y=box["y"] + box["height"] / 2)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if SANITIZED:
+        not_applicable("the plain build's pages are the same")
+    instance = Browser(tmp_path_factory.mktemp("chromium"))
+    yield instance
+    instance.driver.quit()

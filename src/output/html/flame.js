@@ -55,7 +55,7 @@ function showFlame(flame) {
 	const { frames, calls } = readCalls(flame);
 	const root = calls[0];
 	let zoomed = root, which = root.total[0] > 0 || root.total[1] === 0 ? 0 : 1;
-	/** @type {Map<EventTarget | null, Call>} */
+	/** @type {Map<any, Call>} */
 	const drawn = new Map();
 
 	flame.replaceChildren();
@@ -144,7 +144,7 @@ function showFlame(flame) {
 		draw();
 		for (const [box, its] of drawn)
 			if (its === call)
-				/** @type {HTMLElement} */ (box).focus();
+				box.focus();
 	}
 
 	Object.assign(search, { type: "search", placeholder: "Search functions", ariaLabel: "Search functions" });

@@ -4,13 +4,15 @@
 
 #include "base/quote.h"
 #include "base/shorten.h"
+#include "record/frame_origin.h"
 #include "record/profile_sum.h"
 #include "record/statistics.h"
 
 #include <stdlib.h>
 
 #define LONGEST_NAME 90
-#define LEAST_SHARE 0.005
+#define LEAST_SHARE 0.004
+#define LEAST_SHARE_OF_CALLER 0.01
 #define NOTABLE_WAIT 0.05
 #define NOTABLE_WAIT_S 0.01
 /* With fewer, a share can be off by more than 5 points. */
@@ -109,41 +111,52 @@ void hot_functions_table(struct table *table, const struct record *record, size_
 	free(functions);
 }
 
-/* Frames of a higher rank say more to the reader about a stack. */
-static int rank_as_caller(const struct frame *frame)
+/* The higher this is, the more a frame tells the reader about its stack. */
+static int interest_of(const struct frame *frame, bool has_ranks)
 {
 	if (frame->kind == FRAME_PYTHON_CODE)
 		return 2;
 	return frame->kind != FRAME_PROGRAM && frame->kind != FRAME_OTHER &&
-	       !frame_is_of_runtime(frame);
+	       !frame_is_of_runtime(frame) && !(has_ranks && frame_serves_mpi(frame));
 }
 
 /*
- * Charges each stack's CPU time, or else its waiting, to its innermost frame of the highest rank.
- * In `callers`, that frame is at the top, with the stack's last frame below it. Both get the time
- * as their self time.
+ * Charges each stack's CPU time, or else its waiting, to the innermost of its most interesting
+ * frames. In `callers`, that frame is at the top, with the stack's last frame below it. Both get
+ * the time as their self time. Returns the sum.
  */
-static void charge_callers(struct call_tree *callers, const struct call_tree *tree, bool of_waits)
+static double charge_callers(struct call_tree *callers, const struct record *record, bool of_waits)
 {
-	uint32_t *caller_of = calloc(tree->count + 1, sizeof(*caller_of));
+	const struct call_tree *tree = &record->profile.tree;
+	struct {
+		const struct frame *frame;
+		int interest;
+	} *best = calloc(tree->count + 1, sizeof(*best));
+	bool has_ranks = record->ranks.size > 0;
+	double sum_s = 0;
 
-	for (uint32_t id = 1; caller_of && id <= tree->count; id++) {
+	for (uint32_t id = 1; best && id <= tree->count; id++) {
 		const struct profile_node *node = profile_node(tree, id);
 		const struct frame *frame = call_tree_frame(tree, id);
-		uint32_t above = caller_of[node->node.parent];
-		bool is_caller = !above || (rank_as_caller(frame) > 0 &&
-					    rank_as_caller(frame) >=
-						    rank_as_caller(call_tree_frame(tree, above)));
-		const struct frame *caller =
-			call_tree_frame(tree, caller_of[id] = is_caller ? id : above);
+		int interest = interest_of(frame, has_ranks);
+		best[id] = best[node->node.parent];
+		if (!best[id].frame || interest >= MAX(best[id].interest, 1)) {
+			best[id].frame = frame;
+			best[id].interest = interest;
+		}
 		double seconds = of_waits ? node->self_wait_s : node->self_s;
-		if (seconds == 0 || (!of_waits && caller->kind != FRAME_PYTHON_CODE))
+		/* MPI's own threads wait from start to end. */
+		bool is_of_mpi = has_ranks && best[id].interest == 0 && frame->kind != FRAME_OTHER;
+		if (seconds == 0 ||
+		    (of_waits ? is_of_mpi : best[id].frame->kind != FRAME_PYTHON_CODE))
 			continue;
-		uint32_t top = profile_add(callers, 0, caller, seconds, 0);
+		uint32_t top = profile_add(callers, 0, best[id].frame, seconds, 0);
 		if (top)
 			profile_add(callers, top, frame, seconds, 0);
+		sum_s += seconds;
 	}
-	free(caller_of);
+	free(best);
+	return profile_round(sum_s);
 }
 
 /* Takes the child with the most time out of the running, and returns it; 0 if none is left. */
@@ -168,17 +181,19 @@ static uint32_t take_longest(struct call_tree *callers, uint32_t parent, double 
 	return longest;
 }
 
-static void callers_table(struct table *table, const struct call_tree *tree, bool of_waits,
+static void callers_table(struct table *table, const struct record *record, bool of_waits,
 			  size_t most)
 {
-	struct call_tree callers = { .schema = tree->schema };
-	struct profile_total whole = profile_whole(tree);
-	double whole_s = of_waits ? whole.wait_s : whole.cpu_s, seconds, in_callee;
+	struct call_tree callers = { .schema = &profile_node_schema };
+	double whole_s = charge_callers(&callers, record, of_waits), seconds, in_callee;
 	struct buf *name;
 
-	charge_callers(&callers, tree, of_waits);
+	if (!of_waits)
+		whole_s = profile_whole(&record->profile.tree).cpu_s;
+	else if (whole_s < MAX(NOTABLE_WAIT * record->metrics[METRIC_WALL], NOTABLE_WAIT_S))
+		most = 0;
 	for (uint32_t id; table->row_count < most && (id = take_longest(&callers, 0, &seconds)) &&
-			  seconds > LEAST_SHARE * whole_s && (name = table_row(table));) {
+			  seconds > LEAST_SHARE_OF_CALLER * whole_s && (name = table_row(table));) {
 		const struct frame *caller = call_tree_frame(&callers, id);
 		uint32_t callee = take_longest(&callers, id, &in_callee);
 		describe_frame(name, caller, LONGEST_NAME);
@@ -197,14 +212,10 @@ static void callers_table(struct table *table, const struct call_tree *tree, boo
 
 void python_functions_table(struct table *table, const struct record *record, size_t most)
 {
-	callers_table(table, &record->profile.tree, false, most);
+	callers_table(table, record, false, most);
 }
 
 void waiting_functions_table(struct table *table, const struct record *record, size_t most)
 {
-	const struct call_tree *tree = &record->profile.tree;
-	double least = MAX(NOTABLE_WAIT * record->metrics[METRIC_WALL], NOTABLE_WAIT_S);
-
-	if (profile_whole(tree).wait_s >= least)
-		callers_table(table, tree, true, most);
+	callers_table(table, record, true, most);
 }

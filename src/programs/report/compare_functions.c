@@ -49,23 +49,43 @@ static uint32_t find_function(struct call_tree *functions, const struct record *
 	return id;
 }
 
+/* By the numbers of the frames. A Python function also has the native code that it called. */
+static double *times_of_frames(const struct call_tree *tree)
+{
+	uint32_t *python_caller = calloc(tree->count + 1, sizeof(*python_caller));
+	double *seconds = python_caller ? calloc(tree->frame_count + 1, sizeof(*seconds)) : NULL;
+
+	for (uint32_t id = 1; seconds && id <= tree->count; id++) {
+		const struct profile_node *node = profile_node(tree, id);
+		bool is_python = call_tree_frame(tree, id)->kind == FRAME_PYTHON_CODE;
+		python_caller[id] = is_python ? node->node.frame : python_caller[node->node.parent];
+		seconds[python_caller[id]] += node->self_s;
+		seconds[node->node.frame] += is_python ? 0 : node->self_s;
+	}
+	free(python_caller);
+	return seconds;
+}
+
 bool function_times_add(struct function_times *times, const struct record *run)
 {
 	if (!run->profile.method || !(run->profile.rate_hz > 0))
 		return true;
+	const struct call_tree *tree = &run->profile.tree;
 	struct call_tree *functions = &times->functions;
-	size_t count;
-	struct profile_function *list = profile_functions(&run->profile.tree, &count);
-	bool is_whole = list != NULL;
+	double *seconds = times_of_frames(tree);
+	bool is_whole = seconds != NULL;
 
 	functions->schema = &time_schema;
-	for (size_t i = 0; is_whole && i < count && list[i].self_s > 0; i++) {
-		uint32_t id = find_function(functions, run, list[i].frame);
+	for (size_t i = 0; is_whole && i < tree->frame_count; i++) {
+		if (seconds[i + 1] == 0)
+			continue;
+		uint32_t id = find_function(functions, run, &tree->frames[i]);
 		if ((is_whole = id != 0))
 			((struct function_time *)call_tree_node(functions, id))->latest_s +=
-				list[i].self_s;
+				seconds[i + 1];
 	}
-	free(list);
+	free(seconds);
+	times->cpu_s += profile_whole(tree).cpu_s;
 	for (uint32_t id = 1; id <= functions->count; id++) {
 		struct function_time *time = call_tree_node(functions, id);
 		time->sum_s += time->latest_s;
@@ -129,24 +149,21 @@ struct function_change *function_changes(const struct function_times *a,
 	const struct function_times *const sides[] = { a, b };
 	struct function_change *changes =
 		calloc(a->functions.count + b->functions.count + 1, sizeof(*changes));
-	double whole_s[2] = { 0 };
-	size_t all = 0;
+	double whole_s =
+		of_totals ? MAX(a->cpu_s, b->cpu_s) : MAX(a->cpu_s / a->runs, b->cpu_s / b->runs);
 
+	*count = 0;
 	for (int side = 0; changes && side < 2; side++) {
 		for (uint32_t id = 1; id <= sides[side]->functions.count; id++) {
 			const struct frame *frame = call_tree_frame(&sides[side]->functions, id);
 			if (side == 1 && call_tree_find(&a->functions, 0, frame))
 				continue;
-			changes[all] = change_of(sides, frame, of_totals);
-			whole_s[0] += changes[all].of[0];
-			whole_s[1] += changes[all++].of[1];
+			struct function_change change = change_of(sides, frame, of_totals);
+			if (fabs(change.of[1] - change.of[0]) >
+			    MAX(change.margin, NOTABLE_SHARE * whole_s))
+				changes[(*count)++] = change;
 		}
 	}
-	*count = 0;
-	for (size_t i = 0; i < all; i++)
-		if (fabs(changes[i].of[1] - changes[i].of[0]) >
-		    MAX(changes[i].margin, NOTABLE_SHARE * MAX(whole_s[0], whole_s[1])))
-			changes[(*count)++] = changes[i];
 	if (changes)
 		qsort(changes, *count, sizeof(*changes), by_increase);
 	return changes;

@@ -8,6 +8,7 @@
 struct function_times {
 	struct call_tree functions;
 	double runs;     /* that had a profile */
+	double cpu_s;    /* of all those */
 	double period_s; /* the longest between samples */
 };
 

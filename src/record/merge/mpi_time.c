@@ -7,13 +7,15 @@
 #include "record/merge/merge.h"
 
 #include "base/units.h"
+#include "record/frame_origin.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
 /*
- * Perf events do not sample the kernel. But a loop of brief system calls, which is how ranks wait,
- * leaves samples in their wrappers. Each second of those explains at most this much system time.
+ * Without privilege, perf events do not sample the kernel. But a loop of brief system calls, which
+ * is how ranks wait, leaves samples in their wrappers. Each second of those explains at most this
+ * much system time.
  */
 #define SYSTEM_PER_WRAPPER 10
 /* Of the wall time. More time than this without a stack is worth a warning. */
@@ -34,33 +36,6 @@ struct tally {
 	double system_s, stackless_s, unseen_wait_s;
 	bool has_mpi;
 };
-
-static bool has_prefix_among(const char *text, const char *const *prefixes)
-{
-	for (; text && *prefixes; prefixes++)
-		if (after_prefix(text, *prefixes))
-			return true;
-	return false;
-}
-
-static bool is_of_mpi(const struct frame *frame)
-{
-	static const char *const modules[] = { "libmpi.",   "libmpi_",     "libmpich", "libmpifort",
-					       "libmpicxx", "libopen-pal", "mca_",     NULL };
-	/* For a library that is linked statically. */
-	static const char *const names[] = { "MPI_", "PMPI_", "pmpi_", NULL };
-
-	return frame->kind == FRAME_NATIVE_CODE &&
-	       (has_prefix_among(frame->module, modules) || has_prefix_among(frame->name, names));
-}
-
-static bool serves_mpi(const struct frame *frame)
-{
-	static const char *const modules[] = { "libpmi",    "libopen-rte", "libevent", "libuc",
-					       "libfabric", "libpsm",      NULL };
-
-	return is_of_mpi(frame) || has_prefix_among(frame->module, modules);
-}
 
 static bool is_setup(const char *name)
 {
@@ -89,8 +64,8 @@ static bool is_wrapper(const struct frame *frame)
 static enum place place_below(enum place above, const struct frame *frame)
 {
 	if (above == AT_START && frame->kind != FRAME_PROGRAM && !frame_is_of_runtime(frame))
-		return serves_mpi(frame) ? IN_MPI_THREAD : IN_PROGRAM;
-	if ((above == IN_PROGRAM || above == IN_MPI) && is_of_mpi(frame))
+		return frame_serves_mpi(frame) ? IN_MPI_THREAD : IN_PROGRAM;
+	if ((above == IN_PROGRAM || above == IN_MPI) && frame_is_of_mpi(frame))
 		return is_setup(frame->name) ? IN_SETUP : IN_MPI;
 	return above;
 }
@@ -105,7 +80,7 @@ static bool take_tally(struct tally *tally, const struct call_tree *tree)
 		const struct profile_node *node = profile_node(tree, id);
 		const struct frame *frame = call_tree_frame(tree, id);
 		enum place place = places[id] = place_below(places[node->node.parent], frame);
-		tally->has_mpi |= place >= IN_MPI && is_of_mpi(frame);
+		tally->has_mpi |= place >= IN_MPI && frame_is_of_mpi(frame);
 		if (frame->kind == FRAME_OTHER && places[node->node.parent] == AT_START) {
 			*(same(frame->name, PROFILE_SYSTEM_TIME) ? &tally->system_s
 								 : &tally->stackless_s) +=
