@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from devices import Nvidia
 from harness import BUILD, MIB, SANITIZED, Process, assert_mib, need, need_software_events, run, shell_words, wait_until, work
 from manual import options_in, section
 from markup import Page
@@ -20,8 +21,8 @@ BENCH = BUILD / "timem-bench"
 NASTY = "a|b `c` <script>x</script> *d* [e](f) \x1b[31m"
 
 
-def bench(*arguments, status=0, **options):
-    result = run(BENCH, *arguments, **options)
+def bench(*arguments, status=0, under=(), **options):
+    result = run(*under, BENCH, *arguments, **options)
     assert result.status == status and (status != 0 or result.err == ""), result.err
     return result
 
@@ -119,6 +120,13 @@ def test_the_memory_of_the_tree_and_counters_are_compared():
     assert re.search(r"times the memory.* times the page-faults", out.splitlines()[0])
     assert_mib(records()[0]["metrics"]["peak_memory_bytes"], 80)
     assert [each["tags"] for each in records()] == [{"name": "tree"}, {"name": "one"}]
+
+
+def test_gpus_are_measured_only_if_asked():
+    nvidia = Nvidia()
+    for flags, count in [([], 0), (["--gpu"], 1)]:
+        out = bench(*flags, "-r1", "--json", "runs.json", "sleep 0.1", under=nvidia.under, env=nvidia.env).out
+        assert len(records()[0]["gpus"]) == out.count("gpu energy") == count
 
 
 def test_the_start_of_the_shell_is_subtracted():

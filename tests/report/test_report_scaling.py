@@ -52,4 +52,5 @@ def test_but_not_if_they_differ_in_every_run():
 def test_only_numbers_of_workers_scale():
     assert curves("size", timed(2, size=1), timed(1, size=2)) == {}
     assert curves("threads", timed(2, threads=1), timed(1, threads="all")) == curves("threads", timed(2, threads=2)) == {}
+    assert curves("n", timed(1, n=1), timed(2, peak_threads=5, n=4)) == {}
     assert curves("n", timed(2, n=1), timed(1, peak_threads=5, n=4))["scaling"][1][:2] == ["2.00", "50%"]

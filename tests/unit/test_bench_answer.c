@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define MOST_WORDS 20
+#define MOST_COMMANDS 5
 
 /* Each run has these figures, but for a little noise in the wall time. */
 struct usual_run {
@@ -52,7 +53,7 @@ static const char *report_on(const char *line, const struct usual_run *usual)
 		words[i] = strsep(&rest, " ");
 	assert_int_equal(bench_options_read(&options, words, &err), 0);
 	assert_int_equal(benchmarks_make(&all, &options, &err), 0);
-	for (size_t i = 0; i < all.count; i++)
+	for (size_t i = 0; i < MIN(all.count, MOST_COMMANDS); i++)
 		fill(&all.list[i], &usual[i], options.least_runs, i);
 	assert_true(results_make(&results, &all));
 	buf_truncate(&text, 0);
@@ -65,7 +66,7 @@ static const char *report_on(const char *line, const struct usual_run *usual)
 	return buf_text(&text);
 }
 
-#define REPORT(line, ...) report_on(line, (const struct usual_run[]){ __VA_ARGS__ })
+#define REPORT(line, ...) report_on(line, (const struct usual_run[MOST_COMMANDS]){ __VA_ARGS__ })
 #define RUN(wall, cpu, ...)                                                 \
 	{                                                                   \
 		.wall_s = (wall), .cpu_s = (cpu), .memory_mib = __VA_ARGS__ \
@@ -122,6 +123,15 @@ TEST(several_are_compared_with_the_fastest_or_the_reference)
 			    "b is 2.00 ± 0.07 times slower, with 2.0 times the memory\n" TEN_RUNS);
 }
 
+TEST(of_many_only_the_runner_up_and_the_slowest_are_named)
+{
+	const char *text = REPORT("a b c d e", RUN(3, 3, 9), RUN(1, 1, 9), RUN(5, 5, 9),
+				  RUN(2, 2, 9), RUN(4, 4, 9));
+
+	assert_non_null(strstr(text, "faster than d\nb is 5.00 ± "));
+	assert_non_null(strstr(text, "faster than c\n" TEN_RUNS));
+}
+
 TEST(an_outlier_gets_a_line_and_does_not_move_the_answer)
 {
 	const char *text = REPORT("a b", RUN(1, 1, 9, .first_wall_s = 9), RUN(2, 2, 9));
@@ -150,6 +160,7 @@ int main(void)
 		cmocka_unit_test(less_than_one_percent_is_no_difference),
 		cmocka_unit_test(one_run_is_no_evidence),
 		cmocka_unit_test(several_are_compared_with_the_fastest_or_the_reference),
+		cmocka_unit_test(of_many_only_the_runner_up_and_the_slowest_are_named),
 		cmocka_unit_test(an_outlier_gets_a_line_and_does_not_move_the_answer),
 		cmocka_unit_test(so_does_an_overloaded_machine),
 	};

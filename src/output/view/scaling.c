@@ -201,12 +201,13 @@ static int by_point(const void *left, const void *right)
 	return (a->wall_s > b->wall_s) - (a->wall_s < b->wall_s);
 }
 
-/* By the name, or else because the job had about so many more threads. */
+/* By the name, or else because the job had about so many more threads, and was quicker for it. */
 static bool counts_workers(const char *by, const struct scaling_run *first,
 			   const struct scaling_run *last)
 {
 	return names_ranks(by) || names_threads(by) ||
-	       last->threads - first->threads >= MAX((last->workers - first->workers) / 2, 1);
+	       (last->threads - first->threads >= (last->workers - first->workers) / 2 &&
+		last->wall_s < first->wall_s);
 }
 
 static bool add_points(struct scaling_curve *curve, const struct scaling_run *runs, size_t count)

@@ -3,7 +3,7 @@
 
 #include "programs/bench/view.h"
 
-#define MOST_SENTENCES 4
+#define MOST_SENTENCES 3
 #define LONGEST_REPEATED_NAME 12
 /* Another figure is in the answer if it differs by this factor. */
 #define NOTABLE_FACTOR 1.1
@@ -176,14 +176,12 @@ static const struct result *next_fastest(const struct results *results,
 void view_answer(const struct results *results, sentence_callback *say, void *context)
 {
 	const struct result *other = NULL;
-	/* Of many commands, and of a scan over workers, the tables tell of all but the runner-up.
-	 */
-	int most = results->count > MOST_SENTENCES + 1 || results->scaling.curve_count > 0
-			   ? 1
-			   : MOST_SENTENCES;
+	size_t others = results->count - 1;
 
-	if (results->count == 1)
+	if (others == 0)
 		say_time(results, say, context);
-	for (int i = 0; i < most && (other = next_fastest(results, other)); i++)
-		say_comparison(results, other, say, context);
+	/* Of many commands, only the runner-up and the slowest get a sentence. */
+	for (size_t place = 1; (other = next_fastest(results, other)); place++)
+		if (others <= MOST_SENTENCES || place == 1 || place == others)
+			say_comparison(results, other, say, context);
 }

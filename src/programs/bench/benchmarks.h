@@ -30,9 +30,10 @@ struct benchmarks {
 	bool has_shell_start; /* the times include that */
 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `each` */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `each` */
 #define benchmarks_for_each(all, each) \
 	for (struct benchmark *each = (all)->list; (each) < (all)->list + (all)->count; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether it fails or not, benchmarks_free follows. */
 int benchmarks_make(struct benchmarks *all, const struct bench_options *options, struct error *err);

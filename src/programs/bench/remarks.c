@@ -48,7 +48,10 @@ static void describe_runs(struct buf *text, const struct results *results)
 	if (most > least)
 		buf_printf(text, " to %zu", most);
 	if (results->count > 1)
-		buf_printf(text, " of each%s", all->batch_count == 1 ? ", interleaved" : "");
+		buf_printf(text, " of each%s",
+			   all->batch_count == 1            ? ", interleaved"
+			   : all->batch_count == all->count ? ", one command after the other"
+							    : "");
 	if (all->options->warmups > 0)
 		buf_printf(text, ", after %d to warm up", all->options->warmups);
 	if (all->shell_start_s > 0 && !all->has_shell_start)
