@@ -245,7 +245,7 @@ static int set_rows(const struct option_use *use)
 	return 0;
 }
 
-static int set_runs(const struct option_use *use, int least)
+int option_set_runs(const struct option_use *use, int least)
 {
 	uint64_t number;
 
@@ -270,12 +270,12 @@ static int set_pid(const struct option_use *use)
 
 static int set_repeats(const struct option_use *use)
 {
-	return set_runs(use, 1);
+	return option_set_runs(use, 1);
 }
 
 static int set_warmups(const struct option_use *use)
 {
-	return set_runs(use, 0);
+	return option_set_runs(use, 0);
 }
 
 static int set_shell(const struct option_use *use)

@@ -70,6 +70,9 @@ int options_make_plans(struct options *options, struct error *err);
 /* Adds one event, unless it is there already. */
 int plan_add_event(struct plan *plan, const char *name, size_t len, struct error *err);
 
+/* For a setter whose member is an int: a number of runs, from `least` on. */
+int option_set_runs(const struct option_use *use, int least);
+
 /* 1 or 0 for the words that mean yes or no; -1 for any other. */
 int options_boolean(const char *word);
 

@@ -2,7 +2,6 @@
 
 #include "programs/bench/options.h"
 
-#include "base/scan.h"
 #include "cli/measure/series_builder.h"
 
 #include <errno.h>
@@ -13,26 +12,14 @@
 
 const char *const hook_options[HOOKS] = { "--setup", "--prepare", "--conclude", "--cleanup" };
 
-static int set_count(const struct option_use *use, int least)
-{
-	uint64_t number;
-
-	if (!scan_whole_number(use->value, &number) || number < (uint64_t)least ||
-	    number > SERIES_MOST_RUNS)
-		return error_set(use->err, 0, "%s: '%s' is not a number of runs from %d to %d",
-				 use->source, use->value, least, SERIES_MOST_RUNS);
-	*(int *)use->member = (int)number;
-	return 0;
-}
-
 static int set_warmups(const struct option_use *use)
 {
-	return set_count(use, 0);
+	return option_set_runs(use, 0);
 }
 
 static int set_bound(const struct option_use *use)
 {
-	return set_count(use, 1);
+	return option_set_runs(use, 1);
 }
 
 static int set_runs(const struct option_use *use)
