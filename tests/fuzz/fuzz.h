@@ -24,7 +24,7 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *condition);
 
 /* clang-format off */
 #define TARGETS(X) \
-	X(options) X(format) X(quantity) X(text) X(csv) \
+	X(options) X(format) X(quantity) X(text) X(csv) X(python) \
 	X(proc) X(limits) X(launcher) X(devices) X(energy) X(elf) \
 	X(event) X(formula) X(answer) \
 	X(gpu_shm) X(preload_shm) X(kernels_shm) \

@@ -14,6 +14,7 @@ FUZZ_WRAPS = -Wl,--wrap=open,--wrap=opendir,--wrap=access,--wrap=stat,--wrap=soc
 	-Wl,--wrap=syscall,--wrap=message_flush
 
 FUZZ_OWN = tests/fuzz/shm.c tests/fuzz/events.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
+	tests/fuzz/python.c \
 	tests/fuzz/machine.c tests/fuzz/mutate.c tests/fuzz/outputs.c tests/fuzz/records.c \
 	tests/fuzz/report.c tests/fuzz/sampler.c tests/fuzz/sandbox.c tests/fuzz/typed.c
 EXTRA_DIST += $(FUZZ_OWN) tests/fuzz/seeds

@@ -3,12 +3,11 @@
 import re
 from pathlib import Path
 
+import pytest
 from harness import SOURCE, from_conda, need, run
 
-# The system's, and those that `bootstrap check` installs.
+# The system's, and those that `bootstrap check` installs. release_pythons.py has the others.
 PYTHONS = ["system", "3.8", "3.10", "3.12", "3.14"]
-# `make release-check` installs these too. A "t" is a free-threaded build.
-OTHER_PYTHONS = ["3.9", "3.11", "3.13", "3.13t", "3.14t"]
 
 FRAME = "_PyInterpreterFrame"
 # For each row of python_layouts.def, its value in C from each version on; None where it has none.
@@ -76,6 +75,26 @@ static int kind_bit(void)
 
 def python(version):
     return Path(need("/usr/bin/python3")) if version == "system" else from_conda(f"python{version}", "python3")
+
+
+@pytest.fixture(params=PYTHONS)
+def interpreter(request):
+    return python(request.param)
+
+
+def minor_version(interpreter):
+    return int(run(interpreter, "-S", "-c", "import sys; print(sys.version_info[1])").out)
+
+
+def embedding_program():
+    """Runs each of its arguments in a Python of its own, from libpython."""
+    Path("embed.c").write_text("""#include <Python.h>
+        __attribute__((noinline)) static void run_script(const char *text) { Py_Initialize(); PyRun_SimpleString(text); Py_Finalize(); }
+        int main(int argc, char **argv) { while (*++argv) run_script(*argv); }""")
+    flags = run(need("/usr/bin/python3-config"), "--includes", "--ldflags", "--embed").out.split()
+    built = run(need("gcc"), "-o", "embed", "embed.c", *flags)
+    assert built.returncode == 0, built.err
+    return "./embed"
 
 
 def layout_in_headers(interpreter):

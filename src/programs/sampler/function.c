@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
+#include "programs/sampler/python.h"
 #include "symbols/demangle.h"
 
 #include <dlfcn.h>
@@ -137,7 +138,9 @@ static struct frame name_function(struct binary *binary, const struct site *site
 	} else if (symbol) {
 		symbol = whole_function(binary->file, symbol);
 		frame.name = demangle(symbol->name, false);
-		find_line(binary, symbol->address, &frame);
+		/* These are seldom shown, and while their lines were read, Python would run on. */
+		if (!python_is_interpreter(binary))
+			find_line(binary, symbol->address, &frame);
 	} else if (start && (symbol = chosen_version(binary, start))) {
 		frame.name = strdup(symbol->name);
 	} else {

@@ -11,6 +11,8 @@
 #define EVALUATOR "_PyEval_EvalFrameDefault"
 /* A program that makes code without end has its table emptied at this size. */
 #define MOST_CODES 100000
+/* A few may be those of a process that had ended by the time they were handled. */
+#define MOST_UNREAD 20
 
 /* Those that a call keeps, by DWARF's numbers. */
 #ifdef __aarch64__
@@ -25,6 +27,8 @@ struct python_build {
 	uint64_t runtime, evaluator;
 	uint64_t frame_size; /* the evaluator's; 0 until it has been seen */
 	struct word_scores scores;
+	uint64_t unread; /* samples without Python's frames, until the first that has them */
+	bool was_read;
 };
 
 static size_t interpreters;
@@ -155,13 +159,20 @@ static bool prepare(struct thread *thread, const struct native_frame *frame)
 	return true;
 }
 
+bool python_is_interpreter(const struct binary *binary)
+{
+	const char *library = after_prefix(binary->name, "lib");
+	const char *version = after_prefix(library ? library : binary->name, "python");
+
+	return version && (*version == '\0' || *version == '3');
+}
+
 /* A program may have the interpreter linked into it, and then keeps its own functions. */
 static bool is_interpreters_own(const struct native_frame *frame)
 {
-	const char *binary = frame->binary ? frame->binary->name : "";
 	const char *name = frame->site ? frame->site->function->frame.name : "";
 
-	return after_prefix(binary, "python") || after_prefix(binary, "libpython") ||
+	return (frame->binary && python_is_interpreter(frame->binary)) ||
 	       (build_of(frame) && after_prefix(name + strspn(name, "_"), "Py"));
 }
 
@@ -236,10 +247,20 @@ struct mixed_stack python_mix(const struct stack *stack)
 							count<EVALUATOR_CALLS, stack->size> 0,
 						stack_pointer(&stack->frames[indexes[0]]) };
 
-		python_pair(stack->thread->process->python, stack->thread->python,
-			    &stack->frames[indexes[0]].binary->python->scores, &sample, &paired);
-		if (paired.stack.count > 0)
+		const struct binary *binary = stack->frames[indexes[0]].binary;
+		struct python_build *build = binary->python;
+
+		python_pair(stack->thread->process->python, stack->thread->python, &build->scores,
+			    &sample, &paired);
+		if (paired.stack.count > 0) {
+			build->was_read = true;
 			return interleave(stack, indexes, count, &paired);
+		}
+		if (!build->was_read && ++build->unread == MOST_UNREAD)
+			channel_warn(
+				REASON_NOT_SUPPORTED,
+				"Python's frames are missing: the memory of %s could not be read",
+				binary->name);
 	}
 	for (size_t i = 0; i < stack->depth; i++)
 		mixed[i] = (struct mixed_frame){ .native = &stack->frames[i] };

@@ -19,6 +19,9 @@ struct mixed_stack {
 /* A stack that runs no Python keeps its native frames. */
 struct mixed_stack python_mix(const struct stack *stack);
 
+/* True for a file that holds nothing but the interpreter. */
+bool python_is_interpreter(const struct binary *binary);
+
 /* While it is, each sample is to be handled at once, before the interpreter has gone far. */
 bool python_is_running(void);
 

@@ -10,7 +10,6 @@
 #define PROVEN_SCORE 8
 /* These bound the cost of innermost_code. */
 #define MOST_LOOKS 16
-#define FREE_LOOKS 256
 #define SAMPLES_FOR_A_LOOK 2
 
 /* The frames of a stack that one call of the evaluator runs. */
@@ -41,6 +40,8 @@ static void read_frames(struct python_process *process, struct python_thread *th
 		if (stack->frames[stack->count - 1 - now->lasting].code !=
 		    thread->earlier[thread->earlier_count - 1 - now->lasting].code)
 			break;
+	if (!thread->earlier)
+		now->lasting = excess(stack->count, 1);
 	now->run_count = 0;
 	for (size_t first = 0, i = 0; i < stack->count; i++) {
 		if (stack->frames[i].is_entry || i + 1 == stack->count) {
@@ -139,7 +140,7 @@ static struct python_code *innermost_code(struct python_process *process,
 	if (!sample->has_copy || (!code && process->memory.layout.frame_copy == NO))
 		return code;
 	for (int look = 0; look < MOST_LOOKS && !has_been_seen(code) &&
-			   scores->looks < FREE_LOOKS + scores->samples / SAMPLES_FOR_A_LOOK;
+			   scores->looks < PYTHON_FREE_LOOKS + scores->samples / SAMPLES_FOR_A_LOOK;
 	     look++) {
 		scores->looks++;
 		nanosleep(&(struct timespec){ .tv_nsec = 1 },

@@ -14,6 +14,8 @@
 
 #define EVALUATOR_WORDS 80
 #define EVALUATOR_CALLS 256
+/* Extra readings of a stack, to find a function's callers, that need not be earned by samples. */
+#define PYTHON_FREE_LOOKS 256
 
 /* A native frame of _PyEval_EvalFrameDefault: its saved registers and then its stack; 0 if unknown.
  */
