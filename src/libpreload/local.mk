@@ -38,6 +38,7 @@ preload_libtimem_preload_so_SOURCES = \
 	src/libpreload/core/pause.c \
 	src/libpreload/core/regions.c \
 	src/libpreload/core/thread_state.c \
+	src/libpreload/core/timemory.c \
 	src/libpreload/core/thread_counters.c
 
 include src/libpreload/modules/local.mk

@@ -237,6 +237,17 @@ def test_timemory_names_from_python():
     assert calls(measure("--preload", sys.executable, "-c", script)) == {"a": 1, "a/b": 1}
 
 
+def test_program_linked_with_timemorys_stubs():
+    compile_with("gcc", PROGRAMS / "timemory.c", "-DSTUBS", "-shared", "-fPIC", output="libtimemory-stubs.so")
+    program = compile_with("gcc", PROGRAMS / "timemory.c", "-pthread", "-L.", "-ltimemory-stubs", "-Wl,-rpath,$ORIGIN")
+    result = measure("--preload", program)
+    assert (run(program).out, result.out) == ("0\n", "1\n") and "regions" not in result.notes
+    assert {path: count for path, count in calls(result).items() if count} == {
+        "whole": 1, "whole/types": 3, "whole/types/region": 3, "whole/types/region/enum": 3,
+        "whole/enum": 1, "whole/enum/types": 1, "resumed": 1}
+    assert regions(result)["whole"]["wall_s"] <= result.metrics["wall_s"] - 0.2
+
+
 def test_program_that_links_the_helper():
     Path("linked.c").write_text('void timemory_push_region(const char *), timemory_pop_region(const char *);\n'
                                 'int main(void) { timemory_push_region("a"); timemory_pop_region("a"); }\n')
@@ -304,10 +315,10 @@ def test_gpu_energy_goes_once_to_a_region_of_several_threads(steps):
 
 def test_helper_is_small_and_exports_only_its_hooks():
     text, data, bss = map(int, run(need("size"), HELPER).out.splitlines()[1].split()[:3])
-    assert text + data + bss <= 48 * 1024
+    assert text + data + bss <= 64 * 1024
     exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", HELPER).out.splitlines()}
-    assert exported == {"confstr", "prctl", "timem_helper_api", "timem_pause", "timem_resume",
-                        *(f"{prefix}_{verb}_region" for prefix in ("timem", "timemory") for verb in ("push", "pop"))}
+    assert {name for name in exported if not name.startswith("timemory_")} == {
+        "confstr", "prctl", "timem_helper_api", "timem_pause", "timem_resume", "timem_push_region", "timem_pop_region"}
     needed = re.findall(r"NEEDED.*\[(.*?)[.-]", run("readelf", "-d", HELPER).out)
     assert "libc" in needed and set(needed) <= {"libc", "libdl", "libpthread", "ld"}
     imported = {line.split()[-1].split("@")[0] for line in run("nm", "-Du", HELPER).out.splitlines()}

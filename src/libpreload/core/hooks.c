@@ -244,13 +244,11 @@ static void resume_thread(void)
 	IN_HELPER(if (has_self()) pause_resume_self());
 }
 
-/* For languages that cannot include timem.h, and for programs that were marked for timemory. */
+/* For languages that cannot include timem.h. */
 HOOK void timem_push_region(const char *name) __attribute__((alias("push_marked")));
 HOOK void timem_pop_region(const char *name) __attribute__((alias("pop_marked")));
 HOOK void timem_pause(void) __attribute__((alias("pause_thread")));
 HOOK void timem_resume(void) __attribute__((alias("resume_thread")));
-HOOK void timemory_push_region(const char *name) __attribute__((alias("push_marked")));
-HOOK void timemory_pop_region(const char *name) __attribute__((alias("pop_marked")));
 
 /* The handshake of timem.h. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
