@@ -11,13 +11,13 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 
 
 class Browser:
-    def __init__(self, profile):
+    def __init__(self, profile, *flags):
         webdriver = pytest.importorskip("selenium.webdriver")
         from selenium.webdriver.chrome.service import Service
 
         options = webdriver.ChromeOptions()
         options.binary_location = need("chromium")
-        for flag in [*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]:
+        for flag in [*FLAGS, *flags, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]:
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(service=Service(need("chromedriver")), options=options)
