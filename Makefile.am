@@ -15,6 +15,7 @@ dist_doc_DATA = examples/faults.c docs/report.png $(wildcard $(srcdir)/docs/*.md
 include man/local.mk
 include src/local.mk
 include share/local.mk
+include python/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include bench/local.mk
@@ -25,5 +26,6 @@ clean-local:
 
 # The directories that are timem's alone, unless someone has put more into them.
 uninstall-hook:
-	rmdir "$(DESTDIR)$(pkglibdir)" "$(DESTDIR)$(pkglibexecdir)" "$(DESTDIR)$(pkgdatadir)" \
+	rmdir "$(DESTDIR)$(pkgdatadir)/python/timem" "$(DESTDIR)$(pkgdatadir)/python" \
+		"$(DESTDIR)$(pkglibdir)" "$(DESTDIR)$(pkglibexecdir)" "$(DESTDIR)$(pkgdatadir)" \
 		"$(DESTDIR)$(modulefiledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :

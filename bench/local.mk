@@ -29,6 +29,11 @@ EXTRA_DIST += bench/profiling.py
 bench-profile: all
 	$(srcdir)/bench/profiling.py . $(PROFILE_FLAGS)
 
+.PHONY: bench-python
+EXTRA_DIST += bench/python_calls.py
+bench-python: all
+	$(srcdir)/bench/python_calls.py . $(PYTHONS)
+
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
 

@@ -21,7 +21,7 @@ TIDY_ENV = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216
 lint: lint-format lint-layers lint-shell lint-python lint-script lint-tidy
 
 lint-python:
-	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench
+	mypy --strict --cache-dir=lint/mypy $(srcdir)/bench $(srcdir)/python
 
 lint-script:
 	tsc --allowJs --checkJs --strict --noEmit --target es2020 --skipLibCheck \

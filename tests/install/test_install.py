@@ -48,6 +48,19 @@ def test_moved_tree_finds_its_mpi_back_ends(prefix):
     assert load_record("record.json")["mpi"]["MPI_Allreduce"]["bytes"] > 0
 
 
+@pytest.mark.parametrize("source", ["checkout", "prefix"])
+def test_pip_installs_the_package_offline(prefix, as_user, source):
+    """An ordinary user cannot write to either."""
+    python = [*as_user, need("/usr/bin/python3")]
+    need_to_work(*python, "-c", "import pip")
+    directory = SOURCE / "python" if source == "checkout" else prefix / "share/timem/python"
+    succeed(*python, "-m", "pip", "install", "--no-index", "--no-cache-dir", "--target", "site", directory)
+    assert Path("site/timem/py.typed").exists() and Path(f"site/timem-{setting('VERSION')}.dist-info").exists()
+    succeed(prefix / "bin/timem", "--json", "record.json", "--preload", python[-1], "-c",
+            "import timem\n@timem.profile()\ndef f(): pass\nf()", env={"PYTHONPATH": "site"})
+    assert [region["name"] for region in load_record("record.json")["regions"]] == ["f"]
+
+
 def test_uninstall_leaves_nothing_of_timem():
     stage = Path("a stage").resolve()
     make(BUILD, "install", f"DESTDIR={stage}")

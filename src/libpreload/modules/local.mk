@@ -40,6 +40,13 @@ preload_timem_kokkos_so_SOURCES = \
 helper_PROGRAMS += preload/timem-functions.so
 preload_timem_functions_so_SOURCES = $(MODULE_NAMES) src/libpreload/modules/functions.c
 
+helper_PROGRAMS += preload/timem-python.so
+preload_timem_python_so_SOURCES = \
+	src/libpreload/modules/lookup.c \
+	src/libpreload/modules/python.c \
+	src/libpreload/modules/python_api.c \
+	src/libpreload/modules/python_calls.c
+
 helper_PROGRAMS += preload/timem-nccl.so
 preload_timem_nccl_so_SOURCES = $(MODULE_VENDOR) src/libpreload/modules/nccl.c
 

@@ -1,0 +1,122 @@
+"""--preload=python, and the package timem."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+from harness import PROGRAMS, SANITIZED, SOURCE, measure, run
+from modules import assert_as_bare, calls, observe, regions
+from pythons import embedding_program, interpreter, minor_version, python
+
+# The module is the same in the sanitized build.
+__test__ = not SANITIZED
+
+PACKAGE = {"PYTHONPATH": SOURCE / "python"}
+CALLS, MARKED = PROGRAMS / "python" / "calls.py", PROGRAMS / "python" / "marked.py"
+
+
+def script(text):
+    Path("script.py").write_text(textwrap.dedent(text))
+    return "script.py"
+
+
+def below(result, name):
+    """The calls inside each region of this name, by their paths from there."""
+    found = calls(result)
+    return [{path[len(top) + 1:]: count for path, count in found.items() if path.startswith(top + "/")}
+            for top, region in regions(result).items() if region["name"] == name]
+
+
+def test_every_call_in_threads_and_children(interpreter):
+    # With -X dev, Python checks its allocators. With -I, it ignores the environment.
+    result = observe("python", interpreter, "-I", "-X", "dev", CALLS)
+    assert result.out == '"done"\n' and "python" not in result.notes
+    assert below(result, "work") == 4 * [{"fib": 177, "items": 3, "größe": 3, "fail": 1, "nap": 1}]
+    nap = regions(result)["<module>/work/nap"]
+    assert (nap["kind"], nap["file"], nap["line"]) == ("python", str(CALLS), 26)
+    assert 0.02 <= nap["wall_s"] <= regions(result)["<module>/work"]["wall_s"]
+    assert calls(result)["<module>/import json"] == 1 and not any(below(result, "import json"))
+
+
+def test_marks(interpreter):
+    result = measure("-q", "--preload", interpreter, MARKED, env=PACKAGE)
+    assert (result.status, result.err) == (0, "") and "regions" not in result.notes
+    assert result.out == run(interpreter, MARKED, env=PACKAGE).out == (
+        "3 decorated Its text. (value, *, more=1)\ncaught\n[1, 2, 4]\n1\nclosed\nsent None\n[1, 1] True True\n")
+    described = f"described(number=7, text='{'x' * 36}..., <list>, flag=True)"
+    assert {path: count for path, count in calls(result).items() if count} == {
+        "outer": 1, "outer/decorated": 1, "outer/größe": 1, "paused": 1,
+        "profiled": 1, "profiled/threads": 1, "profiled/leaf": 2,
+        "profiled/decorated": 1, "profiled/decorated/decorated": 1, "profiled/decorated/decorated/leaf": 1,
+        described: 1, f"{described}/leaf(value=7)": 2, f"{described}/leaf(value=<Touchy>)": 1,
+        "caller": 1, "caller/generator": 1, "generator": 2, "coroutine": 6, "coroutine/async generator": 10}
+    assert regions(result)["paused"]["wall_s"] <= result.metrics["wall_s"] - 0.1
+    assert (regions(result)["outer"]["kind"], regions(result)["profiled"]["kind"]) == ("marked", "python")
+
+
+def test_marks_among_all_calls_count_once():
+    result = observe("python", python("system"), MARKED, env=PACKAGE)
+    assert "regions" not in result.notes
+    assert calls(result)["<module>/profiled/leaf"] == 2 and calls(result)["<module>/leaf"] == 1
+    assert calls(result)["<module>/outer/decorated/decorated/leaf"] == 1
+
+
+def test_without_timem_the_package_costs_nothing():
+    text = "import sys, timem\nassert timem.region('a')(len) is timem.profile()(len) is len and 'ctypes' not in sys.modules"
+    assert run(python("system"), "-S", "-c", text, env=PACKAGE).status == 0
+
+
+@pytest.mark.parametrize("misuse, words", [("timem.region(len)", "needs a name"), ("timem.profile(len)", "positional"),
+                                           ("timem.region('a')(1)", "not int")])
+def test_misuse_fails_without_timem_too(misuse, words):
+    assert words in run(python("system"), "-c", f"import timem; {misuse}", env=PACKAGE).err
+
+
+def test_the_programs_own_modules_keep_their_calls():
+    Path("own.py").write_text("def build(): pass\nbuild()\n")
+    assert calls(observe("python", python("system"), script("import own")))["<module>/import own/build"] == 1
+
+
+def test_a_program_that_profiles_itself(interpreter):
+    result = observe("python", interpreter, script("""
+        import cProfile, pstats
+        def inner(): pass
+        def outer():
+            with cProfile.Profile() as own:
+                inner()
+            print([count[0] for place, count in pstats.Stats(own).stats.items() if place[2] == "inner"])
+        outer()
+    """))
+    assert result.out == "[1]\n" and "regions" not in result.notes
+    if minor_version(interpreter) >= 12:
+        assert calls(result)["<module>/outer/inner"] == 1 and "python" not in result.notes
+    else:
+        assert calls(result)["<module>/outer"] == 1 and "has set a profile function" in result.notes["python"]
+
+
+def test_the_program_sees_no_difference(interpreter):
+    bare = assert_as_bare("python", interpreter, script("""
+        import sys
+        def deep(n): return deep(n + 1) if n < 900 else 1 / 0
+        print(sys.getprofile(), sys.gettrace(), sys.path, sorted(sys.modules))
+        exec(compile("def f(): pass\\nf()", "not utf-8 \\udcff", "exec"))
+        deep(0)
+    """), env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert bare.status == 1 and bare.err.endswith("ZeroDivisionError: division by zero\n")
+
+
+def test_code_that_is_freed_leaves_its_name_behind(interpreter):
+    result = observe("python", interpreter, script("""
+        for number in range(50):
+            exec(f"def f{number}(): pass\\nf{number}()", {})
+    """))
+    assert below(result, "<module>")[1] == {f"f{number}": 1 for number in range(50)}
+
+
+def test_a_program_that_embeds_python_twice():
+    result = observe("python", embedding_program(), "def embedded(): pass\nembedded()", "def again(): pass\nagain()")
+    assert calls(result)["<module>/embedded"] == calls(result)["<module>/again"] == 1
+
+
+def test_a_job_without_python_gets_a_note():
+    assert "no call was seen" in observe("python", "sh", "-c", "test -t 0; true").notes["python"]
