@@ -15,6 +15,7 @@ Without timem the calls do nothing, and the decorators return their function as 
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 
@@ -54,13 +55,11 @@ def _find_helper() -> Any:
 
 _helper = _find_helper()
 _module: Any = None
+_loading = _thread.allocate_lock()
 
 
-def _load_module() -> None:
-    """Loads timem-python.so from beside the helper, unless --preload=python has."""
-    global _module
-    if _module is not None:
-        return
+def _load_module() -> Any:
+    """timem-python.so, from beside the helper; or False. --preload=python has loaded it already."""
     import ctypes
 
     path = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with it
@@ -69,11 +68,11 @@ def _load_module() -> None:
         module = ctypes.PyDLL(os.path.join(os.path.dirname(os.fsdecode(path[0] or b"")), "timem-python.so"))
     except OSError as error:
         print(f"timem: profile() is ignored: {error}", file=sys.stderr)
-        _module = False
-        return
+        return False
+    module.timem_python_prepare.restype = ctypes.c_bool
     module.timem_python_begin.argtypes = [ctypes.py_object]
     module.timem_python_begin.restype = module.timem_python_end.restype = None
-    _module = module
+    return module if module.timem_python_prepare() else False
 
 
 class _Steps:
@@ -111,8 +110,9 @@ class _Mark:
         raise NotImplementedError
 
     def __call__(self, function: Function) -> Function:
-        if not callable(function):
-            raise TypeError(f"timem can decorate a function, not {type(function).__name__}")
+        # A wrapper around one of these would behave otherwise, and so only under timem.
+        if not callable(function) or isinstance(function, (type, staticmethod)):
+            raise TypeError(f"timem can decorate a function, not {type(function).__name__}; put it next to the def")
         if _helper is None:
             return function
         import functools
@@ -203,9 +203,11 @@ class profile(_Mark):
     """
 
     def __init__(self, *, arguments: bool = False) -> None:
+        global _module
         self._describe = _describe_call if arguments else None
-        if _helper is not None:
-            _load_module()
+        if _helper is not None and _module is None:
+            with _loading:
+                _module = _load_module() if _module is None else _module
 
     def __enter__(self) -> None:
         if _module:

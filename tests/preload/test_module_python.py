@@ -54,6 +54,23 @@ def test_marks(interpreter):
     assert (regions(result)["outer"]["kind"], regions(result)["profiled"]["kind"]) == ("marked", "python")
 
 
+def test_threads_that_profile_at_once(interpreter):
+    result = measure("--preload", interpreter, script("""
+        import threading, timem
+        def leaf(): pass
+        def work():
+            start.wait()
+            for _ in range(200):
+                with timem.profile():
+                    leaf()
+            leaf()
+        start = threading.Barrier(4)
+        for _ in range(4):
+            threading.Thread(target=work).start()
+    """), env=PACKAGE)
+    assert calls(result) == {"leaf": 800} and "python" not in result.notes
+
+
 def test_marks_among_all_calls_count_once():
     result = observe("python", python("system"), MARKED, env=PACKAGE)
     assert "regions" not in result.notes
@@ -67,7 +84,7 @@ def test_without_timem_the_package_costs_nothing():
 
 
 @pytest.mark.parametrize("misuse, words", [("timem.region(len)", "needs a name"), ("timem.profile(len)", "positional"),
-                                           ("timem.region('a')(1)", "not int")])
+                                           ("timem.region('a')(1)", "not int"), ("timem.profile()(dict)", "not type")])
 def test_misuse_fails_without_timem_too(misuse, words):
     assert words in run(python("system"), "-c", f"import timem; {misuse}", env=PACKAGE).err
 

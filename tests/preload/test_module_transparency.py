@@ -16,7 +16,7 @@ HOOKS = {
     "kokkos": r"kokkosp_\w+|getenv",
     "functions": "__cyg_profile_func_(enter|exit)|dlclose",
     "ranges": r"InitializeInjection\w*|roctx[A-Z]\w+|(cu|cuda|hip)Profiler(Start|Stop)",
-    "python": "isatty|timem_python_(begin|end)",
+    "python": "isatty|timem_python_(prepare|begin|end)",
     "nccl": r"nccl[A-Z]\w+",
     "kernels": "clGetLayerInfo|clInitLayer|InitializeInjection|cuptiSubscribe(_v2)?|cuptiActivityRegisterCallbacks"
                "|rocprofiler_register_library_api_table",

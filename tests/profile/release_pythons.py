@@ -9,7 +9,8 @@ from installation import shared_directory
 
 sys.path.append(str(Path(__file__).parents[1] / "preload"))
 from test_module_python import (test_a_program_that_profiles_itself, test_code_that_is_freed_leaves_its_name_behind,
-                                test_every_call_in_threads_and_children, test_marks, test_the_program_sees_no_difference)
+                                test_every_call_in_threads_and_children, test_marks, test_the_program_sees_no_difference,
+                                test_threads_that_profile_at_once)
 from test_profile_python import (test_known_shares_in_threads_and_children, test_names_of_any_script_and_deep_stacks,
                                  test_native_time_is_under_the_function_that_called_it,
                                  test_the_offsets_are_those_of_its_headers)

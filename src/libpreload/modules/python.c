@@ -259,14 +259,19 @@ static void switch_thread(bool on)
 	}
 }
 
-/* For the package. `describe` is None, or a value for python_describe that outlasts the scope. */
+/* For the package, which calls the first of these once, and the others only if that gave true. */
+HOOK bool timem_python_prepare(void);
+/* `describe` is None, or a value for python_describe that outlasts the scope. */
 HOOK void timem_python_begin(PyObject *describe);
 HOOK void timem_python_end(void);
 
+bool timem_python_prepare(void)
+{
+	return python_api_find(__builtin_return_address(0)) && prepare();
+}
+
 void timem_python_begin(PyObject *describe)
 {
-	if (!python_api_find(__builtin_return_address(0)) || !prepare())
-		return;
 	if (thread.scopes++ == 0 && !wants_all)
 		switch_thread(true);
 	if (describe != python.none && !python_describe) {
