@@ -10,7 +10,7 @@ CLEANFILES =
 CLEAN_DIRECTORIES =
 DISTCLEANFILES = config.summary
 EXTRA_DIST = README.md bootstrap .clang-format .clang-tidy
-dist_doc_DATA = examples/faults.c docs/report.png $(wildcard $(srcdir)/docs/*.md)
+dist_doc_DATA = examples/faults.c examples/pages.c docs/report.png $(wildcard $(srcdir)/docs/*.md)
 
 include man/local.mk
 include src/local.mk

@@ -1,8 +1,9 @@
 /*
- * A component for `timem --preload`: the page faults that each region takes.
+ * A component: the page faults that each region, or each function, takes.
  *
  *     cc -shared -fPIC faults.c -o faults.so
  *     timem --preload=./faults.so ./app
+ *     timem-run --load ./faults.so -o app.timed -- ./app
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE

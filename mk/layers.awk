@@ -17,10 +17,12 @@ BEGIN {
 	sees["cli"] = sees["output"] " output"
 	sees["cli/measure"] = sees["run"] " run output cli"
 	sees["programs/timem"] = sees["cli/measure"] " cli/measure"
+	sees["programs/run"] = sees["programs/timem"]
 	sees["programs/mpi"] = sees["programs/timem"] " gather"
 	sees["programs/bench"] = sees["programs/timem"]
 	sees["programs/avail"] = sees["programs/timem"] " hwinfo"
 	sees["programs/probe"] = sees["hwinfo"] " hwinfo"
+	sees["programs/planner"] = "base abi symbols"
 	sees["programs/report"] = sees["cli"] " cli"
 	sees["programs/sampler"] = sees["job"] " job symbols"
 	sees["libpreload"] = "base abi"

@@ -7,7 +7,7 @@ LINT_H = $$($(LINT_FIND) -name '*.h' -print -o -name '*.cpp' -print)
 # shellcheck does not know zsh.  A tarball has no .ci.
 LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 	$$($(LINT_FIND) $(if $(wildcard $(srcdir)/.ci),.ci) -type f -exec grep -lE '^\#!.*[/ ](ba)?sh$$' {} +)
-TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
+TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(ZYDIS_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
 	$(patsubst %,-isystem %,$(wildcard $(srcdir)/build/conda/cuda/targets/*/include)) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
 # How many states of each function the analyser explores.  Its default, 225000, takes five times

@@ -24,6 +24,8 @@ include src/programs/mpi/local.mk
 include src/programs/report/local.mk
 include src/programs/bench/local.mk
 include src/programs/avail/local.mk
+include src/programs/run/local.mk
+include src/programs/planner/local.mk
 include src/programs/probe/local.mk
 include src/programs/sampler/local.mk
 include src/libpreload/local.mk

@@ -147,6 +147,14 @@ struct shm_note {
 	char text[SHM_NOTE_SIZE];
 };
 
+/* timem-planner; abi/function_plan.h describes it. */
+struct shm_planner {
+	char address[16]; /* abstract; empty if it does not run */
+	uint32_t has_patterns;
+	_Atomic uint32_t is_stuck;
+	_Atomic uint64_t waited_ns; /* by all threads together, for its answers */
+};
+
 struct preload_shm {
 	/* Set by timem. */
 	uint32_t version;
@@ -159,6 +167,7 @@ struct preload_shm {
 	uint32_t keeps_occupancy;
 	struct event_code counters[SHM_COUNTERS];
 	struct shm_component components[SHM_COMPONENTS];
+	struct shm_planner planner;
 
 	_Atomic uint64_t loads; /* of the helper, one for each program */
 	_Atomic uint64_t error_counts[SHM_ERRORS];

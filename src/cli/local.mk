@@ -7,6 +7,7 @@ libcli_a_SOURCES = \
 
 noinst_LIBRARIES += libmeasure.a
 libmeasure_a_SOURCES = \
+	src/cli/measure/function_patterns.c \
 	src/cli/measure/header_log.c \
 	src/cli/measure/legacy_args.c \
 	src/cli/measure/live.c \

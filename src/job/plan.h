@@ -40,8 +40,10 @@ struct plan {
 	char *components[COMPONENTS_MOST];
 	size_t component_count;
 	bool starts_paused;
+	char **patterns; /* of --functions */
+	size_t pattern_count;
 	bool region_cpu; /* functions get CPU time too */
-	bool for_trace;  /* keep many single launches of kernels */
+	bool for_trace;  /* keep single visits to regions, and many launches of kernels */
 };
 
 /* False if calls of functions take the helper's fast path, which reads only the wall clock. */

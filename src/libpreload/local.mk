@@ -15,7 +15,7 @@ preload/%.so: LDADD = $(DL_LIBS)
 if ON_X86_64
 KEEP_VECTORS = -mno-sse -mno-mmx -fno-lto
 endif
-src/libpreload/core/%calls.o src/libpreload/core/%slow_path.o: override CFLAGS += $(KEEP_VECTORS)
+src/libpreload/%calls.o src/libpreload/core/%slow_path.o: override CFLAGS += $(KEEP_VECTORS)
 
 helperdir = $(pkglibdir)
 helper_PROGRAMS = preload/libtimem-preload.so

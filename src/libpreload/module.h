@@ -33,6 +33,8 @@ struct helper_api {
 	void (*found)(enum module module);
 	/* A warning for the report, under the module's name. Repeats are dropped. */
 	void (*note)(enum module module, const char *text);
+	/* NULL if timem-planner does not run. */
+	struct shm_planner *(*planner)(void);
 
 	void (*push)(enum frame_kind kind, const char *name);
 	/* A null name ends the innermost region of that kind. */
@@ -60,10 +62,8 @@ struct helper_api {
 	 */
 	void (*enter_at)(uint32_t number, uintptr_t slot, bool is_tail_call);
 	void (*leave_at)(uintptr_t slot);
-	/* For a longjmp, with the stack pointer that it restores. */
+	/* For a longjmp or an exception, with the stack pointer that it restores. */
 	void (*leave_below)(uintptr_t stack);
-	/* For an exception that leaves the innermost call of `enter_at`. */
-	void (*leave_innermost)(void);
 	/* Counts a call whose end will not be seen. */
 	void (*count)(uint32_t number);
 	/* Runs `work` with those registers saved, and with hooks ignoring what it calls. */

@@ -36,6 +36,7 @@ liboutput_a_SOURCES = \
 	src/output/text/table_layout.c \
 	src/output/text/tables.c \
 	src/output/text/text.c \
+	src/output/trace/region_spans.c \
 	src/output/trace/trace.c \
 	src/output/view/attributes.c \
 	src/output/view/counters.c \
@@ -47,6 +48,7 @@ liboutput_a_SOURCES = \
 	src/output/view/preload_tables.c \
 	src/output/view/profile_tables.c \
 	src/output/view/programs_table.c \
+	src/output/view/region_table.c \
 	src/output/view/resampled_timeline.c \
 	src/output/view/scaling.c \
 	src/output/view/summary_tables.c \

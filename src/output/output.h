@@ -39,6 +39,7 @@ struct output_options {
 	const char *format; /* for LAYOUT_GNU */
 	bool append, quiet, colour;
 	bool all, on_terminal; /* on a terminal, minor rows fold away unless `all` is set */
+	bool flat;             /* regions are summed by name, and not shown as a tree */
 	bool bsd_long, bsd_readable;
 	bool each_rank, programs; /* add these tables to the text */
 	const struct field *rows; /* the list that has a row of CSV for each element; or NULL */

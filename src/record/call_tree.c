@@ -225,7 +225,7 @@ double call_tree_self(const struct call_tree *tree, uint32_t id, size_t offset)
 
 	for (id = node->first_child; id; id = node->next_sibling) {
 		node = call_tree_node(tree, id);
-		self -= *(const double *)((const char *)node + offset);
+		self -= fold(FOLD_SUM, 0, *(const double *)((const char *)node + offset));
 	}
 	return self < 0 ? 0 : self;
 }

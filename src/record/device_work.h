@@ -32,7 +32,7 @@ struct device_work {
 	struct device_span *spans; /* only the first few */
 	size_t span_count;
 	size_t span_limit; /* for all ranks together; not saved, and 0 if it is not known */
-	double dropped; /* launches and copies that are in neither list */
+	double dropped;    /* launches and copies that are in neither list */
 };
 
 struct record;

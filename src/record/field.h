@@ -63,8 +63,9 @@ enum feature {
 	WITH_WAITS = 1 << 7,
 	WITH_SCHEDULER = 1 << 8,
 	WITH_PROFILE = 1 << 9,
+	WITH_PATCHES = 1 << 10,
 };
-#define FIRST_MODULE_BIT 10
+#define FIRST_MODULE_BIT 11
 #define WITH_MODULE(id) (1U << (FIRST_MODULE_BIT + MODULE_##id))
 
 #define NANOSECONDS .unit = UNIT_SECONDS, .decimals = 9

@@ -29,6 +29,29 @@ struct library_call {
 #include "record/fields/library_call.def"
 };
 
+/* What came of --functions. */
+struct patches {
+	bool asked;
+	double matched, timed; /* functions, in all the files that were loaded */
+	/* The matches that are not timed. */
+	struct refusal {
+		char *name, *module, *reason;
+		bool counted; /* its calls are counted all the same */
+	} * refused;
+	size_t refused_count;
+};
+
+/* One thread's visits to one region, for a trace. */
+struct region_spans {
+	char *name;
+	enum frame_kind kind;
+	int pid, tid, rank;
+	struct visit {
+		double start_s, end_s; /* since the command's start */
+	} * visits;
+	size_t visit_count;
+};
+
 struct preload_data {
 	bool asked;       /* --preload was given */
 	bool loaded;      /* into some program */
@@ -36,6 +59,9 @@ struct preload_data {
 	struct thread_use *threads;
 	size_t thread_count;
 	struct call_tree regions;
+	struct patches patches;
+	struct region_spans *spans;
+	size_t span_count;
 	struct call_tree calls; /* of MPI and NCCL; all are at the top */
 	struct heap_use heap, device_heap;
 	struct device_work device_work;

@@ -63,6 +63,7 @@ unsigned record_features(const struct record *record)
 	return (record->ranks.size > 0 ? WITH_RANKS : 0) |
 	       (record->ranks.count > 1 ? WITH_SEVERAL_RANKS : 0) |
 	       (record->profile.method ? WITH_PROFILE : 0) | (preload->asked ? WITH_HELPER : 0) |
+	       (preload->patches.asked ? WITH_PATCHES : 0) |
 	       (preload->heap.allocations > 0 ? WITH_HOST_ALLOCATIONS : 0) |
 	       (preload->device_heap.allocations > 0 ? WITH_DEVICE_ALLOCATIONS : 0) |
 	       (record->budgets.count > 0 ? WITH_BUDGETS : 0) | (record->shell ? WITH_SHELL : 0) |

@@ -281,6 +281,37 @@ static const struct field region_fields[] = {
 const struct schema region_schema = SCHEMA(region_fields);
 #undef OWNER
 
+#define OWNER struct refusal
+static const struct schema refusal_schema = SCHEMA_OF(
+	MEMBER(name),
+	MEMBER(module),
+	MEMBER(reason),
+	MEMBER(counted));
+#undef OWNER
+
+#define OWNER struct patches
+static const struct schema patches_schema = SCHEMA_OF(
+	MEMBER(matched),
+	MEMBER(timed),
+	LIST("refused", refused, refused_count, refusal_schema));
+#undef OWNER
+
+#define OWNER struct visit
+static const struct schema visit_schema = SCHEMA_OF(
+	MEMBER(start_s, NANOSECONDS, .flags = IS_AMOUNT, .most = LONGEST_RUN_S),
+	MEMBER(end_s, NANOSECONDS, .flags = IS_AMOUNT, .most = LONGEST_RUN_S));
+#undef OWNER
+
+#define OWNER struct region_spans
+static const struct schema region_spans_schema = SCHEMA_OF(
+	MEMBER(name),
+	MEMBER(kind, CHOICES(frame_kind_names, FRAME_REGION_KINDS)),
+	MEMBER(pid),
+	MEMBER(tid),
+	MEMBER(rank, .when = WITH_RANKS),
+	LIST("visits", visits, visit_count, visit_schema));
+#undef OWNER
+
 #define OWNER struct library_call
 static const struct field library_call_fields[] = {
 #include "record/fields/library_call.def"

@@ -27,11 +27,13 @@ libsources_a_SOURCES = \
 	src/sources/network/network_source.c \
 	src/sources/preload/collect.c \
 	src/sources/preload/collect_regions.c \
+	src/sources/preload/collect_spans.c \
 	src/sources/preload/counts.c \
 	src/sources/preload/demangler.c \
 	src/sources/preload/gpu_share.c \
 	src/sources/preload/kernels.c \
 	src/sources/preload/launch.c \
+	src/sources/preload/planner.c \
 	src/sources/preload/preload_source.c \
 	src/sources/preload/thread_monitor.c \
 	src/sources/preload/unloaded.c \

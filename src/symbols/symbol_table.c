@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* Prefers "write" to "__write" and "__GI___libc_write". */
+/* Prefers "write" to "__write" and "__GI___libc_write", and "memcmp" to its weak alias "bcmp". */
 static int by_address_and_name(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
@@ -18,7 +18,9 @@ static int by_address_and_name(const void *left, const void *right)
 	if (!order)
 		order = (long)strspn(a->name, "_") - (long)strspn(b->name, "_");
 	if (!order)
-		order = (long)strlen(a->name) - (long)strlen(b->name);
+		order = (a->binding == STB_WEAK) - (b->binding == STB_WEAK);
+	if (!order)
+		order = (long)strcspn(a->name, "@") - (long)strcspn(b->name, "@");
 	return order ? (order > 0) - (order < 0) : strcmp(a->name, b->name);
 }
 

@@ -29,8 +29,7 @@ FUZZ_FILES = $(FUZZ_OWN) $(filter-out $(FUZZ_PLAIN),$(FUZZ_SHARED)) \
 	src/job/proc_files.c src/job/proc_reader.c src/run/attach.c src/gather/identity.c \
 	src/sources/limits/limits_source.c src/sources/process/task_clock.c \
 	src/programs/probe/amdgpu.c \
-	src/programs/probe/kfd.c src/programs/probe/members.c src/programs/probe/visible.c \
-	src/libpreload/modules/symbols.c
+	src/programs/probe/kfd.c src/programs/probe/members.c src/programs/probe/visible.c
 FUZZ_OBJECTS = $(patsubst %.c,fuzzer/%.o,$(filter %.c,$(FUZZ_FILES)))
 
 $(FUZZ_OBJECTS): fuzzer/%.o: %.c config.h tests/fuzz/fuzz.h $(INCLUDED_FILES)

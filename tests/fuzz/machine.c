@@ -4,8 +4,6 @@
 #include "fuzz.h"
 
 #include "gather/identity.h"
-#include "libpreload/module.h"
-#include "libpreload/modules/symbols.h"
 #include "programs/probe/amdgpu.h"
 #include "programs/probe/kfd.h"
 #include "programs/probe/visible.h"
@@ -159,30 +157,15 @@ void fuzz_energy(struct input *input)
 	rapl_close(&rapl);
 }
 
-static bool never(void)
-{
-	return false;
-}
-
-const struct helper_api timem_helper_api = { .refuses = never };
-
-/* The command's file, as timem looks it over and as the modules take names from it. */
+/* The command's file, as timem looks it over. */
 void fuzz_elf(struct input *input)
 {
 	int fd = sandbox_file(input->bytes, input->size);
-	struct symbols symbols = { 0 };
 	char path[32];
 	bool protests;
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	sandbox_open();
 	REQUIRE(launch_why_not_loadable(&(struct launch){ 0 }, path, &protests) || !protests);
-	symbols_read(&symbols, path);
-	for (uintptr_t place = 1; place < 0x40; place += 0xf) {
-		const struct elf_symbol *symbol = symbols_find(&symbols, place);
-		REQUIRE(!symbol ||
-			memmem(input->bytes, input->size, symbol->name, strlen(symbol->name) + 1));
-	}
-	symbols_free(&symbols);
 	close(fd);
 }

@@ -133,12 +133,12 @@ static void collect_shm(const struct preload_shm *shm, struct record *record)
 	struct job job = { .plan = &(struct plan){ .component_count = 2 }, .record = record };
 	struct thread_monitor monitor = { 0 };
 	struct gpu_share share = { 0 };
-	struct collector collector = { &job, shm, &counts, &monitor, &share, NULL };
+	struct collector collector = { &job, shm, &counts, &monitor, &share, false };
 
 	gpu_share_update(&share, shm, &monitor, &(struct gpu_snapshot){ START, 0, GIB }, START);
 	thread_monitor_sample(&monitor, shm, 0);
 	gpu_share_update(&share, shm, &monitor, &(struct gpu_snapshot){ END, 200, GIB }, END);
-	collect_regions(&collector);
+	free(collect_regions(&collector));
 	collect_job_data(&collector);
 	thread_monitor_free(&monitor);
 	free(share.nodes);

@@ -60,8 +60,7 @@ def test_demangled_names_and_exceptions(compiler, loaded):
     assert calls(observe("functions", *([build("host.c")] if loaded else []), program)) == {
         "main": 1, "main/shapes::attempt(double)": 300, "main/shapes::attempt(double)/shapes::fail(int)": 300,
         "main/shapes::allocate()": 1, "main/shapes::allocate()/new": 1,
-        # The demangler allocates, which a signal handler must not.
-        "main/_ZL9on_signali": 1}
+        "main/on_signal(int)": 1}
 
 
 @compilers
@@ -102,4 +101,4 @@ def test_marked_regions_join_the_tree():
 @pytest.mark.parametrize("arguments", [(), ("coroutine",)], ids=["thread", "coroutine"])
 def test_long_names_on_a_small_stack(arguments):
     found = calls(observe("functions", build("small_stack.cpp", INSTRUMENT, "-std=c++17", compiler="g++"), *arguments))
-    assert any("/_ZL4fillv/_ZNSt3map" in path for path in found)
+    assert any("/fill()/std::map<" in path for path in found)

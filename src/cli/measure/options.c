@@ -7,6 +7,7 @@
 #include "base/scan.h"
 #include "base/signame.h"
 #include "base/units.h"
+#include "cli/measure/function_patterns.h"
 #include "cli/measure/series_builder.h"
 
 #include <errno.h>
@@ -349,6 +350,9 @@ void options_free(struct options *options)
 	for (size_t i = 0; i < options->plan.event_count; i++)
 		free(options->plan.events[i]);
 	free(options->plan.events);
+	for (size_t i = 0; i < options->plan.pattern_count; i++)
+		free(options->plan.patterns[i]);
+	free(options->plan.patterns);
 	for (size_t i = 0; i < options->plan.component_count; i++)
 		free(options->plan.components[i]);
 	tags_free(&options->plan.tags);

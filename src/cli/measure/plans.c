@@ -181,7 +181,8 @@ static int choose_needs(struct options *options, struct error *err)
 		plan->modules |= 1U << MODULE_MPI;
 	if (plan->starts_paused)
 		plan->modules |= 1U << MODULE_RANGES;
-	if (options->given[OPTION_PRELOAD] || plan->starts_paused || options->gathers_by_mpi)
+	if (options->given[OPTION_PRELOAD] || plan->starts_paused || plan->pattern_count > 0 ||
+	    options->gathers_by_mpi)
 		plan->needs |= NEED_HELPER | (plan->event_count > 0 ? NEED_COUNTERS : 0);
 	if (options->network && plan->needs & NEED_LIMITS)
 		plan->needs |= NEED_NETWORK;
@@ -254,6 +255,14 @@ static int check_combination(const struct options *options, struct error *err)
 			"--preload does not go with --pid: the process has started already");
 	if (options->plan.starts_paused && options->plan.attach)
 		return error_set(err, 0, "--start-paused does not go with --pid");
+	if (options->given[OPTION_FUNCTIONS] && options->plan.attach)
+		return error_set(err, 0,
+				 "--functions does not go with --pid: running code cannot be "
+				 "patched safely");
+	if (options->given[OPTION_FUNCTIONS] && options->plan.modules >> MODULE_FUNCTIONS & 1)
+		return error_set(err, 0,
+				 "--functions does not go with --preload=functions: calls would "
+				 "count twice");
 	if (options->out.is_series && (options->plan.attach || options->merge_directory))
 		return error_set(err, 0, "--repeat and --warmup need a command to run");
 	if (options->prepare && (options->plan.attach || options->merge_directory))

@@ -379,19 +379,6 @@ void calls_leave_below(uintptr_t stack)
 	set_in_helper(false);
 }
 
-void calls_leave_innermost(void)
-{
-	if (!begin_leaving())
-		return;
-	const struct open_region *open = &self->open[depth_of_call()];
-
-	if (self->unrecorded > 0 && self->unrecorded_slot != 0)
-		self->unrecorded--;
-	else if (open->slot != 0)
-		leave_at(open->slot - (open->repeats > 0));
-	set_in_helper(false);
-}
-
 void calls_count(uint32_t number)
 {
 	if (!begin_entering(number))

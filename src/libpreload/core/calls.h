@@ -9,7 +9,6 @@ void calls_leave(uint32_t number);
 void calls_enter_at(uint32_t number, uintptr_t slot, bool is_tail_call);
 void calls_leave_at(uintptr_t slot);
 void calls_leave_below(uintptr_t stack);
-void calls_leave_innermost(void);
 void calls_count(uint32_t number);
 void calls_run_unseen(void (*work)(void *context), void *context);
 

@@ -59,6 +59,11 @@ static void note(enum module module, const char *text)
 	sanitizers_enable();
 }
 
+static struct shm_planner *planner(void)
+{
+	return shm_find() && shm->planner.address[0] ? &shm->planner : NULL;
+}
+
 static void push(enum frame_kind kind, const char *name)
 {
 	IN_HELPER(if (has_self()) regions_push(kind, name));
@@ -185,6 +190,7 @@ const struct helper_api timem_helper_api = {
 	.refuses = helper_refuses,
 	.found = found,
 	.note = note,
+	.planner = planner,
 	.push = push,
 	.pop = pop,
 	.number = number,
@@ -193,7 +199,6 @@ const struct helper_api timem_helper_api = {
 	.enter_at = calls_enter_at,
 	.leave_at = calls_leave_at,
 	.leave_below = calls_leave_below,
-	.leave_innermost = calls_leave_innermost,
 	.count = calls_count,
 	.run_unseen = calls_run_unseen,
 	.push_range = push_range,

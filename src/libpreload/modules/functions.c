@@ -163,8 +163,7 @@ static void enter(struct open_call call)
 		timem_helper_api.enter(caller->number);
 		return;
 	}
-	call.number =
-		timem_helper_api.number(FRAME_FUNCTION, name_of_function(call.function), NULL, 0);
+	call.number = number_of_function(call.function);
 	timem_helper_api.enter(call.number);
 	if (calls->depth == COUNT_OF(calls->open)) {
 		/* The helper has the same limit, and has counted the call as dropped. */

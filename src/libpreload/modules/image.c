@@ -3,6 +3,7 @@
 #include "libpreload/modules/image.h"
 
 #include "libpreload/modules/pages.h"
+#include "libpreload/modules/planner.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,11 +80,26 @@ const struct image *image_at(const void *address)
 	image->address = address;
 	image->bias = object->l_addr;
 	find_path(image);
-	symbols_read(&image->symbols, image->path);
+	image->names = planner_ask(PLAN_NAMES, image->path, base_name(image->path));
 	image->next = images;
 	while (!atomic_compare_exchange_weak(&images, &image->next, image))
 		;
 	return image;
+}
+
+const struct plan_function *image_function(const struct image *image, uint64_t address)
+{
+	if (!image->names)
+		return NULL;
+	const struct plan_function *functions = (const struct plan_function *)(image->names + 1);
+	size_t low = 0, high = image->names->count;
+
+	while (high - low > 1) {
+		size_t middle = (low + high) / 2;
+		*(functions[middle].address <= address ? &low : &high) = middle;
+	}
+	return address - functions[low].address < MAX(functions[low].size, 1) ? &functions[low]
+									      : NULL;
 }
 
 /* Marks the images that were unloaded, since the next library is likely to get their addresses. */
@@ -95,7 +111,7 @@ HOOK int dlclose(void *handle)
 	for (struct image *image = images; image; image = image->next)
 		if (!image->unloaded && object_at(image->address) != image->object &&
 		    !atomic_exchange(&image->unloaded, true) && !timem_helper_api.refuses())
-			symbols_free(&image->symbols);
+			planner_free(image->names);
 	errno = saved_errno;
 	return result;
 }

@@ -16,7 +16,7 @@ MODULE_NAMES = \
 	src/libpreload/modules/address_map.c \
 	src/libpreload/modules/image.c \
 	src/libpreload/modules/names.c \
-	src/libpreload/modules/symbols.c
+	src/libpreload/modules/planner.c
 
 helper_PROGRAMS += preload/timem-heap.so
 preload_timem_heap_so_SOURCES = \
@@ -46,6 +46,30 @@ preload_timem_python_so_SOURCES = \
 	src/libpreload/modules/python.c \
 	src/libpreload/modules/python_api.c \
 	src/libpreload/modules/python_calls.c
+
+# Not a module of --preload, but that of --functions.
+if CAN_PATCH
+helper_PROGRAMS += preload/timem-patch.so preload/timem-start.so
+endif
+preload_timem_patch_so_SOURCES = \
+	src/libpreload/modules/address_map.c \
+	src/libpreload/modules/patch/apply.c \
+	src/libpreload/modules/patch/calls.c \
+	src/libpreload/modules/patch/jumps.c \
+	src/libpreload/modules/patch/objects.c \
+	src/libpreload/modules/patch/stubs.S \
+	src/libpreload/modules/planner.c
+
+# What the copies that timem-run writes need.
+preload_timem_start_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_start_so_LDFLAGS = $(PRELOAD_LINK_FLAGS) -Wl,-z,initfirst
+preload_timem_start_so_SOURCES = src/base/locate.c src/libpreload/modules/start.c
+
+# The example of a user's own measurement, for `timem-run --load faults`.
+helper_PROGRAMS += preload/timem-component-faults.so
+preload_timem_component_faults_so_CPPFLAGS = -I$(srcdir)/src/libpreload
+preload_timem_component_faults_so_CFLAGS = $(PRELOAD_CFLAGS)
+preload_timem_component_faults_so_SOURCES = examples/faults.c
 
 helper_PROGRAMS += preload/timem-nccl.so
 preload_timem_nccl_so_SOURCES = $(MODULE_VENDOR) src/libpreload/modules/nccl.c

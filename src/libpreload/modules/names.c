@@ -8,19 +8,14 @@
 #include "libpreload/modules/pages.h"
 #include "libpreload/sanitizers.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdlib.h>
-
 #define BLOCK_SIZE (64 << 10)
 #define MOST_BLOCKS (2 * SHM_NAME_BYTES / BLOCK_SIZE)
 #define OFFSET_SIZE sizeof("+0x0123456789abcdef")
 #define UNKNOWN "(unknown)"
-/* libstdc++'s demangler keeps about 100 bytes on the stack for each character, and recurses. */
-#define DEMANGLER_STACK (256 << 10)
 
 struct cached_name {
 	const struct image *image;
+	_Atomic uint32_t number; /* the helper's, once that is known */
 	char text[];
 };
 
@@ -42,7 +37,7 @@ static void *reserve(size_t size)
 }
 
 /* Stores "TEXT+0xOFFSET", or for an offset of 0 just the text. NULL if there is no room. */
-static const struct cached_name *store(const struct image *image, const char *text, uint64_t offset)
+static struct cached_name *store(const struct image *image, const char *text, uint64_t offset)
 {
 	size_t len = strnlen(text, SHM_NAME_SIZE - OFFSET_SIZE);
 	size_t size = ((sizeof(struct cached_name) + len + OFFSET_SIZE) |
@@ -63,104 +58,30 @@ static const struct cached_name *store(const struct image *image, const char *te
 	return name;
 }
 
-/* While a handler runs, its signal is blocked. */
-static bool may_be_in_handler(void)
-{
-	struct sigaction action;
-	sigset_t blocked;
-
-	sigprocmask(SIG_BLOCK, NULL, &blocked);
-	for (int number = 1; number < NSIG; number++)
-		if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
-		    action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
-			return true;
-	return false;
-}
-
-/* The demangler calls malloc, which must not be entered twice. */
-static bool may_allocate(const char *symbol)
-{
-	static const char *const allocator[] = { "malloc", "calloc", "realloc", "free" };
-	static _Atomic bool allocator_is_instrumented;
-
-	for (size_t i = 0; i < COUNT_OF(allocator); i++)
-		if (same(symbol, allocator[i]))
-			allocator_is_instrumented = true;
-	return !allocator_is_instrumented && after_prefix(symbol, "_Z") && !may_be_in_handler();
-}
-
-/* False on a coroutine's stack too, whose size is unknown. May allocate. */
-static bool has_stack_to_spare(void)
-{
-	static PER_THREAD void *bottom;
-	static PER_THREAD size_t size;
-	pthread_attr_t attributes;
-
-	if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-		pthread_attr_getstack(&attributes, &bottom, &size);
-		pthread_attr_destroy(&attributes);
-	}
-	size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom;
-	return left >= DEMANGLER_STACK && left < size;
-}
-
-__attribute__((weak)) char *__cxa_demangle(const char *symbol, char *buffer, size_t *size,
-					   int *status);
-
-/* A C program starts without a demangler, but may have loaded one since. */
-static __typeof__(__cxa_demangle) *find_demangler(void)
-{
-	static const char *const libraries[] = { "libstdc++.so.6", "libc++abi.so.1" };
-	static _Atomic(void *) loaded;
-
-	if (__cxa_demangle)
-		return __cxa_demangle;
-	for (size_t i = 0; !loaded && i < COUNT_OF(libraries); i++) {
-		void *handle = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-		if (handle)
-			loaded = dlsym(handle, "__cxa_demangle");
-		dlerror();
-	}
-	return (__typeof__(__cxa_demangle) *)loaded;
-}
-
-/* The caller frees the result. NULL if the symbol is to stay mangled. */
-static char *demangle(const char *symbol)
-{
-	__typeof__(__cxa_demangle) *demangler = may_allocate(symbol) ? find_demangler() : NULL;
-	int status;
-
-	return demangler && has_stack_to_spare() ? demangler(symbol, NULL, NULL, &status) : NULL;
-}
-
 /* `inside` is an address that is sure to be in the same function. */
-static const struct cached_name *look_up(const char *address, const char *inside)
+static struct cached_name *look_up(const char *address, const char *inside)
 {
 	const struct image *image = image_at(inside);
 
 	if (!image)
 		return NULL;
 	uintptr_t file_address = (uintptr_t)address - image->bias;
-	const struct elf_symbol *symbol =
-		symbols_find(&image->symbols, file_address - (address - inside));
-	if (!symbol)
-		return store(image, base_name(image->path), file_address);
-	char *readable = demangle(symbol->name);
-	const struct cached_name *name =
-		store(image, readable ? readable : symbol->name, file_address - symbol->start);
-	if (readable)
-		free(readable);
-	return name;
+	const struct plan_function *function =
+		image_function(image, file_address - (address - inside));
+	return function ? store(image, plan_function_name(function),
+				file_address - function->address)
+			: store(image, base_name(image->path), file_address);
 }
 
-static const char *name_of(const char *address, const char *inside)
+/* NULL if the name is unknown. */
+static struct cached_name *name_of(const char *address, const char *inside)
 {
-	const struct cached_name *name = address_map_pointer(&names, inside);
+	struct cached_name *name = address_map_pointer(&names, inside);
 
 	if (name && !name->image->unloaded)
-		return name->text;
+		return name;
 	if (timem_helper_api.refuses())
-		return UNKNOWN;
+		return NULL;
 	int saved_errno = errno;
 	address_map_take(&names, inside);
 	sanitizers_disable();
@@ -169,15 +90,26 @@ static const char *name_of(const char *address, const char *inside)
 	if (name)
 		address_map_put(&names, inside, (uintptr_t)name);
 	errno = saved_errno;
-	return name ? name->text : UNKNOWN;
+	return name;
 }
 
-const char *name_of_function(const void *start)
+uint32_t number_of_function(const void *start)
 {
-	return name_of(start, start);
+	struct cached_name *name = name_of(start, start);
+	uint32_t number = name ? atomic_load_explicit(&name->number, memory_order_relaxed) : 0;
+
+	if (number != 0)
+		return number;
+	number = timem_helper_api.number(FRAME_FUNCTION, name ? name->text : UNKNOWN, NULL, 0);
+	if (name)
+		name->number = number;
+	return number;
 }
 
 const char *name_of_call(const void *return_address)
 {
-	return return_address ? name_of(return_address, (const char *)return_address - 1) : UNKNOWN;
+	const struct cached_name *name =
+		return_address ? name_of(return_address, (const char *)return_address - 1) : NULL;
+
+	return name ? name->text : UNKNOWN;
 }

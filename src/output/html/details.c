@@ -94,13 +94,23 @@ static void add_preload(struct buf *out, const struct record *record)
 	const struct preload_data *preload = &record->preload;
 	struct table table = { 0 };
 
-	tree_table(&table, record, &preload->regions, offsetof(struct region, wall_s),
-		   MOST_REGIONS);
+	region_table(&table, record, false, MOST_REGIONS);
 	add_table(out, "Regions", &table,
 		  &(struct html_table_style){ .names = "region",
 					      .bars = "wall",
 					      .fixed = true,
 					      .count = preload->regions.count });
+	if (regions_have_calls(&preload->regions)) {
+		size_t count = region_table(&table, record, true, MOST_REGIONS);
+		add_table(out, "Regions by self time", &table,
+			  &(struct html_table_style){
+				  .names = "region", .bars = "self", .count = count });
+	}
+	refusal_table(&table, record, MOST_REGIONS);
+	add_table(out, "Functions that are not timed", &table,
+		  &(struct html_table_style){ .names = "function",
+					      .fixed = true,
+					      .count = preload->patches.refused_count });
 	thread_table(&table, record, MOST_THREADS);
 	add_table(out, "Threads", &table,
 		  &(struct html_table_style){

@@ -21,7 +21,7 @@ void text_tables(struct lines *lines, const struct record *record,
 		summary_tables(lines, record);
 	if (options->each_rank)
 		each_rank_table(lines, record);
-	preload_tables(lines, record);
+	preload_tables(lines, record, options->flat);
 	if (options->programs)
 		programs_text(lines, record);
 }

@@ -12,6 +12,7 @@
 #define MOST_PROGRAMS 15
 #define MOST_PROCESSES 10
 #define MOST_REGIONS 60
+#define MOST_REFUSALS 20
 #define MOST_THREADS 20
 #define MOST_NODES 16
 #define MOST_KERNELS 15
@@ -133,14 +134,15 @@ void each_rank_table(struct lines *lines, const struct record *record)
 	table_finish(&table, lines, "where");
 }
 
-void preload_tables(struct lines *lines, const struct record *record)
+void preload_tables(struct lines *lines, const struct record *record, bool is_flat)
 {
 	const struct preload_data *preload = &record->preload;
 	struct table table = { 0 };
 
-	tree_table(&table, record, &preload->regions, offsetof(struct region, wall_s),
-		   MOST_REGIONS);
-	table_finish_some(&table, lines, "region", preload->regions.count);
+	table_finish_some(&table, lines, "region",
+			  region_table(&table, record, is_flat, MOST_REGIONS));
+	refusal_table(&table, record, MOST_REFUSALS);
+	table_finish_some(&table, lines, "not timed", preload->patches.refused_count);
 	thread_table(&table, record, MOST_THREADS);
 	table_finish_some(&table, lines, "thread", preload->thread_count);
 	library_call_table(&table, record);

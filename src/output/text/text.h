@@ -24,7 +24,7 @@ void preload_lines(struct lines *lines, const struct record *record);
 void summary_tables(struct lines *lines, const struct record *record);
 void each_rank_table(struct lines *lines, const struct record *record);
 void profile_tables(struct lines *lines, const struct record *record);
-void preload_tables(struct lines *lines, const struct record *record);
+void preload_tables(struct lines *lines, const struct record *record, bool is_flat);
 void programs_text(struct lines *lines, const struct record *record);
 
 /* For a report on many records: a line for each curve, and a table for each. */

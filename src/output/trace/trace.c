@@ -3,7 +3,8 @@
  *
  * The format knows "processes" that hold "threads", and a thread's spans must nest. A job's
  * processes overlap freely, so here those are mere groups and tracks with numbers of our own, and
- * the real pids are among a span's arguments. Times are whole microseconds, which no reader rounds.
+ * the real pids are among a span's arguments. Times are whole microseconds, which no reader rounds,
+ * but for those of regions.
  */
 #include "config.h"
 
@@ -11,6 +12,7 @@
 #include "base/quote.h"
 #include "base/shorten.h"
 #include "output/output.h"
+#include "output/trace/region_spans.h"
 #include "output/view/device_spans.h"
 #include "output/view/headline.h"
 #include "output/view/lanes.h"
@@ -25,6 +27,7 @@
 #define MOST_DETAILED 16
 /* In 2223. With a run of any plausible length after it, it still fits in nanoseconds. */
 #define LATEST_ORIGIN INT64_C(8000000000000000)
+#define LATEST_FINE_ORIGIN INT64_C(100000000000)
 
 /* Among many records, the lanes of the runs take the numbers below the first of the details. */
 #define RUNS_GROUP 1
@@ -269,6 +272,45 @@ static void add_devices(struct trace *trace, const struct record *record, int64_
 	lanes_free(&lanes);
 }
 
+/* A double holds the nanoseconds of a time since the run's start, but not of one since 1970. */
+static void add_regions(struct trace *trace, const struct record *record, int64_t origin)
+{
+	bool is_fine = origin < LATEST_FINE_ORIGIN;
+	struct json *j = &trace->json;
+	struct track track = { 0 };
+	size_t count;
+	struct nested_span *spans =
+		region_spans_nest(&record->preload, is_fine ? 1 : 1000, is_fine ? 2 : 0, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct region_spans *group = spans[i].group;
+		char name[80];
+		if (i == 0)
+			track = add_group(trace, "regions");
+		else if (spans[i].begins_thread)
+			track.id = trace->next_id++;
+		if (spans[i].begins_thread) {
+			int len = record->ranks.size > 0 ? sprintf(name, "rank %d, ", group->rank)
+							 : 0;
+			sprintf(name + len, "process %d, thread %d", group->pid, group->tid);
+			add_track(j, track, name);
+		}
+		json_begin_object(j, NULL);
+		json_text(j, "ph", "X");
+		json_text(j, "name", group->name ? group->name : "");
+		json_text(j, "cat", frame_kind_names[group->kind]);
+		json_whole(j, "pid", track.group);
+		json_whole(j, "tid", track.id);
+		if (is_fine)
+			json_number(j, "ts", (double)origin + (double)spans[i].start_ns / 1000, 3);
+		else
+			json_whole(j, "ts", MIN(origin, LATEST_ORIGIN) + spans[i].start_ns / 1000);
+		json_number(j, "dur", (double)(spans[i].end_ns - spans[i].start_ns) / 1000, 3);
+		json_end_object(j);
+	}
+	free(spans);
+}
+
 /* A saved start is cut to milliseconds, which must not make one run begin inside the last. */
 static struct span run_span(const struct record *record, size_t number, int64_t origin,
 			    int64_t earliest)
@@ -313,6 +355,7 @@ static void add_details(struct trace *trace, const struct record *record, const 
 	lanes_free(&lanes);
 	add_ranks(trace, record, typical_start);
 	add_devices(trace, record, typical_start);
+	add_regions(trace, record, typical_start);
 }
 
 /* The calls of a compiler all begin alike. What tells them apart is mostly the last operand. */

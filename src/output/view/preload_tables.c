@@ -4,6 +4,7 @@
 #include "output/view/tables.h"
 
 #include "base/quote.h"
+#include "base/shorten.h"
 #include "output/view/counters.h"
 
 #include <limits.h>
@@ -75,36 +76,41 @@ void schema_cells(struct table *table, const struct record *record, const struct
 	}
 }
 
-static void add_node(struct table *table, const struct record *record, const struct call_tree *tree,
-		     uint32_t id, size_t longest)
+static bool add_row(struct table *table, const char *full_name, uint32_t depth, size_t longest)
 {
-	const struct call_node *node = call_tree_node(tree, id);
-	const char *full_name = call_tree_frame(tree, id)->name;
 	struct buf *name = table_row(table);
 	struct buf shortened = { 0 };
 
 	if (!name)
-		return;
+		return false;
 	buf_add(&shortened, full_name, strnlen(full_name, longest));
-	buf_printf(name, "%*s", 2 * (int)MIN(node->depth, DEEPEST_INDENT), "");
+	buf_printf(name, "%*s", 2 * (int)MIN(depth, DEEPEST_INDENT), "");
 	quote_visible(name, buf_text(&shortened));
 	buf_free(&shortened);
 	buf_puts(name, strlen(full_name) > longest ? "..." : "");
-	schema_cells(table, record, tree->schema, node);
+	return true;
 }
 
-/* A parent's figure includes its children's, so the nodes that are shown still form a tree. */
-void tree_table(struct table *table, const struct record *record, const struct call_tree *tree,
-		size_t weight, size_t most)
+bool frame_row(struct table *table, const char *name, uint32_t depth)
 {
-	if (tree->count == 0)
-		return;
-	const double *weights = (const double *)((const char *)tree->nodes + weight);
-	double least = table_threshold(weights, tree->schema->size, tree->count, most);
+	return add_row(table, name, depth, LONGEST_NAME);
+}
 
-	for (uint32_t id = 0; (id = call_tree_next(tree, id)) && table->row_count < 2 * most;)
-		if (stride_at(weights, tree->schema->size, id - 1) >= least)
-			add_node(table, record, tree, id, LONGEST_NAME);
+void refusal_table(struct table *table, const struct record *record, size_t most)
+{
+	const struct patches *patches = &record->preload.patches;
+	struct buf text = { 0 };
+
+	for (size_t i = 0; i < MIN(patches->refused_count, most); i++) {
+		const struct refusal *refusal = &patches->refused[i];
+		buf_truncate(&text, 0);
+		shorten(&text, refusal->name ? refusal->name : "", LONGEST_NAME);
+		buf_printf(&text, " in %s: %s%s", refusal->module ? refusal->module : "?",
+			   refusal->reason ? refusal->reason : "?",
+			   refusal->counted ? ", so its calls are only counted" : "");
+		add_row(table, buf_text(&text), 0, INT_MAX);
+	}
+	buf_free(&text);
 }
 
 void thread_table(struct table *table, const struct record *record, size_t most)
@@ -144,6 +150,7 @@ void library_call_table(struct table *table, const struct record *record)
 		ids[i] = i + 1;
 	qsort_r(ids, calls->count, sizeof(*ids), by_time, (void *)calls);
 	for (uint32_t i = 0; i < calls->count; i++)
-		add_node(table, record, calls, ids[i], INT_MAX);
+		if (add_row(table, call_tree_frame(calls, ids[i])->name, 0, INT_MAX))
+			schema_cells(table, record, calls->schema, call_tree_node(calls, ids[i]));
 	free(ids);
 }

@@ -14,12 +14,17 @@ void processes_table(struct table *table, const struct record *record, size_t mo
 /* The `most` costliest, then a row for the rest and one for what no sample saw. */
 void programs_table(struct table *table, const struct record *record, size_t most);
 
+/* Begins the row of a region. Two spaces before its name mark each level. */
+bool frame_row(struct table *table, const char *name, uint32_t depth);
+/* True if some regions are calls of functions. The tree then shows self time too. */
+bool regions_have_calls(const struct call_tree *tree);
 /*
- * About `most` nodes: those with the greatest figure at `weight`, an offset in a node. Two spaces
- * before a name mark each level.
+ * About `most` regions: the longest of the tree, or if flat, the names with the most self time.
+ * Returns how many there are to show.
  */
-void tree_table(struct table *table, const struct record *record, const struct call_tree *tree,
-		size_t weight, size_t most);
+size_t region_table(struct table *table, const struct record *record, bool is_flat, size_t most);
+/* The first `most` matches of --functions that are not timed, each with its reason. */
+void refusal_table(struct table *table, const struct record *record, size_t most);
 /* About `most` of the busiest. */
 void thread_table(struct table *table, const struct record *record, size_t most);
 void library_call_table(struct table *table, const struct record *record);

@@ -1,6 +1,7 @@
 /* The optional parts of this build and installation. */
 #include "config.h"
 
+#include "abi/function_plan.h"
 #include "abi/probe.h"
 #include "base/buf.h"
 #include "base/locate.h"
@@ -8,6 +9,7 @@
 #include "programs/avail/section.h"
 #include "sources/gpu/vendor.h"
 #include "sources/preload/launch.h"
+#include "sources/preload/planner.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -94,6 +96,32 @@ static void add_helper(struct listing *listing, const char *path)
 	listing_add(listing, &item);
 }
 
+static void add_functions(struct listing *listing)
+{
+	struct item item = {
+		"--functions", ITEM_AVAILABLE,
+		.description = "Patches chosen functions, with Zydis and libdw; timem-run too"
+	};
+	char planner[PATH_MAX], module[PATH_MAX];
+	struct error err;
+
+	locate_libexec(PLANNER_NAME, planner, sizeof(planner));
+	locate_library(PATCH_MODULE_NAME, module, sizeof(module));
+	const char *missing = access(planner, X_OK) < 0  ? planner
+			      : access(module, R_OK) < 0 ? module
+							 : NULL;
+	if (planner_cannot_patch()) {
+		error_set(&err, 0, "timem %s", planner_cannot_patch());
+		item_lacks(
+			&item, err.text,
+			"on x86-64, build timem with libdw and Zydis 4; elsewhere use --profile");
+	} else if (missing) {
+		error_set(&err, errno, "cannot use %s", missing);
+		item_lacks(&item, err.text, "install timem again, whole");
+	}
+	listing_add(listing, &item);
+}
+
 static int is_backend(const struct dirent *entry)
 {
 	return after_prefix(entry->d_name, BACKEND_PREFIX) &&
@@ -140,6 +168,7 @@ static void gather(struct listing *listing, const struct record *gpus UNUSED)
 	add_probe(listing);
 	locate_library(HELPER_NAME, helper, sizeof(helper));
 	add_helper(listing, helper);
+	add_functions(listing);
 	helper[base_name(helper) - helper] = '\0';
 	add_mpi(listing, helper);
 }

@@ -58,6 +58,7 @@ static const struct option_spec specs[] = {
 	{ 0, "rows", "KIND", "CSV of " ROWS_KINDS ", not of runs", SET(set_rows, style.rows) },
 	{ 'o', "output-file", "FILE", "write the text to FILE, not to stdout", TEXT(files[OUTPUT_TEXT]) },
 	{ 'q', "quiet", NULL, "no text beside an output file; no status line", FLAG(style.quiet) },
+	{ 0, "flat", NULL, "list regions by self time, and not as a tree", FLAG(style.flat) },
 	{ 0, "all", NULL, "on a terminal too, show every row of the tables", FLAG(style.all) },
 
 	{ .help = "The table of many records" },

@@ -151,6 +151,12 @@ READER(read_tags)
 	return true;
 }
 
+READER(read_patches)
+{
+	record->preload.patches.asked = json_is_object(json_object_get(top, field->name));
+	return read_field(record, field, record, top);
+}
+
 READER(read_helper)
 {
 	const json_t *helper = json_object_get(top, "helper"), *item;

@@ -153,6 +153,13 @@ WRITER(write_notes)
 	json_end_object(j);
 }
 
+/* A line of a log has none, as it has no timeline. */
+WRITER(write_spans)
+{
+	if (w->record->preload.span_count > 0 && w->layout != JSON_LINE)
+		write_field(w, field, w->record);
+}
+
 WRITER(write_helper)
 {
 	const struct preload_data *preload = &w->record->preload;

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define MOST_SPANS_OF_RANKS 200000
+
 static double time_in_mpi(const struct call_tree *calls)
 {
 	double seconds = UNMEASURED;
@@ -22,6 +24,58 @@ static double time_in_mpi(const struct call_tree *calls)
 			seconds = fold(FOLD_SUM, seconds, is_overhead ? 0 : call->wall_s);
 	}
 	return seconds;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+
+	return (*a < *b) - (*a > *b);
+}
+
+/* The length above which at most `most` visits are; negative if there are no more than that. */
+static double length_to_exceed(const struct preload_data *preload, size_t most)
+{
+	double *lengths = NULL, length = -1;
+	size_t count = 0;
+
+	for (size_t i = 0; i < preload->span_count; i++)
+		for (const struct visit *visit = preload->spans[i].visits;
+		     visit < preload->spans[i].visits + preload->spans[i].visit_count; visit++)
+			APPEND(lengths, count, visit->end_s - visit->start_s);
+	if (count > most) {
+		qsort(lengths, count, sizeof(*lengths), longest_first);
+		length = lengths[most];
+	}
+	free(lengths);
+	return length;
+}
+
+/* The ranks share the limit. Each keeps its longest spans, and so those around each one. */
+static void share_spans(struct record *record, int number, int size)
+{
+	struct preload_data *preload = &record->preload;
+	size_t most = MOST_SPANS_OF_RANKS / MAX(size, 1), groups = 0;
+	double too_short = length_to_exceed(preload, most);
+
+	for (size_t i = 0; i < preload->span_count; i++) {
+		struct region_spans group = preload->spans[i];
+		group.rank = number;
+		group.visit_count = 0;
+		for (size_t k = 0; k < preload->spans[i].visit_count; k++)
+			if (group.visits[k].end_s - group.visits[k].start_s > too_short)
+				group.visits[group.visit_count++] = group.visits[k];
+		if (group.visit_count > 0) {
+			preload->spans[groups++] = group;
+		} else {
+			free(group.name);
+			free(group.visits);
+		}
+	}
+	preload->span_count = groups;
+	if (too_short >= 0)
+		record_warn(record, "spans", REASON_OVER_LIMIT, "each rank keeps its %zu longest",
+			    most);
 }
 
 bool merge_become_rank(struct record *record, int number, int size, char *cpus)
@@ -58,6 +112,7 @@ bool merge_become_rank(struct record *record, int number, int size, char *cpus)
 		record->costs.processes[i].rank = number;
 	for (size_t i = 0; i < record->preload.thread_count; i++)
 		record->preload.threads[i].rank = number;
+	share_spans(record, number, size);
 	for (uint32_t id = 1; id <= record->preload.regions.count; id++) {
 		struct region *region = call_tree_node(&record->preload.regions, id);
 		region->ranks = 1;

@@ -11,11 +11,16 @@ struct collector {
 	const struct counts *counts;
 	const struct thread_monitor *monitor;
 	const struct gpu_share *gpu_share;
-	uint32_t *region_ids; /* gets each node's number in the record's regions; or NULL */
+	bool has_spans; /* the segment has room for them */
 };
 
-/* Regions, and the sums over libraries' calls. */
-void collect_regions(const struct collector *collector);
+/*
+ * Regions, their spans, and the sums over libraries' calls. Returns, for each of SHM_NODES nodes,
+ * its number in the record's regions or 0. That is to be freed, and is NULL if memory runs out.
+ */
+uint32_t *collect_regions(const struct collector *collector);
+/* A part of that. False if memory runs out. */
+bool collect_spans(const struct collector *collector, const uint32_t *ids);
 /* Threads, the heaps, the components' names, and the notes. */
 void collect_job_data(const struct collector *collector);
 

@@ -12,10 +12,9 @@ _Static_assert(SHM_COMPONENTS == COMPONENTS_MOST, "the record holds every compon
 /* A node of the shared memory, read once and checked. */
 struct checked_node {
 	uint32_t parent, kind, depth, frame;
-	uint32_t id; /* in the record's tree */
 	bool valid, used;
 	struct region region; /* the figures that add up from a region to the one around it */
-	uint64_t calls;
+	uint64_t calls, untimed;
 	double uncounted_s;
 	struct shm_counter_reading counts[SHM_COUNTERS];
 };
@@ -46,6 +45,7 @@ static void read_node(const struct shm_node *node, struct checked_node *nodes, u
 	checked->depth = nodes[checked->parent].depth + 1;
 	checked->frame = node->frame % SHM_FRAMES;
 	checked->calls = node->calls;
+	checked->untimed = node->untimed;
 	checked->uncounted_s = seconds(node->uncounted_ns);
 	checked->region = (struct region){
 		.wall_s = seconds(node->wall_ns),
@@ -162,7 +162,7 @@ static uint32_t add_node(struct call_tree *tree, uint32_t parent, const struct p
 					      .kind = kind });
 }
 
-static bool add_region(const struct collector *collector, struct checked_node *nodes,
+static bool add_region(const struct collector *collector, struct checked_node *nodes, uint32_t *ids,
 		       uint32_t index)
 {
 	struct call_tree *tree = &collector->job->record->preload.regions;
@@ -171,21 +171,22 @@ static bool add_region(const struct collector *collector, struct checked_node *n
 	double cpu_s = checked->region.cpu_s;
 	/* What such a node holds of the rest was only passing through, to the regions around it. */
 	bool has_wall_only = checked->frame && !plan_reads_all_in_calls(collector->job->plan);
+	bool is_untimed = checked->untimed > 0 && checked->untimed >= checked->calls &&
+			  checked->region.wall_s == 0;
 
-	checked->id =
-		add_node(tree, nodes[checked->parent].id, collector->shm, node, checked->kind);
-	if (!checked->id)
+	ids[index] = add_node(tree, ids[checked->parent], collector->shm, node, checked->kind);
+	if (!ids[index])
 		return false;
-	if (collector->region_ids)
-		collector->region_ids[index] = checked->id;
-	struct region *region = call_tree_node(tree, checked->id);
+	struct region *region = call_tree_node(tree, ids[index]);
 	checked->region.node = region->node;
 	*region = checked->region;
 	region->calls = (double)checked->calls;
-	region->cpu_s = has_wall_only ? UNMEASURED : cpu_s;
-	region->counters = counts_from_readings(collector->counts, collector->job,
-						has_wall_only ? NULL : checked->counts,
-						cpu_s > 0 ? 1 - checked->uncounted_s / cpu_s : 1);
+	region->wall_s = is_untimed ? UNMEASURED : region->wall_s;
+	region->cpu_s = has_wall_only || is_untimed ? UNMEASURED : cpu_s;
+	region->counters =
+		counts_from_readings(collector->counts, collector->job,
+				     has_wall_only || is_untimed ? NULL : checked->counts,
+				     cpu_s > 0 ? 1 - checked->uncounted_s / cpu_s : 1);
 	for (int i = 0; i < SHM_COMPONENTS; i++)
 		region->components[i] = component_value(&node->components[i]);
 	gpu_share_fill(collector->gpu_share, index, region);
@@ -207,15 +208,31 @@ static void add_library_call(struct call_tree *calls, const struct preload_shm *
 	call->bytes = (double)node->bytes;
 }
 
-void collect_regions(const struct collector *collector)
+/* A region with no timed call has no time, which needs no warning. */
+static void note_untimed(struct record *record, const struct checked_node *nodes, size_t count)
+{
+	double untimed = 0;
+
+	for (size_t i = 1; i < count; i++)
+		if (nodes[i].valid && nodes[i].untimed < nodes[i].calls)
+			untimed += (double)nodes[i].untimed;
+	if (untimed > 0)
+		record_warn(record, "regions", REASON_LOWER_BOUND,
+			    "calls that were counted but not timed, so that their time went to the "
+			    "caller: %.0f",
+			    untimed);
+}
+
+uint32_t *collect_regions(const struct collector *collector)
 {
 	const struct preload_shm *shm = collector->shm;
 	struct record *record = collector->job->record;
 	uint32_t count = MAX(shm_at_most(shm->node_count, SHM_NODES), 1);
 	struct checked_node *nodes = calloc(count, sizeof(*nodes));
-	bool whole = nodes != NULL;
+	uint32_t *ids = calloc(SHM_NODES, sizeof(*ids));
+	bool whole = nodes && ids;
 
-	if (nodes) {
+	if (whole) {
 		nodes[0].valid = true;
 		for (uint32_t i = 1; i < count; i++) {
 			read_node(&shm->nodes[i], nodes, i);
@@ -227,10 +244,13 @@ void collect_regions(const struct collector *collector)
 			if (nodes[i].valid)
 				add_to_parent(nodes, i);
 		for (uint32_t i = 1; whole && i < count; i++)
-			whole = !nodes[i].used || add_region(collector, nodes, i);
+			whole = !nodes[i].used || add_region(collector, nodes, ids, i);
+		note_untimed(record, nodes, count);
+		whole = whole && (!collector->has_spans || collect_spans(collector, ids));
 	}
 	if (!whole)
 		record_warn(record, "regions", REASON_OUT_OF_MEMORY,
 			    "timem ran out of memory, and some are missing");
 	free(nodes);
+	return ids;
 }

@@ -55,7 +55,7 @@ static bool is_own_library(const char *path, unsigned modules)
 		if (modules >> module & 1 && suffix && same(suffix, ".so"))
 			return true;
 	}
-	return same(base_name(path), HELPER_NAME);
+	return same(base_name(path), HELPER_NAME) || same(base_name(path), PATCH_MODULE_NAME);
 }
 
 /* Drops an outer timem's libraries: from another installation, they would count all twice. */
@@ -80,10 +80,14 @@ static int set_libraries(struct launch *launch, const char *directory, unsigned 
 	char path[PATH_MAX];
 
 	buf_printf(settings, "LD_PRELOAD=%s/" HELPER_NAME, buf_text(&launch->directory));
-	for (int module = 0; module < MODULE_COUNT; module++) {
-		if (!(modules >> module & 1))
+	for (int module = 0; module <= MODULE_COUNT; module++) {
+		if (module < MODULE_COUNT && modules >> module & 1)
+			snprintf(path, sizeof(path), "%s/timem-%s.so", directory,
+				 module_names[module]);
+		else if (module == MODULE_COUNT && launch->with_patches)
+			snprintf(path, sizeof(path), "%s/" PATCH_MODULE_NAME, directory);
+		else
 			continue;
-		snprintf(path, sizeof(path), "%s/timem-%s.so", directory, module_names[module]);
 		if (access(path, R_OK) < 0)
 			return error_set(err, errno, "cannot read %s", path);
 		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));

@@ -6,12 +6,14 @@
 #include "base/error.h"
 
 #define HELPER_NAME "libtimem-preload.so"
+#define PATCH_MODULE_NAME "timem-patch.so"
 
 /* Starts zeroed, but `settings` may have some already. */
 struct launch {
 	char **environment;   /* for the command */
 	struct buf settings;  /* the variables that differ from timem's, each with its NUL */
 	struct buf directory; /* the helper's, as written in LD_PRELOAD */
+	bool with_patches;    /* set by the caller, for --functions */
 	int directory_fd;     /* if `directory` goes through /proc/PID/fd; else 0 */
 };
 

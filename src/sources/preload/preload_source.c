@@ -5,6 +5,7 @@
 #include "sources/preload/collect.h"
 #include "sources/preload/kernels.h"
 #include "sources/preload/launch.h"
+#include "sources/preload/planner.h"
 #include "sources/preload/unloaded.h"
 #include "sources/sources.h"
 
@@ -19,7 +20,9 @@
 struct preload_state {
 	struct preload_shm *shm;
 	struct kernels_shm *kernels; /* or NULL */
+	bool has_spans;
 	struct launch launch;
+	struct planner planner;
 	const char *why_not_loadable;
 	struct counts counts;
 	struct thread_monitor monitor;
@@ -49,6 +52,7 @@ static void preload_close(void *opaque, struct job *job)
 		shmdt(state->shm);
 	if (state->kernels)
 		shmdt(state->kernels);
+	planner_stop(&state->planner);
 	launch_free(&state->launch);
 	thread_monitor_free(&state->monitor);
 	free(state->gpu_share.nodes);
@@ -62,7 +66,10 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 	bool loader_complains;
 	int id;
 
-	struct preload_shm *shm = state->shm = segment_create(sizeof(*shm), &id);
+	struct preload_shm *shm =
+		job->plan->for_trace ? segment_create(SHM_SIZE_WITH_SPANS, &id) : NULL;
+	state->has_spans = shm != NULL;
+	state->shm = shm = shm ? shm : segment_create(sizeof(*shm), &id);
 	if (!shm) {
 		error_set(err, errno, "cannot make shared memory");
 		return SOURCE_IDLE;
@@ -82,6 +89,8 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 
 	if (job->plan->modules >> MODULE_KERNELS & 1)
 		state->kernels = kernels_create(job, token, &state->launch.settings);
+	planner_start(&state->planner, job, &shm->planner);
+	state->launch.with_patches = shm->planner.has_patterns;
 	snprintf(address, sizeof(address), "%d:%" PRIu64, id, token);
 	if (launch_prepare(&state->launch, job->plan->modules, address, err) < 0)
 		return SOURCE_IDLE;
@@ -150,9 +159,12 @@ static void preload_before_reap(void *opaque, struct job *job UNUSED, pid_t pid)
 static void preload_finish(void *opaque, struct job *job)
 {
 	struct preload_state *state = opaque;
-	struct collector collector = {
-		job, state->shm, &state->counts, &state->monitor, &state->gpu_share, NULL
-	};
+	struct collector collector = { job,
+				       state->shm,
+				       &state->counts,
+				       &state->monitor,
+				       &state->gpu_share,
+				       state->has_spans };
 	struct record *record = job->record;
 
 	record->preload.loaded = state->shm->loads > 0;
@@ -164,6 +176,10 @@ static void preload_finish(void *opaque, struct job *job)
 	else if (!record->preload.loaded)
 		record_warn(record, "helper", REASON_HELPER_NOT_LOADED,
 			    "never loaded: no program of the job took it");
+	if (state->why_not_loadable && job->plan->pattern_count > 0)
+		record_warn(record, "functions", REASON_NOT_PATCHED,
+			    "the command cannot be patched, since it %s; use --profile",
+			    state->why_not_loadable);
 	if (!record->preload.loaded)
 		return;
 	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job));
@@ -171,15 +187,14 @@ static void preload_finish(void *opaque, struct job *job)
 		unloaded_note(&state->unloaded, record);
 	thread_monitor_sample(&state->monitor, state->shm, 0);
 	share_gpus(state, MAX(job->end, state->gpu_share.last_update + 1));
+	uint32_t *region_ids = collect_regions(&collector);
 	if (state->kernels)
-		collector.region_ids = calloc(SHM_NODES, sizeof(*collector.region_ids));
-	collect_regions(&collector);
-	if (state->kernels)
-		kernels_collect(job, state->kernels, collector.region_ids);
-	free(collector.region_ids);
+		kernels_collect(job, state->kernels, region_ids);
+	free(region_ids);
 	collect_job_data(&collector);
+	planner_finish(&state->planner, job, &state->shm->planner);
 	if (record->preload.regions.count == 0 && job->plan->modules == 0 &&
-	    !record_find_note(record, "regions"))
+	    job->plan->pattern_count == 0 && !record_find_note(record, "regions"))
 		record_warn(
 			record, "regions", REASON_NOTHING_SEEN,
 			"none were marked; see timem.h, or name a module, as in --preload=threads");

@@ -70,7 +70,8 @@ void unloaded_note(const struct unloaded *unloaded, struct record *record)
 	if (unloaded->count > 0)
 		record_warn(record, "helper", REASON_HELPER_NOT_LOADED,
 			    "has no figures of %s: static, privileged or sandboxed, or started "
-			    "with another environment, user or IPC namespace",
-			    buf_text(&names));
+			    "with another environment, user or IPC namespace%s",
+			    buf_text(&names),
+			    record->preload.patches.asked ? "; --profile needs no helper" : "");
 	buf_free(&names);
 }

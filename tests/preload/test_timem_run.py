@@ -1,0 +1,108 @@
+"""timem-run, and the copies that it writes."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import BUILD, SOURCE, load_record, need, run
+from manual import options_in, section
+from modules import SHARED, build
+from patching import hazards, need_patching, program
+
+RUN = BUILD / "timem-run"
+
+
+@pytest.fixture(autouse=True)
+def patching():
+    need_patching()
+
+
+def calls(path="record.json"):
+    return {region["path"]: region["calls"] for region in load_record(path)["regions"]}
+
+
+def write_copy(*arguments):
+    result = run(RUN, "-o", "copy", *arguments)
+    assert (result.status, result.out, result.err) == (0, "", "")
+
+
+def test_by_default_it_takes_the_programs_own_functions_less_the_trivial():
+    result = run(RUN, "--json", "record.json", "--", hazards(), "plain", 3)
+    assert result.status == 3 and "branch" in result.err
+    assert {path: count for path, count in calls().items() if path.startswith("main")} == {
+        "main": 1, "main/plain": 1, "main/plain/branch": 3, "main/plain/nap": 1}
+
+
+@pytest.mark.parametrize("flags", [(), ("-fno-pie", "-no-pie", "-fcf-protection", "-O0")])
+def test_a_copy_does_the_same_work_by_itself_and_reports(flags):
+    shutil.copy(program("hazards.c", *flags, **({"compiler": "gcc"} if flags else {})), "app")
+    bare = run("./app", "maths", 5)
+    write_copy("--functions", "main,exp", "--", "./app")
+    Path("app").unlink()
+    Path("bin").mkdir()
+    Path("copy").rename("bin/moved")
+    result = run("/bin/sh", "-c", "moved maths 5", env={"PATH": Path("bin").resolve()})
+    assert (result.status, result.out) == (5, bare.out)
+    assert result.err.startswith("timem: moved maths 5\n") and re.search(r"^ +100 .*   exp$", result.err, re.M)
+    assert run(need("readelf"), "-a", "bin/moved").err == ""
+
+
+def test_a_copy_finds_the_libraries_beside_the_program_and_their_constructors_run_once():
+    Path("home").mkdir()
+    Path("hello.c").write_text('#include <unistd.h>\n__attribute__((constructor)) void hello(void) { write(1, "hello", 5); }\n')
+    assert run(need("gcc"), *SHARED, "hello.c", "-o", "home/libhello.so").status == 0
+    shutil.copy(program("entries.S", "-Wl,--no-as-needed,-rpath,$ORIGIN", f"-L{Path('home').resolve()}", "-lhello"), "home/app")
+    write_copy("--functions=hello", "--json=record.json", "home/app")
+    result = run("./copy")
+    assert (result.status, result.out) == (0, "hello") and calls() == {"hello": 1}
+
+
+@pytest.mark.parametrize("is_shipped", [True, False])
+def test_the_example_of_a_component(is_shipped):
+    shutil.copy(build(SOURCE / "examples/faults.c", *SHARED, f"-I{SOURCE}/src/libpreload"), "mine.so")
+    write_copy("--load", "faults" if is_shipped else "mine.so", "--json=record.json",
+               build(SOURCE / "examples/pages.c", "-O2", "-fno-inline"))
+    Path("elsewhere").mkdir()
+    result = run("../copy", cwd="elsewhere")
+    faults = {region["name"]: region["components"]["faults"] for region in load_record("elsewhere/record.json")["regions"]}
+    assert result.status == 0 and faults["main"] >= faults["fill"] >= 32 > faults["sum"]
+
+
+def test_a_copy_whose_timem_has_gone_still_does_its_work():
+    for name in ("timem", "timem-run"):
+        shutil.copy(BUILD / name, name)
+    Path("preload").symlink_to(BUILD / "preload")
+    assert run("./timem-run", "-o", "copy", hazards()).status == 0
+    Path("timem").unlink()
+    result = run("./copy", "plain", 4)
+    assert result.status == 4 and result.err.startswith("copy: runs unmeasured: cannot run ")
+
+
+def test_what_cannot_be_copied():
+    Path("script").write_text("#!/bin/sh\n")
+    Path("cut").write_bytes(hazards().read_bytes()[:3000])
+    for name in ("script", "cut"):
+        Path(name).chmod(0o755)
+    shutil.copy(hazards(), "app")
+    write_copy("./app")
+    before = Path("copy").read_bytes()
+    for arguments, message in [
+            (["-o", "copy", "./script"], "./script is no compiled program"),
+            (["-o", "copy", "./cut"], "./cut is damaged"),
+            (["-o", "copy", "./absent"], "cannot find the program ./absent"),
+            (["-o", "copy", program("entries.S", "-static")], "is statically linked, or is a library; use timem --profile"),
+            (["-o", "copy", "--load", "absent.so", "./app"], "--load: absent.so: No such file"),
+            (["-o", "again", "./copy"], "is an instrumented copy already"),
+            (["-o", "app", "./app"], "is the program itself"),
+            (["-o", "/dev/null", "./app"], "is not a regular file"),
+            (["-o", "absent/copy", "./app"], "cannot write absent/copy: No such file"),
+            (["-o", "copy"], "missing program")]:
+        result = run(RUN, *arguments)
+        assert result.status == 125 and message in result.err
+    assert Path("copy").read_bytes() == before and Path("app").read_bytes() == hazards().read_bytes()
+    assert {path.name for path in Path().iterdir()} == {"script", "cut", "app", "copy"}
+
+
+def test_the_manual_has_each_option():
+    assert "--load" in options_in(run(RUN, "--help").out) == options_in(section("OPTIONS", "timem-run"))
