@@ -71,7 +71,7 @@ def prepare() -> dict[str, list[str]]:
 def cpu_of(command: list[str]) -> float:
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def run(profiler: list[str], job: list[str]) -> Run:
@@ -91,8 +91,9 @@ def show(label: str, value: float, target: float, unit: str = "", is_floor: bool
 
 
 def measure(name: str, job: list[str], timem: str, rounds: int) -> None:
-    profilers = {"bare": [], "timem": [timem, f"--profile={RATE}", "--json", "record.json"],
-                 "perf": ["perf", "record", "-F", RATE, "--call-graph", "dwarf", "--user-callchains", "--"]}
+    profilers: dict[str, list[str]] = {
+        "bare": [], "timem": [timem, f"--profile={RATE}", "--json", "record.json"],
+        "perf": ["perf", "record", "-F", RATE, "--call-graph", "dwarf", "--user-callchains", "--"]}
     if name == "python" and shutil.which("py-spy"):
         profilers["py-spy"] = ["py-spy", "record", "-r", RATE, "--native", "--subprocesses", "-o", "spy.svg", "--"]
     runs: dict[str, list[Run]] = {label: [] for label in profilers}
