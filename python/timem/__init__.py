@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     Function = TypeVar("Function", bound=Callable[..., Any])
 
 __all__ = ["pause", "profile", "region", "resume"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _LONGEST_VALUE = 40
 _MOST_EXTRA = 8
