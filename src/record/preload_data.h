@@ -46,6 +46,7 @@ struct region_spans {
 	char *name;
 	enum frame_kind kind;
 	int pid, tid, rank;
+	int lane; /* from 1, in place of a tid, for ranges that are on no thread's stack */
 	struct visit {
 		double start_s, end_s; /* since the command's start */
 	} * visits;

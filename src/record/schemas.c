@@ -308,6 +308,7 @@ static const struct schema region_spans_schema = SCHEMA_OF(
 	MEMBER(kind, CHOICES(frame_kind_names, FRAME_REGION_KINDS)),
 	MEMBER(pid),
 	MEMBER(tid),
+	MEMBER(lane, .flags = IS_NULLABLE),
 	MEMBER(rank, .when = WITH_RANKS),
 	LIST("visits", visits, visit_count, visit_schema));
 #undef OWNER

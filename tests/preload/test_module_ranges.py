@@ -1,6 +1,8 @@
 """NVTX through its real headers, roctx through a library with its signatures, and the pauses of both vendors."""
 
+import json
 import sys
+from pathlib import Path
 
 import pytest
 from devices import cuda_file
@@ -45,6 +47,17 @@ def test_ranges_that_do_not_nest():
     assert calls(result) == {path: int(path != "lib:second") for path in units}
     assert regions(result)["handed over"]["wall_s"] >= 0.06
     assert len(result.record["threads"]) == 2 and "regions" not in result.notes
+
+
+def test_overlapping_ranges_keep_their_lengths_in_a_trace():
+    result = measure("--trace", "trace.json", "--preload=ranges", program(), "overlaps")
+    events = json.loads(Path("trace.json").read_text())["traceEvents"]
+    spans = {event["name"]: event for event in events if event.get("cat") == "range"}
+    for name in ("early", "late", "handed over"):
+        assert spans[name]["dur"] / 1e6 == pytest.approx(regions(result)[name]["wall_s"], abs=1e-3)
+    assert len({spans[name]["tid"] for name in ("first", "early", "late")}) == 3
+    assert {span["name"]: span["lane"] for span in result.record["spans"]} == {
+        "first": None, "lib:second": None, "early": 1, "late": 2, "handed over": 2}
 
 
 def test_roctx_keeps_its_results():

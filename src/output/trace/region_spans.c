@@ -13,9 +13,10 @@ static int compare(int64_t a, int64_t b)
 
 static int by_thread(const struct region_spans *a, const struct region_spans *b)
 {
-	return a->rank != b->rank ? compare(a->rank, b->rank)
-	       : a->pid != b->pid ? compare(a->pid, b->pid)
-				  : compare(a->tid, b->tid);
+	return a->rank != b->rank   ? compare(a->rank, b->rank)
+	       : a->pid != b->pid   ? compare(a->pid, b->pid)
+	       : a->lane != b->lane ? compare(a->lane, b->lane)
+				    : compare(a->tid, b->tid);
 }
 
 static int by_thread_and_start(const void *left, const void *right)

@@ -292,7 +292,9 @@ static void add_regions(struct trace *trace, const struct record *record, int64_
 		if (spans[i].begins_thread) {
 			int len = record->ranks.size > 0 ? sprintf(name, "rank %d, ", group->rank)
 							 : 0;
-			sprintf(name + len, "process %d, thread %d", group->pid, group->tid);
+			sprintf(name + len, "process %d, %s %d", group->pid,
+				group->lane ? "started ranges" : "thread",
+				group->lane ? group->lane : group->tid);
 			add_track(j, track, name);
 		}
 		json_begin_object(j, NULL);

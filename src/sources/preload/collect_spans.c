@@ -3,6 +3,7 @@
 
 #include "sources/preload/collect.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* A span of the shared memory, read once. */
@@ -50,7 +51,11 @@ static struct region_spans *add_group(const struct collector *collector,
 	const struct shm_thread *slot = &collector->shm->threads[first->thread];
 	const struct frame *frame = call_tree_frame(&preload->regions, first->region);
 	struct region_spans group = {
-		.name = strdup(frame->name), .kind = frame->kind, .pid = slot->pid, .tid = slot->tid
+		.name = strdup(frame->name),
+		.kind = frame->kind,
+		.pid = slot->pid,
+		.tid = MAX(slot->tid, 0),
+		.lane = -MAX(MIN(slot->tid, 0), -INT_MAX),
 	};
 	struct region_spans *added =
 		group.name ? APPEND(preload->spans, preload->span_count, group) : NULL;
