@@ -18,11 +18,11 @@ struct plan {
 	/* The command's stdin, stdout and stderr, with -1 for timem's own; NULL for all three. */
 	const int *streams;
 
-	bool sampling;
 	int64_t sample_delay;
 	int64_t sample_interval; /* 0: follow the job, within a budget */
-	bool watched;            /* someone follows the run, so a sample is due every second */
-	bool by_process;         /* spend more, to catch short processes */
+	bool sampling;
+	bool watched;    /* someone follows the run, so a sample is due every second */
+	bool by_process; /* spend more, to catch short processes */
 	size_t timeline_rows;
 	struct node_roster *node_roster; /* if the command is one of several ranks; or NULL */
 
