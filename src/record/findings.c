@@ -144,12 +144,35 @@ static void overloaded(struct buf *text, const struct record *record)
 			units_seconds(wait_beyond_quota(record)).text);
 }
 
+static bool holds_gpu_memory(const struct record *record)
+{
+	return gpus_fold(record->gpus, record->gpu_count, FIGURE_JOB_PEAK_MEMORY, FOLD_MAX) > 0;
+}
+
+/* Its busy share; unmeasured if that may be other jobs' doing. */
+static double busiest_own_gpu(const struct record *record)
+{
+	const struct note *doubt = record_find_note(record, "gpus");
+	const struct note *busy = record_find_note(record, metric_info[METRIC_GPU_BUSY].name);
+
+	if ((doubt && doubt->warning) ||
+	    (busy && busy->reason == REASON_NOT_JOB_ALONE && !holds_gpu_memory(record)))
+		return UNMEASURED;
+	return gpus_fold(record->gpus, record->gpu_count, FIGURE_MEAN_BUSY, FOLD_MAX);
+}
+
+/* Its threads then rightly sleep, or spin on one core, while the GPU works. */
+static bool keeps_gpu_busy(const struct record *record)
+{
+	return busiest_own_gpu(record) > 100 * (1 - NOTABLE_SHARE);
+}
+
 static void waiting(struct buf *text, const struct record *record)
 {
 	enum wait_cause cause = waits_longest(&record->waits);
 	double idle = record->metrics[METRIC_IDLE], seconds = record->waits.seconds[cause];
 
-	if (!is_notable(record, idle, NOTABLE_SHARE) || !(seconds > 0) ||
+	if (!is_notable(record, idle, NOTABLE_SHARE) || !(seconds > 0) || keeps_gpu_busy(record) ||
 	    (record->ranks.count > 0 && idle < NOTABLE_WAIT_OF_RANKS_S))
 		return;
 	buf_puts(text, "the job spent ");
@@ -206,7 +229,7 @@ static void serial(struct buf *text, const struct record *record)
 	bool was_asked = measured(asked) || limits->cpus_source != LIMIT_AFFINITY;
 
 	if (given >= FEWEST_SPARE_CORES && busy > 1 - NOTABLE_SHARE && busy < MOST_SERIAL_CORES &&
-	    record->ranks.count < 2 &&
+	    record->ranks.count < 2 && !keeps_gpu_busy(record) &&
 	    record->metrics[METRIC_WALL] >= (was_asked ? SERIAL_RUN_S : LONG_SERIAL_RUN_S))
 		buf_printf(text,
 			   "one core of %s was busy; give the job more threads or processes%s",
@@ -221,17 +244,11 @@ static bool is_idle(const struct gpu *gpu)
 /* A machine's GPUs are no concern of a job that neither used one nor got them from a scheduler. */
 static bool should_use_gpus(const struct record *record)
 {
-	const struct note *doubt = record_find_note(record, "gpus");
-	const struct note *busy = record_find_note(record, metric_info[METRIC_GPU_BUSY].name);
-	double held = gpus_fold(record->gpus, record->gpu_count, FIGURE_JOB_PEAK_MEMORY, FOLD_MAX);
-	double busiest = gpus_fold(record->gpus, record->gpu_count, FIGURE_MEAN_BUSY, FOLD_MAX);
-	double wall = record->metrics[METRIC_WALL];
+	double busiest = busiest_own_gpu(record), wall = record->metrics[METRIC_WALL];
 
-	if ((doubt && doubt->warning) || !(wall >= GPU_RUN_S) ||
-	    (busy && busy->reason == REASON_NOT_JOB_ALONE && !(held > 0)))
-		return false;
-	return busiest >= BUSY_GPU_PERCENT || record->job.scheduler ||
-	       (held > 0 && wall >= LONG_SERIAL_RUN_S);
+	return measured(busiest) && wall >= GPU_RUN_S &&
+	       (busiest >= BUSY_GPU_PERCENT || record->job.scheduler ||
+		(holds_gpu_memory(record) && wall >= LONG_SERIAL_RUN_S));
 }
 
 static void idle_gpu(struct buf *text, const struct record *record)

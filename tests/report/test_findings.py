@@ -29,6 +29,8 @@ CASES = {
     "a GPU that holds the job's memory": (run_of(members=gpus(0, held=MIB)), ["idle_gpu"]),
     "a scheduler's GPUs": (run_of(members=gpus(0, 0, job={"scheduler": "slurm", "id": "1"})), ["idle_gpu"]),
     "another user's busy GPU": (run_of(members=gpus(0, 95, notes={"gpu_busy_percent": "x"}, reasons={"gpu_busy_percent": "not_job_alone"})), []),
+    "waits for its GPU": (run_of({"cpus": 16}, gpus(95, waits={"lock": 30}), idle_s=30), []),
+    "starves its GPU": (run_of({"cpus": 16}, gpus(40, waits={"lock": 30}), idle_s=30), ["waiting", "serial"]),
     "healthy": (run_of(), []),
     "overloaded": (run_of(wall_s=117, cpu_s=60, cpu_percent=51, cpu_wait_s=283), ["overloaded"]),
     "waits for itself": (run_of(cpu_s=120, cpu_wait_s=283, peak_threads=16, others_cpu_s=1), []),
