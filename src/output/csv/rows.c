@@ -206,7 +206,7 @@ static void add_functions(const struct run_rows *rows, const struct profile *pro
 	struct profile_function *list = profile_functions(&profile->tree, &count);
 
 	out->failed |= !list;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; list && i < count; i++) {
 		const struct frame *frame = list[i].frame;
 		const char *texts[] = { frame->name, frame_kind_names[frame->kind], frame->module,
 					frame->file };

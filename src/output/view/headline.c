@@ -81,8 +81,10 @@ void describe_balance(struct buf *text, const struct record *record)
 		buf_printf(text, "uneven: rank %d used the most CPU time, %.2f times the mean",
 			   cpu.max_rank, cpu.max / cpu.mean);
 	else
-		buf_puts(text, "not known: MPI ranks spin while they wait, so CPU time cannot "
-			       "tell; add --preload=mpi or --profile");
+		buf_printf(text,
+			   "not known: MPI ranks spin while they wait, so CPU time cannot "
+			   "tell; add --preload=mpi%s",
+			   record->profile.method ? "" : " or --profile");
 }
 
 void describe_spread(struct buf *text, const struct record *record)

@@ -18,7 +18,9 @@ struct function_time {
 	double latest_s; /* of the run that is being added */
 };
 
-static const struct schema time_schema = { .size = sizeof(struct function_time) };
+/* It is never saved, and owns nothing to free. */
+static const struct schema time_schema = { sizeof(struct function_time), &(const struct field){ 0 },
+					   0 };
 
 static bool is_in_command(const struct record *run, const char *file)
 {
