@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import measure, work
+from harness import SANITIZED, measure, work
 from profile_sketches import by_name, profile
 from ranks import TIMEM_MPI, by_hand, compile_program, mpirun, needs_timem_mpi
 from saved import log, rows, text_of
 from sketches import sketch
+from skips import not_applicable
 
 pytestmark = needs_timem_mpi
 
@@ -37,6 +38,8 @@ def test_each_function_has_its_spread():
 
 
 def test_the_sum_is_bounded_and_loses_no_time():
+    if SANITIZED:
+        not_applicable("it is slow, and the unit tests prune under the sanitizers")
     job = merged(*({("app", "solve"): 5} | {("app", f"r{rank}", f"a{n // 200}", f"b{n % 200}"): 1e-4 for n in range(70_000)}
                    for rank in range(3)))
     functions = by_name(job)
