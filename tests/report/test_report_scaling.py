@@ -45,6 +45,20 @@ def test_commands_and_other_tags_are_kept_apart():
         f"scaling of app{number} -j{{jobs}} (size={size})": speedup for number in (1, 2) for size, speedup in [(1, "2.00"), (2, "1.00")]}
 
 
+@pytest.mark.parametrize("command, tags, title", [
+    ("{app} -j{jobs} -n {jobs}000", {}, "{app} -j{{jobs}} -n *"),
+    ("run -n {jobs}000", {"kind": "{app}"}, "run -n * (kind={app})"),
+    ("run {letter}", {"kind": "{app}"}, "kind={app}"),
+    ("{app} -j{jobs}", {"id": "{letter}"}, "{app} -j{{jobs}}"),
+])
+def test_even_if_something_else_differs_in_every_run(command, tags, title):
+    cases = [({"app": "old", "jobs": 1, "letter": "a"}, 8), ({"app": "old", "jobs": 2, "letter": "b"}, 8),
+             ({"app": "new", "jobs": 1, "letter": "c"}, 2), ({"app": "new", "jobs": 2, "letter": "d"}, 1)]
+    runs = [timed(wall, command.format(**case), jobs=case["jobs"], **{name: value.format(**case) for name, value in tags.items()}) for case, wall in cases]
+    assert {heading: rows[1][0] for heading, rows in curves("jobs", *runs).items()} == {
+        "scaling of " + title.format(app=app): speedup for app, speedup in [("old", "1.00"), ("new", "2.00")]}
+
+
 def test_but_not_if_they_differ_in_every_run():
     assert curves("threads", timed(4, "app a", threads=1, id=7), timed(1, "app b", threads=4, id=8))["scaling"][1][0] == "4.00"
 

@@ -18,6 +18,22 @@
 #define HOUR_S 3600
 #define DIGITS "0123456789"
 
+/* What the runs of one curve have in common. */
+struct grouping {
+	enum {
+		ALIKE_BUT_FOR_WORKERS,
+		ALIKE_BUT_FOR_NUMBERS, /* such as a size that grows with the workers */
+		ANY_COMMANDS
+	} commands;
+	bool has_same_tags;
+};
+
+/* The first that does not leave most curves with a single point is taken. */
+static const struct grouping groupings[] = {
+	{ ALIKE_BUT_FOR_WORKERS, true },  { ALIKE_BUT_FOR_NUMBERS, true },  { ANY_COMMANDS, true },
+	{ ALIKE_BUT_FOR_WORKERS, false }, { ALIKE_BUT_FOR_NUMBERS, false }, { ANY_COMMANDS, false },
+};
+
 static bool names_ranks(const char *name)
 {
 	return strcasestr(name, "rank") || strcasestr(name, "tasks") || !strcasecmp(name, "np");
@@ -108,17 +124,20 @@ static const char *after_workers(const char *text, const struct scaling_run *run
 }
 
 /*
- * In how many places the commands differ, if that is only where each has its number of workers;
- * else SIZE_MAX. `pattern`, unless it is NULL, gets the command with {name} in those places.
+ * In how many places the commands differ, if the grouping allows them all; else SIZE_MAX.
+ * `pattern`, unless it is NULL, gets the command with {name} for the workers and * for another
+ * number.
  */
-static size_t match_commands(const struct scaling_run *a, const struct scaling_run *b,
-			     struct buf *pattern, const char *name)
+static size_t match_commands(const struct grouping *grouping, const struct scaling_run *a,
+			     const struct scaling_run *b, struct buf *pattern, const char *name)
 {
 	const char *left = a->command, *right = b->command;
 	size_t places = 0;
 
+	if (grouping->commands == ANY_COMMANDS)
+		return 0;
 	while (*left) {
-		size_t len = MAX(strspn(left, DIGITS), 1);
+		size_t len = MAX(strspn(left, DIGITS), 1), right_digits = strspn(right, DIGITS);
 		if (isdigit((unsigned char)*left) && a->workers != b->workers &&
 		    after_workers(left, a) && after_workers(right, b)) {
 			left = after_workers(left, a);
@@ -126,6 +145,15 @@ static size_t match_commands(const struct scaling_run *a, const struct scaling_r
 			places++;
 			if (pattern)
 				buf_printf(pattern, "{%s}", name);
+			continue;
+		}
+		if (grouping->commands == ALIKE_BUT_FOR_NUMBERS && isdigit((unsigned char)*left) &&
+		    right_digits > 0 && (len != right_digits || strncmp(left, right, len) != 0)) {
+			left += len;
+			right += right_digits;
+			places++;
+			if (pattern)
+				buf_putc(pattern, '*');
 			continue;
 		}
 		if (strncmp(left, right, len) != 0)
@@ -140,15 +168,16 @@ static size_t match_commands(const struct scaling_run *a, const struct scaling_r
 
 /* Of the curves that start with these runs; `count` for none. `a2 -j2` follows `a2 -j1`, not `a1
  * -j1`. */
-static size_t nearest_curve(const struct scaling_run *const *first, size_t count,
-			    const struct scaling_run *run)
+static size_t nearest_curve(const struct grouping *grouping, const struct scaling_run *const *first,
+			    size_t count, const struct scaling_run *run)
 {
 	size_t nearest = count, fewest = SIZE_MAX;
 
 	for (size_t at = 0; at < count; at++) {
-		size_t places = same(first[at]->other_tags, run->other_tags)
-					? match_commands(first[at], run, NULL, NULL)
-					: SIZE_MAX;
+		size_t places =
+			!grouping->has_same_tags || same(first[at]->other_tags, run->other_tags)
+				? match_commands(grouping, first[at], run, NULL, NULL)
+				: SIZE_MAX;
 		nearest = places < fewest ? at : nearest;
 		fewest = MIN(fewest, places);
 	}
@@ -169,16 +198,15 @@ static int by_workers(const void *left, const void *right)
  * Gives each run its curve. Returns their number; or 0 if most would have a single point, as when
  * commands or tags differ from run to run. Past MOST_CURVES it stops, and returns one more.
  */
-static size_t separate_curves(struct scaling *scaling)
+static size_t separate_curves(struct scaling *scaling, const struct grouping *grouping)
 {
 	const struct scaling_run *first[MOST_CURVES];
 	bool varies[MOST_CURVES] = { 0 };
 	size_t count = 0, varying = 0;
 
-	qsort(scaling->runs, scaling->run_count, sizeof(*scaling->runs), by_workers);
 	for (struct scaling_run *run = scaling->runs; run < scaling->runs + scaling->run_count;
 	     run++) {
-		size_t at = nearest_curve(first, count, run);
+		size_t at = nearest_curve(grouping, first, count, run);
 		if (at == MOST_CURVES)
 			return MOST_CURVES + 1;
 		if (at == count)
@@ -231,15 +259,15 @@ static bool add_points(struct scaling_curve *curve, const struct scaling_run *ru
 	return true;
 }
 
-static void add_title(struct buf *title, const char *by, const struct scaling_run *first,
-		      const struct scaling_run *last)
+static void add_title(struct buf *title, const char *by, const struct grouping *grouping,
+		      const struct scaling_run *first, const struct scaling_run *last)
 {
 	struct buf pattern = { 0 }, text = { 0 };
 
-	match_commands(first, last, &pattern, by);
+	match_commands(grouping, first, last, &pattern, by);
 	shorten(&text, buf_text(&pattern), LONGEST_TITLE);
-	if (*first->other_tags)
-		buf_printf(&text, " (%s)", first->other_tags);
+	if (grouping->has_same_tags && *first->other_tags)
+		buf_printf(&text, text.len > 0 ? " (%s)" : "%s", first->other_tags);
 	quote_visible(title, buf_text(&text));
 	buf_free(&pattern);
 	buf_free(&text);
@@ -249,14 +277,18 @@ bool scaling_conclude(struct scaling *scaling)
 {
 	struct scaling_run *runs = scaling->runs;
 	size_t count = scaling->has_other_values ? 0 : scaling->run_count;
-	size_t curves = count > 0 ? separate_curves(scaling) : 0;
+	const struct grouping *grouping = groupings;
+	size_t curves;
 
+	if (count == 0)
+		return true;
+	qsort(runs, count, sizeof(*runs), by_workers);
+	while ((curves = separate_curves(scaling, grouping)) == 0)
+		if (++grouping == groupings + COUNT_OF(groupings))
+			return true;
 	if (curves > MOST_CURVES)
 		return true;
-	for (size_t i = 0; curves == 0 && i < count; i++)
-		runs[i].curve = 0;
-	if (count > 0)
-		qsort(runs, count, sizeof(*runs), by_point);
+	qsort(runs, count, sizeof(*runs), by_point);
 	for (size_t from = 0, to = 0; from < count; from = to) {
 		while (to < count && runs[to].curve == runs[from].curve)
 			to++;
@@ -268,7 +300,7 @@ bool scaling_conclude(struct scaling *scaling)
 		if (!curve || !add_points(curve, first, to - from))
 			return false;
 		if (curves > 1)
-			add_title(&curve->title, scaling->by, first, last);
+			add_title(&curve->title, scaling->by, grouping, first, last);
 	}
 	return true;
 }
