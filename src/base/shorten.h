@@ -9,5 +9,7 @@
  * program first and the file last. No character is cut in two.
  */
 void shorten(struct buf *out, const char *text, size_t most);
+/* How many bytes of `text` are whole characters within its first `most`. */
+size_t shorten_length(const char *text, size_t most);
 
 #endif

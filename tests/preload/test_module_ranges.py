@@ -38,6 +38,7 @@ def test_every_way_to_name_a_range():
         "outer": 1, "outer/narrow": 1, "outer/wïde €😀": 1, "outer/kept é": 1, "outer/(unnamed)": 1, "outer/dömain:kept": 1,
         "outer/lib:scoped": 3, "€" * 340: 1, "started é": 1, "narrow": 1, "dömain:kept": 1}
     assert {region["kind"] for region in result.record["regions"]} == {"range"}
+    assert "  " + "€" * 33 + "...\n" in timem("--preload=ranges", program(), "names").err
     assert result.out == run(program(), "names").out and not {"ranges", "regions", "paused"} & set(result.notes)
 
 

@@ -83,7 +83,7 @@ static bool add_row(struct table *table, const char *full_name, uint32_t depth, 
 
 	if (!name)
 		return false;
-	buf_add(&shortened, full_name, strnlen(full_name, longest));
+	buf_add(&shortened, full_name, shorten_length(full_name, longest));
 	buf_printf(name, "%*s", 2 * (int)MIN(depth, DEEPEST_INDENT), "");
 	quote_visible(name, buf_text(&shortened));
 	buf_free(&shortened);
