@@ -101,6 +101,14 @@ def test_the_tables_are_laid_out_as_hyperfines():
     assert tables(BENCH) == tables(need("hyperfine"))
 
 
+def test_the_rows_of_those_tables_can_be_told_apart():
+    def names(*arguments):
+        return re.findall(r"^\| `(.*)`", bench("-N", "-r1", "--export-markdown", "-", *arguments).out, re.M)
+
+    assert names("-L", "level", "1,2", "-C", "touch {level}", "true") == ["true (level=1)", "true (level=2)"] and Path("2").exists()
+    assert names("--reference", "true", "--reference-name", "old", "-n", "new", "true") == ["old", "new"]
+
+
 def test_the_exports_agree_with_the_records():
     result, = exported("-r5", "--json", "runs.json", "sleep 0.01")
     record, = records()
@@ -217,6 +225,7 @@ def test_so_does_a_signal_at_any_moment():
     (["--output", "file"], "write './file'"), (["--style", "loud"], "none of auto, basic"), (["--repeat", "3"], "did you mean '--runs'"),
     (["-N", "a 'b"], "quote is not closed"), (["-N", " "], "names no program"), (["--input", "missing"], "missing: No such file"),
     (["--export-json", "no/dir"], "no/dir"), (["--json", "x", "--html", "x"], "two outputs"), (["-e", "no-such-event"], "no-such-event"),
+    (["--output=null", "--output=pipe"], "must have the same output"), (["--reference-name", "old"], "needs --reference"),
 ])
 def test_bad_options_run_nothing(arguments, message):
     assert message in bench("touch ran", *arguments, status=125).err

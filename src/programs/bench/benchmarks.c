@@ -76,7 +76,8 @@ static int make_each(struct benchmarks *all, struct error *err)
 	const struct word_list *names = &options->names;
 	struct benchmark *next = all->list;
 
-	if (options->reference && make_one(all, next++, options->reference, NULL, err) < 0)
+	if (options->reference &&
+	    make_one(all, next++, options->reference, options->reference_name, err) < 0)
 		return -1;
 	for (size_t i = 0; next < all->list + all->count; i++, next++) {
 		size_t name = all->parameters.count > 0 && names->count == 1 ? 0 : i;
@@ -133,8 +134,11 @@ static void make_labels(const struct benchmarks *all)
 
 	for (size_t part = 0; part < COUNT_OF(parts) && (part == 0 || has_equal_labels(all));
 	     part++)
-		for (size_t i = 0; i < all->count; i++)
-			parts[part](&all->list[i].label, &all->list[i], i + 1);
+		benchmarks_for_each(all, each) {
+			parts[part](&each->label, each, each - all->list + 1);
+			if (part == 0)
+				each->name_end = each->label.len;
+		}
 }
 
 static bool same_hook(const struct benchmark *a, const struct benchmark *b, enum hook hook)

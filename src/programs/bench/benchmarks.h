@@ -12,6 +12,7 @@ struct benchmark {
 	struct tags tags; /* of its record: those, the user's, and its name */
 	char *name;       /* that of -n, or else the command */
 	struct buf label; /* for people: short, safe to print, and unlike the others' */
+	size_t name_end;  /* where in the label the parameters or the number follow, if any do */
 	size_t batch;     /* the runs of a batch's commands are interleaved */
 
 	struct series_builder builder;

@@ -78,6 +78,18 @@ static void add_cell(struct buf *out, const struct markup *markup, int decimals,
 		buf_printf(out, " ± %.*f", decimals, plus_minus);
 }
 
+/* In full, and with whatever tells it from others of the same name. */
+static void add_name(struct buf *out, const struct markup *markup,
+		     const struct benchmark *benchmark)
+{
+	struct buf name = { 0 };
+
+	buf_printf(&name, "%s%s", benchmark->name,
+		   buf_text(&benchmark->label) + benchmark->name_end);
+	markup->add_code(out, buf_text(&name));
+	buf_free(&name);
+}
+
 static void add_table(struct buf *out, const struct results *results, const struct markup *markup)
 {
 	static const char *const times[] = { "Mean", "Min", "Max" };
@@ -91,7 +103,7 @@ static void add_table(struct buf *out, const struct results *results, const stru
 	for (size_t i = 0; i < results->count; i++) {
 		const struct result_figure *wall = result_wall(&results->list[i]);
 		buf_puts(out, "| ");
-		markup->add_code(out, results->list[i].benchmark->name);
+		add_name(out, markup, results->list[i].benchmark);
 		add_cell(out, markup, unit.decimals, wall->all.mean * unit.per_second,
 			 wall->all.stddev * unit.per_second);
 		add_cell(out, markup, unit.decimals, wall->all.min * unit.per_second, UNMEASURED);

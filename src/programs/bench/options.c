@@ -83,14 +83,19 @@ static int set_shell(const struct option_use *use)
 
 static int set_output(const struct option_use *use)
 {
-	const char *value = use->value ? use->value : "inherit";
+	const char *value = use->value ? use->value : "inherit", **output = use->member;
 
 	if (!same(value, "null") && !same(value, "pipe") && !same(value, "inherit") &&
 	    !strchr(value, '/'))
 		return error_set(use->err, 0,
 				 "%s: '%s' is not null, pipe or inherit; for a file, write './%s'",
 				 use->source, value, value);
-	*(const char **)use->member = value;
+	/* Later versions of hyperfine take one for each command; here one would be lost. */
+	if (*output && !same(*output, value))
+		return error_set(use->err, 0,
+				 "%s: all commands must have the same output, not '%s' and '%s'",
+				 use->source, *output, value);
+	*output = value;
 	return 0;
 }
 
@@ -136,6 +141,7 @@ static const struct option_spec specs[] = {
 	{ 'P', "parameter-scan", "VAR MIN MAX", "put each number from MIN to MAX there", .more_words = 2, SET(add_word, scan) },
 	{ 'D', "parameter-step-size", "DELTA", "the step of that scan (1)", TEXT(step) },
 	{ 0, "reference", "COMMAND", "compare with this command, not with the fastest", TEXT(reference) },
+	{ 0, "reference-name", "NAME", "the name of that command", TEXT(reference_name) },
 	{ 'S', "shell", "SHELL", "the shell for all commands (sh), or none", SET(set_shell, shell) },
 	{ 'N', NULL, NULL, "run them without a shell", SET(set_shell, shell) },
 	{ 0, "input", "FILE", "their standard input (null)", TEXT(input) },
@@ -145,7 +151,7 @@ static const struct option_spec specs[] = {
 	{ .help = "Around the runs, and not measured" },
 	{ 's', "setup", "COMMAND", "before the first run", SET(add_word, hooks[HOOK_SETUP]) },
 	{ 'p', "prepare", "COMMAND", "before each run; give one, or one for each command", SET(add_word, hooks[HOOK_PREPARE]) },
-	{ 0, "conclude", "COMMAND", "after each run; likewise", SET(add_word, hooks[HOOK_CONCLUDE]) },
+	{ 'C', "conclude", "COMMAND", "after each run; likewise", SET(add_word, hooks[HOOK_CONCLUDE]) },
 	{ 'c', "cleanup", "COMMAND", "after the last run", SET(add_word, hooks[HOOK_CLEANUP]) },
 
 	{ .help = "What is measured" },
@@ -233,6 +239,8 @@ int bench_options_read(struct bench_options *options, char **words, struct error
 				 "name a command to measure, in quotes if it has arguments");
 	if (options->step && options->scan.count == 0)
 		return error_set(err, 0, "--parameter-step-size needs --parameter-scan");
+	if (options->reference_name && !options->reference)
+		return error_set(err, 0, "--reference-name needs --reference");
 	return choose_bounds(options, err) < 0 ? -1 : choose_files(options, err);
 }
 

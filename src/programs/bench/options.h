@@ -60,7 +60,7 @@ struct word_list {
 struct bench_options {
 	char **commands;
 	size_t command_count;
-	const char *reference;
+	const char *reference, *reference_name;
 	struct word_list names;
 	struct word_list hooks[HOOKS];
 	struct word_list scan;  /* a name, the least value and the greatest */
