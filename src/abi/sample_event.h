@@ -39,8 +39,9 @@ enum sample_event_kind {
 	EVENT_SAMPLE, /* the bytes are the stack, from its pointer up */
 	EVENT_FORK,   /* of a process or a thread */
 	EVENT_EXEC,
-	EVENT_EXIT, /* of a thread */
-	EVENT_MAP,  /* of code; the bytes are the path, with its NUL */
+	EVENT_UNLOAD, /* of a library; from the timers, which have no EVENT_MAP */
+	EVENT_EXIT,   /* of a thread */
+	EVENT_MAP,    /* of code; the bytes are the path, with its NUL */
 	EVENT_LOST,
 };
 
@@ -64,6 +65,11 @@ struct sample_event {
 		uint64_t lost;
 	};
 };
+
+static inline bool event_begins_process(const struct sample_event *event)
+{
+	return (event->kind == EVENT_FORK || event->kind == EVENT_EXEC) && event->pid == event->tid;
+}
 
 #define TIMER_VARIABLE "TIMEM_TIMER_SHM"
 #define TIMER_LIBRARY "timem-timer.so"
@@ -92,7 +98,8 @@ struct timer_shm {
 	int64_t period_ns;
 	_Atomic uint64_t lost_samples;
 	_Atomic uint32_t posts;        /* a futex */
-	_Atomic uint32_t wanted_wakes; /* by the sampler, which waits on that */
+	_Atomic uint32_t handled;      /* a futex: how many of those the sampler is done with */
+	_Atomic uint32_t wanted_wakes; /* by the sampler, which waits on `posts` */
 	_Atomic uint8_t states[TIMER_SLOTS];
 	struct timer_slot {
 		struct sample_event event;

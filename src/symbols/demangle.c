@@ -15,14 +15,15 @@
 /* Not every dot: Go's and Rust's names have them, and "._omp_fn.0" tells parallel regions apart. */
 static void cut_suffixes(char *name)
 {
-	static const char *const suffixes[] = { ".cold", ".constprop",  ".isra",    ".part",
-						".llvm", ".localalias", ".lto_priv" };
+	static const char *const suffixes[] = { ".cold",  ".constprop.", ".isra.",    ".part.",
+						".llvm.", ".localalias", ".lto_priv." };
 
 	name[strcspn(name, "@")] = '\0';
 	for (char *dot = name; *name && (dot = strchr(dot + 1, '.'));) {
 		for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
 			const char *rest = after_prefix(dot, suffixes[i]);
-			if (rest && (*rest == '\0' || *rest == '.')) {
+			if (rest && (rest[-1] == '.' ? *rest >= '0' && *rest <= '9'
+						     : *rest == '\0' || *rest == '.')) {
 				*dot = '\0';
 				return;
 			}

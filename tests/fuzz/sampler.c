@@ -78,8 +78,8 @@ static int damaged_library(const struct input *input, size_t *size)
 	return fd;
 }
 
-static void unwind_from(struct thread *thread, uint64_t pc, const uint64_t *words,
-			size_t size, bool is_wait)
+static void unwind_from(struct thread *thread, uint64_t pc, const uint64_t *words, size_t size,
+			bool is_wait)
 {
 	struct stack stack = {
 		.thread = thread, .start = STACK_ADDRESS, .copy = (const void *)words, .size = size

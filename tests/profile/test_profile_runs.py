@@ -82,6 +82,47 @@ def test_attaches_to_every_thread_of_a_running_tree():
     assert not refused.record.get("profile") and "cannot be preloaded into a running process" in refused.err
 
 
+def test_attaches_after_the_first_thread_has_ended():
+    with Process([*AS_USER, known("-g"), "first_thread_ends"]) as job:
+        assert job.read_line() == "ready\n"
+        result = profile("--timeout", "0.2", "--pid", job.pid, rate="=999")
+    assert seconds(result, "sixty", "total_s") > 0 and result.profile["whole_stacks_percent"] >= 95
+
+
+def test_attaches_while_threads_come_and_go():
+    with Process([*AS_USER, known("-g"), "passing_threads"]) as job:
+        assert job.read_line() == "ready\n"
+        for _ in range(5):
+            assert profile("--timeout", "0.01", "--pid", job.pid).profile["method"] == "perf"
+
+
+def test_another_users_process_is_refused_with_the_cause():
+    if os.geteuid() != 0:
+        not_applicable("that takes two users")
+    need_profiler()
+    with Process(["sleep", "60"]) as job:
+        result = measure("--profile", "--timeout", "0.01", "--pid", job.pid, under=AS_USER)
+    assert not result.record.get("profile") and "another user's" in result.err
+
+
+def test_timers_spare_a_small_signal_stack():
+    result = profile(known("-g"), "small_signal_stack", "brief", method="timer")
+    assert result.status == 0 and seconds(result, "ten") > 0.02
+
+
+def test_timers_leave_a_limited_address_space_to_the_job():
+    result = profile("prlimit", f"--as={64 * MIB}", "dd", "if=/dev/zero", "of=/dev/null", "bs=40M", "count=1", method="timer")
+    assert result.status == 0, result.err
+
+
+@each_method
+def test_an_unreadable_program_is_not_sampled(method):
+    shutil.copy(known("-g"), "known")
+    Path("known").chmod(0o111)
+    result = profile("./known", "longer", "brief", "brief", method=method)
+    assert seconds(result, "[not sampled]") > 0.1 and "unreadable" in result.err
+
+
 def test_second_profiler_without_locked_memory_to_spare():
     """The first takes all that the kernel allows a user."""
     need_profiler()

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import MIB, PROGRAMS, SANITIZED, again_if, machine_was_busy, measure, need, need_to_work, run, shell_words
+from harness import AS_USER, MIB, PROGRAMS, SANITIZED, again_if, machine_was_busy, measure, need, need_to_work, run, shell_words
 from modules import build
 from profiles import assert_adds_up, assert_known_shares, each_method, known, need_profiler, profile, seconds, with_profile
 from skips import not_applicable
@@ -53,7 +53,7 @@ def test_stripped_code_is_grouped_by_function_and_named_by_its_debug_file():
 def test_names_are_demangled():
     shutil.copy(build(PROGRAMS / "profile" / "names.cpp", "-O2", "-fno-ipa-icf", compiler="g++"), "a-program-with-a-long-name")
     result = profile("./a-program-with-a-long-name", rate="=999")
-    assert {"mesh::Grid<3>::relax", "mesh::legacy", "mesh::modern", "heat::step", "heat::flux"} <= set(result.functions)
+    assert {"mesh::Grid<3>::relax", "mesh::legacy", "mesh::modern", "heat::step", "heat::flux", "main.part"} <= set(result.functions)
     assert has_stack(result, "^a-program-with-a-long-name;")
 
 
@@ -83,6 +83,48 @@ def test_program_that_is_overwritten_by_another():
     other = shell_words([known("-Dten=eleven")])
     result = profile("sh", "-c", f"cp {shell_words([known('-g')])} a; ./a brief waits; cat {other} >a; ./a brief")
     assert seconds(result, "ten") > 0.02 and seconds(result, "eleven") > 0.02
+
+
+def make_plugins():
+    shutil.copy(known("-shared", "-fPIC"), "first.so")
+    shutil.copy(known("-shared", "-fPIC", "-s", "-DCOUNTS_LOADS"), "libm.so")
+
+
+def by_module(result, module):
+    return sum(function["self_s"] for function in result.profile["functions"] if function.get("module") == module)
+
+
+@each_method
+@again_if(machine_was_busy)
+def test_libraries_that_follow_each_other_at_one_address(method):
+    make_plugins()
+    Path("loads").unlink(missing_ok=True)
+    result = profile(known("-g"), "plugins", method=method, rate="=999", env={"LD_LIBRARY_PATH": Path.cwd()})
+    assert [by_module(result, "first.so"), by_module(result, "libm.so")] == pytest.approx([0.05, 0.05], abs=0.025)
+    assert Path("loads").read_text() == "loaded\n", "the sampler took it for glibc's, and ran its code"
+
+
+@again_if(machine_was_busy)
+def test_threads_leave_descriptors_for_names():
+    make_plugins()
+    result = profile(known("-g"), "idle_threads", "plugins", under=["prlimit", "--nofile=64", *AS_USER])
+    assert seconds(result, "ten") > 0.02 and seconds(result, "await_cancelling", "wait_s") > 60 * 0.1
+
+
+def test_debug_file_that_shrinks_costs_only_names():
+    shutil.copy(known("-g"), "known")
+    assert run("sh", "-c", "objcopy --only-keep-debug known symbols && objcopy -S --add-gnu-debuglink=symbols known").status == 0
+    Path("symbols").chmod(0o666)
+    result = profile("sh", "-c", "./known brief waits; : >symbols; ./known library")
+    assert seconds(result, "ten") > 0.02 and "was rewritten" in result.err
+
+
+def test_code_that_cannot_be_read_gets_a_warning():
+    """The sampler is stopped until the program has gone."""
+    script = """for sampler in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$sampler/comm && break; done
+                cp "$0" gone; kill -STOP $sampler; ./gone longer brief brief; rm gone; kill -CONT $sampler"""
+    result = profile("sh", "-c", script, known("-g"), rate="=50")
+    assert seconds(result, "gone+?") > 0.1 and "/gone could not be read" in result.err
 
 
 @each_method

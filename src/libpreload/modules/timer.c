@@ -23,7 +23,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -37,17 +39,29 @@
 #define CLOCK_THREAD_USER_TICKS (CLOCK_THREAD_TICKS | 1)
 /* Room for the largest vector state, and for a program's own handlers that come to use it. */
 #define SIGNAL_STACK_SIZE (64 * KIB)
+/* Where the kernel does not tell what a signal needs, this holds AVX-512's state. */
+#define USUAL_SIGNAL_FRAME (4 * KIB)
+#define HANDLER_FRAME KIB
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+/* Under a limit on address space, the slots take this part of it. */
+#define ADDRESS_SPACE_DIVISOR 200
+#define FEWEST_SLOTS (2 * TIMER_URGENT_SLOTS)
+#define UNLOAD_PATIENCE (50 * MILLISECOND)
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 
 /* As rt_sigaction takes it. */
 struct kernel_action {
 	signal_handler *handler;
-	unsigned long rest[4];
+	unsigned long flags, rest[3];
 };
 
 static struct timer_shm *timers;
-static _Atomic bool has_stopped;
+static size_t slot_count;
+static _Atomic uint32_t last_sample; /* as `posts` counts; or 0 */
+static _Atomic bool has_stopped, has_small_signal_stack;
 static _Atomic int writers; /* the threads that are using `timers` */
 static _Atomic(signal_handler *) cancel_handler;
 static struct kernel_action own_action;
@@ -86,7 +100,7 @@ static int64_t take_user_time(void)
 static struct timer_slot *take_slot(enum sample_event_kind kind)
 {
 	writers++;
-	for (size_t i = 0; i < TIMER_SLOTS && !has_stopped; i++) {
+	for (size_t i = 0; i < slot_count && !has_stopped; i++) {
 		uint8_t state = SLOT_FREE;
 		if (!atomic_compare_exchange_strong(&timers->states[i], &state, SLOT_WRITING))
 			continue;
@@ -106,11 +120,14 @@ static struct timer_slot *take_slot(enum sample_event_kind kind)
 
 static void post(const struct timer_slot *slot)
 {
-	bool is_urgent = slot - timers->slots >= TIMER_URGENT_SLOTS ||
-			 (slot->event.kind != EVENT_SAMPLE && slot->event.pid == slot->event.tid);
+	bool is_sample = slot->event.kind == EVENT_SAMPLE,
+	     is_urgent = slot - timers->slots >= TIMER_URGENT_SLOTS ||
+			 event_begins_process(&slot->event);
 
 	timers->states[slot - timers->slots] = SLOT_FULL;
-	timers->posts++;
+	uint32_t number = ++timers->posts;
+	if (is_sample)
+		last_sample = number;
 	if (timers->wanted_wakes >= (is_urgent ? WAKE_IF_URGENT : WAKE_FOR_ALL))
 		syscall(SYS_futex, &timers->posts, FUTEX_WAKE, 1);
 	writers--;
@@ -172,6 +189,8 @@ static void install_handler(void)
 	syscall(SYS_rt_sigaction, TIMER_SIGNAL, NULL, &old, sizeof(uint64_t));
 	if (old.handler != on_signal && (uintptr_t)old.handler > (uintptr_t)SIG_IGN)
 		cancel_handler = old.handler;
+	if (has_small_signal_stack)
+		own_action.flags &= ~SA_ONSTACK;
 	syscall(SYS_rt_sigaction, TIMER_SIGNAL, &own_action, NULL, sizeof(uint64_t));
 }
 
@@ -264,6 +283,19 @@ static void after_fork(void)
 		begin(EVENT_FORK, getppid());
 }
 
+static void fit_address_space(struct timer_shm *shm)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+	size_t page = getpagesize();
+
+	getrlimit(RLIMIT_AS, &limit);
+	rlim_t affordable = limit.rlim_cur / ADDRESS_SPACE_DIVISOR / sizeof(*shm->slots);
+	slot_count = MIN(MAX(affordable, FEWEST_SLOTS), TIMER_SLOTS);
+	size_t kept = ((char *)(shm->slots + slot_count) - (char *)shm + page - 1) / page * page;
+	if (kept < sizeof(*shm))
+		munmap((char *)shm + kept, sizeof(*shm) - kept);
+}
+
 static struct timer_shm *attach(void)
 {
 	const char *cursor = getenv(TIMER_VARIABLE);
@@ -278,6 +310,7 @@ static struct timer_shm *attach(void)
 	if ((intptr_t)shm == -1)
 		return NULL;
 	madvise(shm, sizeof(*shm), MADV_DONTDUMP);
+	fit_address_space(shm);
 	if (shm->token == token && is_in_our_namespace(shm))
 		return shm;
 	shmdt(shm);
@@ -321,6 +354,70 @@ HOOK int pthread_cancel(pthread_t thread)
 
 	if (timers && !has_stopped)
 		install_handler();
+	return result;
+}
+
+/* A signal that does not fit would end the program. The threads' own stacks must then do. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+HOOK int sigaltstack(const stack_t *stack, stack_t *old)
+{
+	int saved_errno = errno;
+	size_t needed = MAX(getauxval(AT_MINSIGSTKSZ), USUAL_SIGNAL_FRAME) + HANDLER_FRAME;
+
+	if (stack && !(stack->ss_flags & SS_DISABLE) && stack->ss_size < needed) {
+		has_small_signal_stack = true;
+		if (timers && !has_stopped)
+			install_handler();
+	}
+	errno = saved_errno;
+	return (int)syscall(SYS_sigaltstack, stack, old);
+}
+
+/* A sampler that has let one wait run out is not waited for until it has gone on. */
+static void await_sampler(void)
+{
+	static _Atomic uint32_t stuck_at = UINT32_MAX;
+	int64_t deadline = 0;
+	uint32_t wanted = last_sample, handled;
+
+	writers++;
+	while (wanted && !has_stopped && (int32_t)((handled = timers->handled) - wanted) < 0 &&
+	       handled != stuck_at) {
+		int64_t now = read_clock(CLOCK_MONOTONIC);
+		deadline = deadline ? deadline : now + UNLOAD_PATIENCE;
+		if (now >= deadline) {
+			stuck_at = handled;
+			break;
+		}
+		syscall(SYS_futex, &timers->posts, FUTEX_WAKE, 1);
+		syscall(SYS_futex, &timers->handled, FUTEX_WAIT, handled,
+			&(struct timespec){ 0, deadline - now });
+	}
+	writers--;
+}
+
+static int count_unloads(struct dl_phdr_info *info, size_t size UNUSED, void *count)
+{
+	*(uint64_t *)count = info->dlpi_subs;
+	return 1;
+}
+
+/* The sampler names code by the maps as they are, and the next library may get this one's place. */
+HOOK int dlclose(void *handle)
+{
+	int saved_errno = errno;
+	uint64_t before = 0, after = 0;
+	struct timer_slot *slot;
+
+	if (!timers || has_stopped)
+		return NEXT(dlclose)(handle);
+	await_sampler();
+	dl_iterate_phdr(count_unloads, &before);
+	errno = saved_errno;
+	int result = NEXT(dlclose)(handle);
+	dl_iterate_phdr(count_unloads, &after);
+	if (after != before && (slot = take_slot(EVENT_UNLOAD)))
+		post(slot);
 	return result;
 }
 

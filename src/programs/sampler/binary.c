@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -28,6 +29,32 @@
 static struct binary *binaries;
 static size_t unused_binaries, all_sites;
 static bool must_trim;
+
+volatile sig_atomic_t a_file_has_shrunk;
+
+static void replace_lost_page(int number, siginfo_t *info, void *context UNUSED)
+{
+	size_t size = getpagesize();
+	char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % size;
+
+	a_file_has_shrunk = true;
+	if (info->si_code != BUS_ADRERR ||
+	    mmap(page, size, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		 0) == MAP_FAILED)
+		signal(number, SIG_DFL);
+}
+
+void binaries_survive_shrinking(void)
+{
+	sigset_t bus_error;
+
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO },
+		  NULL);
+	sigemptyset(&bus_error);
+	sigaddset(&bus_error, SIGBUS);
+	sigprocmask(SIG_UNBLOCK, &bus_error, NULL);
+}
 
 /* Every process of one kernel and ABI has the same. */
 static int copy_own_vdso(void)
@@ -188,7 +215,6 @@ const struct site *binary_site(struct binary *binary, uint64_t offset)
 		return site;
 
 	site->offset = offset;
-	/* To read the mapped pages of a file that has shrunk would be fatal. */
 	if (!has_changed(binary) && binary_file(binary) &&
 	    elf_file_code_address(binary->file, offset, &site->address))
 		cfi_row_read(&site->row, binary->file, site->address);

@@ -6,6 +6,7 @@
 #include "record/call_tree.h"
 #include "symbols/elf_file.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 struct binary_key {
@@ -43,10 +44,15 @@ struct binary {
 	bool was_opened;
 	struct elf_file *file; /* see binary_file */
 	int64_t self_ns;       /* the CPU time of the samples that ended in it */
+	int64_t unread_ns;     /* the part of that in code which could not be read */
 	void *functions;       /* a tree by start */
 	struct site **sites;   /* a hash table by offset */
 	size_t site_count, bucket_count;
 };
+
+/* libelf maps files. What one loses by a rewrite, or to NFS, is then read as zeros, and noted. */
+void binaries_survive_shrinking(void);
+extern volatile sig_atomic_t a_file_has_shrunk;
 
 /* Opens the file at once, since it may be deleted. NULL for memory that has no file. */
 struct binary *binary_get(pid_t pid, struct binary_key key, const char *path);

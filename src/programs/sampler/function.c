@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/clock.h"
+#include "programs/sampler/channel.h"
 #include "programs/sampler/python.h"
 #include "symbols/demangle.h"
 
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 
 #define WORTH_PACKAGED_DWARF SECOND
+#define WORTH_A_WARNING (100 * MILLISECOND)
 
 /* The line of such a function's frame is its place here: -1 for the first. */
 static struct deferred_line {
@@ -54,8 +56,17 @@ static void read_line(struct deferred_line *entry)
 				     &entry->line);
 }
 
-void functions_add_time(struct binary *binary, int64_t cpu_ns)
+void functions_add_time(struct binary *binary, const struct site *site, int64_t cpu_ns)
 {
+	static bool has_warned;
+
+	if (!site->address && (binary->unread_ns += cpu_ns) >= WORTH_A_WARNING && !has_warned) {
+		channel_warn(
+			REASON_REMARK,
+			"%s could not be read as it was loaded, so its functions have no names",
+			binary->path);
+		has_warned = true;
+	}
 	if (binary->self_ns >= WORTH_PACKAGED_DWARF ||
 	    (binary->self_ns += cpu_ns) < WORTH_PACKAGED_DWARF)
 		return;
@@ -109,8 +120,7 @@ static const struct symbol *whole_function(struct elf_file *file, const struct s
  */
 static const struct symbol *chosen_version(struct binary *binary, uint64_t start)
 {
-	bool is_glibc =
-		after_prefix(binary->name, "libc.so") || after_prefix(binary->name, "libm.so");
+	bool is_glibc = same(binary->name, "libc.so.6") || same(binary->name, "libm.so.6");
 	void *library = is_glibc ? dlopen(binary->name, RTLD_LAZY) : NULL;
 	const struct link_map *own;
 	struct stat status;
@@ -135,7 +145,7 @@ static struct frame name_function(struct binary *binary, const struct site *site
 
 	if (site->row.frame && site->row.is_signal_frame) {
 		frame.name = strdup("[signal]");
-	} else if (symbol) {
+	} else if (symbol && *symbol->name) {
 		symbol = whole_function(binary->file, symbol);
 		frame.name = demangle(symbol->name, false);
 		/* These are seldom shown, and while their lines were read, Python would run on. */

@@ -12,7 +12,7 @@ const struct function *function_at(struct binary *binary, const struct site *sit
 void functions_free(struct binary *binary);
 
 /* For the innermost frame of each sample. */
-void functions_add_time(struct binary *binary, int64_t cpu_ns);
+void functions_add_time(struct binary *binary, const struct site *site, int64_t cpu_ns);
 /* A frame of the tree as it is to be saved, with any source line that was put off. */
 struct frame function_final_frame(const struct frame *frame);
 

@@ -26,6 +26,8 @@
  */
 #define PROMPT_SPELL (200 * MILLISECOND)
 
+#define NO_TIMERS "timers cannot be preloaded into a running process"
+
 static struct sampler_totals totals;
 static int64_t prompt_until;
 
@@ -47,12 +49,15 @@ static void take_sample(const struct sample_event *event, const unsigned char *b
 	unwind(&stack, &registers);
 	if (stack.depth_of_copy)
 		prompt_until = event->time + PROMPT_SPELL;
+	/* timem counts that time as not sampled, and warns of it. */
+	if (stack.depth == 0 && stack.thread->process->hides_maps)
+		return;
 	/* It had ended before its maps could be read. */
 	if (!row && stack.depth == 0 && !maps_are_told)
 		row = PROFILE_TOO_BRIEF;
 	stacks_add_time(stacks_node(&stack, row), event->sample.cpu_ns, 0);
 	if (stack.depth > 0 && stack.frames->binary && !row)
-		functions_add_time(stack.frames->binary, event->sample.cpu_ns);
+		functions_add_time(stack.frames->binary, stack.frames->site, event->sample.cpu_ns);
 	totals.samples++;
 	/* In the midst of an exec or an exit there is no stack to find. */
 	totals.whole_stacks += stack.is_whole || (event->sample.is_in_kernel && stack.depth == 0);
@@ -65,7 +70,7 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 	else
 		processes_update(event, bytes);
 	/* A new process's maps can be read only while it lives. */
-	if (!maps_are_told && event->kind != EVENT_SAMPLE && event->pid == event->tid)
+	if (!maps_are_told && event_begins_process(event))
 		prompt_until = event->time + PROMPT_SPELL;
 	if (event->kind == EVENT_LOST)
 		totals.lost_samples += event->lost;
@@ -93,10 +98,9 @@ static bool open_feed(struct feed *feed, const struct sampler_request *request)
 
 	if (request->wants_timer || perf_feed_open(feed, request, &refusal) < 0) {
 		if (request->attach) {
-			channel_send(
-				MESSAGE_FAILED, refusal.reason,
-				"none, since timers cannot be preloaded into a running process: %s",
-				refusal.text);
+			channel_send(MESSAGE_FAILED, refusal.reason, "none: %s%s",
+				     request->wants_timer ? "" : refusal.text,
+				     request->wants_timer ? NO_TIMERS : "; " NO_TIMERS);
 			return false;
 		}
 		if (timer_feed_open(feed, request, &address, &err) < 0) {
@@ -120,8 +124,10 @@ static void allow_many_descriptors(void)
 {
 	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return;
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	first_unkept_descriptor = (int)MIN(limit.rlim_max / 2, INT_MAX);
 }
 
 int main(void)
@@ -140,13 +146,15 @@ int main(void)
 		return 0;
 	}
 	allow_many_descriptors();
-	if (request.attach)
-		processes_add_tree(request.attach);
+	binaries_survive_shrinking();
 	if (!open_feed(&feed, &request))
 		return 0;
 	queue_start(&feed);
 	follow_job(&feed);
 	totals.threads = threads_seen;
+	if (a_file_has_shrunk)
+		channel_warn(REASON_REMARK,
+			     "a file of the job was rewritten as it ran, so names may be missing");
 	jit_name_late(&all_stacks);
 	channel_send_profile(&all_stacks, &totals);
 	return 0;

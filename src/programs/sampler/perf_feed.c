@@ -138,27 +138,35 @@ static int open_rings(struct perf_event_attr *attr, pid_t thread, const struct c
 }
 
 /* Threads that exist already inherit nothing. Each gets events that write to the same rings. */
-static void attach_to_threads(struct perf_event_attr *attr, pid_t first)
+static int attach_to_tree(struct perf_event_attr *attr, pid_t root, struct error *err)
 {
-	size_t refused = 0;
+	size_t attached = 0, refused = 0;
 
+	attr->disabled = 0;
+	processes_add_tree(root);
 	for (struct thread *thread = all_threads; thread; thread = thread->next) {
-		for (size_t i = 0; i < ring_count && thread->tid != first; i++) {
+		for (size_t i = 0; i < ring_count; i++) {
 			int fd = open_event(attr, thread->tid, rings[i].cpu);
 			if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings[i].fd) < 0) {
 				refused += errno != ESRCH;
 				break;
 			}
+			attached++;
 		}
 	}
+	if (refused > 0 && attached == 0)
+		return error_set_reason(err, REASON_PERF_DENIED, 0,
+					"the process is privileged, or another user's");
 	if (refused > 0)
 		channel_warn(REASON_PERF_DENIED, "%zu of the threads could not be sampled",
 			     refused);
+	return 0;
 }
 
 int perf_feed_open(struct feed *feed, const struct sampler_request *request, struct error *err)
 {
-	pid_t first = request->attach && all_threads ? all_threads->tid : getppid();
+	/* Any thread of a running job may end just now, so idle events of our own get the rings. */
+	pid_t owner = request->attach ? getpid() : getppid();
 	struct perf_event_attr attr;
 	struct cpuset cpus;
 
@@ -173,8 +181,9 @@ int perf_feed_open(struct feed *feed, const struct sampler_request *request, str
 			return error_set_reason(
 				err, REASON_NOT_SUPPORTED, 0,
 				"timem was built with the headers of a kernel before 4.1");
-		attr.disabled = attr.enable_on_exec = !request->attach;
-		if (open_rings(&attr, first, &cpus, err) == 0)
+		attr.disabled = 1;
+		attr.enable_on_exec = !request->attach;
+		if (open_rings(&attr, owner, &cpus, err) == 0)
 			break;
 		close_rings();
 		if (err->cause != ENOMEM || ring_size == SMALLEST_RING)
@@ -184,8 +193,8 @@ int perf_feed_open(struct feed *feed, const struct sampler_request *request, str
 		channel_note(REASON_REMARK,
 			     "the limit on locked memory left only %d KiB for each CPU's samples",
 			     (int)(ring_size / KIB));
-	if (request->attach)
-		attach_to_threads(&attr, first);
+	if (request->attach && attach_to_tree(&attr, request->attach, err) < 0)
+		return -1;
 	*feed = (struct feed){
 		.drain = drain,
 		.wait = wait_for_samples,

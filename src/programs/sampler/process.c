@@ -24,6 +24,7 @@
 struct thread *all_threads;
 uint64_t threads_seen;
 bool maps_are_told;
+int first_unkept_descriptor = INT_MAX;
 
 static void *processes_by_id, *threads_by_id;
 
@@ -123,48 +124,65 @@ static void map_code(struct process *process, const struct sample_event *event, 
 
 	if (mapping.start >= mapping.end)
 		return;
-	mapping.binary = binary_get(process->pid, key, path);
+	mapping.binary = binary_get(event->pid, key, path);
 	if (process->mapping_count == 0 && mapping.binary &&
 	    is_better_name(process->name, mapping.binary->name))
 		snprintf(process->name, sizeof(process->name), "%s", mapping.binary->name);
 	add_mapping(process, mapping);
 }
 
-static void read_maps(struct process *process, int64_t now)
+static void forget_mappings(struct process *process)
+{
+	for (; process->mapping_count > 0; process->mapping_count--)
+		binary_release(process->mappings[process->mapping_count - 1].binary);
+	process->has_stale_maps = false;
+}
+
+static void read_maps(const struct thread *thread, int64_t now)
 {
 	static struct buf text;
+	struct process *process = thread->process;
+	pid_t id = process->pid;
 	struct proc_mapping line;
 
 	process->maps_read = now;
 	process->maps_due = maps_are_told ? NEVER : now + MAPS_INTERVAL;
-	if (file_read(&text, "/proc/%d/maps", process->pid) < 0)
+	int result = file_read(&text, "/proc/%d/maps", id);
+	/* A first thread that has ended before the others shows none. */
+	if (result == 0 && text.len == 0)
+		result = file_read(&text, "/proc/%d/maps", id = thread->tid);
+	process->hides_maps = result < 0 && errno != ENOENT && errno != ESRCH;
+	if (result < 0 || text.len == 0)
 		return;
+	if (process->has_stale_maps)
+		forget_mappings(process);
 	for (char *next = text.data, *start; (start = strsep(&next, "\n"));) {
 		const char *permissions = strchr(start, ' ');
 		if (permissions && strnlen(permissions, 4) == 4 && permissions[3] == 'x' &&
 		    proc_parse_mapping(start, &line))
 			map_code(process,
-				 &(struct sample_event){ .map = { line.address, line.length,
+				 &(struct sample_event){ .pid = id,
+							 .map = { line.address, line.length,
 								  line.offset, line.inode,
 								  line.device } },
 				 line.path);
 	}
 }
 
-void process_refresh_maps(struct process *process, uint64_t pc)
+void thread_refresh_maps(const struct thread *thread, uint64_t pc)
 {
+	const struct process *process = thread->process;
 	int64_t now = clock_now();
 
 	if (now >= process->maps_due || (!maps_are_told && !process_mapping(process, pc) &&
 					 now >= process->maps_read + MAPS_SHORTEST_INTERVAL))
-		read_maps(process, now);
+		read_maps(thread, now);
 }
 
 /* At an exec, and at the end. */
 static void forget_program(struct process *process)
 {
-	for (; process->mapping_count > 0; process->mapping_count--)
-		binary_release(process->mappings[process->mapping_count - 1].binary);
+	forget_mappings(process);
 	if (process->memory > 0)
 		close(process->memory);
 	process->memory = 0;
@@ -234,6 +252,7 @@ static void take_fork(const struct sample_event *event)
 		return;
 	memcpy(child->name, parent->name, sizeof(child->name));
 	child->maps_due = parent->maps_due;
+	child->has_stale_maps = parent->has_stale_maps;
 	for (size_t i = 0; i < parent->mapping_count; i++)
 		add_mapping(child, parent->mappings[i]);
 }
@@ -271,6 +290,12 @@ void processes_update(const struct sample_event *event, const unsigned char *byt
 	case EVENT_MAP:
 		if ((thread = thread_get(event->pid, event->tid, event->time)))
 			map_code(thread->process, event, (const char *)bytes);
+		break;
+	case EVENT_UNLOAD:
+		if ((thread = thread_get(event->pid, event->tid, event->time))) {
+			thread->process->has_stale_maps = true;
+			thread->process->maps_due = 0;
+		}
 		break;
 	case EVENT_EXIT:
 		if ((thread = find(&threads_by_id, event->tid)))
@@ -326,5 +351,9 @@ size_t thread_read_memory(const struct thread *thread, uint64_t address, void *t
 			process->memory = 0;
 	}
 	ssize_t len = process->memory > 0 ? pread(process->memory, to, size, (off_t)address) : 0;
+	if (process->memory >= first_unkept_descriptor) {
+		close(process->memory);
+		process->memory = 0;
+	}
 	return MAX(len, 0);
 }

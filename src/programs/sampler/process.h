@@ -21,6 +21,8 @@ struct process {
 	size_t mapping_count;
 	int64_t maps_due; /* from then on, they are read from /proc at the next chance; or NEVER */
 	int64_t maps_read;
+	bool has_stale_maps; /* it has unloaded a library since they were read */
+	bool hides_maps;
 	int memory; /* /proc/PID/mem; 0 before its first use, and -1 if it is not to be had */
 	struct jit_map *jit;
 	struct python_process *python;
@@ -43,6 +45,8 @@ extern struct thread *all_threads;
 extern uint64_t threads_seen;
 /* Whether the feed has EVENT_MAP. */
 extern bool maps_are_told;
+/* Descriptors from this one up are closed after each use, to leave some for the job's files. */
+extern int first_unkept_descriptor;
 
 /* Makes the thread and its process if they are new. NULL if memory runs out. */
 struct thread *thread_get(pid_t pid, pid_t tid, int64_t time);
@@ -55,7 +59,7 @@ void processes_add_tree(pid_t root);
 
 /* Call before unwinding from `pc`. Reads the maps from /proc if those in hand may be out of date.
  */
-void process_refresh_maps(struct process *process, uint64_t pc);
+void thread_refresh_maps(const struct thread *thread, uint64_t pc);
 const struct mapping *process_mapping(const struct process *process, uint64_t address);
 
 /* Reads the live process. Returns how many bytes there were. */

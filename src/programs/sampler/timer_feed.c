@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -31,7 +32,7 @@ static void drain(struct buf *queue, int64_t until)
 		/* A time namespace can shift the job's clock. */
 		event.time = MIN(event.time, until);
 		event.size = MIN(event.size, SAMPLE_STACK_SIZE);
-		if (event.kind <= EVENT_EXEC)
+		if (event.kind <= EVENT_UNLOAD)
 			queue_add(queue, &event, shm->slots[i].stack);
 		atomic_store_explicit(&shm->states[i], SLOT_FREE, memory_order_release);
 	}
@@ -43,6 +44,8 @@ static void wait_for_samples(int64_t deadline, bool is_prompt)
 {
 	struct timespec left = time_until(deadline);
 
+	shm->handled = posts_drained;
+	syscall(SYS_futex, &shm->handled, FUTEX_WAKE, INT_MAX);
 	shm->wanted_wakes = is_prompt ? WAKE_FOR_ALL : WAKE_IF_URGENT;
 	syscall(SYS_futex, &shm->posts, FUTEX_WAIT, (uint32_t)posts_drained, &left);
 	shm->wanted_wakes = WAKE_FOR_NONE;

@@ -121,7 +121,7 @@ void unwind(struct stack *stack, const struct registers *registers)
 		uint64_t pc =
 			without_signature(frame->registers.value[REGISTER_PC]) - !was_interrupted;
 		if (stack->depth == 0 || !process_mapping(process, pc))
-			process_refresh_maps(process, pc);
+			thread_refresh_maps(stack->thread, pc);
 		if (!unwind_locate(process, pc, frame))
 			break;
 		stack->depth++;

@@ -29,7 +29,6 @@
 
 static int64_t cost;
 
-/* Without a descriptor to spare, the file is not read. */
 static bool read_file(const struct thread *thread, const char *name, int *fd, char *text,
 		      size_t size)
 {
@@ -43,6 +42,11 @@ static bool read_file(const struct thread *thread, const char *name, int *fd, ch
 	}
 	ssize_t len = *fd > 0 ? pread(*fd, text, size - 1, 0) : -1;
 	text[MAX(len, 0)] = '\0';
+	if (*fd >= first_unkept_descriptor) {
+		cost += READ_COST;
+		close(*fd);
+		*fd = 0;
+	}
 	return len > 0;
 }
 

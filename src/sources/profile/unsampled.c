@@ -55,5 +55,6 @@ void unsampled_add_rows(struct record *record, const struct sampler_totals *tota
 	    !is_noise)
 		record_warn(record, "profile", REASON_LOWER_BOUND,
 			    "some of the job gave no samples, as %s programs do not",
-			    totals->uses_timer ? "static, privileged and sandboxed" : "privileged");
+			    totals->uses_timer ? "static, privileged, unreadable and sandboxed"
+					       : "privileged and unreadable");
 }

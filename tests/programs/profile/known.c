@@ -4,6 +4,7 @@
  */
 #include "../modules/check.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -295,6 +296,76 @@ KEPT static void server(void)
 	      pthread_join(thread, NULL) == 0);
 }
 
+static void *outlive_first(void *first)
+{
+	CHECK(pthread_join(*(pthread_t *)first, NULL) == 0);
+	return run_forever(NULL);
+}
+
+static void first_thread_ends(void)
+{
+	static pthread_t first, other;
+
+	first = pthread_self();
+	CHECK(pthread_create(&other, NULL, outlive_first, &first) == 0);
+	pthread_exit(NULL);
+}
+
+static void *nothing(void *unused)
+{
+	return unused;
+}
+
+/* Its newest thread is always about to end. */
+static void passing_threads(void)
+{
+	CHECK(write(STDOUT_FILENO, "ready\n", 6) == 6);
+	for (pthread_t thread;;)
+		CHECK(pthread_create(&thread, NULL, nothing, NULL) == 0 &&
+		      pthread_join(thread, NULL) == 0);
+}
+
+static void idle_threads(void)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < 60; i++)
+		CHECK(pthread_create(&thread, NULL, await_cancelling, NULL) == 0);
+	usleep(100000);
+}
+
+static void small_signal_stack(void)
+{
+	static char stack[1 << 16];
+
+	/* The smallest that the kernel takes. */
+	for (size_t size = 2048;
+	     sigaltstack(&(stack_t){ .ss_sp = stack + sizeof(stack) - size, .ss_size = size },
+			 NULL) < 0;
+	     size += 1024)
+		CHECK(size < sizeof(stack));
+}
+
+/* This file as two libraries, which get the same addresses in turn. */
+KEPT static void plugins(void)
+{
+	for (int i = 0; i < 2; i++) {
+		void *library = dlopen(i ? "./libm.so" : "./first.so", RTLD_NOW);
+		int (*run)(int, char **);
+		CHECK(library && (*(void **)&run = dlsym(library, "main")));
+		CHECK(run(2, (char *[]){ NULL, (char *)"brief" }) == 0 && dlclose(library) == 0);
+	}
+}
+
+#ifdef COUNTS_LOADS
+__attribute__((constructor)) static void count_load(void)
+{
+	FILE *loads = fopen("loads", "a");
+
+	CHECK(loads && fputs("loaded\n", loads) >= 0 && fclose(loads) == 0);
+}
+#endif
+
 #define SCENARIO(name)      \
 	{                   \
 #name, name \
@@ -305,15 +376,29 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} scenarios[] = { SCENARIO(longer),      SCENARIO(library),
-			  SCENARIO(many_stacks), SCENARIO(shares),
-			  SCENARIO(threads),     SCENARIO(children),
-			  SCENARIO(brief),       SCENARIO(waits),
-			  SCENARIO(system_time), SCENARIO(large_frame),
-			  SCENARIO(handler),     SCENARIO(coroutine),
-			  SCENARIO(cancel),      SCENARIO(no_interruptions),
-			  SCENARIO(deleted),     SCENARIO(jit),
-			  SCENARIO(forever),     SCENARIO(server) };
+	} scenarios[] = { SCENARIO(longer),
+			  SCENARIO(library),
+			  SCENARIO(many_stacks),
+			  SCENARIO(shares),
+			  SCENARIO(threads),
+			  SCENARIO(children),
+			  SCENARIO(brief),
+			  SCENARIO(waits),
+			  SCENARIO(system_time),
+			  SCENARIO(large_frame),
+			  SCENARIO(handler),
+			  SCENARIO(coroutine),
+			  SCENARIO(cancel),
+			  SCENARIO(no_interruptions),
+			  SCENARIO(deleted),
+			  SCENARIO(jit),
+			  SCENARIO(forever),
+			  SCENARIO(server),
+			  SCENARIO(first_thread_ends),
+			  SCENARIO(passing_threads),
+			  SCENARIO(idle_threads),
+			  SCENARIO(small_signal_stack),
+			  SCENARIO(plugins) };
 
 	for (int word = 1; word < argc; word++)
 		for (size_t i = 0; i < sizeof(scenarios) / sizeof(*scenarios); i++)

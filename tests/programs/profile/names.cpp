@@ -1,4 +1,4 @@
-// Spends its time in functions of C++, and in others that have the symbols of Rust and Fortran.
+// Spends its time in functions of C++, and in others that have the symbols of other languages.
 #include <ctime>
 
 #define BUSY                                                                   \
@@ -21,7 +21,8 @@ template <int N> struct Grid {
 
 SYMBOL(rust_legacy, "_ZN4mesh6legacy17h0123456789abcdefE")
 SYMBOL(rust_v0, "_RNvCs1234_4mesh6modern")
-SYMBOL(gfortran, "__heat_MOD_step")
+SYMBOL(gfortran, "__heat_MOD_step.part.0")
+SYMBOL(golang, "main.part")
 SYMBOL(intel, "heat_mp_flux_")
 
 int main(int argc, char ** /* unused */)
@@ -30,5 +31,6 @@ int main(int argc, char ** /* unused */)
 	rust_legacy();
 	rust_v0();
 	gfortran();
+	golang();
 	intel();
 }
