@@ -19,7 +19,7 @@ def test_falls_back_to_timers_and_says_so():
     need_profiler("timer")
     result = measure("--profile", known("-g"), "brief", "brief", under=[build(PROGRAMS / "profile" / "forbid.c"), *AS_USER])
     assert result.record["profile"]["method"] == "timer" and seconds(with_profile(result, ""), "ten") > 0.04
-    assert "sampled by preloaded timers: perf events are forbidden" in result.err
+    assert "sampled by preloaded timers: perf events are forbidden" in result.err and "at up to 199 Hz, by timers" in result.err
 
 
 def test_timers_cannot_enter_a_static_program():

@@ -47,8 +47,10 @@ void describe_sampling(struct buf *out, const struct record *record)
 	buf_puts(out, profile->samples == 1 ? "sample" : "samples");
 	if (record->series.counted > 1)
 		buf_printf(out, " in %zu runs", record->series.counted);
+	/* Timers follow the kernel's tick, which may be slower. */
 	if (measured(profile->rate_hz))
-		buf_printf(out, " at %s Hz", units_plain(profile->rate_hz, 0).text);
+		buf_printf(out, " at %s%s Hz", profile->method == PROFILE_TIMER ? "up to " : "",
+			   units_plain(profile->rate_hz, 0).text);
 	buf_puts(out, profile->method == PROFILE_PERF ? ", by perf events" : ", by timers");
 	if (profile->samples >= 1 && measured(profile->whole_stacks_percent))
 		buf_printf(out, "; %s%% have whole stacks",
