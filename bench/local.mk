@@ -34,6 +34,11 @@ EXTRA_DIST += bench/python_calls.py
 bench-python: all
 	$(srcdir)/bench/python_calls.py . $(PYTHONS)
 
+.PHONY: bench-functions
+EXTRA_DIST += bench/calls.c bench/functions.py
+bench-functions: all
+	$(srcdir)/bench/functions.py . $(FUNCTIONS_FLAGS)
+
 bench-ranks: all
 	$(srcdir)/bench/ranks.py .
 
@@ -46,6 +51,7 @@ bench-regions: all bench/regions
 	./timem -q --json /dev/null -e minor-faults,major-faults --preload bench/regions 2
 
 bench: all tests/workloads/work
-	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-records bench-ranks bench-regions
+	$(MAKE) $(AM_MAKEFLAGS) -j1 bench-start bench-slowdown bench-records bench-ranks bench-regions \
+		bench-functions
 	$(srcdir)/bench/accuracy.py .
 	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/cost.py . $(BENCH_FLAGS)

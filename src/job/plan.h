@@ -39,9 +39,9 @@ struct plan {
 	unsigned modules; /* of --preload, a bit for each */
 	char *components[COMPONENTS_MOST];
 	size_t component_count;
-	bool starts_paused;
 	char **patterns; /* of --functions */
 	size_t pattern_count;
+	bool starts_paused;
 	bool region_cpu; /* functions get CPU time too */
 	bool for_trace;  /* keep single visits to regions, and many launches of kernels */
 };

@@ -175,6 +175,9 @@ static void waiting(struct buf *text, const struct record *record)
 	if (!is_notable(record, idle, NOTABLE_SHARE) || !(seconds > 0) || keeps_gpu_busy(record) ||
 	    (record->ranks.count > 0 && idle < NOTABLE_WAIT_OF_RANKS_S))
 		return;
+	/* The job's programs wait for timem's planner in poll. */
+	if (cause == WAIT_POLL && record_find_note(record, "planner"))
+		return;
 	buf_puts(text, "the job spent ");
 	add_part(text, record, seconds);
 	buf_printf(text, " %s; %s", wait_info[cause].words, wait_info[cause].remedy);

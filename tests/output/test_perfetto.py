@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from browser import Browser
-from harness import MIB, PATIENCE_S, SANITIZED, from_conda, measure_until, wait_until, work
+from harness import BUILD, MIB, PATIENCE_S, SANITIZED, from_conda, measure_until, run, wait_until, work
+from patching import hazards, need_patching, patched
 from saved import needs_timem_report
 from sketches import job, render, rich, series, sketch, steady
 
@@ -103,3 +104,16 @@ def test_a_live_run(perfetto):
 def test_ranks_series_and_many_records(perfetto):
     records = [rich('"<b>ü'), job(20), series(sketch(1), sketch(2, 1)), *(sketch(2, start, timeline=steady(2, 4)) for start in range(3))]
     assert len(perfetto.open(render("--trace", *records))) > 30
+
+
+@needs_timem_report
+def test_calls_of_functions_nest_as_their_regions_do(perfetto):
+    need_patching()
+    patched("main,branch,leaf,nap", "--trace", "calls.json", hazards())
+    expected = [["main", 0, 1], ["branch", 1, 3], ["nap", 1, 1], ["leaf", 2, 7]]
+    perfetto.open("calls.json")
+    assert perfetto.query("select name, depth, count(*) from slice where category = 'function' and dur > 0"
+                          " group by name, depth order by depth, name") == expected
+    # Among many records, times are from 1970, and coarser.
+    assert run(BUILD / "timem-report", "-q", "--trace", "two.json", "record.json", "record.json").status == 0
+    assert sum(span.get("cat") == "function" for span in perfetto.open("two.json")) == 24

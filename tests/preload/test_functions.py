@@ -98,11 +98,10 @@ def test_a_static_program_runs_and_is_pointed_to_the_profile():
 
 
 def test_a_go_program_runs_and_is_pointed_to_the_profile():
-    # Debian's own go command is static, or not, by release; the sections are what counts.
-    Path("mark").write_text("")
-    assert run(need("objcopy"), "--add-section", ".go.buildinfo=mark", hazards(), "app").status == 0
-    result = patched("leaf", "./app")
-    assert calls(result) == {} and "app is written in Go, which patches would crash; use --profile" in result.notes["functions"]
+    result = measure("--functions=main.*", need("go"), "version")
+    assert result.status == 0 and result.out.startswith("go version") and result.record["regions"] == []
+    # Its own command is static in some releases.
+    assert re.search("(go is written in Go, which patches would crash|statically linked); use --profile", result.notes["functions"])
 
 
 def test_without_the_planner_the_command_still_runs():

@@ -45,7 +45,7 @@ static inline struct open_region *innermost(void)
 }
 
 /* Like self_charge_region, for wall time alone. Returns the time. */
-static inline int64_t charge_wall_time(void)
+static int64_t charge_wall_time(void)
 {
 	const struct open_region *open = innermost();
 	int64_t *last = &self->slot->last.wall_ns;
@@ -70,7 +70,7 @@ static void add_child(void *opaque)
 }
 
 /* NULL if there is no room for it. */
-static inline const struct cached_child *find_child(uint32_t parent, uint32_t number)
+static const struct cached_child *find_child(uint32_t parent, uint32_t number)
 {
 	struct call call = { .number = number, .node = parent };
 
@@ -100,8 +100,7 @@ static void open_reading_all(void *opaque)
 	regions_open(call->node, call->number, call->slot);
 }
 
-static inline void open_call(uint32_t node, struct shm_tally *tally, uint32_t number,
-			     uintptr_t slot)
+static void open_call(uint32_t node, struct shm_tally *tally, uint32_t number, uintptr_t slot)
 {
 	if (shm->calls_read_all) {
 		slow_path_run(open_reading_all,
@@ -131,7 +130,7 @@ static void close_reading_all(void *depth)
 	regions_close_below(*(const uint32_t *)depth);
 }
 
-static inline void close_below(uint32_t depth)
+static void close_below(uint32_t depth)
 {
 	bool reads_all = shm->calls_read_all;
 
@@ -149,6 +148,11 @@ static inline void close_below(uint32_t depth)
 	self_move_to(innermost()->node);
 }
 
+static void count_dropped(void)
+{
+	shm_count_error(self->depth == SHM_DEPTH ? SHM_ERROR_TOO_DEEP : SHM_ERROR_NO_NODE);
+}
+
 static void drop_call(uintptr_t slot, bool is_tail_call)
 {
 	if (self->unrecorded == 0)
@@ -156,10 +160,10 @@ static void drop_call(uintptr_t slot, bool is_tail_call)
 	/* A tail call has no end of its own. */
 	if (!is_tail_call || self->unrecorded == 0)
 		self->unrecorded++;
-	shm_count_error(self->depth == SHM_DEPTH ? SHM_ERROR_TOO_DEEP : SHM_ERROR_NO_NODE);
+	count_dropped();
 }
 
-static inline void enter(uint32_t number, uintptr_t slot, bool is_tail_call)
+static void enter(uint32_t number, uintptr_t slot, bool is_tail_call)
 {
 	struct open_region *caller = innermost();
 	const struct cached_child *child;
@@ -201,7 +205,7 @@ static void count_in_node(void *opaque)
 }
 
 /* True if the call is to be timed. The thread is then in the helper. */
-static inline bool begin_entering(uint32_t number)
+static bool begin_entering(uint32_t number)
 {
 	if (in_helper) {
 		if (in_fast_path)
@@ -330,7 +334,7 @@ static inline uint32_t depth_of_call(void)
 	return depth;
 }
 
-static inline void leave_at(uintptr_t slot)
+static void leave_at(uintptr_t slot)
 {
 	uint32_t depth = self->depth;
 
@@ -388,7 +392,7 @@ void calls_count(uint32_t number)
 						   : find_child(self->node, number);
 
 	if (!child) {
-		shm_count_error(self->depth == SHM_DEPTH ? SHM_ERROR_TOO_DEEP : SHM_ERROR_NO_NODE);
+		count_dropped();
 	} else if (self->pauses == 0) {
 		add_call(child->tally, child->node);
 		shm_add(&shm_node(child->node)->untimed, 1);

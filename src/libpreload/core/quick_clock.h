@@ -19,8 +19,8 @@ struct quick_clock {
 	uint64_t rate;        /* nanoseconds in 2^32 ticks */
 };
 
-/* Sets `true_ns`. */
-void quick_clock_adjust(void *clock);
+/* Sets the `true_ns` of a struct quick_clock. */
+void quick_clock_adjust(void *opaque);
 
 static inline int64_t quick_clock_now(struct quick_clock *clock)
 {

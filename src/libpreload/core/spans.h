@@ -5,7 +5,7 @@
 #include "libpreload/core/thread_state.h"
 
 /* Sets the `span` of a struct open_region, if there is room. */
-void spans_add(void *open);
+void spans_add(void *opaque);
 
 /* While there is room for all, a span is written at its start, so that a KILL does not lose it. */
 static inline bool spans_take_all(void)

@@ -67,14 +67,16 @@ struct nested_span *region_spans_nest(const struct preload_data *preload, int64_
 	struct nested_span *spans = NULL;
 
 	*count = 0;
-	for (const struct region_spans *group = preload->spans;
-	     group < preload->spans + preload->span_count; group++)
-		for (size_t i = 0; i < group->visit_count; i++)
-			APPEND(spans, *count,
-			       (struct nested_span){
-				       .group = group,
-				       .start_ns = nanoseconds(group->visits[i].start_s),
-				       .end_ns = nanoseconds(group->visits[i].end_s) });
+	for (size_t i = 0; i < preload->span_count; i++) {
+		const struct region_spans *group = &preload->spans[i];
+		for (size_t k = 0; k < group->visit_count; k++) {
+			struct nested_span span = { .group = group,
+						    .start_ns =
+							    nanoseconds(group->visits[k].start_s),
+						    .end_ns = nanoseconds(group->visits[k].end_s) };
+			APPEND(spans, *count, span);
+		}
+	}
 	if (!spans)
 		return NULL;
 	qsort(spans, *count, sizeof(*spans), by_thread_and_start);

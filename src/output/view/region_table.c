@@ -16,7 +16,7 @@ struct flat_region {
 bool regions_have_calls(const struct call_tree *tree)
 {
 	for (size_t i = 0; i < tree->frame_count; i++)
-		if (tree->frames[i].kind >= FRAME_FUNCTION)
+		if (tree->frames[i].kind == FRAME_FUNCTION || tree->frames[i].kind == FRAME_PYTHON)
 			return true;
 	return false;
 }

@@ -10,6 +10,7 @@
 
 /* How far a short branch reaches, and a little more. */
 #define SHORT_REACH 160
+#define MOST_ENTRIES_OUTSIDE 32
 #define DEEPEST_TAIL_CALLS 32
 /* As instructions number the registers, and as the unwind table does. */
 #define RSP 4
@@ -353,21 +354,29 @@ static void follow_branches(struct code *code, struct code_part *part,
 		code->failed |= !APPEND(progress->tables, progress->table_count, table);
 }
 
-/* A table holds addresses, or offsets from itself. It is taken to go on while they lead to code. */
-static void follow_table(struct code *code, struct code_part *part, uint64_t table)
+/*
+ * A table holds addresses, or offsets from itself. Its length is unknown, so it is taken to go on
+ * until it leads outside the code, or to many different places outside the part.
+ */
+static void follow_table(struct code *code, struct code_part *part, uint64_t table, size_t size)
 {
-	for (size_t size = sizeof(int32_t); size <= sizeof(uint64_t); size *= 2) {
-		const uint8_t *entry;
-		for (uint64_t at = table; (entry = elf_file_bytes(code->file, at, size));
-		     at += size) {
-			uint64_t target = table + read_int32(entry);
-			if (size == sizeof(target))
-				memcpy(&target, entry, size);
-			if (target < code->low || target >= code->high)
-				break;
-			if (target >= part->start && target < part->end)
-				add_jump(code, part, part->end, target);
-		}
+	uint64_t previous = 0;
+	const uint8_t *entry;
+
+	for (size_t i = 0, outside = 0;
+	     outside < MOST_ENTRIES_OUTSIDE &&
+	     (entry = elf_file_bytes(code->file, table + i * size, size));
+	     i++) {
+		uint64_t target = table + read_int32(entry);
+		if (size == sizeof(target))
+			memcpy(&target, entry, size);
+		if (target < code->low || target >= code->high)
+			break;
+		bool is_inside = target >= part->start && target < part->end;
+		if (is_inside)
+			add_jump(code, part, part->end, target);
+		outside = is_inside ? 0 : outside + (target != previous);
+		previous = target;
 	}
 }
 
@@ -390,8 +399,10 @@ static void decode_part(struct code *code, struct code_part *part)
 		follow_branches(code, part, &instruction, &progress);
 	}
 	part->has_call |= progress.has_indirect_jump;
-	for (size_t i = 0; progress.has_indirect_jump && i < progress.table_count; i++)
-		follow_table(code, part, progress.tables[i]);
+	for (size_t i = 0; progress.has_indirect_jump && i < progress.table_count; i++) {
+		follow_table(code, part, progress.tables[i], sizeof(int32_t));
+		follow_table(code, part, progress.tables[i], sizeof(uint64_t));
+	}
 	free(progress.tables);
 }
 
@@ -443,7 +454,8 @@ void code_find_branches_into(struct code *code, const uint64_t *patches, size_t 
 {
 	size_t next = 0;
 
-	for (struct code_part *part = code->parts; part < code->parts + code->part_count; part++) {
+	for (size_t i = 0; i < code->part_count; i++) {
+		struct code_part *part = &code->parts[i];
 		while (next < count && patches[next] + SHORT_REACH < part->start)
 			next++;
 		if (!part->is_decoded &&

@@ -111,8 +111,8 @@ static void choose(struct planning *planning)
 	size_t count;
 	const struct symbol *symbols = elf_file_functions(planning->job->file, &count);
 
-	for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-		planning->symbol = symbol;
+	for (size_t i = 0; i < count; i++) {
+		const struct symbol *symbol = planning->symbol = &symbols[i];
 		if ((strchr(symbol->name, '.') && is_any_of(symbol->name, cold_parts)) ||
 		    (strstr(symbol->name, "timem") && is_any_of(symbol->name, marks)))
 			continue;

@@ -246,7 +246,7 @@ static void add_nearest(struct buf *text, const char *pattern, bool is_prefix,
 	for (const char *next = pattern; *next && *next != '('; next++)
 		if (*next != '*')
 			buf_putc(&letters, *next);
-	for (const char *name = names->data; name < names->data + names->len;
+	for (const char *name = buf_text(names); name < buf_text(names) + names->len;
 	     name += strlen(name) + 1) {
 		size_t distance = distance_to(buf_text(&letters), is_prefix, name,
 					      1 + letters.len / 3),

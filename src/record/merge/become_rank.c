@@ -39,11 +39,12 @@ static double length_to_exceed(const struct preload_data *preload, size_t most)
 	double *lengths = NULL, length = -1;
 	size_t count = 0;
 
-	for (size_t i = 0; i < preload->span_count; i++)
-		for (const struct visit *visit = preload->spans[i].visits;
-		     visit < preload->spans[i].visits + preload->spans[i].visit_count; visit++)
-			APPEND(lengths, count, visit->end_s - visit->start_s);
-	if (count > most) {
+	for (size_t i = 0; i < preload->span_count; i++) {
+		const struct visit *visits = preload->spans[i].visits;
+		for (size_t k = 0; k < preload->spans[i].visit_count; k++)
+			APPEND(lengths, count, visits[k].end_s - visits[k].start_s);
+	}
+	if (lengths && count > most) {
 		qsort(lengths, count, sizeof(*lengths), longest_first);
 		length = lengths[most];
 	}
