@@ -9,7 +9,7 @@
 #define SEARCHED_BYTES 8192
 #define NEAR_BYTES MIB
 /* Code is read again once this share of its age has passed, which bounds the error from reuse. */
-#define REREAD_DIVISOR 64
+#define REREAD_DIVISOR 16
 
 /* The index of the first range that ends after `address`. */
 static size_t range_index(const struct python_codes *codes, uint64_t address)

@@ -93,6 +93,7 @@ static void add_character(struct buf *text, uint32_t code)
 bool python_read_string(struct python_memory *memory, uint64_t object, struct buf *text)
 {
 	const struct python_layout *layout = &memory->layout;
+	unsigned char characters[4 * MOST_CHARACTERS];
 	uint64_t length = python_read_word(memory, object, layout->object_size);
 	/* Three bits for a character's width, and one each for "compact" and "ascii". */
 	uint64_t state = python_read_number(memory, object, layout->string_kind_bit / 8, 1) >>
@@ -107,8 +108,14 @@ bool python_read_string(struct python_memory *memory, uint64_t object, struct bu
 		object = python_read_word(memory, object, layout->string_compact);
 		start = 0;
 	}
-	for (uint64_t i = 0; i < MIN(length, MOST_CHARACTERS); i++)
-		add_character(text, (uint32_t)python_read_number(memory, object + i * width, start,
-								 width));
+	length = MIN(length, MOST_CHARACTERS);
+	if (!python_read(memory, object + (uint64_t)start, characters, length * width))
+		return false;
+	for (size_t i = 0; i < length; i++) {
+		uint32_t code = 0;
+
+		memcpy(&code, characters + i * width, width);
+		add_character(text, le32toh(code));
+	}
 	return !text->failed;
 }

@@ -31,7 +31,7 @@ struct python_memory {
 	struct python_block {
 		uint64_t address; /* 0 if unused */
 		unsigned char bytes[PYTHON_BLOCK_SIZE];
-	} blocks[8];
+	} blocks[16];
 	unsigned blocks_read;
 };
 

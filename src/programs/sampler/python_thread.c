@@ -4,6 +4,7 @@
 
 #define TRIES 5
 #define STRICT_TRIES 3
+#define SAMPLES_BETWEEN_COUNTS 16
 /* These end a walk along pointers that have come to form a ring. */
 #define MOST_INTERPRETERS 256
 #define MOST_THREADS 8192
@@ -149,10 +150,16 @@ static bool add_frames(struct python_process *process, uint64_t state, bool is_s
 static bool has_one_interpreter(struct python_process *process)
 {
 	struct python_memory *memory = &process->memory;
-	uint64_t newest =
-		python_read_word(memory, process->runtime, memory->layout.runtime_interpreters);
 
-	return python_read_word(memory, newest, memory->layout.interpreter_next) == 0;
+	if (process->codes.clock >= process->count_due) {
+		uint64_t newest = python_read_word(memory, process->runtime,
+						   memory->layout.runtime_interpreters);
+
+		process->has_subinterpreters =
+			python_read_word(memory, newest, memory->layout.interpreter_next);
+		process->count_due = process->codes.clock + SAMPLES_BETWEEN_COUNTS;
+	}
+	return !process->has_subinterpreters;
 }
 
 static bool read_once(struct python_process *process, struct python_thread *thread,

@@ -31,6 +31,8 @@ struct python_process {
 	struct python_memory memory;
 	struct python_codes codes;
 	uint64_t runtime; /* the address of _PyRuntime */
+	bool has_subinterpreters;
+	uint64_t count_due; /* of the interpreters, by the clock of `codes` */
 };
 
 /*
