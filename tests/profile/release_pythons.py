@@ -17,7 +17,7 @@ from test_profile_python import (test_known_shares_in_threads_and_children, test
 
 
 # A "t" is a free-threaded build.
-@pytest.fixture(scope="module", params=["3.9.*=*_cpython", "3.11.*=*_cpython", "3.13.*=*_cp313", "3.13.*=*_cp313t", "3.14.*=*_cp314t"])
+@pytest.fixture(scope="module", params=["3.9.*=*_cpython", "3.10.*=*_cpython", "3.11.*=*_cpython", "3.13.*=*_cp313", "3.13.*=*_cp313t", "3.14.*=*_cp314t"])
 def interpreter(request):
     with shared_directory() as directory:
         result = run(need("micromamba"), "create", "-y", "-p", directory / "python", "--override-channels", "-c", "conda-forge",

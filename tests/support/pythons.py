@@ -7,7 +7,7 @@ import pytest
 from harness import SOURCE, from_conda, need, run
 
 # The system's, and those that `bootstrap check` installs. release_pythons.py has the others.
-PYTHONS = ["system", "3.8", "3.10", "3.12", "3.14"]
+PYTHONS = ["system", "3.8", "3.12", "3.14"]
 
 FRAME = "_PyInterpreterFrame"
 # For each row of python_layouts.def, its value in C from each version on; None where it has none.
