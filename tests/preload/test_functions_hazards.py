@@ -32,6 +32,12 @@ def test_awkward_first_instructions_are_moved_or_refused():
     assert result.record["patches"]["matched"] == 13 and result.record["patches"]["timed"] == 7
 
 
+def test_when_the_stubs_run_out_calls_are_still_counted():
+    result = as_bare("seven", program("entries.S", "-DMANY_CALLERS=40000"))
+    assert calls(result) == {"seven": 40004}
+    assert 40004 - 32768 <= int(result.notes["regions"].rpartition("went to the caller: ")[2]) <= 10000
+
+
 def test_recursion():
     result = as_bare(OWN, hazards(), "recursion")
     assert calls(result).items() >= {"descend": 1000, "descend/leaf": 1000, "branch": 1, "branch/leaf": 2}.items()

@@ -46,6 +46,11 @@ enum {
 #else
 	WITH_LIBDW = false,
 #endif
+#ifdef HAVE_ZYDIS
+	WITH_ZYDIS = true,
+#else
+	WITH_ZYDIS = false,
+#endif
 #ifdef HAVE_JANSSON
 	WITH_JANSSON = true,
 #else
@@ -100,7 +105,7 @@ static void add_functions(struct listing *listing)
 {
 	struct item item = {
 		"--functions", ITEM_AVAILABLE,
-		.description = "Patches chosen functions, with Zydis and libdw; timem-run too"
+		.description = "Times chosen functions of unmodified programs, as timem-run does"
 	};
 	char planner[PATH_MAX], module[PATH_MAX];
 	struct error err;
@@ -165,6 +170,8 @@ static void gather(struct listing *listing, const struct record *gpus UNUSED)
 	add_library(listing, "libdw", WITH_LIBDW,
 		    "Reads symbols and unwinds stacks, for --profile and --functions",
 		    REBUILD_WITH("libdw", "--with-libdw"));
+	add_library(listing, "Zydis", WITH_ZYDIS, "Decodes instructions, for --functions",
+		    REBUILD_WITH("Zydis 4", "--with-zydis"));
 	add_probe(listing);
 	locate_library(HELPER_NAME, helper, sizeof(helper));
 	add_helper(listing, helper);

@@ -45,6 +45,9 @@ static bool receive(struct planner *planner, struct planner_message *message, in
 static int start(struct planner *planner, struct job *job, size_t pattern_count,
 		 struct shm_planner *shared, struct error *err)
 {
+#ifndef HAVE_LIBDW
+	return error_set(err, 0, "timem was built without libdw");
+#endif
 	const char **words = calloc(pattern_count + 3, sizeof(*words));
 	char path[PATH_MAX], command[PATH_MAX];
 	struct planner_message message;

@@ -158,6 +158,11 @@ function main
 	cmp	$77, \register
 	jne	wrong
 	.endr
+#ifdef MANY_CALLERS
+	.rept	MANY_CALLERS
+	expect	seven, 0, 7
+	.endr
+#endif
 	xor	%eax, %eax
 	pop	%rbx
 	ret
