@@ -62,6 +62,13 @@ def test_patterns(patterns, expected):
     assert {re.search(r"(\w+)[<(]", name)[1] for name in names} == expected
 
 
+def test_fortran_names():
+    Path("app.f90").write_text("module m\ncontains\nsubroutine inner\nprint *, 1\nend subroutine\nend module\n"
+                               "subroutine outer\nuse m\ncall inner\nend\ncall outer\nend\n")
+    assert run(need("gfortran"), "app.f90", "-o", "app").status == 0
+    assert calls(patched("outer,m::inner", "./app")) == {"outer_": 1, "outer_/m::inner": 1}
+
+
 def test_patterns_that_match_nothing_get_the_nearest_names():
     result = measure("--functions", "brnach,libmm:exp,zzzzzzzz,decsen*,leaf", hazards())
     assert result.record["reasons"]["functions"] == "no_match" and calls(result) == {"leaf": 7}

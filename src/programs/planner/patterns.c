@@ -151,6 +151,11 @@ static void demangle_once(struct spellings *s)
 {
 	if (!s->name && (s->name = demangle(s->symbol, false)))
 		s->plain = without_arguments(s->name);
+	/* Fortran's solve is the symbol solve_. */
+	size_t len = s->plain ? strlen(s->plain) : 0;
+	if (len > 1 && same(s->plain, s->symbol) && s->plain[len - 1] == '_' &&
+	    s->plain[len - 2] != '_')
+		s->plain[len - 1] = '\0';
 }
 
 static bool matches_function(const char *pattern, struct spellings *s)

@@ -157,8 +157,8 @@ void planner_finish(struct planner *planner, struct job *job, const struct shm_p
 	} else if (patches->timed > 0 && !has_function_region(&record->preload.regions) &&
 		   !record_find_note(record, NOTE)) {
 		record_warn(record, NOTE, REASON_NOTHING_SEEN,
-			    "%.0f matched, but no call was seen; the compiler may have inlined the "
-			    "calls",
+			    "%.0f matched, but no call was seen; calls may have been inlined, and "
+			    "a stripped file names only what it exports",
 			    patches->timed);
 	}
 }
