@@ -1,7 +1,7 @@
 /*
  * A component: the page faults that each region, or each function, takes.
  *
- *     cc -shared -fPIC faults.c -o faults.so
+ *     cc -shared -fPIC -I PREFIX/include faults.c -o faults.so
  *     timem --preload=./faults.so ./app
  *     timem-run --load ./faults.so -o app.timed -- ./app
  */
