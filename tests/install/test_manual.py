@@ -60,3 +60,21 @@ def test_reason_codes():
     record = measure("--disable-gpu", "true").record
     assert record["reasons"]["gpu_energy_j"] == "turned_off"
     assert record["reasons"].keys() == record["notes"].keys() and set(record["reasons"].values()) <= set(dict(rows))
+
+
+def prose_of(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", prose_of(page))}
+
+
+def test_links():
+    links = [(page, *target.partition("#")[::2]) for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]
+             for target in re.findall(r"\]\((?!https?:)([^)]*)\)", prose_of(page))]
+    links += [(page, f"../docs/{name}", "") for page in (SOURCE / "man").glob("*.in") for name in re.findall(r"\w+\.md\b", page.read_text())]
+    broken = [f"{page.name}: {name}#{anchor}" for page, name, anchor in links for target in [page.parent / (name or page.name)]
+              if not target.is_file() or (anchor and anchor not in anchors_of(target))]
+    assert links and broken == []
