@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import sys
@@ -12,6 +13,9 @@ sys.path.append(str(Path(__file__).parents[1] / "bench"))
 pytest.register_assert_rewrite("harness")
 import harness
 from skips import pytest_make_collect_report, pytest_runtest_makereport  # pytest finds hooks here
+
+# With PoCL installed, hwloc would load that and LLVM into each rank of an MPI job: 50 MiB and a slow start.
+os.environ["HWLOC_PLUGINS_BLACKLIST"] = "hwloc_opencl"
 
 
 def pytest_configure():
