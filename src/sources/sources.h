@@ -8,7 +8,7 @@ extern const struct source rusage_source, io_source, tree_source, node_source, l
 	network_source, energy_source, preload_source, gpu_source, counters_source, context_source,
 	profile_source;
 
-/* The processes of tree_source, which must be open. */
+/* The processes of tree_source; none if no output needs that source. */
 const struct tree *tree_source_tree(const struct job *job);
 /* The seconds of CPU time that the job has used so far. */
 double tree_source_cpu(const struct job *job);

@@ -144,7 +144,7 @@ static void preload_sample(void *opaque, struct job *job, struct sample *sample)
 	struct preload_state *state = opaque;
 
 	sample->several |= thread_monitor_sample(&state->monitor, state->shm, 0);
-	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job));
+	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job), job->command);
 	share_gpus(state, clock_now());
 	sample->needs_dense_samples |= state->gpus != NULL;
 }
@@ -182,7 +182,7 @@ static void preload_finish(void *opaque, struct job *job)
 			    state->why_not_loadable);
 	if (!record->preload.loaded)
 		return;
-	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job));
+	unloaded_update(&state->unloaded, state->shm, tree_source_tree(job), job->command);
 	if (!state->why_not_loadable)
 		unloaded_note(&state->unloaded, record);
 	thread_monitor_sample(&state->monitor, state->shm, 0);

@@ -12,9 +12,10 @@ static bool is_marked(const struct preload_shm *shm, uint64_t key)
 }
 
 /* 0 for a fork that hides its stack, which cannot be told from its parent. */
-static uint64_t key_of(const struct process *process)
+static uint64_t key_of(const struct process *process, pid_t command)
 {
-	if (!process_has_memory(process))
+	/* timem goes on from vfork just before the command lets go of timem's memory. */
+	if (!process_has_memory(process) || (process->pid == command && process->stat.forked_only))
 		return 0;
 	if (process->stat.stack_address)
 		return process->stat.stack_address;
@@ -34,7 +35,7 @@ static void add(struct unloaded *unloaded, uint64_t key, const char *name)
 }
 
 void unloaded_update(struct unloaded *unloaded, const struct preload_shm *shm,
-		     const struct tree *tree)
+		     const struct tree *tree, pid_t command)
 {
 	const struct process *process;
 	size_t kept = 0;
@@ -44,7 +45,7 @@ void unloaded_update(struct unloaded *unloaded, const struct preload_shm *shm,
 			unloaded->list[kept++] = unloaded->list[i];
 	unloaded->count = kept;
 	tree_for_each(tree, process) {
-		uint64_t key = key_of(process);
+		uint64_t key = key_of(process, command);
 		if (key && !is_marked(shm, key))
 			add(unloaded, key, process->stat.name);
 	}

@@ -21,7 +21,7 @@ struct unloaded {
 };
 
 void unloaded_update(struct unloaded *unloaded, const struct preload_shm *shm,
-		     const struct tree *tree);
+		     const struct tree *tree, pid_t command);
 
 /* Adds a warning if there are any. */
 void unloaded_note(const struct unloaded *unloaded, struct record *record);

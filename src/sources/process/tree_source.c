@@ -328,16 +328,17 @@ static void tree_close(void *opaque, struct job *job UNUSED)
 
 const struct tree *tree_source_tree(const struct job *job)
 {
+	static const struct tree empty;
 	const struct tree_state *state = job_source_state(job, &tree_source);
 
-	return &state->monitor.tree;
+	return state ? &state->monitor.tree : &empty;
 }
 
 double tree_source_cpu(const struct job *job)
 {
 	struct tree_state *state = job_source_state(job, &tree_source);
 
-	return tree_monitor_cpu_now(&state->monitor);
+	return state ? tree_monitor_cpu_now(&state->monitor) : UNMEASURED;
 }
 
 const struct source tree_source = {
