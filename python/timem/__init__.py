@@ -32,7 +32,7 @@ __version__ = "0.2.0"
 
 _LONGEST_VALUE = 40
 _MOST_EXTRA = 8
-_TAKES_ARGS, _TAKES_KEYWORDS = 0x04, 0x08
+_IS_FUNCTION, _TAKES_ARGS, _TAKES_KEYWORDS, _IS_AWAITABLE = 0x01, 0x04, 0x08, 0x100
 
 
 def _find_helper() -> Any:
@@ -100,6 +100,38 @@ class _Steps:
     __iter__ = __await__
 
 
+class _Callable:
+    """Wraps what is callable but no function, such as an lru_cache, and keeps its attributes and its way to bind."""
+
+    def __init__(self, wrapper: Any) -> None:
+        self._timem_wrapper = wrapper
+        self.__wrapped__, self.__doc__, self.__module__ = wrapper.__wrapped__, wrapper.__doc__, wrapper.__module__
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._timem_wrapper(*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is None or not hasattr(type(self.__wrapped__), "__get__"):
+            return self
+        method: Any = type(self.__call__)
+        return method(self, instance)
+
+    def __reduce__(self) -> Any:
+        """By name if the original goes by that, since the name now leads here. Otherwise without the mark."""
+        import operator
+
+        name = getattr(self.__wrapped__, "__qualname__", "")
+        try:
+            if operator.attrgetter(name)(sys.modules[self.__module__]) is self:
+                return name
+        except (AttributeError, KeyError):
+            pass
+        return operator.getitem, ([self.__wrapped__], 0)
+
+
 class _Mark:
     """A context manager that is also a decorator. Any number of threads may be inside one."""
 
@@ -117,6 +149,7 @@ class _Mark:
             return function
         import functools
         import inspect
+        import types
 
         def plain(*arguments: Any, **keywords: Any) -> Any:
             with self:
@@ -147,7 +180,10 @@ class _Mark:
             else async_generator if inspect.isasyncgenfunction(function)
             else plain
         )
-        wrapped: Function = functools.update_wrapper(wrapper, function)
+        if wrapper is generator and inspect.isfunction(function) and function.__code__.co_flags & _IS_AWAITABLE:
+            wrapper = types.coroutine(wrapper)
+        functools.update_wrapper(wrapper, function)
+        wrapped: Function = wrapper if inspect.isfunction(function) else _Callable(wrapper)
         return wrapped
 
 
@@ -170,6 +206,9 @@ class region(_Mark):
 
 def _show(value: object) -> str:
     """Never calls the program's own __repr__, which may be slow, or fail on a half-built object."""
+    # A metaclass may have code even for == and for __name__.
+    if type(type(value)) is not type:
+        return f"<{vars(type)['__name__'].__get__(type(value))}>"
     if type(value) in (str, bytes):
         text = repr(value[:_LONGEST_VALUE])  # type: ignore[index]
     elif type(value) in (type(None), bool, float, complex) or (type(value) is int and value.bit_length() < 128):
@@ -193,6 +232,10 @@ def _describe_call() -> bytes:
         shown[code.co_argcount:code.co_argcount] = map(_show, rest[:_MOST_EXTRA])
     if type(keywords) is dict:
         shown += [f"{name}={_show(value)}" for name, value in list(keywords.items())[:_MOST_EXTRA]]
+    # Up to 3.12 this is a copy that the frame keeps, so `del` would free no argument. The program may hold it too.
+    if sys.version_info < (3, 13) and code.co_flags & _IS_FUNCTION and sys.getrefcount(values) == 3:
+        for name in code.co_varnames + code.co_cellvars + code.co_freevars:
+            values.pop(name, None)
     return f"{code.co_name}({', '.join(shown)})".encode("utf-8", "backslashreplace")
 
 

@@ -71,6 +71,57 @@ def test_threads_that_profile_at_once(interpreter):
     assert calls(result) == {"leaf": 800} and "python" not in result.notes
 
 
+def test_a_decorated_callable_keeps_its_ways():
+    name = script("""
+        import asyncio, functools, pickle, timem, types
+        mark = timem.region("marked")
+        @mark
+        @functools.lru_cache(None)
+        def cached(*values): return len(values)
+        @mark
+        @types.coroutine
+        def old_style(): yield
+        async def main(): await old_style()
+        class Holder: bound, unbound = cached, mark(len)
+        asyncio.run(main())
+        print(cached(1), cached.cache_info().misses, cached.__name__, Holder().bound(1), Holder().unbound("abc"))
+        print(pickle.loads(pickle.dumps(cached)) is cached, pickle.loads(pickle.dumps(Holder.unbound))("a"))
+    """)
+    result = measure("-q", "--preload", python("system"), name, env=PACKAGE)
+    assert result.out == run(python("system"), name, env=PACKAGE).out == "1 1 cached 2 3\nTrue 1\n"
+    assert calls(result) == {"marked": 5}
+
+
+def test_showing_arguments_changes_nothing(interpreter):
+    result = measure("-q", "--preload", interpreter, script("""
+        import signal, sys, timem
+        class Touchy(type):
+            def __eq__(self, other): sys.exit("compared")
+        class Value(metaclass=Touchy):
+            def __del__(self): print("freed")
+        def drop(value):
+            value = None
+            print("dropped")
+        def step(*values): pass
+        def interrupt(*_): raise TimeoutError("late")
+        signal.signal(signal.SIGALRM, interrupt)
+        with timem.profile(arguments=True):
+            held = [Value()]
+            drop(held.pop())
+            for _ in range(20):
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, 0.001)
+                    while signal.getitimer(signal.ITIMER_REAL)[0]: step(1, 2, 3, 4)
+                    for _ in range(100): step()
+                    print("lost")
+                except TimeoutError as error: assert error.args == ("late",)
+    """), env=PACKAGE)
+    # Up to 3.10, the caller holds the arguments too.
+    assert result.out == ("freed\ndropped\n" if minor_version(interpreter) > 10 else "dropped\nfreed\n")
+    assert (result.status, result.err) == (0, "") and "regions" not in result.notes
+    assert calls(result)["drop(value=<Value>)"] == 1
+
+
 def test_marks_among_all_calls_count_once():
     result = observe("python", python("system"), MARKED, env=PACKAGE)
     assert "regions" not in result.notes

@@ -31,6 +31,7 @@ bool python_api_find(const void *caller)
 	if (minor < 8)
 		return false;
 	python.none = find("_Py_NoneStruct", caller);
+	python.recursion_error = find("PyExc_RecursionError", caller);
 	if (minor > 8 && minor < 12) {
 		python.PyFrame_GetCode = find("PyFrame_GetCode", caller);
 		python.set_profile_of = find("_PyEval_SetProfile", caller);
@@ -44,7 +45,8 @@ bool python_api_find(const void *caller)
 		find(minor < 12 ? "_PyCode_GetExtra" : "PyUnstable_Code_GetExtra", caller);
 	python.set_extra =
 		find(minor < 12 ? "_PyCode_SetExtra" : "PyUnstable_Code_SetExtra", caller);
-	if (python.none && python.request_extra && python.get_extra && python.set_extra)
+	if (python.none && python.recursion_error && python.request_extra && python.get_extra &&
+	    python.set_extra)
 		python.minor = minor;
 	return python.minor != 0;
 }

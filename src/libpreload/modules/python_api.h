@@ -46,6 +46,11 @@ enum {
 	X(int, Py_IsInitialized, (void))                                                   \
 	X(const char *, Py_GetVersion, (void))                                             \
 	X(void, Py_DecRef, (PyObject *))                                                   \
+	X(void, PyErr_Fetch, (PyObject **, PyObject **, PyObject **))                      \
+	X(void, PyErr_Restore, (PyObject *, PyObject *, PyObject *))                       \
+	X(int, PyErr_ExceptionMatches, (PyObject *))                                       \
+	X(int, Py_AddPendingCall, (int (*)(void *), void *))                               \
+	X(int, PyThreadState_SetAsyncExc, (unsigned long, PyObject *))                     \
 	X(void, PyErr_Clear, (void))                                                       \
 	X(PyObject *, PyObject_GetAttrString, (PyObject *, const char *))                  \
 	X(PyObject *, PyObject_CallObject, (PyObject *, PyObject *))                       \
@@ -66,7 +71,7 @@ enum {
 
 struct python_api {
 	int minor; /* of the version; 0 until the rest has been found */
-	PyObject *none;
+	PyObject *none, **recursion_error;
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define DECLARE(result, name, parameters) result(*name) parameters;
 	PYTHON_FUNCTIONS(DECLARE)

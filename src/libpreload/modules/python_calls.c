@@ -2,7 +2,10 @@
 
 #include "libpreload/modules/python_calls.h"
 
+#include <pthread.h>
 #include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* A code object keeps its role and its number in one word, which is 0 until its first call. */
 enum role {
@@ -108,11 +111,51 @@ static uintptr_t word_of(PyObject *code)
 	return (uintptr_t)word;
 }
 
+struct exception {
+	PyObject *type, *value, *traceback;
+};
+
+static int raise_pending(void *opaque)
+{
+	struct exception *pending = opaque;
+
+	python.PyErr_Restore(pending->type, pending->value, pending->traceback);
+	pending->type = NULL;
+	return -1;
+}
+
+/*
+ * What a signal's handler or another thread raises inside python_describe, such as
+ * KeyboardInterrupt, is meant for the program. It gets that at its next instruction, since the
+ * versions differ in whether a call ends whose hook has failed.
+ */
+static void pass_exception_on(void)
+{
+	static struct exception pending;
+	struct exception raised;
+
+	if (python.PyErr_ExceptionMatches(*python.recursion_error))
+		return;
+	python.PyErr_Fetch(&raised.type, &raised.value, &raised.traceback);
+	/* Only the main thread runs pending calls. */
+	if (syscall(SYS_gettid) == getpid() && !pending.type &&
+	    python.Py_AddPendingCall(raise_pending, &pending) == 0) {
+		pending = raised;
+		return;
+	}
+	python.PyThreadState_SetAsyncExc((unsigned long)pthread_self(), raised.type);
+	python.Py_DecRef(raised.type);
+	python.Py_DecRef(raised.value);
+	python.Py_DecRef(raised.traceback);
+}
+
 static void push_described(void)
 {
 	PyObject *name = python.PyObject_CallObject(python_describe, NULL);
 	const char *text = name ? python.PyBytes_AsString(name) : NULL;
 
+	if (!name)
+		pass_exception_on();
 	timem_helper_api.push(FRAME_PYTHON, text ? text : "[unknown]");
 	thread.described++;
 	python.Py_DecRef(name);
