@@ -77,6 +77,10 @@ def test_patterns_that_match_nothing_get_the_nearest_names():
         assert warning in result.err
 
 
+def test_patterns_that_only_leave_out():
+    assert "only leave functions out" in patched("!descend", hazards()).notes["functions"]
+
+
 def test_matches_that_are_never_called():
     assert "1 matched, but no call was seen" in patched("descend", hazards()).notes["functions"]
 

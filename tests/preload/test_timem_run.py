@@ -48,6 +48,23 @@ def test_a_copy_does_the_same_work_by_itself_and_reports(flags):
     assert run(need("readelf"), "-a", "bin/moved").err == ""
 
 
+def test_a_copy_as_the_interpreter_of_a_script():
+    write_copy("--functions=libc:write", "--json=record.json", need("echo"))
+    Path("script").write_text("#!./copy first\n")
+    Path("script").chmod(0o755)
+    assert run("./script", "last").out == "first ./script last\n" and calls() == {"write": 1}
+
+
+def test_patterns_that_only_leave_out_apply_to_the_default():
+    run(RUN, "--functions=!nap", "--json=record.json", hazards(), "plain", 0)
+    assert calls()["main/plain/branch"] == 3 and "main/plain/nap" not in calls()
+
+
+def test_a_format_that_needs_no_scan_of_the_processes():
+    result = run(RUN, hazards(), "plain", 3, env={"TIME": "took %e"})
+    assert result.status == 3 and re.search(r"^took \d", result.err, re.M)
+
+
 def test_a_copy_finds_the_libraries_beside_the_program_and_their_constructors_run_once():
     Path("home").mkdir()
     Path("hello.c").write_text('#include <unistd.h>\n__attribute__((constructor)) void hello(void) { write(1, "hello", 5); }\n')

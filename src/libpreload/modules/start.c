@@ -52,17 +52,26 @@ static void start_timem(char *words, char *own_path, int argc, char **argv)
 	free(command);
 }
 
-__attribute__((constructor)) static void run_under_timem(int argc, char **argv, char **environment)
+/* The link leads to the loader if that was run as the program, and the name to a script if the copy
+ * is its interpreter. */
+static bool find_own_path(char path[PATH_MAX])
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const char *as_executed = (const char *)getauxval(AT_EXECFN);
+
+	return (getauxval(AT_BASE) && realpath("/proc/self/exe", path)) ||
+	       realpath(as_executed, path);
+}
+
+__attribute__((constructor)) static void run_under_timem(int argc, char **argv, char **environment)
+{
 	char own_path[PATH_MAX], *words = stored_words();
 	int saved_errno = errno;
 
 	/* libc's own constructor has not run yet. */
 	environ = environment;
 	const char *started = getenv(COPY_VARIABLE);
-	if (words && !getauxval(AT_SECURE) && realpath(as_executed, own_path) &&
+	if (words && !getauxval(AT_SECURE) && find_own_path(own_path) &&
 	    !(started && same(started, own_path)))
 		start_timem(words, own_path, argc, argv);
 	errno = saved_errno;

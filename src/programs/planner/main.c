@@ -200,7 +200,14 @@ static void tell_findings(struct planner *planner)
 {
 	struct findings *findings = &planner->findings;
 	const struct buf *messages = &findings->messages;
+	size_t exclusions = 0;
 
+	for (size_t i = 0; i < planner->patterns.count; i++)
+		exclusions += planner->patterns.list[i].excludes;
+	if (exclusions > 0 && exclusions == planner->patterns.count)
+		findings_warn(findings, REASON_NO_MATCH,
+			      "the patterns only leave functions out; add one that chooses, such "
+			      "as ':*'");
 	for (size_t i = 0; i < planner->patterns.count && planner->plan_count > 0; i++) {
 		struct buf text = { 0 };
 		if (planner->patterns.list[i].has_matched || planner->patterns.list[i].excludes)

@@ -151,6 +151,14 @@ static int write_copy(const struct run_options *options, char **command, struct 
 	return 0;
 }
 
+static bool chooses_any(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->pattern_count; i++)
+		if (plan->patterns[i][0] != '!')
+			return true;
+	return false;
+}
+
 static int act(struct run_options *options, char **words)
 {
 	bool given[COUNT_OF(specs)] = { false };
@@ -166,7 +174,7 @@ static int act(struct run_options *options, char **words)
 		error_set(&err, 0, "missing program to run");
 	if (!command || !*command)
 		return program_fail(&err, true);
-	if (options->plan.pattern_count == 0)
+	if (!chooses_any(&options->plan))
 		add_word(&options->words, "--functions", DEFAULT_PATTERN);
 	add_word(&options->words, "--", NULL);
 	int result = options->words.failed ? error_set(&err, ENOMEM, "cannot prepare the command")
