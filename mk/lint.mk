@@ -10,9 +10,9 @@ LINT_SHELL = bootstrap share/setup-env.sh.in share/completion.bash.in \
 TIDY_FLAGS = $(DEFS) -I. $(HWINFO_CPPFLAGS) $(SYMBOLS_CPPFLAGS) $(ZYDIS_CPPFLAGS) $(ROCM_SMI_CPPFLAGS) $(MPI_LINT_FLAGS) \
 	$(patsubst %,-isystem %,$(wildcard $(srcdir)/build/conda/cuda/targets/*/include)) \
 	-I$(srcdir)/src/libpreload -I$(srcdir)/tests $(CPPFLAGS) -std=gnu11
-# How many states of each function the analyser explores.  Its default, 225000, takes five times
+# How many states of each function the analyser explores.  Its default, 225000, takes many times
 # as long, and is left to release-check.
-TIDY_STATES = 25000
+TIDY_STATES = 10000
 TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES)
 # Huge pages for the analyser's heap save it most of its page faults.
 TIDY_ENV = GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216

@@ -42,3 +42,18 @@ def as_user():
     if harness.AS_USER:
         harness.need_to_work(*harness.AS_USER, harness.TIMEM, "--version")
     return harness.AS_USER
+
+
+# `make check` runs every test. To save time, `bootstrap check` leaves some to one of its builds, or to release-check.
+LEFT_TO = {
+    "plain": ["test_memory_jobs.py", "test_healthy_jobs_have_no_finding_of_their_own"],
+    "sanitized": ["test_gnu.py", "test_gpu_amd.py", "test_gpu_nvidia.py", "test_gpu_probe.py", "test_limits.py", "test_original.py",
+                  "test_ranks_gather.py", "test_ranks_series.py", "test_report_outputs.py", "test_schedulers.py", "test_timeline.py"],
+    "release": ["test_advice_guest.py", "test_tarball_with_clang_no_library_and_an_odd_layout"],
+}
+
+
+def pytest_itemcollected(item):
+    for run, names in LEFT_TO.items():
+        if item.path.name in names or item.originalname in names:
+            item.add_marker(f"left_to_{run}")

@@ -102,6 +102,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = TEST_CHOICE='$(DISTCHECK_TESTS)'
 release-check: distcheck
 	$(MAKE) $(AM_MAKEFLAGS) lint-tidy TIDY_STATES=225000
 	$(MAKE) $(AM_MAKEFLAGS) check PYTEST_FLAGS='-o python_files=release*.py'
+	$(MAKE) $(AM_MAKEFLAGS) check PYTEST_FLAGS='-m left_to_release'
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

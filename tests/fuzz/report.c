@@ -26,14 +26,12 @@ static void check_output(enum output_kind kind, const struct buf *text, const st
 		require_csv(text->data);
 	else if (kind == OUTPUT_HTML)
 		require_page(text->data);
-	else if (kind == OUTPUT_MARKDOWN || kind == OUTPUT_FOLDED)
-		require_harmless(text->data, "\n");
 	else if (kind == OUTPUT_PPROF)
 		REQUIRE(after_prefix(text->data, "\x1f\x8b"));
-	else if (kind != OUTPUT_TEXT)
+	else if (kind != OUTPUT_TEXT && kind != OUTPUT_MARKDOWN && kind != OUTPUT_FOLDED)
 		require_json(text);
 	/* A format is the user's own, and may hold anything. */
-	else if (report->options->style.layout == LAYOUT_OWN)
+	else if (kind != OUTPUT_TEXT || report->options->style.layout == LAYOUT_OWN)
 		require_harmless(text->data, "\n");
 }
 

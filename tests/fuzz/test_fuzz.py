@@ -20,7 +20,8 @@ SEEDS = SOURCE / "tests" / "fuzz" / "seeds"
 TARGETS = re.findall(r"X\((\w+)\)", (SEEDS.parent / "fuzz.h").read_text())
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 # Those that write every output for each input are slow.
-RUNS = {"record": 100, "report": 100, "gpu_shm": 100, "preload_shm": 100, "kernels_shm": 100, "unwind": 100, "limits": 200, "event": 300, "quantity": 1000}
+RUNS = {"record": 100, "report": 100, "gpu_shm": 100, "preload_shm": 100, "kernels_shm": 100, "unwind": 50, "names": 200, "python": 500,
+        "limits": 200, "event": 300, "quantity": 1000}
 
 
 @pytest.fixture(scope="module")

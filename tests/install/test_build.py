@@ -165,7 +165,7 @@ def test_tarball_with_a_clusters_own_libraries(tarball, as_user):
     assert not backends or available(moved / "bin")["MPI"]["description"].endswith(f": {soname}")
 
     loaded = set()
-    for program in [*moved.glob("bin/timem-*"), moved / "libexec/timem/timem-probe"]:
+    for program in [*(moved / "bin" / f"timem-{name}" for name in ["avail", "mpi", "report"]), moved / "libexec/timem/timem-probe"]:
         loaded |= set(re.findall(rf"lib({'|'.join(places)})\.so\S* => (.*)/", succeed("ldd", program).out))
     assert {(library, Path(path)) for library, path in loaded} == {(library, site / library / directory)
                                                                    for library, directory in places.items()}

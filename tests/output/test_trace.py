@@ -24,7 +24,8 @@ class Trace:
         for event in events:
             assert event["ph"] in "MXC" and isinstance(event["name"], str)
             # Perfetto keeps nanoseconds in 64 bits, takes 0 for the idle task, and names a thread by its tid alone.
-            assert type(event["ts"]) is int and 0 <= event["ts"] + event.get("dur", 0) < 2**63 / 1000
+            # Only the calls of regions, which have their kind as the category, are finer than a microsecond.
+            assert (type(event["ts"]) is int or event["cat"] == "marked") and 0 <= event["ts"] + event.get("dur", 0) < 2**63 / 1000
             assert 0 < event["pid"] < 2**31 and 0 < event["tid"] < 2**31
             assert owners.setdefault(event["tid"], event["pid"]) == event["pid"]
             if event["name"] == "process_name" and event["ph"] == "M":

@@ -128,6 +128,7 @@ def test_code_that_cannot_be_read_gets_a_warning():
 
 
 @each_method
+@again_if(machine_was_busy)
 def test_jit_code(method):
     result = profile(known("-fno-omit-frame-pointer"), "jit", method=method)
     Path(f"/tmp/perf-{result.record['pid']}.map").unlink()

@@ -268,7 +268,7 @@ KEPT static void jit(void)
 		memcpy(code, made_code, sizeof(made_code));
 		__builtin___clear_cache(code, code + 64);
 		memcpy(&call, &code, sizeof(call));
-		for (long end = cpu_ms() + 60; cpu_ms() < end;)
+		for (long end = cpu_ms() + 100; cpu_ms() < end;)
 			call(1000000);
 	}
 	name_code(area + 64, "late");
