@@ -27,7 +27,7 @@ bench-memory: all tests/workloads/work
 .PHONY: bench-profile
 EXTRA_DIST += bench/profiling.py
 bench-profile: all
-	$(srcdir)/bench/profiling.py . $(PROFILE_FLAGS)
+	PYTHONDONTWRITEBYTECODE=1 $(srcdir)/bench/profiling.py . $(PROFILE_FLAGS)
 
 .PHONY: bench-python
 EXTRA_DIST += bench/python_calls.py

@@ -16,6 +16,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from comparing import build_work
+
 SOURCE = Path(__file__).resolve().parent.parent
 RATE = "199"
 PYTHON_JOB = """
@@ -117,10 +119,19 @@ def measure(name: str, job: list[str], timem: str, rounds: int) -> None:
     show("report after the exit", statistics.median(one.after_s for one in ours), 0.1, " s")
 
 
+def measure_slowdown(timem: str, rounds: int) -> None:
+    """On a shared machine the real jobs vary by far more than 1%. A loop that stays in its registers does not."""
+    job = ["./work", str(build_work(0.4))]
+    slowdowns = [100 * (run([timem, f"--profile={RATE}"], job).job_wall_s / run([], job).job_wall_s - 1) for _ in range(rounds)]
+    low, median, high = statistics.quantiles(slowdowns)
+    print(f"steady loop: quartiles {low:.1f}% and {high:.1f}%")
+    show("slowdown", median, 1, "%")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--jobs", default="", metavar="TEXT", help="only the jobs with this in their names")
     arguments = parser.parse_args()
     timem = str(arguments.build.resolve() / "timem")
@@ -129,6 +140,8 @@ def main() -> None:
         for name, job in prepare().items():
             if arguments.jobs in name:
                 measure(name, job, timem, arguments.rounds)
+        if arguments.jobs in "steady loop":
+            measure_slowdown(timem, 10 * arguments.rounds)
 
 
 if __name__ == "__main__":
