@@ -332,7 +332,7 @@ static const struct field copy_fields[] = {
 	NAMED("kind", name),
 	MEMBER(count, .flags = IS_AMOUNT, .fold = FOLD_SUM),
 	MEMBER(bytes, .unit = UNIT_BYTES, .flags = IS_AMOUNT, .fold = FOLD_SUM),
-#include "record/fields/device_use.def"
+#include "record/fields/device_use.def" /* NOLINT(readability-duplicate-include) */
 };
 const struct schema copy_schema = SCHEMA(copy_fields);
 #undef OWNER

@@ -217,7 +217,7 @@ def in_parallel(*options, runs=MANY, command=("true",)):
 
 @pytest.mark.parametrize("destination", [[], ["-a", "-o", "log"]], ids=["pipe", "file"])
 @pytest.mark.parametrize("options, report", [
-    ([], r"timem: true (\d+)\n  wall .*\n  cpu .*\n  memory .*\n(?:  \S.*\n)*"),
+    ([], r"timem: true (\d+)\n  wall .*\n  cpu .*\n(?:  idle .*\n)?  memory .*\n(?:  \S.*\n)*"),
     (["-v"], r'\tCommand being timed: "true (\d+)"\n(?:\t[^C][^:]*(?::mm:ss or m:ss\))?: \S+\n){21}\tExit status: 0\n'),
 ], ids=["own", "gnu"])
 def test_many_runs_leave_whole_reports(destination, options, report):

@@ -148,7 +148,9 @@ def test_hangup_under_a_shell_leaves_a_report():
 
 
 def interactive_bash():
-    terminal = Terminal(["bash", "--norc", "--noediting", "-i"], env={"PS1": "prompt> ", "HISTFILE": "/dev/null", "LC_ALL": "C"})
+    """LeakSanitizer stops a process to check it, and spins for ever if the shell sends SIGCONT just then."""
+    terminal = Terminal(["bash", "--norc", "--noediting", "-i"],
+                        env={"PS1": "prompt> ", "HISTFILE": "/dev/null", "LC_ALL": "C", **NO_LEAK_CHECK})
     terminal.expect("prompt> ")
     return terminal
 
