@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import (NO_LEAK_CHECK, TIMEM, WORKLOADS, Process, load_record, need, need_to_work, parent_of, run,
-                     shell_words, wait_for_state, work)
+                     shell_words, wait_for_state, wait_until, work)
 from pseudo_terminal import Terminal
 
 WITNESS = WORKLOADS / "witness"
@@ -216,6 +216,8 @@ def test_as_pid_1(proc):
     with Process([*namespace, TIMEM, "--json", "record.json", *work(steps)], env=NO_LEAK_CHECK) as process:
         process.read_line()
         timem_pid = int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text())
+        # The orphan closes its files before it ends, and without /proc only its reaping tells its time.
+        wait_until(lambda: len(Path(f"/proc/{timem_pid}/task/{timem_pid}/children").read_text().split()) == 1)
         os.kill(timem_pid, signal.SIGINT)
         assert process.finish().returncode == 130
     record = load_record("record.json")
