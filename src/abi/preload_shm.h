@@ -15,6 +15,7 @@
 #define TIMEM_ABI_PRELOAD_SHM_H
 
 #include "abi/events.h"
+#include "base/hash.h"
 #include "base/modules.h"
 
 #include <stdatomic.h>
@@ -230,7 +231,7 @@ static inline uint64_t shm_occupied_ns(uint64_t occupancy, int64_t now)
 
 static inline uint32_t shm_mark_of(uint64_t key)
 {
-	return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHM_MARK_BITS);
+	return hash_word(key, SHM_MARK_BITS);
 }
 
 static inline uint32_t shm_at_most(uint32_t count, uint32_t most)

@@ -2,9 +2,10 @@
 
 #include "base/segment.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
-#include <stdint.h>
-#include <sys/shm.h>
+#include <unistd.h>
 
 void *segment_create(size_t size, int *id)
 {
@@ -17,4 +18,9 @@ void *segment_create(size_t size, int *id)
 	shmctl(*id, IPC_RMID, NULL);
 	errno = cause;
 	return (intptr_t)memory == -1 ? NULL : memory;
+}
+
+uint64_t segment_new_token(void)
+{
+	return (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
 }

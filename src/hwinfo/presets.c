@@ -3,6 +3,7 @@
 #include "hwinfo/events.h"
 
 #include "base/buf.h"
+#include "base/perf.h"
 #include "sources/counters/formula.h"
 
 #include <stdio.h>

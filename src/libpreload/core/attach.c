@@ -3,13 +3,11 @@
 
 #include "libpreload/core/attach.h"
 
-#include "base/scan.h"
+#include "base/segment.h"
 #include "libpreload/core/sandbox.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -77,26 +75,20 @@ static struct preload_shm *keep_first_window(char *whole)
 
 static struct preload_shm *attach(void)
 {
-	const char *cursor = variable = getenv(SHM_VARIABLE);
-	struct shmid_ds segment;
-	uint64_t id, token;
+	uint64_t token;
+	int id;
 
-	if (!cursor || !scan_number(&cursor, &id) || id > INT_MAX || *cursor++ != ':' ||
-	    !scan_number(&cursor, &token))
+	if (!segment_parse_address(variable = getenv(SHM_VARIABLE), &id, &token))
 		return NULL;
-	if (shmctl((int)id, IPC_STAT, &segment) < 0 ||
-	    (segment.shm_segsz != sizeof(struct preload_shm) &&
-	     segment.shm_segsz != SHM_SIZE_WITH_SPANS))
-		return NULL;
-	struct preload_shm *found = shmat((int)id, NULL, 0);
-	if ((intptr_t)found == -1)
+	struct preload_shm *found = segment_attach(id, sizeof(*found));
+	bool has_spans = !found;
+	if (!found && !(found = segment_attach(id, SHM_SIZE_WITH_SPANS)))
 		return NULL;
 	if (found->version != SHM_VERSION || found->token != token) {
 		shmdt(found);
 		return NULL;
 	}
-	shm_has_spans = segment.shm_segsz == SHM_SIZE_WITH_SPANS;
-	madvise(found, segment.shm_segsz, MADV_DONTDUMP);
+	shm_has_spans = has_spans;
 	found = keep_first_window((char *)found);
 	found->loads++;
 	return found;

@@ -10,6 +10,7 @@
 #include "libpreload/sanitizers.h"
 
 #define TIMEM_HELPER_ITSELF_
+#include "base/hash.h"
 #include "libpreload/timem.h"
 
 #include <unistd.h>
@@ -150,7 +151,7 @@ static void allocated(enum heap_kind heap, uint64_t requested, uint64_t held)
 		return;
 	int64_t in_use = atomic_fetch_add_explicit(&heap_in_use[heap], held, memory_order_relaxed) +
 			 (int64_t)held;
-	uint64_t thread_hash = (uintptr_t)&in_helper * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+	uint64_t thread_hash = hash_word((uintptr_t)&in_helper, 32);
 	struct shm_stripe *stripe = &shm->stripes[thread_hash % SHM_STRIPES];
 
 	shm_add(&stripe->allocations[heap], 1);

@@ -6,6 +6,7 @@
 
 #include "libpreload/modules/address_map.h"
 
+#include "base/hash.h"
 #include "libpreload/modules/pages.h"
 
 /* A runtime may load the kernels module, which has this file in it, without the helper. */
@@ -24,8 +25,7 @@ static const char claimed;
 
 static struct map_bucket *bucket_of(struct map_bucket *buckets, size_t level, const void *key)
 {
-	return buckets +
-	       ((uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LEVEL_BITS(level)));
+	return buckets + hash_word((uintptr_t)key, LEVEL_BITS(level));
 }
 
 bool address_map_put(struct address_map *map, const void *key, uintptr_t value)

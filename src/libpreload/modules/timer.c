@@ -13,7 +13,7 @@
 
 #include "abi/sample_event.h"
 #include "base/clock.h"
-#include "base/scan.h"
+#include "base/segment.h"
 #include "libpreload/core/sandbox.h"
 #include "libpreload/modules/pages.h"
 #include "libpreload/modules/thread_start.h"
@@ -26,7 +26,6 @@
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -298,18 +297,13 @@ static void fit_address_space(struct timer_shm *shm)
 
 static struct timer_shm *attach(void)
 {
-	const char *cursor = getenv(TIMER_VARIABLE);
-	struct shmid_ds segment;
-	uint64_t id, token;
+	struct timer_shm *shm;
+	uint64_t token;
+	int id;
 
-	if (!cursor || !scan_number(&cursor, &id) || id > INT_MAX || *cursor++ != ':' ||
-	    !scan_number(&cursor, &token) || shmctl((int)id, IPC_STAT, &segment) < 0 ||
-	    segment.shm_segsz != sizeof(struct timer_shm))
+	if (!segment_parse_address(getenv(TIMER_VARIABLE), &id, &token) ||
+	    !(shm = segment_attach(id, sizeof(*shm))))
 		return NULL;
-	struct timer_shm *shm = shmat((int)id, NULL, 0);
-	if ((intptr_t)shm == -1)
-		return NULL;
-	madvise(shm, sizeof(*shm), MADV_DONTDUMP);
 	fit_address_space(shm);
 	if (shm->token == token && is_in_our_namespace(shm))
 		return shm;

@@ -3,6 +3,7 @@
 #include "programs/sampler/binary.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "programs/sampler/function.h"
 
 #include <fcntl.h>
@@ -166,8 +167,7 @@ void binary_release(struct binary *binary)
 
 static struct site **bucket_of(const struct binary *binary, uint64_t offset)
 {
-	return &binary->sites[(offset * UINT64_C(0x9e3779b97f4a7c15) >> 32) &
-			      (binary->bucket_count - 1)];
+	return &binary->sites[hash_word(offset, 32) & (binary->bucket_count - 1)];
 }
 
 static void enter_site(struct binary *binary, struct site *site)

@@ -3,6 +3,7 @@
 #include "programs/sampler/channel.h"
 
 #include "abi/probe.h"
+#include "base/descriptor_passing.h"
 #include "programs/sampler/function.h"
 #include "record/profile.h"
 
@@ -44,19 +45,8 @@ bool channel_has_ended(void)
 /* `*fd` gets any descriptor that comes with it. */
 static bool receive_answer(struct sampler_answer *answer, int *fd, int wait_ms)
 {
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(*fd))];
-	struct msghdr header = { .msg_iov = &(struct iovec){ answer, sizeof(*answer) },
-				 .msg_iovlen = 1,
-				 .msg_control = control,
-				 .msg_controllen = sizeof(control) };
-
-	*fd = -1;
-	if (poll(&(struct pollfd){ PROBE_CHANNEL, POLLIN, 0 }, 1, wait_ms) <= 0 ||
-	    recvmsg(PROBE_CHANNEL, &header, 0) != sizeof(*answer))
-		return false;
-	if (CMSG_FIRSTHDR(&header))
-		memcpy(fd, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof(*fd));
-	return true;
+	return poll(&(struct pollfd){ PROBE_CHANNEL, POLLIN, 0 }, 1, wait_ms) > 0 &&
+	       descriptor_receive(PROBE_CHANNEL, answer, sizeof(*answer), fd);
 }
 
 /* Asks nothing more until an answer that is overdue has come. */

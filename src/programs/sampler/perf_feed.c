@@ -4,7 +4,6 @@
 #include "abi/probe.h"
 #include "base/clock.h"
 #include "base/cpuset.h"
-#include "base/file.h"
 #include "programs/sampler/channel.h"
 #include "programs/sampler/feed.h"
 #include "programs/sampler/perf_records.h"
@@ -94,13 +93,11 @@ static void close_rings(void)
 
 static int explain_refusal(struct error *err)
 {
-	int cause = errno;
-	uint64_t level;
+	int cause = errno, level = perf_paranoid_level();
 
-	if (cause == EACCES &&
-	    file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid") == 0 && level > 2)
+	if (cause == EACCES && level > 2)
 		return error_set_reason(err, REASON_PARANOID_USER, 0, "perf_event_paranoid is %d",
-					(int)level);
+					level);
 	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
 		return error_set_reason(err,
 					cause == EACCES ? REASON_PERF_DENIED : REASON_PERF_BLOCKED,

@@ -6,7 +6,6 @@
 #include "programs/sampler/queue.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/stat.h>
@@ -60,10 +59,10 @@ int timer_feed_open(struct feed *feed, const struct sampler_request *request, st
 	if (!(shm = segment_create(sizeof(*shm), &id)))
 		return error_set(err, errno, "cannot make shared memory for the timers");
 	stat("/proc/self/ns/pid", &namespace);
-	shm->token = (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+	shm->token = segment_new_token();
 	shm->pid_namespace = namespace.st_ino;
 	shm->period_ns = request->period_ns;
-	buf_printf(address, "%d:%" PRIu64, id, shm->token);
+	buf_printf(address, SEGMENT_ADDRESS_FORMAT, id, shm->token);
 	*feed = (struct feed){
 		.drain = drain,
 		.wait = wait_for_samples,

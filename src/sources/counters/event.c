@@ -2,7 +2,6 @@
 
 #include "sources/counters/event.h"
 
-#include "base/file.h"
 #include "sources/counters/formula.h"
 
 #include <stdarg.h>
@@ -51,11 +50,4 @@ void event_restrict(struct event *event, uint32_t flags)
 			event->terms[i].flags &= ~(uint32_t)EVENT_MACHINES;
 		event->terms[i].flags |= flags;
 	}
-}
-
-int perf_paranoid_level(void)
-{
-	uint64_t level;
-	return file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid") == 0 ? (int)level
-										     : 0;
 }

@@ -19,7 +19,4 @@ bool event_is_sound(const struct event *event);
 /* Adds the flags to each term. */
 void event_restrict(struct event *event, uint32_t flags);
 
-/* The value of kernel.perf_event_paranoid; 0 if it is negative or cannot be read. */
-int perf_paranoid_level(void);
-
 #endif

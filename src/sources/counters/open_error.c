@@ -2,7 +2,7 @@
 
 #include "sources/counters/open_error.h"
 
-#include "base/file.h"
+#include "base/perf.h"
 #include "sources/counters/event.h"
 
 #include <errno.h>

@@ -8,7 +8,6 @@
 #include "sources/preload/demangler.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +46,7 @@ struct kernels_shm *kernels_create(struct job *job, uint64_t token, struct buf *
 	shm->spans_wanted = job->plan->for_trace ? KERNELS_SPANS : FEW_SPANS;
 	job->record->preload.device_work.span_limit = shm->spans_wanted;
 	shm->entry_count = 1;
-	buf_printf(settings, KERNELS_VARIABLE "=%d:%" PRIu64, id, token);
+	buf_printf(settings, KERNELS_VARIABLE "=" SEGMENT_ADDRESS_FORMAT, id, token);
 	buf_putc(settings, '\0');
 	return shm;
 }

@@ -72,26 +72,33 @@ static void add_inherited_libraries(struct buf *settings, unsigned modules)
 	}
 }
 
+static int add_module(struct launch *launch, const char *directory, const char *name,
+		      struct error *err)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	if (access(path, R_OK) < 0)
+		return error_set(err, errno, "cannot read %s", path);
+	buf_printf(&launch->settings, ":%s/%s", buf_text(&launch->directory), name);
+	return 0;
+}
+
 /* timem's libraries come first, so that a hook goes on to the user's own allocator. */
 static int set_libraries(struct launch *launch, const char *directory, unsigned modules,
 			 struct error *err)
 {
 	struct buf *settings = &launch->settings;
-	char path[PATH_MAX];
+	char name[NAME_MAX];
 
 	buf_printf(settings, "LD_PRELOAD=%s/" HELPER_NAME, buf_text(&launch->directory));
-	for (int module = 0; module <= MODULE_COUNT; module++) {
-		if (module < MODULE_COUNT && modules >> module & 1)
-			snprintf(path, sizeof(path), "%s/timem-%s.so", directory,
-				 module_names[module]);
-		else if (module == MODULE_COUNT && launch->with_patches)
-			snprintf(path, sizeof(path), "%s/" PATCH_MODULE_NAME, directory);
-		else
-			continue;
-		if (access(path, R_OK) < 0)
-			return error_set(err, errno, "cannot read %s", path);
-		buf_printf(settings, ":%s/%s", buf_text(&launch->directory), base_name(path));
+	for (int module = 0; module < MODULE_COUNT; module++) {
+		snprintf(name, sizeof(name), "timem-%s.so", module_names[module]);
+		if (modules >> module & 1 && add_module(launch, directory, name, err) < 0)
+			return -1;
 	}
+	if (launch->with_patches && add_module(launch, directory, PATCH_MODULE_NAME, err) < 0)
+		return -1;
 	add_inherited_libraries(settings, modules);
 	buf_putc(settings, '\0');
 	return 0;

@@ -10,7 +10,6 @@
 #include "sources/sources.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/shm.h>
@@ -60,7 +59,7 @@ static void preload_close(void *opaque, struct job *job)
 
 static enum source_opening prepare(struct preload_state *state, struct job *job, struct error *err)
 {
-	uint64_t token = (uint64_t)clock_read(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+	uint64_t token = segment_new_token();
 	struct stat namespace = { 0 };
 	char address[48];
 	bool loader_complains;
@@ -91,7 +90,7 @@ static enum source_opening prepare(struct preload_state *state, struct job *job,
 		state->kernels = kernels_create(job, token, &state->launch.settings);
 	planner_start(&state->planner, job, &shm->planner);
 	state->launch.with_patches = shm->planner.has_patterns;
-	snprintf(address, sizeof(address), "%d:%" PRIu64, id, token);
+	snprintf(address, sizeof(address), SEGMENT_ADDRESS_FORMAT, id, token);
 	if (launch_prepare(&state->launch, job->plan->modules, address, err) < 0)
 		return SOURCE_IDLE;
 	/* Descendants of a static or privileged command may still take the helper. */

@@ -4,6 +4,7 @@
 #include "abi/probe.h"
 #include "abi/sample_event.h"
 #include "base/clock.h"
+#include "base/descriptor_passing.h"
 #include "base/locate.h"
 #include "job/side_process.h"
 #include "sources/preload/launch.h"
@@ -25,7 +26,7 @@
 
 struct profile_state {
 	struct side_process sampler;
-	bool is_running, is_ready, has_failed, has_totals;
+	bool wants_timer, is_running, is_ready, has_failed, has_totals;
 	struct launch launch;
 	struct sampler_totals totals;
 	uint32_t *node_ids; /* in the record, of the sampler's nodes in their order */
@@ -39,7 +40,8 @@ static enum source_opening profile_open(void *opaque, struct job *job, struct er
 	const char *method = getenv(PROFILE_METHOD_VARIABLE);
 	char path[PATH_MAX];
 
-	if (method && *method && !same(method, "timer") && !same(method, "perf")) {
+	state->wants_timer = method && same(method, "timer");
+	if (method && *method && !state->wants_timer && !same(method, "perf")) {
 		error_set(err, 0, PROFILE_METHOD_VARIABLE ": '%s' is neither perf nor timer",
 			  method);
 		return SOURCE_REFUSES;
@@ -88,26 +90,14 @@ static void answer(struct profile_state *state)
 	const struct sampler_message *question = &state->message;
 	struct sampler_answer reply = { 0 };
 	bool wants_memory = question->kind == MESSAGE_OPEN_MEMORY;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = "";
-	struct msghdr header = { .msg_iov = &(struct iovec){ &reply, sizeof(reply) },
-				 .msg_iovlen = 1 };
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", question->pid, question->tid,
 		 wants_memory ? "mem" : "syscall");
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || (!wants_memory && read(fd, reply.text, sizeof(reply.text) - 1) < 0)) {
+	if (fd < 0 || (!wants_memory && read(fd, reply.text, sizeof(reply.text) - 1) < 0))
 		reply.error = errno;
-	} else if (wants_memory) {
-		header.msg_control = control;
-		header.msg_controllen = sizeof(control);
-		struct cmsghdr *rights = (struct cmsghdr *)control;
-		rights->cmsg_len = CMSG_LEN(sizeof(fd));
-		rights->cmsg_level = SOL_SOCKET;
-		rights->cmsg_type = SCM_RIGHTS;
-		memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
-	}
-	sendmsg(state->sampler.channel, &header, MSG_DONTWAIT | MSG_NOSIGNAL);
+	descriptor_send(state->sampler.channel, &reply, sizeof(reply), wants_memory ? fd : -1);
 	if (fd >= 0)
 		close(fd);
 }
@@ -199,14 +189,13 @@ static void stop_sampler(struct profile_state *state, struct job *job, bool has_
 static void profile_before_start(void *opaque, struct job *job)
 {
 	struct profile_state *state = opaque;
-	const char *method = getenv(PROFILE_METHOD_VARIABLE);
 	int64_t deadline = clock_now() + START_PATIENCE;
 	const struct sampler_request request = {
 		.version = SAMPLER_VERSION,
 		.attach = job->plan->attach,
 		.period_ns = SECOND / job->plan->profile_hz,
 		.is_rank = job->plan->node_roster != NULL,
-		.wants_timer = method && same(method, "timer"),
+		.wants_timer = state->wants_timer,
 	};
 
 	side_process_send(&state->sampler, &request, sizeof(request));

@@ -2,19 +2,18 @@
 
 #include "libpreload/modules/kernels/table.h"
 
-#include "base/scan.h"
+#include "base/hash.h"
+#include "base/segment.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
 
 struct kernels_shm *table;
 
-static uint64_t segment_id = UINT64_MAX, segment_token;
+static int segment_id = -1;
+static uint64_t segment_token;
 
 static bool is_wanted(void)
 {
@@ -35,12 +34,7 @@ void table_note(const char *format, ...)
 
 static void read_variable(void)
 {
-	const char *cursor = getenv(KERNELS_VARIABLE);
-	uint64_t id;
-
-	if (cursor && scan_number(&cursor, &id) && *cursor++ == ':' &&
-	    scan_number(&cursor, &segment_token))
-		segment_id = id;
+	segment_parse_address(getenv(KERNELS_VARIABLE), &segment_id, &segment_token);
 }
 
 static void note_other_tool(const char *runtime, const char *variable)
@@ -63,22 +57,16 @@ __attribute__((constructor)) static void prepare(void)
 
 static void attach(void)
 {
-	struct shmid_ds segment;
-
 	/* Another library's constructor may start a runtime before `prepare` has run. */
 	read_variable();
-	bool exists = segment_id <= INT_MAX && shmctl((int)segment_id, IPC_STAT, &segment) == 0 &&
-		      segment.shm_segsz == sizeof(*table);
-	struct kernels_shm *found = exists ? shmat((int)segment_id, NULL, 0) : NULL;
+	struct kernels_shm *found = segment_attach(segment_id, sizeof(*found));
 
-	if (found && (intptr_t)found != -1) {
-		if (found->version == KERNELS_VERSION && found->token == segment_token) {
-			madvise(found, sizeof(*found), MADV_DONTDUMP);
-			table = found;
-			return;
-		}
-		shmdt(found);
+	if (found && found->version == KERNELS_VERSION && found->token == segment_token) {
+		table = found;
+		return;
 	}
+	if (found)
+		shmdt(found);
 	table_note("not measured in a process that could not attach timem's table");
 }
 
@@ -100,13 +88,12 @@ uint32_t table_launching_region(void)
 
 static uint32_t hash_of(struct kernels_key key, const char *name, size_t len)
 {
-	const uint64_t multiplier = 0x9e3779b97f4a7c15;
-	uint64_t hash = ((uint64_t)key.region << 32 | key.device << 4 | key.kind) * multiplier;
+	uint64_t hash = hash_word((uint64_t)key.region << 32 | key.device << 4 | key.kind, 64);
 
 	for (size_t at = 0; at < len; at += sizeof(hash)) {
 		uint64_t word = 0;
 		memcpy(&word, name + at, MIN(len - at, sizeof(word)));
-		hash = (hash ^ hash >> 32 ^ word) * multiplier;
+		hash = hash_word(hash ^ hash >> 32 ^ word, 64);
 	}
 	return hash >> 32;
 }

@@ -1,6 +1,7 @@
 /* What happens at each call of a patched function. Built with KEEP_VECTORS. */
 #include "config.h"
 
+#include "base/hash.h"
 #include "libpreload/module.h"
 #include "libpreload/modules/patch/stubs.h"
 
@@ -25,7 +26,7 @@ static void look_up_number(void *opaque)
 /* NULL if the pool is too full. */
 static const char *stub_for(uintptr_t return_address)
 {
-	size_t index = return_address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - STUB_BITS);
+	size_t index = hash_word(return_address, STUB_BITS);
 
 	for (int probe = 0; probe < MOST_PROBES; probe++, index = (index + 1) % STUB_COUNT) {
 		_Atomic uintptr_t *entry = &stubs_return_addresses[index];
