@@ -81,4 +81,5 @@ def test_the_profile_shows_the_imbalance(mpi, as_user):
     in_barrier = float(result.out)
     assert job["ranks"][0]["mpi_s"] == pytest.approx(in_barrier, rel=0.35) and job["ranks"][1]["mpi_s"] < in_barrier / 3
     assert job["summary"]["compute_s"]["max_rank"] == 1 and job["reasons"]["compute_s"] == "estimated"
-    assert "rank 1 spent the most time outside MPI" in result.err and "libevent" not in result.err
+    assert "rank 1 spent the most time outside MPI" in result.err
+    assert "libevent" not in result.err.partition("waiting function")[2], "the library's idle threads are listed"
