@@ -9,6 +9,7 @@
 #include "programs/sampler/channel.h"
 #include "programs/sampler/jit.h"
 #include "programs/sampler/python.h"
+#include "programs/sampler/waits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -298,8 +299,10 @@ void processes_update(const struct sample_event *event, const unsigned char *byt
 		}
 		break;
 	case EVENT_EXIT:
-		if ((thread = find(&threads_by_id, event->tid)))
+		if ((thread = find(&threads_by_id, event->tid))) {
+			waits_add_until(thread, event->time);
 			thread_remove(thread);
+		}
 		break;
 	case EVENT_LOST:
 		for (thread = all_threads; thread; thread = thread->next)

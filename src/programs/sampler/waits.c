@@ -3,6 +3,7 @@
 #include "programs/sampler/waits.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "programs/sampler/channel.h"
 #include "programs/sampler/stacks.h"
 
@@ -17,10 +18,12 @@
 #define SHORTEST_INTERVAL (5 * MILLISECOND)
 #define LONGEST_INTERVAL (44 * MILLISECOND)
 /*
- * With many threads the interval grows, so that observing takes this part of a core. Costs are
- * reckoned rather than timed, since to read a library once takes far longer.
+ * With many threads the interval grows, so that observing takes this part of a core. What it left
+ * unused in the last BUDGET_SPAN pays for new threads. Costs are reckoned rather than timed, since
+ * to read a library once takes far longer.
  */
 #define BUDGET_DIVISOR 100
+#define BUDGET_SPAN SECOND
 #define READ_COST (3 * MICROSECOND)
 #define UNWIND_COST (30 * MICROSECOND)
 
@@ -122,6 +125,12 @@ static uint32_t find_wait(struct thread *thread)
 	return stacks_node(&stack, stack.depth > 0 ? NULL : PROFILE_UNSEEN_WAITS);
 }
 
+void waits_add_until(struct thread *thread, int64_t time)
+{
+	stacks_add_time(thread->wait_node, 0, MAX(time - thread->observed, 0));
+	thread->observed = time;
+}
+
 static void observe(struct thread *thread, int64_t now)
 {
 	uint64_t earlier_runs = thread->runs;
@@ -130,8 +139,7 @@ static void observe(struct thread *thread, int64_t now)
 		thread->runs = read_runs(thread);
 	if (!thread->wait_node || !thread->runs || thread->runs != earlier_runs)
 		thread->wait_node = find_wait(thread);
-	stacks_add_time(thread->wait_node, 0, MAX(now - thread->observed, 0));
-	thread->observed = now;
+	waits_add_until(thread, now);
 }
 
 /* False if time ran out. The next call then goes on with the threads that were left. */
@@ -161,7 +169,7 @@ static bool observe_round(int64_t now)
 
 int64_t waits_observe(void)
 {
-	static int64_t start;
+	static int64_t start, paid_until;
 	int64_t now = clock_now();
 
 	start = start ? start : now;
@@ -169,9 +177,8 @@ int64_t waits_observe(void)
 		return now + 2 * LONGEST_ROUND;
 	int64_t interval =
 		MIN(MAX((now - start) / INTERVAL_DIVISOR, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+	paid_until = MAX(paid_until, now - BUDGET_SPAN) + cost * BUDGET_DIVISOR;
+	interval = MAX(interval, paid_until - now);
 	/* Uneven, so as not to keep step with a job that has a period of its own. */
-	interval = MAX(interval, cost * BUDGET_DIVISOR);
-	return now + interval *
-			     (768 + (int64_t)((uint64_t)now * UINT64_C(0x9e3779b97f4a7c15) >> 55)) /
-			     1024;
+	return now + interval * (768 + (int64_t)hash_word((uint64_t)now, 9)) / 1024;
 }

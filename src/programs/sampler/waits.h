@@ -6,9 +6,12 @@
 #ifndef TIMEM_SAMPLER_WAITS_H
 #define TIMEM_SAMPLER_WAITS_H
 
-#include <stdint.h>
+#include "programs/sampler/process.h"
 
 /* Returns when the next observation is due. */
 int64_t waits_observe(void);
+
+/* Takes a thread to have stayed as it was last seen, such as until its end. */
+void waits_add_until(struct thread *thread, int64_t time);
 
 #endif
