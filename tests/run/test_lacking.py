@@ -114,3 +114,13 @@ def test_child_that_is_forked_just_after_all_processes_were_listed():
     assert result.metrics["peak_processes"] == 2
     assert_injected()
     assert "(DELAYED)" in Path("trace").read_text()
+
+
+def test_forks_that_are_first_seen_at_rest_are_recounted_without_kcmp():
+    """A new fork might be a vfork, so a recount passes over it. Without the node's figures, only the next one can tell."""
+    delay = ["-e", "inject=clock_getres:delay_enter=300000:when=1"]
+    result = measure_until(lambda row: row["memory_bytes"] >= 0.99 * PEAK_MIB * MIB, *work("hold 40 fork 2 [ rewrite 16 await ] wait"),
+                           under=[*PRIVATE_MOUNTS, *after("mount --bind /dev/null /proc/vmstat"),
+                                  *failing("kcmp", "EPERM", watch="clock_getres"), *delay], env=NO_LEAK_CHECK)
+    assert_mib(result.metrics["peak_memory_bytes"], PEAK_MIB)
+    assert "(DELAYED)" in Path("trace").read_text()

@@ -142,6 +142,8 @@ static void recount(struct memory_watch *watch)
 		return;
 	struct machine_memory before = machine_memory_read(&memory->machine);
 	scan(watch, SCAN_LIGHT, &before);
+	if (memory->recount.has_put_off)
+		return;
 	const struct memory_flow *flow = &memory->resident.flow;
 	watch->lasting_doubt =
 		excess(memory->peaks.level.doubt, flow->risen + flow->released + flow->uncounted);

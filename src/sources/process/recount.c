@@ -131,12 +131,17 @@ bool recount_memory(struct recount *recount, struct memory *memory, struct tree 
 	} *results = calloc(tree->count + 1, sizeof(*results));
 	size_t done = 0;
 
+	recount->has_put_off = false;
 	for (; results && done < tree->count && !give_up(context); done++) {
 		const struct process *process = &tree->processes[done];
-		results[done].is_read = is_worth_reading(process) &&
-					!address_space_may_be_vfork(tree, process) &&
-					read_smaps(recount, &tree->reader.text,
-						   process->live_thread, &results[done].smaps);
+		if (!is_worth_reading(process))
+			continue;
+		if (address_space_may_be_vfork(tree, process))
+			recount->has_put_off = true;
+		else
+			results[done].is_read =
+				read_smaps(recount, &tree->reader.text, process->live_thread,
+					   &results[done].smaps);
 	}
 	bool is_complete = results && done == tree->count;
 	if (is_complete) {

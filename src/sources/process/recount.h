@@ -8,6 +8,7 @@
 struct recount {
 	bool lacks_rollup;
 	bool was_refused; /* some process's smaps could not be read */
+	bool has_put_off; /* the last one left a process to the next, which may tell more */
 };
 
 /* The CPU time that a recount is expected to take. */
