@@ -2,13 +2,43 @@
 
 #include "symbols/elf_file.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* In one of the places where debuggers look. */
+static bool has_linked_file(const char *path, const char *link)
+{
+	static const char *const around[][2] = { { "", "" },
+						 { "", ".debug/" },
+						 { "/usr/lib/debug", "" } };
+	char candidate[PATH_MAX];
+
+	for (size_t i = 0; i < COUNT_OF(around); i++) {
+		snprintf(candidate, sizeof(candidate), "%s%.*s%s%s", around[i][0],
+			 (int)(base_name(path) - path), path, around[i][1], link);
+		if (access(*link == '/' ? link : candidate, F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Where the standard search finds nothing, it loads libdebuginfod and libcurl, which takes 10 ms.
+ */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	bool is_linked = path && link && has_linked_file(path, link);
+
+	return (is_linked ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
+		module, data, name, base, path, link, checksum, found);
+}
 
 struct elf_file *elf_file_open(int fd, const char *path)
 {
 	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.find_debuginfo = find_debug_file,
 		.section_address = dwfl_offline_section_address,
 	};
 	struct elf_file *file = calloc(1, sizeof(*file));
