@@ -22,14 +22,27 @@
 /* For so long after a sample, the live stack may complete its copy. */
 #define RECENT (80 * MILLISECOND)
 #define LONGEST_DRAIN_INTERVAL (55 * MILLISECOND)
-/* A wake costs more than a sample. So samples wait, except for a while after one that should not.
+/*
+ * A wake costs more than a sample, so samples wait. After one that should not have, each is handled
+ * at once. The delay then grows again with the time that the job has run since. So if it changes
+ * its ways, only this part of that time is handled late.
  */
-#define PROMPT_SPELL (200 * MILLISECOND)
+#define DELAY_DIVISOR 50
+#define SHORTEST_DELAY (5 * MILLISECOND)
 
 #define NO_TIMERS "timers cannot be preloaded into a running process"
 
 static struct sampler_totals totals;
-static int64_t prompt_until;
+static int64_t delay = LONGEST_DRAIN_INTERVAL;
+
+static void pace(const struct sample_event *sample, bool needed_haste)
+{
+	static int64_t last;
+	int64_t run_time = MIN(MAX(sample->time - last, 0), sample->sample.cpu_ns);
+
+	last = sample->time;
+	delay = needed_haste ? 0 : MIN(delay + run_time / DELAY_DIVISOR, LONGEST_DRAIN_INTERVAL);
+}
 
 static void take_sample(const struct sample_event *event, const unsigned char *bytes)
 {
@@ -47,8 +60,6 @@ static void take_sample(const struct sample_event *event, const unsigned char *b
 		return;
 	memcpy(registers.value, event->sample.registers, sizeof(registers.value));
 	unwind(&stack, &registers);
-	if (stack.depth_of_copy)
-		prompt_until = event->time + PROMPT_SPELL;
 	/* timem counts that time as not sampled, and warns of it. */
 	if (stack.depth == 0 && stack.thread->process->hides_maps)
 		return;
@@ -58,6 +69,8 @@ static void take_sample(const struct sample_event *event, const unsigned char *b
 	stacks_add_time(stacks_node(&stack, row), event->sample.cpu_ns, 0);
 	if (stack.depth > 0 && stack.frames->binary && !row)
 		functions_add_time(stack.frames->binary, stack.frames->site, event->sample.cpu_ns);
+	pace(event, stack.depth_of_copy || python_needs_haste);
+	python_needs_haste = false;
 	totals.samples++;
 	/* In the midst of an exec or an exit there is no stack to find. */
 	totals.whole_stacks += stack.is_whole || (event->sample.is_in_kernel && stack.depth == 0);
@@ -71,7 +84,7 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 		processes_update(event, bytes);
 	/* A new process's maps can be read only while it lives. */
 	if (!maps_are_told && event_begins_process(event))
-		prompt_until = event->time + PROMPT_SPELL;
+		delay = 0;
 	if (event->kind == EVENT_LOST)
 		totals.lost_samples += event->lost;
 	binaries_trim();
@@ -80,8 +93,10 @@ static void take_event(const struct sample_event *event, const unsigned char *by
 static void follow_job(const struct feed *feed)
 {
 	for (int64_t waits_due = clock_now();;) {
-		feed->wait(MIN(waits_due, clock_now() + feed->drain_interval),
-			   python_is_running() || clock_now() < prompt_until);
+		bool is_prompt = delay < SHORTEST_DELAY;
+		int64_t longest =
+			is_prompt ? feed->drain_interval : MIN(feed->drain_interval, delay);
+		feed->wait(MIN(waits_due, clock_now() + longest), is_prompt);
 		bool is_last = channel_has_ended();
 		queue_handle_events(take_event);
 		if (is_last)

@@ -31,7 +31,7 @@ struct python_build {
 	bool was_read;
 };
 
-static size_t interpreters;
+bool python_needs_haste;
 
 /* Before 3.11 there is no Py_Version, so a version is known by a function that came with it. */
 static int minor_version(const struct elf_file *file)
@@ -150,7 +150,6 @@ static bool prepare(struct thread *thread, const struct native_frame *frame)
 		process->python->runtime = runtime;
 		process->python->memory.layout = build->layout;
 		process->python->memory.read = read_memory;
-		interpreters++;
 	}
 	if (!process->python ||
 	    (!thread->python && !(thread->python = calloc(1, sizeof(*thread->python)))))
@@ -242,16 +241,19 @@ struct mixed_stack python_mix(const struct stack *stack)
 		}
 	}
 	if (count > 0 && prepare(stack->thread, &stack->frames[indexes[0]])) {
-		struct python_sample sample = { calls, count,
-						stack->is_whole &&
-							count<EVALUATOR_CALLS, stack->size> 0,
-						stack_pointer(&stack->frames[indexes[0]]) };
-
+		struct python_sample sample = {
+			.calls = calls,
+			.call_count = count,
+			.is_whole = stack->is_whole &&
+				    count<EVALUATOR_CALLS, .has_copy = stack->size> 0,
+			.stack_pointer = stack_pointer(&stack->frames[indexes[0]]),
+		};
 		const struct binary *binary = stack->frames[indexes[0]].binary;
 		struct python_build *build = binary->python;
 
 		python_pair(stack->thread->process->python, stack->thread->python, &build->scores,
 			    &sample, &paired);
+		python_needs_haste |= sample.has_copy && paired.depends_on_delay;
 		if (paired.stack.count > 0) {
 			build->was_read = true;
 			return interleave(stack, indexes, count, &paired);
@@ -265,11 +267,6 @@ struct mixed_stack python_mix(const struct stack *stack)
 	for (size_t i = 0; i < stack->depth; i++)
 		mixed[i] = (struct mixed_frame){ .native = &stack->frames[i] };
 	return (struct mixed_stack){ mixed, stack->depth, stack->is_whole };
-}
-
-bool python_is_running(void)
-{
-	return interpreters > 0;
 }
 
 void python_forget_thread(struct thread *thread)
@@ -290,5 +287,4 @@ void python_forget_process(struct process *process)
 	python_codes_free(&process->python->codes);
 	free(process->python);
 	process->python = NULL;
-	interpreters--;
 }

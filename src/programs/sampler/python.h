@@ -22,8 +22,8 @@ struct mixed_stack python_mix(const struct stack *stack);
 /* True for a file that holds nothing but the interpreter. */
 bool python_is_interpreter(const struct binary *binary);
 
-/* While it is, each sample is to be handled at once, before the interpreter has gone far. */
-bool python_is_running(void);
+/* Set by a sample whose frames are the surer the sooner it is handled. The caller clears it. */
+extern bool python_needs_haste;
 
 /* At a thread's end, and at a process's exec or end. */
 void python_forget_thread(struct thread *thread);

@@ -12,7 +12,7 @@ struct python_code {
 
 	/* When it was last seen running: who had called it, and whether through native code. */
 	struct python_code *caller;
-	bool is_entry;
+	bool is_entry, has_other_callers;
 
 	uint64_t first_read, last_read; /* by the table's clock */
 	struct python_code *older;

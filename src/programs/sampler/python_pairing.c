@@ -143,8 +143,8 @@ static struct python_code *innermost_code(struct python_process *process,
 			   scores->looks < PYTHON_FREE_LOOKS + scores->samples / SAMPLES_FOR_A_LOOK;
 	     look++) {
 		scores->looks++;
-		nanosleep(&(struct timespec){ .tv_nsec = 1 },
-			  NULL); /* It may be waiting for this core. */
+		/* It may be waiting for this core. */
+		nanosleep(&(struct timespec){ .tv_nsec = 1 }, NULL);
 		python_thread_read(process, thread, sample->stack_pointer, &stack);
 		if (stack.count == 0)
 			break;
@@ -258,5 +258,8 @@ void python_pair(struct python_process *process, struct python_thread *thread,
 	for (long i = (long)sample->call_count + shift;
 	     !sample->is_whole && i < (long)now.run_count; i++)
 		add_run(&paired->stack, run_at(&now, i));
+	paired->depends_on_delay = !has_been_seen(running[0]);
+	for (size_t i = 0; i < paired->stack.count; i++)
+		paired->depends_on_delay |= paired->stack.frames[i].code->has_other_callers;
 	remember(thread, &paired->stack);
 }

@@ -44,6 +44,7 @@ struct paired_stack {
 	/* Where the frames of each call end. Any that follow the last lie beyond the native stack.
 	 */
 	size_t ends[EVALUATOR_CALLS];
+	bool depends_on_delay; /* a later reading might have given other frames */
 };
 
 void python_pair(struct python_process *process, struct python_thread *thread,

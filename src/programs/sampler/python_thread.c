@@ -192,8 +192,11 @@ static void note_callers(const struct python_stack *stack)
 	/* Outward, so that a recursive function keeps the caller of its outermost call. */
 	for (size_t i = 0; i < stack->count; i++) {
 		struct python_code *code = stack->frames[i].code;
+		struct python_code *caller =
+			i + 1 < stack->count ? stack->frames[i + 1].code : NULL;
 
-		code->caller = i + 1 < stack->count ? stack->frames[i + 1].code : NULL;
+		code->has_other_callers |= code->caller && code->caller != caller;
+		code->caller = caller;
 		code->is_entry = stack->frames[i].is_entry;
 	}
 }
