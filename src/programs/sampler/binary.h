@@ -14,8 +14,8 @@ struct binary_key {
 };
 
 struct function {
-	uint64_t start; /* in its file; 0 for all the code that has neither symbol nor unwind entry
-			 */
+	uint64_t start;  /* in its file; 0 for all code with neither symbol nor unwind entry */
+	uint64_t serial; /* never 0, and never used again */
 	struct frame frame;
 };
 

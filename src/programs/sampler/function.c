@@ -162,6 +162,7 @@ static struct frame name_function(struct binary *binary, const struct site *site
 
 const struct function *function_at(struct binary *binary, const struct site *site)
 {
+	static uint64_t count;
 	const struct symbol *symbol =
 		site->address ? elf_file_function_at(binary->file, site->address) : NULL;
 	struct function key = { .start = symbol ? symbol->address : 0 };
@@ -173,7 +174,7 @@ const struct function *function_at(struct binary *binary, const struct site *sit
 		return *found;
 	struct function *function = malloc(sizeof(*function));
 	if (function)
-		*function = (struct function){ key.start,
+		*function = (struct function){ key.start, ++count,
 					       name_function(binary, site, symbol, key.start) };
 	if (function && function->frame.name && tsearch(function, &binary->functions, by_start))
 		return function;

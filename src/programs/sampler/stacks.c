@@ -12,9 +12,22 @@
 
 struct call_tree all_stacks = { .schema = &profile_node_schema };
 
+/* The last step that was taken at each depth. Most stacks start like the one before. */
+static struct step {
+	uint64_t function;
+	uint32_t parent, node;
+} last_steps[UNWIND_FRAMES_MOST];
+
 static uint32_t child(uint32_t parent, struct frame frame)
 {
 	return profile_add(&all_stacks, parent, &frame, 0, 0);
+}
+
+static uint32_t native_child(uint32_t parent, const struct function *function, struct step *last)
+{
+	if (last->function != function->serial || last->parent != parent || !last->node)
+		*last = (struct step){ function->serial, parent, child(parent, function->frame) };
+	return last->node;
 }
 
 static uint32_t row_node(uint32_t parent, const char *name)
@@ -43,6 +56,7 @@ static void keep_within_limit(void)
 		return;
 	for (struct thread *thread = all_threads; thread; thread = thread->next)
 		thread->wait_node = 0;
+	memset(last_steps, 0, sizeof(last_steps));
 	if (!has_pruned)
 		channel_note(REASON_OVER_LIMIT,
 			     "the rarest stacks were folded into " PROFILE_OTHER_STACKS);
@@ -60,9 +74,12 @@ uint32_t stacks_node(const struct stack *stack, const char *row)
 		node = row_node(node, PROFILE_TRUNCATED);
 	for (size_t i = mixed.depth; node && i-- > 0;) {
 		const struct native_frame *frame = mixed.frames[i].native;
-		node = child(node, !frame        ? mixed.frames[i].python
-				   : frame->site ? frame->site->function->frame
-						 : jit_frame(process, frame->pc));
+		if (frame && frame->site)
+			node = native_child(node, frame->site->function,
+					    &last_steps[mixed.depth - 1 - i]);
+		else
+			node = child(node, frame ? jit_frame(process, frame->pc)
+						 : mixed.frames[i].python);
 	}
 	return node && row ? row_node(node, row) : node;
 }
