@@ -22,7 +22,7 @@ static bool start(struct demangler *demangler)
 
 char *demangler_take(struct demangler *demangler, char *symbol)
 {
-	static char answer[DEMANGLED_MOST];
+	char answer[DEMANGLED_MOST];
 	ssize_t len = 0;
 
 	if (!after_prefix(symbol, "_Z") || demangler->has_failed)
