@@ -82,7 +82,7 @@ def run(profiler: list[str], job: list[str]) -> Run:
     Path("times").unlink(missing_ok=True)
     all_cpu_s = cpu_of([*profiler, "bash", "-c", script, "bash", *job])
     if profiler[:1] == ["perf"]:
-        all_cpu_s += cpu_of(["perf", "script"])
+        all_cpu_s += cpu_of(["perf", "script", "--no-inline"])
     wall_s, user_s, system_s, end = map(float, Path("times").read_text().replace(",", ".").split())
     return Run(wall_s, user_s + system_s, all_cpu_s - user_s - system_s, time.time() - end)
 
