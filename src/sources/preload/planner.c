@@ -78,16 +78,17 @@ static int start(struct planner *planner, struct job *job, size_t pattern_count,
 void planner_start(struct planner *planner, struct job *job, struct shm_planner *shared)
 {
 	const struct plan *plan = job->plan;
-	size_t pattern_count = planner_cannot_patch() ? 0 : plan->pattern_count;
+	const char *obstacle = planner_cannot_patch();
+	size_t pattern_count = obstacle ? 0 : plan->pattern_count;
 	bool needs_names = plan->modules & (1U << MODULE_FUNCTIONS | 1U << MODULE_OPENMP);
 	struct error err;
 
 	job->record->preload.patches.asked = plan->pattern_count > 0;
-	if (pattern_count < plan->pattern_count)
+	if (obstacle && plan->pattern_count > 0)
 		record_warn(job->record, NOTE, REASON_NOT_PATCHED,
 			    "none were timed, since timem %s; use --profile, or build the program "
 			    "with -finstrument-functions and use --preload=functions",
-			    planner_cannot_patch());
+			    obstacle);
 	if ((pattern_count > 0 || needs_names) &&
 	    start(planner, job, pattern_count, shared, &err) < 0)
 		record_warn(job->record, NOTE, REASON_NOT_PATCHED, "%s: %s",
