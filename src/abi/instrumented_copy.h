@@ -9,7 +9,10 @@
 #define COPY_LIBRARY "timem-start.so"
 /* In the range for operating systems; the loader ignores a tag that it does not know. */
 #define COPY_TAG 0x6074696d
-/* Holds the path of the copy for which timem has been started. */
+/*
+ * "PID:PATH", of a timem and of the copy for which it was started. That timem's command changes the
+ * first character to '-', so that its descendants do not take themselves for the command.
+ */
 #define COPY_VARIABLE "TIMEM_COPY"
 
 #endif

@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, SOURCE, load_record, need, run
+from harness import BUILD, SOURCE, Process, load_record, measure, need, run, state_of, wait_until
 from manual import options_in, section
 from modules import SHARED, build
 from patching import hazards, need_patching, program
@@ -53,6 +54,37 @@ def test_a_copy_as_the_interpreter_of_a_script():
     Path("script").write_text("#!./copy first\n")
     Path("script").chmod(0o755)
     assert run("./script", "last").out == "first ./script last\n" and calls() == {"write": 1}
+
+
+def test_a_copy_ends_with_the_data_that_was_appended_to_the_program():
+    Path("app").write_bytes(Path(need("tail")).read_bytes() + b"payload")
+    Path("app").chmod(0o755)
+    write_copy("--functions=libc:read", "./app")
+    assert run("./copy", "-c", 7, "/proc/self/exe").out == "payload"
+
+
+def test_a_kill_of_the_copy_ends_the_program_but_not_its_children():
+    write_copy("--functions=libc:write", need("dash"))
+    # The child is the same copy, and outlasts its parent before it starts.
+    script = '''exec 3<&0; (read _ <&3; exec ./copy -c 'echo begun; read word; echo $word' <&3) & echo $$; wait'''
+    with Process(["./copy", "-c", script], stdin=subprocess.PIPE) as job:
+        pid = int(job.read_line())
+        job.kill()
+        wait_until(lambda: state_of(pid) in (None, "Z"))
+        assert job.finish("\nalive\n").out == "begun\nalive\n"
+
+
+def test_a_copy_under_timem_is_measured_like_the_program():
+    write_copy("--functions=main", hazards())
+    result = measure("-q", "--functions=branch", "./copy", "plain", 3)
+    assert (result.status, calls()) == (3, {"branch": 3}) and not {"helper", "functions"} & set(result.notes)
+    assert result.err == "copy: makes no report of its own, since it runs under timem's helper\n"
+
+
+def test_a_copy_that_another_copy_starts_has_its_own_report():
+    assert run(RUN, "-o", "inner", "--functions=branch", "--json=record.json", hazards()).status == 0
+    write_copy("--functions=libc:write", need("dash"))
+    assert run("./copy", "-c", "./inner plain 3; exit").status == 3 and calls() == {"branch": 3}
 
 
 def test_patterns_that_only_leave_out_apply_to_the_default():

@@ -218,6 +218,18 @@ static void make_segment(struct program *program, const char *directory, const c
 	buf_free(&strings);
 }
 
+/* What follows the ELF file proper. A program may look for that from the end of its file. */
+static size_t trailer_size(const struct program *program)
+{
+	const Elf64_Ehdr *header = program->header;
+	uint64_t end = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
+
+	for (const Elf64_Phdr *segment = program->segments;
+	     segment < program->segments + header->e_phnum; segment++)
+		end = MAX(end, segment->p_offset + segment->p_filesz);
+	return excess(program->size, end);
+}
+
 static int write_file(const char *destination, const struct program *program,
 		      const struct buf *segment, struct error *err)
 {
@@ -257,7 +269,9 @@ static int write_changed(struct program *program, const char *path, const char *
 	if (!realpath(path, directory))
 		return error_set(err, errno, "cannot read %s", path);
 	directory[base_name(directory) - directory - 1] = '\0';
+	size_t trailer = trailer_size(program);
 	make_segment(program, directory, library, words, &segment);
+	buf_add(&segment, program->bytes + program->size - trailer, trailer);
 	int result = segment.failed ? error_set(err, ENOMEM, "cannot write %s", destination)
 				    : write_file(destination, program, &segment, err);
 	buf_free(&segment);
