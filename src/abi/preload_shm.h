@@ -234,6 +234,13 @@ static inline uint32_t shm_mark_of(uint64_t key)
 	return hash_word(key, SHM_MARK_BITS);
 }
 
+static inline bool shm_is_marked(const struct preload_shm *shm, uint64_t key)
+{
+	uint32_t bit = shm_mark_of(key);
+
+	return shm->marks[bit / 8] >> bit % 8 & 1;
+}
+
 static inline uint32_t shm_at_most(uint32_t count, uint32_t most)
 {
 	return count < most ? count : most;

@@ -118,6 +118,12 @@ def test_open_ranges_survive_a_kill():
     assert [region["wall_s"] >= 0.04 for region in result.record["regions"]] == [True, True]
 
 
+def test_an_exec_ends_a_started_range():
+    result = measure("--preload=ranges", program(), "replaced")
+    assert 0.02 <= regions(result)["started"]["wall_s"] <= result.metrics["wall_s"] - 0.3
+    assert "1 was never popped" in result.notes["regions"]
+
+
 def test_many_started_ranges_and_a_fork():
     result = observe("ranges", program(), "crowded")
     assert calls(result) == {"request": 20 * 1024, "parent": 1, "of the parent": 1, "of the child": 1}

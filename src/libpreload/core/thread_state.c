@@ -15,6 +15,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The key in `marks` of a process that has had loose ranges. */
+#define HAS_RANGES(pid) (~(uint64_t)(pid))
+
 PER_THREAD struct thread_state *self;
 PER_THREAD bool in_helper;
 PER_THREAD bool has_ended;
@@ -131,6 +134,13 @@ void self_begin(void)
 		pthread_setspecific(exit_key, entry);
 }
 
+static void mark(uint64_t key)
+{
+	uint32_t bit = shm_mark_of(key);
+
+	shm->marks[bit / 8] |= 1U << bit % 8;
+}
+
 struct thread_state *thread_new_range(uint64_t id, int lane)
 {
 	struct thread_state *entry = take_entry();
@@ -141,6 +151,7 @@ struct thread_state *thread_new_range(uint64_t id, int lane)
 	entry->pauses = 0;
 	entry->range_id = id;
 	entry->is_range = true;
+	mark(HAS_RANGES(getpid()));
 	struct shm_thread *slot = take_slot(entry, getpid(), 0);
 	slot->pid = getpid();
 	slot->tid = -lane;
@@ -350,11 +361,28 @@ static void begin_child(void)
 	errno = saved_errno;
 }
 
-static void mark(uint64_t key)
+static bool is_own_slot(const struct shm_thread *slot)
 {
-	uint32_t bit = shm_mark_of(key);
+	const struct thread_state *entry = all_threads;
 
-	shm->marks[bit / 8] |= 1U << bit % 8;
+	while (entry && entry->slot != slot)
+		entry = entry->next;
+	return entry != NULL;
+}
+
+/* timem would otherwise count them for as long as the pid lives. */
+static void end_ranges_before_exec(pid_t pid)
+{
+	if (!shm_is_marked(shm, HAS_RANGES(pid)) || in_foreign_namespace())
+		return;
+	for (uint32_t i = 0; i < shm_at_most(shm->thread_count, SHM_THREADS); i++) {
+		struct shm_thread *slot = SHM_AT(threads[i]);
+		if (slot->pid != pid || slot->tid >= 0 || slot->state != THREAD_RUNNING ||
+		    slot->foreign || is_own_slot(slot))
+			continue;
+		slot->final.wall_ns = clock_now();
+		slot->state = THREAD_REPLACED;
+	}
 }
 
 void self_prepare_process(const void *stack)
@@ -373,6 +401,7 @@ void self_prepare_process(const void *stack)
 		before->final.wall_ns = clock_now();
 		before->state = THREAD_REPLACED;
 	}
+	end_ranges_before_exec(pid);
 	has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
 	pthread_atfork(NULL, NULL, begin_child);
 	if (!self && lists_every_thread())

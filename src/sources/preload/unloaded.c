@@ -4,13 +4,6 @@
 
 #define MOST_NAMES 3
 
-static bool is_marked(const struct preload_shm *shm, uint64_t key)
-{
-	uint32_t bit = shm_mark_of(key);
-
-	return shm->marks[bit / 8] >> bit % 8 & 1;
-}
-
 /* 0 for a fork that hides its stack, which cannot be told from its parent. */
 static uint64_t key_of(const struct process *process, pid_t command)
 {
@@ -41,12 +34,12 @@ void unloaded_update(struct unloaded *unloaded, const struct preload_shm *shm,
 	size_t kept = 0;
 
 	for (size_t i = 0; i < unloaded->count; i++)
-		if (!is_marked(shm, unloaded->list[i].key))
+		if (!shm_is_marked(shm, unloaded->list[i].key))
 			unloaded->list[kept++] = unloaded->list[i];
 	unloaded->count = kept;
 	tree_for_each(tree, process) {
 		uint64_t key = key_of(process, command);
-		if (key && !is_marked(shm, key))
+		if (key && !shm_is_marked(shm, key))
 			add(unloaded, key, process->stat.name);
 	}
 }

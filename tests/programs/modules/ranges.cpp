@@ -171,6 +171,13 @@ static void killed()
 	raise(SIGKILL);
 }
 
+static void replaced()
+{
+	nvtxRangeStartA("started");
+	work(1);
+	execlp("sleep", "sleep", "0.3", nullptr);
+}
+
 static void crowded()
 {
 	nvtxRangeId_t ids[1030];
@@ -204,6 +211,7 @@ int main(int argc, char **argv)
 		{ "overlaps", overlaps },
 		{ "roctx", roctx },
 		{ "killed", killed },
+		{ "replaced", replaced },
 		{ "crowded", crowded },
 		{ "roctx-pause",
 		  [] { switches([] { roctxProfilerPause(0); }, [] { roctxProfilerResume(0); }); } },
