@@ -186,5 +186,18 @@ def test_a_program_that_embeds_python_twice():
     assert calls(result)["<module>/embedded"] == calls(result)["<module>/again"] == 1
 
 
+@pytest.mark.parametrize("options", [[], ["--flat"]])
+def test_the_text_tells_functions_of_one_name_apart(options):
+    result = measure("--preload=python", *options, python("system"), "-S", script("""\
+        import keyword
+        class A:
+            def run(self): pass
+        class B:
+            def run(self): pass
+        A().run(), B().run()
+        """))
+    assert all(f"  {row}\n" in result.err for row in ["run (script.py:3)", "run (script.py:5)", "import keyword"])
+
+
 def test_a_job_without_python_gets_a_note():
     assert "no call was seen" in observe("python", "sh", "-c", "test -t 0; true").notes["python"]

@@ -90,15 +90,16 @@ static uintptr_t classify(PyObject *code)
 	copy_attribute(name, code, "co_name");
 	copy_attribute(file, code, "co_filename");
 
-	enum role role =
-		name_import(name, file) && is_installed(file) ? ROLE_LIBRARY_IMPORT : ROLE_FUNCTION;
+	bool is_import = name_import(name, file);
+	enum role role = is_import && is_installed(file) ? ROLE_LIBRARY_IMPORT : ROLE_FUNCTION;
 
 	if (role == ROLE_FUNCTION &&
 	    (after_prefix(file, "<frozen importlib._bootstrap") ||
 	     same(file, "<frozen zipimport>") || has_suffix(file, "/timem/__init__.py")))
 		return ROLE_HIDDEN;
 	timem_helper_api.found(MODULE_PYTHON);
-	return (uintptr_t)timem_helper_api.number(FRAME_PYTHON, name, file, first_line(code)) *
+	return (uintptr_t)timem_helper_api.number(FRAME_PYTHON, name, file,
+						  is_import ? 0 : first_line(code)) *
 		       ROLES +
 	       role;
 }

@@ -6,6 +6,7 @@
 #include "base/quote.h"
 #include "base/shorten.h"
 #include "output/view/counters.h"
+#include "output/view/profile_tables.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -91,9 +92,17 @@ static bool add_row(struct table *table, const char *full_name, uint32_t depth, 
 	return true;
 }
 
-bool frame_row(struct table *table, const char *name, uint32_t depth)
+/* Python has many functions of one name, such as __init__. */
+bool frame_row(struct table *table, const struct frame *frame, uint32_t depth)
 {
-	return add_row(table, name, depth, LONGEST_NAME);
+	struct buf text = { 0 };
+
+	if (frame->kind != FRAME_PYTHON || frame->line <= 0)
+		return add_row(table, frame->name, depth, LONGEST_NAME);
+	describe_frame(&text, frame, LONGEST_NAME);
+	bool is_added = add_row(table, buf_text(&text), depth, INT_MAX);
+	buf_free(&text);
+	return is_added;
 }
 
 void refusal_table(struct table *table, const struct record *record, size_t most)

@@ -21,10 +21,10 @@ bool regions_have_calls(const struct call_tree *tree)
 	return false;
 }
 
-static void add_region(struct table *table, const struct record *record, const char *name,
+static void add_region(struct table *table, const struct record *record, const struct frame *frame,
 		       uint32_t depth, const struct region *region, double self_s)
 {
-	if (!frame_row(table, name, depth))
+	if (!frame_row(table, frame, depth))
 		return;
 	schema_cells(table, record, &region_schema, region);
 	table_cell(table, "self", self_s, units_seconds);
@@ -41,9 +41,8 @@ static size_t add_tree(struct table *table, const struct record *record, size_t 
 	for (uint32_t id = 0; (id = call_tree_next(tree, id)) && table->row_count < 2 * most;) {
 		const struct region *region = &regions[id - 1];
 		if (fold(FOLD_MAX, 0, region->wall_s) >= fold(FOLD_MAX, 0, least))
-			add_region(table, record, call_tree_frame(tree, id)->name,
-				   region->node.depth, region,
-				   with_self ? call_tree_self(tree, id, WALL) : UNMEASURED);
+			add_region(table, record, call_tree_frame(tree, id), region->node.depth,
+				   region, with_self ? call_tree_self(tree, id, WALL) : UNMEASURED);
 	}
 	return tree->count;
 }
@@ -110,7 +109,7 @@ static size_t add_flat(struct table *table, const struct record *record, size_t 
 	qsort(flat, tree->frame_count, sizeof(*flat), by_self_time);
 	for (size_t i = 0; i < tree->frame_count; i++) {
 		if (flat[i].sum.node.frame != 0 && table->row_count < most)
-			add_region(table, record, tree->frames[flat[i].sum.node.frame - 1].name, 0,
+			add_region(table, record, &tree->frames[flat[i].sum.node.frame - 1], 0,
 				   &flat[i].sum, flat[i].self_s);
 		free(flat[i].sum.counters);
 	}

@@ -15,7 +15,7 @@ void processes_table(struct table *table, const struct record *record, size_t mo
 void programs_table(struct table *table, const struct record *record, size_t most);
 
 /* Begins the row of a region. Two spaces before its name mark each level. */
-bool frame_row(struct table *table, const char *name, uint32_t depth);
+bool frame_row(struct table *table, const struct frame *frame, uint32_t depth);
 /* True if some regions are calls of functions. The tree then shows self time too. */
 bool regions_have_calls(const struct call_tree *tree);
 /*
