@@ -1,13 +1,17 @@
 """--preload=kernels on PoCL, which is a real OpenCL that runs on the CPU."""
 
 import functools
+import json
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
 from harness import SANITIZED, TIMEM, measure
 from kernels import KERNELS, copies, launches
 from modules import PRODUCTS, SHARED, assert_as_bare, build, observe, regions
+from ranks import by_hand, needs_timem_mpi
 
 __test__ = not SANITIZED
 # So that each kernel is compiled once.
@@ -45,6 +49,17 @@ def test_work_belongs_to_the_region_that_launched_it_and_not_to_a_pause():
     times = {kernel["region"]: kernel["device_s"] for kernel in result.record["kernels"]}
     assert {path: region["kernel_s"] for path, region in regions(result).items()} == pytest.approx(
         {"solve": times["solve"] + times["solve/step"], "solve/step": times["solve/step"]})
+
+
+@needs_timem_mpi
+def test_ranks_have_their_kernels_in_the_report_and_the_trace():
+    result = by_hand([[job(), "regions"]] * 2, "--preload=kernels", "--trace", "t.json", env=CACHE)
+    assert launches(result.record, "region") == {("light", None): 2, ("light", "solve"): 4, ("heavy", "solve/step"): 6}
+    assert re.search(r"^ +6 .*  heavy, in solve/step$", result.err, re.M)
+    events = json.loads(Path("t.json").read_text())["traceEvents"]
+    groups = {event["pid"]: event["args"]["name"] for event in events if event["name"] == "process_name"}
+    assert sorted(groups[event["pid"]].partition(":")[0] for event in events if event["name"] == "heavy") == [
+        *["rank 0, OpenCL device 0"] * 3, *["rank 1, OpenCL device 0"] * 3]
 
 
 def test_every_kind_of_copy():

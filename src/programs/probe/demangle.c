@@ -10,7 +10,10 @@
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
 
-/* A machine that runs C++ kernels has one of these. */
+/*
+ * A machine that runs C++ kernels has one of these. symbols/demangle.c would leave their names
+ * mangled in a build without libiberty.
+ */
 static demangler *find_demangler(void)
 {
 	void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
