@@ -12,6 +12,7 @@
 
 #include "base/util.h"
 
+#define PATCH_MODULE_NAME "timem-patch.so"
 #define PLANNER_NAME "timem-planner"
 #define PLAN_NAME_SIZE 256
 #define PLAN_BUILD_ID_SIZE 32

@@ -83,10 +83,10 @@ enum timer_wakes {
 	WAKE_IF_URGENT,
 	WAKE_FOR_ALL
 };
+/* Any other state is the id of the thread that is writing, which may be killed meanwhile. */
 enum timer_slot_state {
-	SLOT_FREE,
-	SLOT_WRITING,
-	SLOT_FULL
+	SLOT_FULL = -1,
+	SLOT_FREE
 };
 
 /*
@@ -100,7 +100,7 @@ struct timer_shm {
 	_Atomic uint32_t posts;        /* a futex */
 	_Atomic uint32_t handled;      /* a futex: how many of those the sampler is done with */
 	_Atomic uint32_t wanted_wakes; /* by the sampler, which waits on `posts` */
-	_Atomic uint8_t states[TIMER_SLOTS];
+	_Atomic int32_t states[TIMER_SLOTS];
 	struct timer_slot {
 		struct sample_event event;
 		unsigned char stack[SAMPLE_STACK_SIZE];

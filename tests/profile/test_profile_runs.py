@@ -1,6 +1,7 @@
 """--profile beside timem's other options, where it is hindered, and without harm to the command."""
 
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from harness import (AS_USER, BUILD, MIB, PROGRAMS, SANITIZED, TIMEM, Process, load_record, measure, need_to_work, run,
                      shell_words, timem)
 from modules import build
+from patching import need_patching
 from profiles import assert_adds_up, each_method, known, need_profiler, profile, seconds, with_profile
 from skips import not_applicable
 
@@ -108,6 +110,20 @@ def test_another_users_process_is_refused_with_the_cause():
 def test_timers_spare_a_small_signal_stack():
     result = profile(known("-g"), "small_signal_stack", "brief", method="timer")
     assert result.status == 0 and seconds(result, "ten") > 0.02
+
+
+def test_timers_get_back_the_slots_of_threads_that_were_killed_in_the_handler():
+    # Under this limit there are 64 slots.
+    killer = build(PROGRAMS / "profile" / "killed_in_handler.c")
+    result = profile("prlimit", f"--as={64 * MIB}", killer, 70, known("-g"), "brief", "brief", method="timer", under=[])
+    assert result.status == 0 and seconds(result, "ten") > 0.02
+
+
+def test_stacks_are_whole_across_timed_calls():
+    need_patching()
+    result = profile("--functions", "main,sixty,thirty", known("-g"), "shares")
+    assert any(re.search(";_start;.*;main;.*sixty", stack) for stack in result.stacks)
+    assert "[signal]" not in result.functions
 
 
 def test_timers_leave_a_limited_address_space_to_the_job():

@@ -99,15 +99,16 @@ static int64_t take_user_time(void)
 static struct timer_slot *take_slot(enum sample_event_kind kind)
 {
 	writers++;
+	int32_t tid = has_stopped ? 0 : (int32_t)syscall(SYS_gettid);
 	for (size_t i = 0; i < slot_count && !has_stopped; i++) {
-		uint8_t state = SLOT_FREE;
-		if (!atomic_compare_exchange_strong(&timers->states[i], &state, SLOT_WRITING))
+		int32_t state = SLOT_FREE;
+		if (!atomic_compare_exchange_strong(&timers->states[i], &state, tid))
 			continue;
 		struct sample_event *event = &timers->slots[i].event;
 		event->kind = kind;
 		event->size = 0;
 		event->pid = (int32_t)syscall(SYS_getpid);
-		event->tid = (int32_t)syscall(SYS_gettid);
+		event->tid = tid;
 		event->time = read_clock(CLOCK_MONOTONIC);
 		return &timers->slots[i];
 	}

@@ -114,7 +114,8 @@ static bool operand(const Dwarf_Op *op, const struct registers *registers, uint6
 	return register_is_known(registers, number);
 }
 
-/* As much of DWARF's expressions as PLT stubs, signal frames and realigned stacks use. */
+/* As much of DWARF's expressions as PLT stubs, signal frames, realigned stacks and the stubs of
+ * --functions use. */
 static bool evaluate(const Dwarf_Op *ops, size_t count, const struct registers *registers,
 		     struct stack *stack, uint64_t cfa, uint64_t *result)
 {
@@ -125,6 +126,11 @@ static bool evaluate(const Dwarf_Op *ops, size_t count, const struct registers *
 		uint64_t *top = values + excess(depth, 1);
 		if (depth < COUNT_OF(values) && operand(op, registers, cfa, &values[depth]))
 			depth++;
+		else if (depth >= 1 && depth < COUNT_OF(values) && op->atom == DW_OP_dup)
+			values[depth++] = *top;
+		else if (depth >= 1 && op->atom == DW_OP_deref_size && op->number == 4 &&
+			 stack_read(stack, *top, top))
+			*top &= UINT32_MAX;
 		else if (depth >= 1 && op->atom == DW_OP_plus_uconst)
 			*top += op->number;
 		else if (depth >= 1 && (op->atom == DW_OP_drop ||

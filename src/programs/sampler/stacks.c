@@ -2,6 +2,7 @@
 
 #include "programs/sampler/stacks.h"
 
+#include "abi/function_plan.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "programs/sampler/channel.h"
@@ -63,6 +64,13 @@ static void keep_within_limit(void)
 	has_pruned = true;
 }
 
+/* --functions puts one between each timed function and its caller. */
+static bool is_stub(const struct native_frame *frame)
+{
+	return frame && frame->site && frame->site->row.is_signal_frame &&
+	       same(frame->binary->name, PATCH_MODULE_NAME);
+}
+
 uint32_t stacks_node(const struct stack *stack, const char *row)
 {
 	struct process *process = stack->thread->process;
@@ -74,6 +82,8 @@ uint32_t stacks_node(const struct stack *stack, const char *row)
 		node = row_node(node, PROFILE_TRUNCATED);
 	for (size_t i = mixed.depth; node && i-- > 0;) {
 		const struct native_frame *frame = mixed.frames[i].native;
+		if (is_stub(frame))
+			continue;
 		if (frame && frame->site)
 			node = native_child(node, frame->site->function,
 					    &last_steps[mixed.depth - 1 - i]);

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,10 +23,13 @@ static void drain(struct buf *queue, int64_t until)
 
 	if (lost > 0)
 		queue_add(queue, &(struct sample_event){ .kind = EVENT_LOST, .lost = lost }, NULL);
-	if (posts == posts_drained)
+	if (posts == posts_drained && lost == 0)
 		return;
 	for (size_t i = 0; i < TIMER_SLOTS; i++) {
-		if (atomic_load_explicit(&shm->states[i], memory_order_acquire) != SLOT_FULL)
+		int32_t state = atomic_load_explicit(&shm->states[i], memory_order_acquire);
+		if (state > 0 && kill(state, 0) < 0 && errno == ESRCH)
+			atomic_compare_exchange_strong(&shm->states[i], &state, SLOT_FREE);
+		if (state != SLOT_FULL)
 			continue;
 		struct sample_event event = shm->slots[i].event;
 		/* A time namespace can shift the job's clock. */

@@ -2,6 +2,7 @@
 
 #include "sources/preload/launch.h"
 
+#include "abi/function_plan.h"
 #include "abi/kokkos_variables.h"
 #include "abi/preload_shm.h"
 #include "abi/range_variables.h"

@@ -6,7 +6,6 @@
 #include "base/error.h"
 
 #define HELPER_NAME "libtimem-preload.so"
-#define PATCH_MODULE_NAME "timem-patch.so"
 
 /* Starts zeroed, but `settings` may have some already. */
 struct launch {
