@@ -90,12 +90,18 @@ int sink_try(const struct sink *sink, struct error *err)
 	return can_create_beside(path) ? 0 : fail(sink, errno, err);
 }
 
+static const char *directory_of(const char *path, char directory[PATH_MAX])
+{
+	snprintf(directory, PATH_MAX, "%.*s.", (int)(base_name(path) - path), path);
+	return directory;
+}
+
 int sink_check(const char *path, struct error *err)
 {
 	char directory[PATH_MAX];
 	struct stat file;
 
-	snprintf(directory, sizeof(directory), "%.*s.", (int)(base_name(path) - path), path);
+	directory_of(path, directory);
 	if (inherited_descriptor(path) >= 0)
 		return 0;
 	if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
@@ -103,6 +109,24 @@ int sink_check(const char *path, struct error *err)
 	if (access(path, W_OK) == 0 || (errno == ENOENT && *path && access(directory, W_OK) == 0))
 		return 0;
 	return error_set(err, errno, "%s", path);
+}
+
+bool sink_paths_collide(const char *a, const char *b)
+{
+	char directory[PATH_MAX];
+	struct stat first, second;
+
+	if (inherited_descriptor(a) >= 0 && inherited_descriptor(b) >= 0)
+		return false;
+	if (stat(a, &first) == 0 && stat(b, &second) == 0) {
+		if (S_ISCHR(first.st_mode))
+			return false;
+	} else if (!same(base_name(a), base_name(b)) ||
+		   stat(directory_of(a, directory), &first) < 0 ||
+		   stat(directory_of(b, directory), &second) < 0) {
+		return same(a, b);
+	}
+	return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 /* A device, a pipe, a dangling link, or a file in a directory that takes no new ones cannot be. */

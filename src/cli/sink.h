@@ -28,6 +28,8 @@ int sink_start(struct sink *sink, struct error *err);
 int sink_try(const struct sink *sink, struct error *err);
 /* Says whether a path could be written, without touching it. */
 int sink_check(const char *path, struct error *err);
+/* True if the paths name one file, which need not exist. A device or a descriptor can be shared. */
+bool sink_paths_collide(const char *a, const char *b);
 /* Writes to a descriptor that timem was given. `name` is for messages. */
 void sink_borrow(struct sink *sink, int fd, const char *name);
 

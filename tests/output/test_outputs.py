@@ -239,6 +239,8 @@ def test_records_larger_than_a_pipe_do_not_mix():
     assert sorted(int(json.loads(line)["command"][2]) for line in out.splitlines()) == list(range(48))
 
 
-def test_two_outputs_to_one_file():
-    result = timem("--json", "a", "--timeline", "a", *FAIL)
+@pytest.mark.parametrize("options", ["--json a --timeline a", "--json a --html ./a", "--json link/a -o a", "-a --html a -o a"])
+def test_two_outputs_to_one_file(options):
+    Path("link").symlink_to(".")
+    result = timem(*options.split(), *FAIL)
     assert (result.returncode, result.out) == (125, "") and "two outputs go to this file" in result.err

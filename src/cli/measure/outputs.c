@@ -55,19 +55,20 @@ static int open_file(struct outputs *outputs, struct output_file *file, struct e
 	return sink_try(sink, err);
 }
 
-/* Two outputs may share a stream or a log, but not a file that each would start afresh. */
-static int check_distinct(const struct output_file *files, struct error *err)
+static bool starts_afresh(const struct sink *sink)
 {
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		const struct sink *sink = &files[kind].sink;
-		bool starts_afresh = sink->mode != SINK_APPEND &&
-				     (!sink->is_open || sink->owns_fd) &&
-				     !after_prefix(buf_text(&sink->path), "/dev/");
-		for (int earlier = 0; files[kind].pattern && starts_afresh && earlier < kind;
-		     earlier++)
-			if (same(buf_text(&files[earlier].sink.path), buf_text(&sink->path)))
-				return error_set(err, 0, "%s: two outputs go to this file",
-						 buf_text(&sink->path));
+	return sink->mode != SINK_APPEND && (!sink->is_open || sink->owns_fd);
+}
+
+/* Two outputs may share a stream or a log, but not a file that either would start afresh. */
+static int check_distinct(struct outputs *outputs, struct error *err)
+{
+	for_each_file(outputs, file) {
+		const char *path = buf_text(&file->sink.path);
+		for_each_file(outputs, other)
+			if (other != file && starts_afresh(&file->sink) &&
+			    sink_paths_collide(path, buf_text(&other->sink.path)))
+				return error_set(err, 0, "%s: two outputs go to this file", path);
 	}
 	return 0;
 }
@@ -102,7 +103,7 @@ int outputs_open(struct outputs *outputs, const struct output_plan *plan, struct
 	for_each_file(outputs, file)
 		if (open_file(outputs, file, err) < 0)
 			return -1;
-	if (check_distinct(outputs->files, err) < 0)
+	if (check_distinct(outputs, err) < 0)
 		return -1;
 	for_each_file(outputs, file)
 		if (file->format->check_header &&

@@ -3,6 +3,7 @@
 #include "programs/bench/options.h"
 
 #include "cli/measure/series_builder.h"
+#include "cli/sink.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -212,8 +213,8 @@ static int choose_files(struct bench_options *options, struct error *err)
 		if (same(files[kind], "/dev/stdout"))
 			files[kind] = "-";
 		has_text &= !same(files[kind], "-");
-		for (int other = 0; other < kind && !after_prefix(files[kind], "/dev/"); other++)
-			if (files[other] && same(files[other], files[kind]))
+		for (int other = 0; other < kind; other++)
+			if (files[other] && sink_paths_collide(files[other], files[kind]))
 				return error_set(err, 0, "two outputs go to '%s'", files[kind]);
 	}
 	files[BENCH_TEXT] = has_text ? "-" : NULL;

@@ -38,17 +38,21 @@ static bool find_file(const char *path, int standard_fd, struct stat *file)
 	       S_ISREG(file->st_mode);
 }
 
-/* How many of the outputs go to this file. */
-static size_t count_writers(const struct report *report, const struct stat *file)
+static bool is_written(const struct report *report, const struct stat *file)
 {
 	const char *const *paths = report->options->files;
-	size_t count = 0;
 	struct stat output;
 
 	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-		count += paths[kind] && find_file(paths[kind], STDOUT_FILENO, &output) &&
-			 output.st_dev == file->st_dev && output.st_ino == file->st_ino;
-	return count;
+		if (paths[kind] && find_file(paths[kind], STDOUT_FILENO, &output) &&
+		    output.st_dev == file->st_dev && output.st_ino == file->st_ino)
+			return true;
+	return false;
+}
+
+static const char *as_path(const char *output)
+{
+	return same(output, "-") ? "/dev/stdout" : output;
 }
 
 static int check_distinct(const struct report *report, struct error *err)
@@ -58,20 +62,15 @@ static int check_distinct(const struct report *report, struct error *err)
 	struct stat file;
 
 	for (size_t i = 0; i < options->path_count; i++)
-		if (find_file(options->paths[i], STDIN_FILENO, &file) &&
-		    count_writers(report, &file) > 0)
+		if (find_file(options->paths[i], STDIN_FILENO, &file) && is_written(report, &file))
 			return error_set(err, 0, "%s: it would be both read and written",
 					 options->paths[i]);
-	for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-		if (!paths[kind] || after_prefix(paths[kind], "/dev/"))
-			continue;
-		bool is_shared = find_file(paths[kind], STDOUT_FILENO, &file) &&
-				 count_writers(report, &file) > 1;
-		for (int other = 0; other < kind; other++)
-			is_shared |= paths[other] && same(paths[other], paths[kind]);
-		if (is_shared)
-			return error_set(err, 0, "%s: two outputs go to this file", paths[kind]);
-	}
+	for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+		for (int other = 0; paths[kind] && other < kind; other++)
+			if (paths[other] &&
+			    sink_paths_collide(as_path(paths[kind]), as_path(paths[other])))
+				return error_set(err, 0, "%s: two outputs go to this file",
+						 paths[same(paths[kind], "-") ? other : kind]);
 	return 0;
 }
 
@@ -209,7 +208,7 @@ static void on_skipped(void *context, const char *text)
 
 static bool is_output(void *context, const struct stat *file)
 {
-	return count_writers(((struct input_pass *)context)->report, file) > 0;
+	return is_written(((struct input_pass *)context)->report, file);
 }
 
 bool report_read(struct report *report, char *const *paths, size_t count, report_taker *take,
