@@ -16,7 +16,7 @@ __test__ = not SANITIZED
 pytestmark = pytest.mark.builds
 
 HEADERS = ["papi.h", "perfmon/pfmlib_perf_event.h", "hwloc.h", "jansson.h", "rocm_smi/rocm_smi.h",
-           "elfutils/libdwfl.h", "Zydis/Zydis.h"]
+           "elfutils/libdwfl.h", "libiberty/demangle.h", "Zydis/Zydis.h"]
 
 
 def script(path, text):
@@ -68,7 +68,7 @@ def test_bootstrap_and_install_without_root_or_libraries(as_user):
                  "sh", "-c", "cat; echo $name; exit 3", input="in", env={**env, "name": "mine"}, timeout=600)
     assert (result.returncode, result.out) == (3, "inmine\n"), result.err
     assert not Path("apt-was-run").exists()
-    assert all(f"built without {name}, so " in result.err for name in ["papi", "pfm", "hwloc", "jansson", "rocm-smi", "libdw", "zydis"])
+    assert all(f"built without {name}, so " in result.err for name in ["papi", "pfm", "hwloc", "jansson", "rocm-smi", "libdw", "libiberty", "zydis"])
     assert "PAPI" in load_record("record.json")["notes"]["PAPI_L2_DCM"]
     assert "building" not in run(*as_user, "a clone/bootstrap", "run", "true", env=env).err
 

@@ -14,7 +14,7 @@ from harness import AS_USER, BUILD, SOURCE, load_record, need, run
 PLAIN = {"MAKEFLAGS": "", "MAKELEVEL": "", "LD_LIBRARY_PATH": ""}
 # The name in configure's options and summary, and that in timem-avail.
 OPTIONAL = {"papi": "PAPI", "pfm": "libpfm4", "hwloc": "hwloc", "jansson": "jansson", "rocm-smi": "rocm-smi",
-            "libdw": "libdw", "zydis": "Zydis", "mpi": "MPI"}
+            "libdw": "libdw", "libiberty": "libiberty", "zydis": "Zydis", "mpi": "MPI"}
 
 
 def table(path, row):

@@ -46,6 +46,11 @@ enum {
 #else
 	WITH_LIBDW = false,
 #endif
+#ifdef HAVE_LIBIBERTY
+	WITH_LIBIBERTY = true,
+#else
+	WITH_LIBIBERTY = false,
+#endif
 #ifdef HAVE_ZYDIS
 	WITH_ZYDIS = true,
 #else
@@ -170,6 +175,8 @@ static void gather(struct listing *listing, const struct record *gpus UNUSED)
 	add_library(listing, "libdw", WITH_LIBDW,
 		    "Reads symbols and unwinds stacks, for --profile and --functions",
 		    REBUILD_WITH("libdw", "--with-libdw"));
+	add_library(listing, "libiberty", WITH_LIBIBERTY, "Demangles the names of C++ and Rust",
+		    REBUILD_WITH("libiberty", "--with-libiberty"));
 	add_library(listing, "Zydis", WITH_ZYDIS, "Decodes instructions, for --functions",
 		    REBUILD_WITH("Zydis 4", "--with-zydis"));
 	add_probe(listing);
