@@ -87,5 +87,5 @@ double factor_bound(struct factor factor)
 
 double factor_plus_minus(struct factor factor)
 {
-	return factor.value * factor.margin;
+	return factor.value * -expm1(-factor.margin);
 }

@@ -31,7 +31,7 @@ bool factor_is_clear(struct factor factor, double least);
 /* The most by which the two sides may differ, either way. */
 double factor_bound(struct factor factor);
 
-/* About half the width of the confidence interval. */
+/* How far below it the confidence interval begins. A clear factor less this is still above 1. */
 double factor_plus_minus(struct factor factor);
 
 #endif

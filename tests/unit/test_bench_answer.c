@@ -12,7 +12,8 @@
 /* Each run has these figures, but for a little noise in the wall time. */
 struct usual_run {
 	double wall_s, cpu_s, memory_mib, cpu_wait_s;
-	double first_wall_s; /* if it is not 0 */
+	double first_wall_s;  /* if it is not 0 */
+	const double *faults; /* of each run; or NULL */
 };
 
 static void add_line(void *out, const char *label, const char *text)
@@ -34,6 +35,10 @@ static void fill(struct benchmark *benchmark, const struct usual_run *usual, int
 		run.metrics[METRIC_CPU] = usual->cpu_s;
 		run.metrics[METRIC_CPU_WAIT] = usual->cpu_wait_s;
 		run.metrics[METRIC_PEAK_MEMORY] = usual->memory_mib * MIB;
+		if (usual->faults)
+			assert_non_null(APPEND(
+				run.counters, run.counter_count,
+				(struct counter){ "faults", usual->faults[i], .coverage = 1 }));
 		assert_non_null(APPEND(series->runs, series->count, run));
 	}
 	series->counted = series->planned = runs;
@@ -92,6 +97,29 @@ TEST(cpu_time_is_named_if_it_does_not_follow_the_wall_time)
 			    "b is 2.00 ± 0.07 times faster\n" TEN_RUNS);
 }
 
+TEST(cpu_time_is_named_if_the_wall_time_is_too_noisy)
+{
+	assert_non_null(
+		strstr(REPORT("-r 5 a b", RUN(1, 1, 9), RUN(1, 1.5, 9, .first_wall_s = 7.6)),
+		       "too uneven to be sure; a has 0.67 times the CPU time\n"));
+}
+
+TEST(a_count_is_given_against_zero)
+{
+	static const double none[10], rare[10] = { 0, 1, 0, 1 },
+				      many[10] = { 50, 51, 49, 50, 50, 51, 49, 50, 50, 50 };
+
+	assert_string_equal(
+		REPORT("-e faults a b", RUN(2, 2, 9, .faults = rare), RUN(1, 1, 9, .faults = many)),
+		"b is 2.00 ± 0.07 times faster, with 50 faults against 0\n" TEN_RUNS);
+	assert_string_equal(
+		REPORT("-e faults a b", RUN(2, 2, 9, .faults = many), RUN(1, 1, 9, .faults = none)),
+		"b is 2.00 ± 0.07 times faster, with 0 faults against 50\n" TEN_RUNS);
+	assert_string_equal(
+		REPORT("-e faults a b", RUN(2, 2, 9, .faults = rare), RUN(1, 1, 9, .faults = none)),
+		"b is 2.00 ± 0.07 times faster\n" TEN_RUNS);
+}
+
 TEST(no_difference_comes_with_its_bound)
 {
 	assert_string_equal(REPORT("a b", RUN(1.01, 1, 100), RUN(1, 1, 100)),
@@ -99,6 +127,16 @@ TEST(no_difference_comes_with_its_bound)
 	assert_string_equal(REPORT("a b", RUN(1, 1, 300), RUN(1.01, 1, 100)),
 			    "no difference beyond 4.8% was found between a and b; a has 3.0 times "
 			    "the memory\n" TEN_RUNS);
+}
+
+TEST(a_wide_margin_does_not_contradict_the_answer)
+{
+	const char *text = REPORT("-r 6 a b", RUN(1, 1, 9), RUN(4, 4, 9, .first_wall_s = 16));
+	char *rest;
+	double factor = strtod(after_prefix(text, "a is "), &rest);
+	double margin = strtod(after_prefix(rest, " ± "), NULL);
+
+	assert_true(margin > factor / 2 && factor - margin > 1);
 }
 
 TEST(less_than_one_percent_is_no_difference)
@@ -156,7 +194,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_faster_is_named_with_its_memory),
 		cmocka_unit_test(cpu_time_is_named_if_it_does_not_follow_the_wall_time),
+		cmocka_unit_test(cpu_time_is_named_if_the_wall_time_is_too_noisy),
+		cmocka_unit_test(a_count_is_given_against_zero),
 		cmocka_unit_test(no_difference_comes_with_its_bound),
+		cmocka_unit_test(a_wide_margin_does_not_contradict_the_answer),
 		cmocka_unit_test(less_than_one_percent_is_no_difference),
 		cmocka_unit_test(one_run_is_no_evidence),
 		cmocka_unit_test(several_are_compared_with_the_fastest_or_the_reference),

@@ -7,7 +7,8 @@
 #define LONGEST_REPEATED_NAME 12
 /* Another figure is in the answer if it differs by this factor. */
 #define NOTABLE_FACTOR 1.1
-/* So is CPU time, if it does not just follow the wall time, and if it is this share of that. */
+/* So is CPU time, unless it just follows a clear change of wall time, if it is this share of that.
+ */
 #define NOTABLE_CPU_SHARE 0.1
 /* Beyond this factor, "no difference" says too little. */
 #define WIDEST_USEFUL_BOUND 1.25
@@ -44,10 +45,12 @@ static bool is_worth_saying(const struct sentence *sentence, size_t figure)
 	const struct results *results = sentence->results;
 	double factor = factor_in(sentence, figure).value;
 
-	if (!result_differs(results, sentence->other, figure) || !is_notable(factor))
+	if (!sentence->other->figures[figure].differs_by_zero &&
+	    !(result_differs(results, sentence->other, figure) && is_notable(factor)))
 		return false;
 	if (figure == COMPARED_CPU)
-		return is_notable(factor / factor_in(sentence, COMPARED_WALL).value) &&
+		return (!result_differs(results, sentence->other, COMPARED_WALL) ||
+			is_notable(factor / factor_in(sentence, COMPARED_WALL).value)) &&
 		       MAX(cpu_share(sentence->other), cpu_share(results->reference)) >=
 			       NOTABLE_CPU_SHARE;
 	return figure < COMPARED_COUNTERS || results->all->options->timem.plan.event_count > 0;
@@ -57,6 +60,18 @@ static struct quantity two_digits(double factor)
 {
 	return units_printf("%.*f", factor >= 9.95 ? 0 : 1 + (int)MAX(-floor(log10(factor)), 0),
 			    factor);
+}
+
+static void add_counts(struct sentence *sentence, size_t figure)
+{
+	const struct results *results = sentence->results;
+	table_formatter *format = results_format(results, figure);
+	const double medians[] = { results->reference->figures[figure].all.median,
+				   sentence->other->figures[figure].all.median };
+
+	buf_printf(&sentence->text, "%s %s against %s",
+		   format(medians[sentence->is_about_other]).text, results_label(results, figure),
+		   format(medians[!sentence->is_about_other]).text);
 }
 
 /* Adds ", with 2.0 times the memory and ...", where `opening` is all before the first number. */
@@ -71,10 +86,15 @@ static void add_costs(struct sentence *sentence, const char *opening)
 							   : place;
 		if (!is_worth_saying(sentence, figure))
 			continue;
-		buf_printf(&sentence->text, "%s %s times the %s", opening,
-			   two_digits(factor_in(sentence, figure).value).text,
-			   figure < COMPARED_COUNTERS ? words[figure]
-						      : results_label(sentence->results, figure));
+		buf_printf(&sentence->text, "%s ", opening);
+		if (sentence->other->figures[figure].differs_by_zero)
+			add_counts(sentence, figure);
+		else
+			buf_printf(&sentence->text, "%s times the %s",
+				   two_digits(factor_in(sentence, figure).value).text,
+				   figure < COMPARED_COUNTERS
+					   ? words[figure]
+					   : results_label(sentence->results, figure));
 		opening = " and";
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "programs/bench/schedule.h"
 #include "record/figure.h"
+#include "record/welch.h"
 
 #include <stdlib.h>
 
@@ -69,6 +70,33 @@ static struct factor compare(const struct results *results, const struct result 
 			 chance_of_each_test(results->count));
 }
 
+static struct welch_sample sample_of(const struct result *result, size_t figure)
+{
+	struct welch_sample sample = { 0 };
+
+	for (size_t i = 0; i < result->runs; i++)
+		sample_add(&sample, result->figures[figure].values[i]);
+	return sample;
+}
+
+static void compare_figure(const struct results *results, struct result *result, size_t id)
+{
+	struct result_figure *figure = &result->figures[id];
+	double own = figure->all.median, other = results->reference->figures[id].all.median;
+
+	if (id < COMPARED_COUNTERS || (own != 0 && other != 0)) {
+		figure->factor = compare(results, result, results->reference, id);
+		return;
+	}
+	/* A factor would be of just those runs that happened to count something. */
+	struct welch_sample a = sample_of(result, id), b = sample_of(results->reference, id);
+	figure->factor = (struct factor){ UNMEASURED, UNMEASURED };
+	figure->differs_by_zero =
+		own != other &&
+		fabs(a.mean - b.mean) >
+			welch_test_at(&a, &b, chance_of_each_test(results->count)).margin;
+}
+
 static void compare_all(struct results *results)
 {
 	struct result *list = results->list, *end = list + results->count;
@@ -82,7 +110,7 @@ static void compare_all(struct results *results)
 			results->reference = each;
 	for (struct result *each = list; each < end; each++)
 		for (size_t id = 0; each != results->reference && id < results->figure_count; id++)
-			each->figures[id].factor = compare(results, each, results->reference, id);
+			compare_figure(results, each, id);
 }
 
 /* By the first parameter that counts threads or ranks. */

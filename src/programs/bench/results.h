@@ -24,6 +24,7 @@ struct result {
 		double *values; /* of each run */
 		struct statistics all;
 		struct factor factor; /* by which it exceeds the reference's */
+		bool differs_by_zero; /* a count that has no factor, since just one side's is 0 */
 	} * figures;
 };
 
