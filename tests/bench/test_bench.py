@@ -14,7 +14,7 @@ from harness import BUILD, MIB, SANITIZED, Process, assert_mib, need, need_softw
 from manual import options_in, section
 from markup import Page
 from pseudo_terminal import Terminal
-from saved import needs_timem_report, text_of
+from saved import needs_timem_report, report, text_of
 from skips import not_applicable
 
 BENCH = BUILD / "timem-bench"
@@ -224,8 +224,8 @@ def test_so_does_a_signal_at_any_moment():
     (["-L", "a", "1", "-L", "a", "2"], "two parameters"), (["-L", "", "1"], "the name of a parameter"),
     (["--output", "file"], "write './file'"), (["--style", "loud"], "none of auto, basic"), (["--repeat", "3"], "did you mean '--runs'"),
     (["-N", "a 'b"], "quote is not closed"), (["-N", " "], "names no program"), (["--input", "missing"], "missing: No such file"),
-    (["--export-json", "no/dir"], "no/dir"), (["--json", "x", "--html", "x"], "two outputs"), (["-e", "no-such-event"], "no-such-event"),
-    (["--output=null", "--output=pipe"], "must have the same output"), (["--reference-name", "old"], "needs --reference"),
+    (["--export-json", "no/dir"], "no/dir"), (["--json", "x", "--html", "./x"], "two outputs"), (["-e", "no-such-event"], "no-such-event"),
+    (["--json", "-", "--html", "/dev/stdout"], "two outputs"), (["--output=null", "--output=pipe"], "must have the same output"), (["--reference-name", "old"], "needs --reference"),
 ])
 def test_bad_options_run_nothing(arguments, message):
     assert message in bench("touch ran", *arguments, status=125).err
@@ -255,6 +255,16 @@ def test_a_scan_over_threads_and_its_records_give_the_same_scaling():
     assert text_of("--by", "threads", "runs.json").endswith(tables)
     assert len(Page("page").charts["Speed-up by threads"].all("circle")) == 3
     assert "speed-up" not in bench("-r1", "-L", "size", "1,2", "true").out
+
+
+@needs_timem_report
+def test_the_records_feed_a_gate():
+    bench("-N", "-r6", "--json", "runs.json", "-n", "old", "-n", "new", "true", shell_words(work("hold 20")))
+    result = report("--compare", "runs.json", "--budget", "max_rss=+5M", "--json", "-")
+    comparison = json.loads(result.out)
+    assert (result.status, comparison["a"]["name"], comparison["paired"]) == (123, "true [name=old]", True)
+    assert "[name=new]: max_rss_bytes rose by" in result.err
+    assert "parallel" not in text_of("runs.json")
 
 
 def test_the_manual_has_every_option():

@@ -63,7 +63,7 @@ def test_rows_of_functions():
     table = list(csv.DictReader(text_of("--rows", "functions", log("r", profiled(STACKS), profiled(ODD))).splitlines()))
     assert [table[1][column] for column in ("run", "name", "kind", "module", "self_s")] == ["1", "deflate", "native", "libz.so.1", "2.5"]
     assert len(table) == 7 + len(NAMES) and not any(row["name"].startswith("=") for row in table)
-    assert "no record has any functions" in report("--rows", "functions", SAMPLE).err
+    assert "no record has any functions from --profile; those of --functions are regions" in report("--rows", "functions", SAMPLE).err
 
 
 def test_folded_stacks():

@@ -8,7 +8,7 @@ import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import pytest
-from harness import BUILD, SANITIZED, need, run, timem
+from harness import BUILD, MIB, SANITIZED, need, run, timem
 from markup import Page
 from profile_sketches import STACKS, profiled
 from recipes import recipe
@@ -93,6 +93,42 @@ def test_more_than_two_sides():
     assert [json.loads(row)["b"]["path"] for row in open("j")] == ["b", "c"]
     assert [(row["b_path"], row["b"]) for row in csv.DictReader(open("v")) if row["figure"] == "wall_s"] == [("b", "5"), ("c", "20")]
     assert Page("p").texts("h1") == ["From A to B", "From A to C"]
+
+
+def in_turn(load, **factors):
+    """A round for each level of the load."""
+    return [sketch(level * factor, 1000 * turn + 100 * place, command=[name])
+            for turn, level in enumerate(load) for place, (name, factor) in enumerate(factors.items())]
+
+
+LOAD = 10, 20, 10, 30, 20, 30
+
+
+def test_each_command_of_one_log_is_a_side():
+    runs = in_turn(LOAD[:2], old=1, new=2) + [sketch(5, command=["old"], tags={"n": "1"})]
+    result = report("--compare", log("l", *runs), "--csv", "v")
+    assert line(result.out, "A") + line(result.out, "B") + line(result.out, "C") == [
+        *["l: 2 runs on node; old"] * 2, "l: 2 runs on node; new", "l: 1 run on node; old [n=1]"]
+    assert "commands differ" not in result.out
+    assert [(row["b_path"], row["b"]) for row in csv.DictReader(open("v")) if row["figure"] == "wall_s"] == [("new", "30"), ("old [n=1]", "5")]
+    result = report("--compare", log("l", *(sketch(command=[f"c{n}"]) for n in range(27))))
+    assert (result.status, result.out) == (125, "") and "l:27: there are more than 26 commands" in result.err
+
+
+def test_runs_that_took_turns_are_paired():
+    def outcome(old, new):
+        result = report("--compare", log("a", *old), log("b", *new), "--budget", "cpu=+10%", "--json", "-")
+        comparison = json.loads(result.out)
+        return result.status, comparison["paired"], round(comparison["figures"]["cpu_s"]["noise"], 2)
+
+    runs = in_turn(LOAD, old=1, new=1.5)
+    old, new = runs[::2], runs[1::2]
+    # The differences deviate by sqrt(20), and Student's t for 5 degrees of freedom at 99% is 4.032.
+    assert outcome(old, new) == (123, True, 7.36)
+    assert "by a paired t-test" in text_of("--compare", log("l", *runs))
+    later = [sketch(1.5 * level, 9000 + 100 * turn) for turn, level in enumerate(LOAD)]
+    for sides in (old, later), (old, new[:-1]), (old[:5], new[:5]):
+        assert outcome(*sides)[:2] == (0, False)
 
 
 def changed_functions(a, b):
@@ -186,6 +222,8 @@ def test_markdown_has_the_figures_of_the_text():
     text_of("--compare", "--markdown", "m", runs("a", 9, 10, 11), runs("b", 19, 20, 21))
     assert cells(rendered("m"))[1][:2] == [["figure", "A", "B", "change", "noise", "verdict"],
                                            ["wall", "10.00 s", "20.00 s", "+100.0%", "37.6%", "beyond noise"]]
+    text_of("--compare", "--markdown", "m", *[log("a", sketch(metrics={"peak_memory_upper_bytes": 101 * MIB}))] * 2)
+    assert [row[0] for row in cells(rendered("m"))[1][1:]] == ["wall", "cpu", "memory"]
 
 
 def test_timem_adds_markdown_to_a_summary():

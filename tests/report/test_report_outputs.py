@@ -224,11 +224,11 @@ def test_escape_codes_stay_text(arguments):
 @pytest.mark.parametrize("arguments, said", [
     ([], "name a file"), (["--top", "-1", "log"], "not a number of rows"), (["--sort", "speed", "log"], "'speed' is no metric"),
     (["log", "--json"], "requires an argument"), (["--each=1", "log"], "doesn't allow"), (["-x", "log"], "invalid option"),
-    (["--json", "-", "--csv", "-", "log"], "two outputs go to stdout"), (["--json", "x", "--csv", "x", "log"], "two outputs"),
+    (["--json", "-", "--csv", "-", "log"], "two outputs go to stdout"), (["--json", "x", "--csv", "./x", "log"], "two outputs"),
     (["--json", "./log", "log"], "both read and written"), (["--csv", "log", SAMPLE], "would destroy"),
     (["--csv", "no/such", "log"], "No such file"), (["--json", "/dev/full", "-q", "log"], "No space left"),
     (["--timeline", "x", "log"], "takes one record"), (["--html", "x", "missing"], "missing: No such file"),
-    (["--compare", "log"], "takes two"), (["--compare", "--trace", "x", "log", "log"], "goes only with"),
+    (["--compare", SAMPLE], "takes two"), (["--compare"], "name a file"), (["--compare", "--trace", "x", "log", "log"], "goes only with"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(three, arguments, said):
     before = Path(three).read_text()

@@ -3,26 +3,78 @@
 
 #include "programs/report/report.h"
 
+#include "base/quote.h"
 #include "output/markdown/markdown.h"
 #include "programs/report/comparison.h"
 #include "record/figure.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
-struct set_reader {
+struct sides {
 	struct report *report;
-	struct compare_set *side;
+	struct compare_set list[MOST_SIDES];
+	size_t count;
 };
+
+static struct compare_set *add_side(struct sides *sides, const char *path)
+{
+	struct compare_set *side = &sides->list[sides->count];
+
+	compare_set_init(side, path, (char)('A' + sides->count++));
+	return side;
+}
+
+static void name_command(struct buf *name, const struct record *record)
+{
+	const struct tags *tags = &record->tags;
+
+	record_add_command(name, record, SIZE_MAX);
+	for (size_t i = 0; i < tags->count; i++) {
+		buf_puts(name, i == 0 ? " [" : ", ");
+		quote_visible(name, tags->list[i].key);
+		buf_putc(name, '=');
+		quote_visible(name, tags->list[i].value);
+	}
+	buf_puts(name, tags->count > 0 ? "]" : "");
+}
+
+/* In a single path, each command is a side, as is each set of tags. */
+static struct compare_set *side_of(struct sides *sides, const struct record *record,
+				   struct error *err)
+{
+	struct compare_set *side = sides->list;
+	struct buf name = { 0 };
+
+	if (sides->report->options->path_count > 1)
+		return &sides->list[sides->count - 1];
+	name_command(&name, record);
+	while (side < sides->list + sides->count && !same(side->name, buf_text(&name)))
+		side++;
+	if (side == sides->list + MOST_SIDES) {
+		error_set(err, 0, "there are more than %d commands or sets of tags to compare",
+			  MOST_SIDES);
+		side = NULL;
+	} else if (name.failed || (side == sides->list + sides->count &&
+				   !(add_side(sides, *sides->report->options->paths)->name =
+					     strdup(buf_text(&name))))) {
+		error_set(err, ENOMEM, "cannot hold the commands");
+		side = NULL;
+	}
+	buf_free(&name);
+	return side;
+}
 
 static bool take(void *context, struct record *record, const char *place)
 {
-	struct set_reader *reader = context;
+	struct sides *sides = context;
 	struct error err;
+	struct compare_set *side = side_of(sides, record, &err);
 
-	if (compare_set_add(reader->side, record,
-			    figure_value(record, reader->report->options->sort), &err) == 0)
+	if (side && compare_set_add(side, record,
+				    figure_value(record, sides->report->options->sort), &err) == 0)
 		return true;
-	report_say(reader->report, STATUS_OWN_FAILURE, "%s: %s", place, err.text);
+	report_say(sides->report, STATUS_OWN_FAILURE, "%s: %s", place, err.text);
 	return false;
 }
 
@@ -70,30 +122,33 @@ static void say_misses(struct report *report, const struct comparison *compariso
 			gate_judge(&comparison->gates->list[i], comparison, &text);
 		if (result != GATE_MET)
 			report_say(report, result == GATE_NOT_MET ? STATUS_OVER_BUDGET : 0,
-				   "%s: %s", comparison->sides[1].path, buf_text(&text));
+				   "%s: %s", compare_set_name(&comparison->sides[1]),
+				   buf_text(&text));
 	}
 	buf_free(&text);
 }
 
-static bool is_known(const struct compare_set *sets, size_t count, const char *name)
+static bool is_known(const struct sides *sides, const char *name)
 {
-	while (count > 0 && !compare_set_find(&sets[count - 1], name))
+	size_t count = sides->count;
+
+	while (count > 0 && !compare_set_find(&sides->list[count - 1], name))
 		count--;
 	return count > 0;
 }
 
-static bool check_names(struct report *report, const struct compare_set *sets)
+static bool check_names(struct report *report, const struct sides *sides)
 {
 	const struct report_options *options = report->options;
 	struct error err;
 
-	if (!is_known(sets, options->path_count, options->sort)) {
+	if (!is_known(sides, options->sort)) {
 		report_refuse_sort(report);
 		return false;
 	}
 	for (size_t i = 0; i < options->gates.count; i++) {
 		const char *name = options->gates.list[i].budget.name;
-		if (is_known(sets, options->path_count, name))
+		if (is_known(sides, name))
 			continue;
 		budget_refuse_name(name, ", nor an event of these records", &err);
 		report_say(report, STATUS_OWN_FAILURE, "%s", err.text);
@@ -102,15 +157,15 @@ static bool check_names(struct report *report, const struct compare_set *sets)
 	return true;
 }
 
-static void conclude(struct report *report, const struct compare_set *sets)
+static void conclude(struct report *report, const struct sides *sides)
 {
 	const struct report_options *options = report->options;
 	struct comparison list[MOST_SIDES - 1];
-	size_t count = options->path_count - 1;
+	size_t count = sides->count - 1;
 	bool is_whole = true;
 
 	for (size_t i = 0; i < count; i++) {
-		list[i] = (struct comparison){ .sides = { sets[0], sets[i + 1] },
+		list[i] = (struct comparison){ .sides = { sides->list[0], sides->list[i + 1] },
 					       .key = options->sort,
 					       .gates = &options->gates };
 		is_whole &= comparison_conclude(&list[i]);
@@ -129,16 +184,21 @@ static void conclude(struct report *report, const struct compare_set *sets)
 void report_compare(struct report *report)
 {
 	const struct report_options *options = report->options;
-	struct compare_set sets[MOST_SIDES] = { 0 };
+	struct sides sides = { .report = report };
 	bool has_all = true;
 
-	for (size_t i = 0; i < options->path_count; i++) {
-		struct set_reader reader = { report, &sets[i] };
-		compare_set_init(reader.side, options->paths[i], (char)('A' + i));
-		has_all = has_all && report_read(report, &options->paths[i], 1, take, &reader);
+	for (size_t i = 0; has_all && i < options->path_count; i++) {
+		if (options->path_count > 1)
+			add_side(&sides, options->paths[i]);
+		has_all = report_read(report, &options->paths[i], 1, take, &sides);
 	}
-	if (has_all && check_names(report, sets))
-		conclude(report, sets);
-	for (size_t i = 0; i < options->path_count; i++)
-		compare_set_free(&sets[i]);
+	if (has_all && sides.count < 2)
+		report_say(report, STATUS_OWN_FAILURE,
+			   "%s: all its runs have the same command and tags; --compare takes two "
+			   "files, or one with several commands",
+			   *options->paths);
+	else if (has_all && check_names(report, &sides))
+		conclude(report, &sides);
+	for (size_t i = 0; i < sides.count; i++)
+		compare_set_free(&sides.list[i]);
 }

@@ -12,6 +12,8 @@
 
 /* Bounds the cost of compare_set_find, which searches linearly. */
 #define MOST_EVENTS 2000
+/* Bounds the memory. With more runs, the noise is small even without pairs. */
+#define MOST_PAIRED_RUNS 10000
 
 void compare_set_init(struct compare_set *set, const char *path, char letter)
 {
@@ -57,6 +59,19 @@ static double value_in(const struct record *record, const struct compare_set *se
 				     : UNMEASURED;
 }
 
+static bool keep_values(struct compare_set *set, const struct record *run)
+{
+	if (set->has_many_commands || set->value_count == MOST_PAIRED_RUNS)
+		return true;
+	struct run_values *values = APPEND(set->values, set->value_count,
+					   (struct run_values){ .started_ns = run->started_ns });
+	if (!values || !(values->of = calloc(set->figure_count + 1, sizeof(*values->of))))
+		return false;
+	for (size_t i = 0; i < set->figure_count; i++)
+		values->of[i] = value_in(run, set, i);
+	return true;
+}
+
 static bool add_run(struct compare_set *set, const struct record *run, bool is_counted)
 {
 	const struct exit_info *exit_info = &run->exit;
@@ -70,7 +85,8 @@ static bool add_run(struct compare_set *set, const struct record *run, bool is_c
 	set->runs[outcome]++;
 	for (size_t i = 0; i < set->figure_count; i++)
 		sample_add(&set->figures[i].runs[outcome], value_in(run, set, i));
-	return outcome != RUN_COMPLETE || function_times_add(&set->functions, run);
+	return outcome != RUN_COMPLETE ||
+	       (keep_values(set, run) && function_times_add(&set->functions, run));
 }
 
 static void add_to_totals(struct compare_set *set, const struct record *record)
@@ -116,5 +132,9 @@ void compare_set_free(struct compare_set *set)
 {
 	record_index_free(&set->index);
 	function_times_free(&set->functions);
+	for (size_t i = 0; i < set->value_count; i++)
+		free(set->values[i].of);
+	free(set->values);
 	free(set->figures);
+	free(set->name);
 }

@@ -1,4 +1,4 @@
-/* A or B of `--compare A B`: all the records of a file or a directory. */
+/* A or B of `--compare A B`: all the records of a file or a directory, or those of one command. */
 #ifndef TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 #define TIMEM_PROGRAMS_REPORT_COMPARE_SET_H
 
@@ -21,13 +21,22 @@ struct compare_figure {
 	bool user_only;
 };
 
+/* Of a complete run, to pair it with one of the other side. */
+struct run_values {
+	int64_t started_ns;
+	double *of; /* the figures that its set had so far */
+};
+
 struct compare_set {
 	const char *path;
+	char *name; /* its command and tags, if all sides are from one path; else NULL */
 	char letter;
 	struct record_index index;
 	struct compare_figure *figures; /* the metrics, then the events of any record */
 	size_t figure_count;
 	size_t runs[RUN_OUTCOMES];
+	struct run_values *values; /* of the first complete runs */
+	size_t value_count;
 	struct function_times functions; /* of the complete runs */
 	bool has_many_commands, has_many_hosts, has_many_sizes;
 	char host[HOST_SIZE]; /* of the first record */
@@ -42,6 +51,12 @@ void compare_set_free(struct compare_set *set);
 
 /* NULL if it has none of this name. */
 struct compare_figure *compare_set_find(const struct compare_set *set, const char *name);
+
+/* What tells it from the other sides. */
+static inline const char *compare_set_name(const struct compare_set *set)
+{
+	return set->name ? set->name : set->path;
+}
 
 /* Which runs are compared: the failed ones only if there are no others. */
 static inline enum run_outcome compare_set_outcome(const struct compare_set *set)

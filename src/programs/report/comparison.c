@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+/* Pairing halves the degrees of freedom, which costs fewer runs more than it gains them. */
+#define FEWEST_PAIRS 6
+
 PRINTF_LIKE(2, 3) static bool warn(struct comparison *comparison, const char *format, ...)
 {
 	struct buf *text =
@@ -38,7 +41,8 @@ static bool warn_of_differences(struct comparison *comparison)
 		if (comparison->sides[side].index.doubtful_peaks > 0)
 			ok &= warn(comparison, "in %c, the peak of memory may be far off",
 				   comparison->sides[side].letter);
-	if (!comparison->of_totals && !same(a->index.entries->command, b->index.entries->command))
+	if (!comparison->of_totals && !a->name &&
+	    !same(a->index.entries->command, b->index.entries->command))
 		ok &= warn(comparison, "the commands differ");
 	if (comparison->of_totals && a->index.count != b->index.count)
 		ok &= warn(comparison, "the totals are of %zu and of %zu records", a->index.count,
@@ -70,6 +74,39 @@ static struct welch_sample sample_of(const struct comparison *comparison,
 	return sample;
 }
 
+/* The sides took turns if the runs of each pair began before those of the next. */
+static size_t count_pairs(const struct compare_set *a, const struct compare_set *b)
+{
+	size_t count = a->value_count;
+
+	if (count < FEWEST_PAIRS || count != a->runs[RUN_COMPLETE] ||
+	    count != b->runs[RUN_COMPLETE])
+		return 0;
+	for (size_t i = 1; i < count; i++)
+		if (MAX(a->values[i - 1].started_ns, b->values[i - 1].started_ns) >
+		    MIN(a->values[i].started_ns, b->values[i].started_ns))
+			return 0;
+	return a->values[0].started_ns < a->values[count - 1].started_ns ? count : 0;
+}
+
+/* A load that slowed both runs of a pair drops out of their difference. */
+static struct welch test_change(const struct comparison *comparison,
+				const struct figure_change *change)
+{
+	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
+	const double pairs = (double)comparison->pairs;
+	struct welch_sample differences = { 0 };
+
+	if (pairs == 0 || change->of[0].count != pairs || change->of[1].count != pairs)
+		return welch_test(&change->of[0], &change->of[1]);
+	size_t in_a = compare_set_find(a, change->name) - a->figures,
+	       in_b = compare_set_find(b, change->name) - b->figures;
+	for (size_t i = 0; i < comparison->pairs; i++)
+		sample_add(&differences, b->values[i].of[in_b] - a->values[i].of[in_a]);
+	/* Against a constant, the test of two samples is that of one. */
+	return welch_test(&(struct welch_sample){ .count = 2 }, &differences);
+}
+
 static bool add_change(struct comparison *comparison, const char *name, int metric)
 {
 	const struct compare_set *a = &comparison->sides[0], *b = &comparison->sides[1];
@@ -85,7 +122,7 @@ static bool add_change(struct comparison *comparison, const char *name, int metr
 	change.percent = change.amount == 0 ? 0 : 100 * change.amount / fabs(before);
 	if (!isfinite(change.percent))
 		change.percent = UNMEASURED;
-	change.welch = welch_test(&change.of[0], &change.of[1]);
+	change.welch = test_change(comparison, &change);
 
 	if (!APPEND(comparison->changes, comparison->change_count, change))
 		return false;
@@ -172,6 +209,7 @@ bool comparison_conclude(struct comparison *comparison)
 	int metric = metric_find(comparison->key);
 
 	comparison->of_totals = a->has_many_commands || b->has_many_commands;
+	comparison->pairs = comparison->of_totals ? 0 : count_pairs(a, b);
 	bool ok = warn_of_differences(comparison) && compare_functions(comparison);
 	for (size_t i = 0; i < a->figure_count; i++)
 		ok &= add_change(comparison, a->figures[i].name, i < METRIC_COUNT ? (int)i : -1);

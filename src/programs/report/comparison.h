@@ -28,6 +28,7 @@ struct comparison {
 	const struct gates *gates;
 	const char *key; /* the figure of --sort, which the index entries hold as keys */
 	bool of_totals;  /* A or B has many commands, as the log of a build does */
+	size_t pairs;    /* of runs, if the two sides took turns; else 0 */
 	struct figure_change *changes;
 	size_t change_count;
 	struct buf *warnings;

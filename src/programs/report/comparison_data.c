@@ -53,6 +53,7 @@ static void add_set(struct json *j, const char *key, const struct compare_set *s
 {
 	json_begin_object(j, key);
 	json_text(j, "path", set->path);
+	json_text(j, "name", compare_set_name(set));
 	json_text(j, "command", set->has_many_commands ? NULL : set->index.entries->command);
 	json_text(j, "host", set->has_many_hosts || !set->host[0] ? NULL : set->host);
 	json_whole(j, "records", (int64_t)set->index.count);
@@ -137,6 +138,7 @@ void comparison_json(struct buf *out, const struct comparison *comparison, bool 
 	json_text(&j, "speed", buf_text(&verdict));
 	buf_free(&verdict);
 	json_text(&j, "basis", comparison->of_totals ? "totals" : "means");
+	json_bool(&j, "paired", comparison->pairs > 0);
 	json_number(&j, "confidence", WELCH_CONFIDENCE, DECIMALS);
 	json_begin_array(&j, "warnings");
 	for (size_t i = 0; i < comparison->warning_count; i++)
@@ -179,7 +181,7 @@ void comparison_csv(struct buf *out, const struct comparison *list, size_t count
 			add_row(out, &one->changes[i]);
 			if (count > 1) {
 				buf_putc(out, ',');
-				csv_text(out, one->sides[1].path);
+				csv_text(out, compare_set_name(&one->sides[1]));
 			}
 			buf_putc(out, '\n');
 		}

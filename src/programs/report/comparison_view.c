@@ -40,7 +40,7 @@ void describe_side(struct buf *text, const struct comparison *comparison, int si
 		buf_printf(text, ", with %d rank%s", set->size, set->size == 1 ? "" : "s");
 	if (!set->has_many_commands) {
 		buf_puts(text, "; ");
-		shorten(text, set->index.entries->command, LONGEST_COMMAND);
+		shorten(text, set->name ? set->name : set->index.entries->command, LONGEST_COMMAND);
 	}
 }
 
@@ -118,8 +118,10 @@ void describe_method(struct buf *text, const struct comparison *comparison)
 	if (is_tested)
 		buf_printf(text,
 			   "Figures are means. The noise is the margin of the change at %.0f%%, by "
-			   "Welch's t-test.",
-			   100 * WELCH_CONFIDENCE);
+			   "%s.",
+			   100 * WELCH_CONFIDENCE,
+			   comparison->pairs > 0 ? "a paired t-test, since the runs took turns"
+						 : "Welch's t-test");
 	else if (comparison->of_totals)
 		buf_puts(text, "One total a side cannot tell a change from noise.");
 	else
@@ -154,6 +156,15 @@ static bool has_gate(const struct comparison *comparison, const struct figure_ch
 	return false;
 }
 
+static bool is_major(const struct comparison *comparison, int metric)
+{
+	const struct compare_set *sides = comparison->sides;
+
+	if (metric == METRIC_PEAK_MEMORY_UPPER)
+		return sides[0].index.doubtful_peaks + sides[1].index.doubtful_peaks > 0;
+	return metric < 0 || figure_is_major(metric);
+}
+
 size_t changes_table(struct table *table, const struct comparison *comparison, bool folds)
 {
 	size_t folded = 0;
@@ -162,8 +173,8 @@ size_t changes_table(struct table *table, const struct comparison *comparison, b
 	for (size_t i = 0; i < comparison->change_count; i++) {
 		const struct figure_change *change = &comparison->changes[i];
 		const double of[] = { sample_mean(&change->of[0]), sample_mean(&change->of[1]) };
-		bool is_minor = change->metric >= 0 && !figure_is_major(change->metric) &&
-				!has_gate(comparison, change);
+		bool is_minor =
+			!is_major(comparison, change->metric) && !has_gate(comparison, change);
 		if (!(fabs(of[0]) > 0 || fabs(of[1]) > 0))
 			continue;
 		folded += folds && is_minor;

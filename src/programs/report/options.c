@@ -90,6 +90,7 @@ void report_options_help(struct buf *out)
 {
 	buf_puts(out, "Usage: " REPORT_PROGRAM " [OPTION...] FILE|DIRECTORY|-...\n"
 		      "       " REPORT_PROGRAM " [OPTION...] --compare A B...\n"
+		      "       " REPORT_PROGRAM " [OPTION...] --compare LOG-OF-SEVERAL-COMMANDS\n"
 		      "Report on records that timem --json has saved: on one as timem did, on many "
 		      "as a table.\n");
 	options_help(out, &table, 0);
@@ -144,15 +145,14 @@ static int check_combination(struct report_options *options, struct error *err)
 {
 	bool has_others = options->each || options->by || options->style.rows;
 
-	if (!options->compare && options->path_count == 0)
+	if (options->path_count == 0)
 		return error_set(err, 0, "name a file or a directory of records, or - for stdin");
 	if (options->by && options->each)
 		return error_set(err, 0, "--by makes a table, and not a report on each record");
 	if (!options->compare)
 		return take_budgets(options, err);
-	if (options->path_count < 2 || options->path_count > MOST_SIDES)
-		return error_set(err, 0,
-				 "--compare takes two files or directories, or up to %d, not %zu",
+	if (options->path_count > MOST_SIDES)
+		return error_set(err, 0, "--compare takes up to %d files or directories, not %zu",
 				 MOST_SIDES, options->path_count);
 	for (int kind = 0; kind < OUTPUT_TEXT; kind++)
 		has_others |= options->files[kind] && kind != OUTPUT_JSON && kind != OUTPUT_CSV &&

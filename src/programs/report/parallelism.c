@@ -28,7 +28,8 @@ bool parallelism_find(struct parallelism *result, const struct ranking *ranking)
 	size_t count = ranking->index.count, running = 0, places = 0;
 	double busy_s = 0, runs_s = 0, elapsed_s = ranking_elapsed_s(ranking);
 
-	if (count < 2 || !(elapsed_s > 0) || ranking->sweep.by)
+	/* A series does not fill its span: the runs of other series may lie between its own. */
+	if (count < 2 || !(elapsed_s > 0) || ranking->sweep.by || ranking->series > 0)
 		return true;
 	struct edge *edges = calloc(2 * count, sizeof(*edges));
 	if (!edges || !(result->alone_s = calloc(count, sizeof(*result->alone_s)))) {

@@ -313,8 +313,11 @@ void report_records(struct report *report)
 		else
 			finish_many(&pass);
 		if (options->style.rows && pass.rows == 0)
-			report_say(report, STATUS_PASSED_OVER, "--rows: no record has any %s",
-				   options->style.rows->name);
+			report_say(report, STATUS_PASSED_OVER, "--rows: no record has any %s%s",
+				   options->style.rows->name,
+				   same(options->style.rows->name, "functions")
+					   ? " from --profile; those of --functions are regions"
+					   : "");
 	}
 	end_outputs(report);
 	record_free(&pass.first);
