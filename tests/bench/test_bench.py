@@ -259,8 +259,8 @@ def test_a_scan_over_threads_and_its_records_give_the_same_scaling():
 
 @needs_timem_report
 def test_the_records_feed_a_gate():
-    bench("-N", "-r6", "--json", "runs.json", "-n", "old", "-n", "new", "true", shell_words(work("hold 20")))
-    result = report("--compare", "runs.json", "--budget", "max_rss=+5M", "--json", "-")
+    bench("-N", "-r6", "--json", "runs.json", "-n", "old", "-n", "new", "true", shell_words(work("hold 100")))
+    result = report("--compare", "runs.json", "--budget", "max_rss=+20M", "--json", "-")
     comparison = json.loads(result.out)
     assert (result.status, comparison["a"]["name"], comparison["paired"]) == (123, "true [name=old]", True)
     assert "[name=new]: max_rss_bytes rose by" in result.err
