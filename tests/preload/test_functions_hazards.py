@@ -81,6 +81,10 @@ def test_vector_x87_and_stack_arguments(options):
     assert calls(as_bare("mix,add_?", hazards(), "vectors", options=options)) == dict.fromkeys(expected, 3)
 
 
+def test_a_program_that_traps_every_floating_point_exception():
+    assert calls(as_bare("leaf", hazards(), "float_traps")) == {"leaf": 10}
+
+
 def test_functions_that_read_their_return_address_are_only_counted():
     result = as_bare("caller_*,frames_in_program", hazards(), "return_addresses")
     readers = {"caller_of": 2, "caller_of_tail": 1, "caller_after_call": 1}

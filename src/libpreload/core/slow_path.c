@@ -32,6 +32,8 @@ static void run(void (*work)(void *context), void *context)
 #define AREA_SIZE 2688
 #define HEADER_OFFSET 512
 #define HEADER_SIZE 64
+/* All floating-point exceptions are masked. */
+#define DEFAULT_MXCSR 0x1f80
 
 static bool has_xsave(void)
 {
@@ -46,20 +48,29 @@ static bool has_xsave(void)
 	return features & bit_OSXSAVE;
 }
 
+/* The program may trap even an inexact result. Its own setting comes back with the registers. */
+static void run_without_traps(void (*work)(void *context), void *context)
+{
+	static const uint32_t mxcsr = DEFAULT_MXCSR;
+
+	__asm__ volatile("ldmxcsr %0" : : "m"(mxcsr) : "memory");
+	run(work, context);
+}
+
 void slow_path_run(void (*work)(void *context), void *context)
 {
 	_Alignas(64) volatile uint64_t area[AREA_SIZE / 8];
 
 	if (!has_xsave()) {
 		__asm__ volatile("fxsave64 %0" : "=m"(area) : : "memory");
-		run(work, context);
+		run_without_traps(work, context);
 		__asm__ volatile("fxrstor64 %0" : : "m"(area) : "memory");
 		return;
 	}
 	for (int i = 0; i < HEADER_SIZE / 8; i++)
 		area[HEADER_OFFSET / 8 + i] = 0;
 	__asm__ volatile("xsave64 %0" : "+m"(area) : "a"(SAVED_STATE), "d"(0) : "memory");
-	run(work, context);
+	run_without_traps(work, context);
 	__asm__ volatile("xrstor64 %0" : : "m"(area), "a"(SAVED_STATE), "d"(0) : "memory");
 }
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <execinfo.h>
+#include <fenv.h>
 #include <immintrin.h>
 #include <math.h>
 #include <pthread.h>
@@ -295,6 +296,18 @@ static void vectors(void)
 	}
 }
 
+static void float_traps(void)
+{
+	feclearexcept(FE_ALL_EXCEPT);
+	feenableexcept(FE_ALL_EXCEPT);
+	for (int i = 0; i < 10; i++) {
+		leaf();
+		usleep(1000);
+	}
+	CHECK(_mm_getcsr() == _MM_MASK_DENORM);
+	fedisableexcept(FE_ALL_EXCEPT);
+}
+
 FUNCTION void *caller_of(void)
 {
 	return __builtin_return_address(0);
@@ -361,6 +374,7 @@ int main(int argc, char **argv)
 			{ "signals", signals },
 			{ "die", die },
 			{ "vectors", vectors },
+			{ "float_traps", float_traps },
 			{ "return_addresses", return_addresses },
 			{ "maths", maths } };
 
