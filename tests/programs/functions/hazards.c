@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <execinfo.h>
-#include <fenv.h>
 #include <immintrin.h>
 #include <math.h>
 #include <pthread.h>
@@ -298,14 +297,16 @@ static void vectors(void)
 
 static void float_traps(void)
 {
-	feclearexcept(FE_ALL_EXCEPT);
-	feenableexcept(FE_ALL_EXCEPT);
+	unsigned usual = _mm_getcsr();
+
+	/* No exception is masked, and none has been raised. */
+	_mm_setcsr(0);
 	for (int i = 0; i < 10; i++) {
 		leaf();
 		usleep(1000);
 	}
-	CHECK(_mm_getcsr() == _MM_MASK_DENORM);
-	fedisableexcept(FE_ALL_EXCEPT);
+	CHECK(_mm_getcsr() == 0);
+	_mm_setcsr(usual);
 }
 
 FUNCTION void *caller_of(void)
