@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 from devices import Nvidia
-from harness import BUILD, MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, built_with, load_record, need_to_work, run, work
+from harness import BUILD, MIB, NO_LEAK_CHECK, SANITIZED, TIMEM, built_with, load_record, need_to_work, run, shell_words, work
 
 EXHAUSTIVE = os.environ.get("SWEEP") == "all"
 __test__ = EXHAUSTIVE or not SANITIZED
@@ -55,8 +55,11 @@ class Scene:
         for path in Path().glob("out.*"):
             path.unlink()
         began = time.monotonic()
+        words = job(plateau_ms, self.status)
+        if self.program.name == "timem-bench":
+            words = [shell_words(words)]
         result = run(*self.under, "strace", "-o", "trace", *tampering, self.program, *self.options,
-                     *job(plateau_ms, self.status), env={**self.env, **NO_LEAK_CHECK})
+                     *words, env={**self.env, **NO_LEAK_CHECK})
         result.elapsed_s = time.monotonic() - began
         result.trace = [line for line in Path("trace").read_text().splitlines() if re.match(r"\w+\(", line)]
         return result
@@ -98,6 +101,11 @@ if EXHAUSTIVE:
         "gpu": with_gpu,
         "series": lambda: Scene(["--repeat", "2", "--budget", "wall=1h", "--json", "-", "--csv", "out.csv", "-a",
                                  "--html", "out.html", "--trace", "out.trace"], runs=2, status=0),
+        "profile": lambda: Scene(["--profile=999", "--json", "-", "--folded", "out.folded", "--pprof", "out.pprof"]),
+        "timers": lambda: Scene(["--profile=999", "--json", "-"], env={"TIMEM_PROFILE_METHOD": "timer"}),
+        "functions": lambda: Scene(["--functions", "main,libc.so.6:waitpid", "--preload=kernels,ranges", "--json", "-"]),
+        "bench": lambda: Scene(["-Ni", "-r", "2", "--output=inherit", "--json", "-", "--export-json", "out.export"],
+                               program=BUILD / "timem-bench", runs=2, status=0),
         "kept rank": lambda: one_rank("--gather-dir", "kept"),
     }
 
