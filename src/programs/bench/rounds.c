@@ -135,17 +135,26 @@ static bool run_rounds(struct batch *batch)
 	return true;
 }
 
+/* Empty if it has none, or is in another batch. */
+static const char *hook_in_batch(const struct batch *batch, const struct benchmark *benchmark,
+				 enum hook hook)
+{
+	const char *text = benchmark->hooks[hook].text;
+
+	return benchmark->batch == batch->number && text ? text : "";
+}
+
 /* Commands with the same set-up or clean-up share one run of it. */
 static bool run_shared_hook(const struct batch *batch, enum hook hook)
 {
 	const struct benchmarks *all = batch->runner->all;
 
 	benchmarks_for_each(all, each) {
-		const char *text = each->batch == batch->number ? each->hooks[hook].text : NULL;
+		const char *text = hook_in_batch(batch, each, hook);
 		const struct benchmark *first = all->list;
-		if (!text)
+		if (!*text)
 			continue;
-		while (first->batch != batch->number || !same(first->hooks[hook].text, text))
+		while (!same(hook_in_batch(batch, first, hook), text))
 			first++;
 		if (first != each)
 			continue;
