@@ -36,9 +36,9 @@ struct thread {
 	/* For waits.c. */
 	int syscall_fd, schedstat_fd; /* 0 until they are opened */
 	int64_t observed;
-	uint64_t runs;      /* how often it had been given a CPU, when it was last seen blocked */
-	uint32_t wait_node; /* where that was; or 0 */
-	bool has_gone;
+	uint64_t runs;      /* how often it had been given a CPU, when it was last observed */
+	uint32_t wait_node; /* where it was blocked then; or 0 */
+	bool is_wait_final, has_gone;
 };
 
 extern struct thread *all_threads;

@@ -105,7 +105,7 @@ static uint32_t hidden_wait(struct thread *thread)
 }
 
 /* 0 if the thread is not blocked. */
-static uint32_t find_wait(struct thread *thread)
+static uint32_t find_wait(struct thread *thread, bool *is_whole)
 {
 	struct stack stack = { .thread = thread, .is_recent = true };
 	struct registers registers = { 0 };
@@ -116,9 +116,8 @@ static uint32_t find_wait(struct thread *thread)
 	if (!parse_syscall(text, &registers))
 		return 0;
 	cost += UNWIND_COST;
-	if (!thread->wait_node)
-		thread->runs = read_runs(thread);
 	unwind(&stack, &registers);
+	*is_whole = stack.is_whole;
 	/* It has woken, so that its stack changed as it was read. */
 	if (!stack.is_whole && read_runs(thread) != thread->runs)
 		stack.depth = 0;
@@ -131,14 +130,20 @@ void waits_add_until(struct thread *thread, int64_t time)
 	thread->observed = time;
 }
 
+/*
+ * A thread that has not run is where it was. But a broken stack gets a second look, since it may
+ * pass through files that were mapped after the events that had been handled.
+ */
 static void observe(struct thread *thread, int64_t now)
 {
-	uint64_t earlier_runs = thread->runs;
+	uint64_t runs = read_runs(thread);
+	bool is_same_wait = thread->wait_node && runs && runs == thread->runs, is_whole = false;
 
-	if (thread->wait_node)
-		thread->runs = read_runs(thread);
-	if (!thread->wait_node || !thread->runs || thread->runs != earlier_runs)
-		thread->wait_node = find_wait(thread);
+	thread->runs = runs;
+	if (!is_same_wait || !thread->is_wait_final) {
+		thread->wait_node = find_wait(thread, &is_whole);
+		thread->is_wait_final = is_whole || is_same_wait;
+	}
 	waits_add_until(thread, now);
 }
 
