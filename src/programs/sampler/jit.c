@@ -162,6 +162,8 @@ void jit_name_late(struct call_tree *tree)
 
 	if (!new_ids)
 		return;
+	for (size_t i = 0; i < late_count; i++)
+		late_maps[i].map->read_due = 0;
 	for (uint32_t id = 1; id <= tree->count; id++) {
 		const struct profile_node *node = profile_node(tree, id);
 		struct frame frame = *call_tree_frame(tree, id);
