@@ -132,7 +132,8 @@ def test_code_that_cannot_be_read_gets_a_warning():
 def test_jit_code(method):
     result = profile(known("-fno-omit-frame-pointer"), "jit", method=method)
     Path(f"/tmp/perf-{result.record['pid']}.map").unlink()
-    assert all(seconds(result, name) > 0.02 for name in ["early <b>; code", "late", "[JIT code]"])
+    for name in ["early <b>; code", "late", "[JIT code]"]:
+        assert seconds(result, name) > 0.02, result.err
     assert has_stack(result, ";main;jit;late$") and "--perf-basic-prof" in result.err
 
 
@@ -142,8 +143,10 @@ def test_jit_code(method):
 @again_if(machine_was_busy)
 def test_waits(method, compiler, flags):
     result = profile(known(*flags, compiler=compiler), "waits", method=method)
-    assert seconds(result, "long_wait", "wait_s") == pytest.approx(0.3, abs=0.04)
-    assert seconds(result, "many_short_waits", "wait_s") == pytest.approx(0.2, abs=0.08)
+    # The job and the sampler can each be kept from a core for so long.
+    stall = 0.1 if machine_was_busy(result.record) else 0
+    assert seconds(result, "long_wait", "wait_s") == pytest.approx(0.3, abs=0.04 + stall)
+    assert seconds(result, "many_short_waits", "wait_s") == pytest.approx(0.2, abs=0.08 + stall)
     assert seconds(result, "main", "wait_s") == pytest.approx(result.metrics["wall_s"], rel=0.2)
 
 

@@ -22,16 +22,35 @@
 
 static long scale = 1;
 
-static long cpu_ms(void)
+static long read_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static long cpu_ms(void)
+{
+	return read_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/*
+ * It reads the CPU clock only when the end may have come. On a busy machine each reading lets the
+ * kernel take the CPU away between two ticks, which hides the thread from the timers.
+ */
+static int is_before(long end)
+{
+	static _Thread_local long earliest;
+	long now = read_ms(CLOCK_MONOTONIC);
+
+	if (now >= earliest)
+		earliest = now + end - cpu_ms();
+	return now < earliest;
+}
+
 #define SPIN(ms)                                                  \
-	for (long end = cpu_ms() + scale * (ms); cpu_ms() < end;) \
+	for (long end = cpu_ms() + scale * (ms); is_before(end);) \
 		for (volatile int i = 0; i < 200000; i++)
 
 KEPT static void *sixty(void *unused)
@@ -124,7 +143,7 @@ KEPT static void system_time(void)
 	static char buffer[1 << 20];
 	int zeros = open("/dev/zero", O_RDONLY);
 
-	for (long end = cpu_ms() + 300; cpu_ms() < end;)
+	for (long end = cpu_ms() + 300; is_before(end);)
 		CHECK(read(zeros, buffer, sizeof(buffer)) > 0);
 }
 
@@ -133,7 +152,7 @@ KEPT static void library(void)
 	static char text[1 << 16];
 	char *volatile start = memset(text, 'a', sizeof(text) - 1);
 
-	for (long end = cpu_ms() + 50; cpu_ms() < end;)
+	for (long end = cpu_ms() + 50; is_before(end);)
 		for (int i = 0; i < 200; i++)
 			CHECK(strlen(start) == sizeof(text) - 1);
 }
@@ -162,7 +181,7 @@ KEPT static void many_stacks(void)
 {
 	unsigned path = 1;
 
-	for (long end = cpu_ms() + scale * 500; cpu_ms() < end;)
+	for (long end = cpu_ms() + scale * 500; is_before(end);)
 		for (int i = 0; i < 100; i++)
 			left(path = path * 1664525 + 1013904223, 200);
 }
@@ -223,7 +242,7 @@ KEPT static void cancel(void)
 
 KEPT static void no_interruptions(void)
 {
-	for (long end = cpu_ms() + 100; cpu_ms() < end;) {
+	for (long end = cpu_ms() + 100; is_before(end);) {
 		for (volatile int i = 0; i < 20000; i++)
 			;
 		CHECK(nanosleep(&(struct timespec){ 0, 1000 }, NULL) == 0);
@@ -268,7 +287,7 @@ KEPT static void jit(void)
 		memcpy(code, made_code, sizeof(made_code));
 		__builtin___clear_cache(code, code + 64);
 		memcpy(&call, &code, sizeof(call));
-		for (long end = cpu_ms() + 100; cpu_ms() < end;)
+		for (long end = cpu_ms() + 100; is_before(end);)
 			call(1000000);
 	}
 	name_code(area + 64, "late");
