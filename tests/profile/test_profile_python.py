@@ -11,12 +11,15 @@ from pythons import embedding_program, interpreter, layout_in_headers, layout_in
 from skips import not_applicable
 
 SHARES, PAIRING = PROGRAMS / "python" / "shares.py", PROGRAMS / "python" / "pairing.py"
+# It reads the CPU clock rarely, for the reason that known.c gives.
 SPIN = """
 import time
 def spin(seconds):
     end = time.thread_time() + seconds
-    while time.thread_time() < end:
-        for _ in range(5000): pass
+    while (left := end - time.thread_time()) > 0:
+        earliest = time.monotonic() + left
+        while time.monotonic() < earliest:
+            for _ in range(5000): pass
 """
 
 
@@ -38,7 +41,7 @@ def time_in(result, pattern):
 def assert_shares(result):
     for place in ("in_thread", "in_fork", "in_spawn"):
         times = [time_in(result, f";run;{place};{name}(;|$)") for name in ("sixty", "thirty", "ten")]
-        assert [100 * time / sum(times) for time in times] == pytest.approx([60, 30, 10], abs=3) and sum(times) > 0.2
+        assert [100 * time / sum(times) for time in times] == pytest.approx([60, 30, 10], abs=3) and sum(times) > 0.2, result.err
     assert_adds_up(result)
 
 

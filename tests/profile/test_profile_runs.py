@@ -7,8 +7,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import (AS_USER, BUILD, MIB, PROGRAMS, SANITIZED, TIMEM, Process, load_record, measure, need_to_work, run,
-                     shell_words, timem)
+from harness import (AS_USER, BUILD, MIB, PROGRAMS, SANITIZED, TIMEM, Process, again_if, load_record, machine_was_busy,
+                     measure, need_to_work, run, shell_words, timem)
 from modules import build
 from patching import need_patching
 from profiles import assert_adds_up, each_method, known, need_profiler, profile, seconds, with_profile
@@ -17,6 +17,7 @@ from skips import not_applicable
 TIMERS = {"TIMEM_PROFILE_METHOD": "timer"}
 
 
+@again_if(machine_was_busy)
 def test_falls_back_to_timers_and_says_so():
     need_profiler("timer")
     result = measure("--profile", known("-g"), "brief", "brief", under=[build(PROGRAMS / "profile" / "forbid.c"), *AS_USER])
@@ -49,6 +50,7 @@ def test_timers_leave_strict_programs_alone(scenario):
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
+@again_if(machine_was_busy)
 def test_timers_in_sanitized_programs(sanitizer):
     if SANITIZED:
         not_applicable("the timers are the same in the sanitized build")
@@ -107,11 +109,13 @@ def test_another_users_process_is_refused_with_the_cause():
     assert not result.record.get("profile") and "another user's" in result.err
 
 
+@again_if(machine_was_busy)
 def test_timers_spare_a_small_signal_stack():
     result = profile(known("-g"), "small_signal_stack", "brief", method="timer")
     assert result.status == 0 and seconds(result, "ten") > 0.02
 
 
+@again_if(machine_was_busy)
 def test_timers_get_back_the_slots_of_threads_that_were_killed_in_the_handler():
     # Under this limit there are 64 slots.
     killer = build(PROGRAMS / "profile" / "killed_in_handler.c")
@@ -140,9 +144,9 @@ def test_an_unreadable_program_is_not_sampled(method):
 
 
 def test_second_profiler_without_locked_memory_to_spare():
-    """The first takes all that the kernel allows a user."""
+    """The first takes all that the kernel allows a user, so no other test may run as that user."""
     need_profiler()
-    limited = ["prlimit", "--memlock=0", *AS_USER]
+    limited = ["prlimit", "--memlock=0", *(word.replace("reuid=65534", f"reuid={100000 + os.getpid()}") for word in AS_USER)]
     inner = [TIMEM, "--profile", "--json", "inner.json", known("-g"), "brief", "brief"]
     assert run(*limited, TIMEM, "--profile", *inner).status == 0
     result = load_record("inner.json")

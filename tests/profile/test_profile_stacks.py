@@ -39,6 +39,7 @@ def test_file_and_line(compiler):
     assert "*ten(void" in "".join(source.read_text().splitlines()[function["line"] - 2:function["line"]])
 
 
+@again_if(machine_was_busy)
 def test_stripped_code_is_grouped_by_function_and_named_by_its_debug_file():
     shutil.copy(known("-g"), "known")
     addresses = re.findall(r"0*(\w+) t ten\b", run(need("nm"), "known").out)
@@ -79,6 +80,7 @@ def test_program_that_deletes_itself(method):
     assert has_stack(result, ";main;deleted;thirty$") and result.functions["thirty"]["module"] == "known"
 
 
+@again_if(machine_was_busy)
 def test_program_that_is_overwritten_by_another():
     other = shell_words([known("-Dten=eleven")])
     result = profile("sh", "-c", f"cp {shell_words([known('-g')])} a; ./a brief waits; cat {other} >a; ./a brief")
@@ -111,6 +113,7 @@ def test_threads_leave_descriptors_for_names():
     assert seconds(result, "ten") > 0.02 and seconds(result, "await_cancelling", "wait_s") > 60 * 0.1
 
 
+@again_if(machine_was_busy)
 def test_debug_file_that_shrinks_costs_only_names():
     shutil.copy(known("-g"), "known")
     assert run("sh", "-c", "objcopy --only-keep-debug known symbols && objcopy -S --add-gnu-debuglink=symbols known").status == 0
@@ -119,6 +122,7 @@ def test_debug_file_that_shrinks_costs_only_names():
     assert seconds(result, "ten") > 0.02 and "was rewritten" in result.err
 
 
+@again_if(machine_was_busy)
 def test_code_that_cannot_be_read_gets_a_warning():
     """The sampler is stopped until the program has gone."""
     script = """for sampler in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$sampler/comm && break; done

@@ -8,7 +8,7 @@ from harness import again_if, memory_was_in_doubt
 
 
 @pytest.mark.filterwarnings("ignore:tried again")
-@pytest.mark.parametrize("doubts, expected_tries", [([False], 1), ([None], 1), ([True, False], 2), ([True, None], 2), ([True] * 9, 3)])
+@pytest.mark.parametrize("doubts, expected_tries", [([False], 1), ([None], 1), ([True, False], 2), ([True, None], 2), ([True] * 9, 5)])
 def test_failure_stands(doubts, expected_tries):
     """A doubt of None is a try that leaves no record."""
     tries = []

@@ -170,11 +170,11 @@ def measure_until(seen, *arguments, under=(), pass_fds=(), **options):
 
 def again_if(was_disturbed):
     """For a test of a job that must not wait for timem. If it fails, and the record of its last run shows that the run
-    was disturbed, it gets up to two more tries, each in a new directory. pytest's summary has the earlier failures."""
+    was disturbed, it gets up to four more tries, each in a new directory. pytest's summary has the earlier failures."""
     def decorate(test):
         @functools.wraps(test)
         def tried(*arguments, **fixtures):
-            for _ in range(2):
+            for _ in range(4):
                 try:
                     return test(*arguments, **fixtures)
                 except AssertionError as failure:
