@@ -70,6 +70,16 @@ def test_counts_from_now_until_the_end(pidfd):
         assert_injected()
 
 
+def test_a_child_that_goes_as_it_is_read_counts_once():
+    with server(work("say ready await each 1000 [ write 1 sleep 1 ] await")) as target, \
+            watching(target.pid, "--sample-freq", 1000) as watcher:
+        nudge(target)
+        wait_for_row(watcher, "written_bytes", 1000 * MIB)
+        target.stdin.close()
+        assert watcher.finish().returncode == 0
+    assert load_record("record.json")["metrics"]["written_bytes"] == 1000 * MIB
+
+
 def test_existing_descendants_and_their_orphans():
     steps = "fork 1 [ fork 1 [ hold 60 say ready meet 2 write 3 spin 200 sleep 60000 ] await meet 2 ] wait outlive"
     with server(work(steps)) as target, watching(target.pid) as watcher:

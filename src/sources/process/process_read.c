@@ -111,8 +111,9 @@ static bool read_stat(struct tree *tree, struct process *process, struct proc_st
 {
 	struct buf *text = &tree->reader.text;
 
+	/* If it goes during the read, the kernel gives zeros for its threads and its parent. */
 	if (proc_files_read(&process->files, text, PROC_FILE_STAT, process->pid, process->pid) == 0)
-		return proc_parse_stat(text->data, stat);
+		return proc_parse_stat(text->data, stat) && stat->threads > 0;
 	/* Open files stay with the process that has gone, even if another now has its pid. */
 	proc_files_close(&process->files);
 	return false;

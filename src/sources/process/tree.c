@@ -160,10 +160,11 @@ static void visit(struct tree *tree, size_t index, int64_t now)
 		return;
 
 	struct process *parent = tree_find(tree, process->stat.parent);
-	if (parent) {
+	if (parent)
 		parent->has_had_children = true;
+	/* In state X it is being waited for, and the count may include it already. */
+	if (parent && process->stat.state != 'X')
 		process->parents_child_faults = parent->stat.children.minor_faults;
-	}
 	tree->has_many_threads |= process->stat.threads > FEW_THREADS;
 	if (!may_have_new_children(tree, process) || !is_thread_scan_due(tree, process, now))
 		return;
