@@ -29,6 +29,10 @@ def test_a_change_beyond_the_noise():
     assert rows(text)[2][2:] == ["0%", "0.0%", "within noise", "user"] and "Welch" in text
 
 
+def test_a_change_too_small_to_show_has_no_sign():
+    assert rows(text_of("--compare", runs("a", 10), runs("b", 9.999)))[1][2] == "0.0%"
+
+
 def test_few_runs_need_a_greater_change():
     assert rows(text_of("--compare", runs("a", 9, 11), runs("b", 19, 21)))[1][-2] == "within noise"
 
