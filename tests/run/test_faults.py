@@ -155,7 +155,8 @@ def exact_bounds(result):
         "max_rss_bytes": (HELD / 2, 4 * HELD),
         "peak_memory_bytes": (HELD / 2, 4 * HELD),
         "read_bytes": (MIB, 1.1 * MIB),
-        "written_bytes": (MIB, MIB + 20),
+        # A planner that is killed as it starts can leave its run of the loader to timem.
+        "written_bytes": (MIB, MIB + 20, "functions"),
         "minor_faults": (10, 20000),
         "page-faults": (10, 20000),
     }
@@ -171,7 +172,9 @@ SAMPLED_BOUNDS = {
 
 
 def is_rightly_refused(result, call, scene):
-    """An output that cannot be opened before the run, or no process at all."""
+    """An output that cannot be opened before the run, or no process at all. timem-bench also fails if it cannot write one."""
+    if result.returncode == 125 and "timem-bench: cannot write" in result.err:
+        return result.out.count("ran ") == scene.runs
     if result.returncode == 125 and call in SPAWNING:
         return "cannot fork" in result.err and result.out.count("ran ") < scene.runs
     return result.returncode == 125 and result.out == "" and re.search(r"\bout\.\w+: |\bkept\b", result.err)
