@@ -162,6 +162,22 @@ def test_chance_makes_no_function_slower():
     assert sum(len(changed_functions(sampled(), sampled())) for _ in range(10)) == 0
 
 
+def test_a_suite_of_series_has_noise():
+    def suite(name, *lists):
+        return log(name, *(series(*(record(f"app {number}", cpu_s=time) for time in times)) for number, times in enumerate(lists)))
+
+    def gate(*lists):
+        a = suite("a", (10, 9, 11), (20, 18, 22))
+        result = report("--compare", a, suite("b", *lists), "--budget", "cpu=+10%", "--json", "out")
+        return result.status, json.load(open("out"))["figures"]["cpu_s"]["noise"]
+
+    # Each side's deviation is 1 + 2, and 4.604 is critical at 4 degrees of freedom.
+    noise = pytest.approx(4.604 * 3 * (2 / 3) ** 0.5, rel=1e-4)
+    assert gate((10, 9, 11), (30, 28, 32)) == (0, noise)
+    assert gate((10, 9, 11), (32, 30, 34)) == (123, noise)
+    assert gate((10,), (30, 28, 32)) == (123, None)
+
+
 def test_runs_that_vary_widen_a_function_s_noise():
     def side(*times):
         return series(*(profiled({("app", "solve"): time}) for time in times))

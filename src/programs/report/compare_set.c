@@ -38,9 +38,9 @@ static int add_new_figures(struct compare_set *set, const struct record *record,
 		if (set->figure_count == METRIC_COUNT + MOST_EVENTS)
 			return error_set(err, 0, "%s has more than %d events", set->path,
 					 MOST_EVENTS);
-		struct compare_figure *figure =
-			APPEND(set->figures, set->figure_count,
-			       (struct compare_figure){ .total = UNMEASURED });
+		struct compare_figure *figure = APPEND(
+			set->figures, set->figure_count,
+			(struct compare_figure){ .total = UNMEASURED, .fewest_runs = INFINITY });
 		if (!figure)
 			return error_set(err, ENOMEM, "cannot hold %s", set->path);
 		snprintf(figure->name, sizeof(figure->name), "%s", name);
@@ -89,6 +89,19 @@ static bool add_run(struct compare_set *set, const struct record *run, bool is_c
 	       (keep_values(set, run) && function_times_add(&set->functions, run));
 }
 
+/* Errors are added as they are, not as squares, since one load may have slowed all commands. */
+static void add_error(struct compare_set *set, size_t number, const struct record *record)
+{
+	struct compare_figure *figure = &set->figures[number];
+	struct welch_sample runs = { 0 };
+
+	for (size_t i = 0; i < record->series.counted; i++)
+		sample_add(&runs, value_in(&record->series.runs[i], set, number));
+	figure->fewest_runs = MIN(figure->fewest_runs, runs.count);
+	figure->total_error = record_index_fold(number, figure->total_error,
+						sample_stddev(&runs) / sqrt(runs.count));
+}
+
 static void add_to_totals(struct compare_set *set, const struct record *record)
 {
 	for (size_t i = 0; i < set->figure_count; i++) {
@@ -96,6 +109,8 @@ static void add_to_totals(struct compare_set *set, const struct record *record)
 		double value = value_in(record, set, i);
 		figure->total = record_index_fold(i, figure->total, value);
 		figure->records += measured(value);
+		if (measured(value))
+			add_error(set, i, record);
 	}
 	for (size_t i = 0; i < record->counter_count; i++)
 		compare_set_find(set, record->counters[i].name)->user_only |=

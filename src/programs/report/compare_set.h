@@ -18,6 +18,8 @@ struct compare_figure {
 	struct welch_sample runs[RUN_OUTCOMES];
 	double total;   /* over the records, by record_index_fold */
 	size_t records; /* that have the figure */
+	/* Likewise the standard errors of their series; and the runs of the shortest. */
+	double total_error, fewest_runs;
 	bool user_only;
 };
 

@@ -71,6 +71,11 @@ static struct welch_sample sample_of(const struct comparison *comparison,
 	if (figure->records == set->index.count ||
 	    (number < METRIC_COUNT && metric_info[number].over_time == FOLD_MAX))
 		sample_add(&sample, figure->total);
+	/* As if each run had been one of all the commands. */
+	double runs = figure->fewest_runs, error = figure->total_error;
+	if (sample.count > 0 && runs > 1)
+		sample = (struct welch_sample){ runs, sample.mean,
+						error * error * runs * (runs - 1) };
 	return sample;
 }
 

@@ -116,12 +116,13 @@ void describe_method(struct buf *text, const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->change_count; i++)
 		is_tested |= measured(comparison->changes[i].welch.margin);
 	if (is_tested)
-		buf_printf(text,
-			   "Figures are means. The noise is the margin of the change at %.0f%%, by "
-			   "%s.",
-			   100 * WELCH_CONFIDENCE,
-			   comparison->pairs > 0 ? "a paired t-test, since the runs took turns"
-						 : "Welch's t-test");
+		buf_printf(
+			text,
+			"Figures are %s. The noise is the margin of the change at %.0f%%, by %s.",
+			comparison->of_totals ? "totals of each command's median" : "means",
+			100 * WELCH_CONFIDENCE,
+			comparison->pairs > 0 ? "a paired t-test, since the runs took turns"
+					      : "Welch's t-test");
 	else if (comparison->of_totals)
 		buf_puts(text, "One total a side cannot tell a change from noise.");
 	else
