@@ -23,10 +23,12 @@
 static bool is_worth_keeping(struct proc_files *files, enum proc_file kind, int fd)
 {
 	static int limit = -1;
-	struct rlimit allowed;
+	struct rlimit allowed = { 0 };
 
-	if (limit < 0 && getrlimit(RLIMIT_NOFILE, &allowed) == 0)
+	if (limit < 0) {
+		getrlimit(RLIMIT_NOFILE, &allowed);
 		limit = (int)MIN(excess(allowed.rlim_cur, SPARE_DESCRIPTORS), MOST_DESCRIPTORS);
+	}
 	return fd < limit && (fd < FEW_DESCRIPTORS ||
 			      (kind == PROC_FILE_STAT && ++files->stat_reads >= MANY_READS));
 }

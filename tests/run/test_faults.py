@@ -177,7 +177,7 @@ def is_rightly_refused(result, call, scene):
         return result.out.count("ran ") == scene.runs
     if result.returncode == 125 and call in SPAWNING:
         return "cannot fork" in result.err and result.out.count("ran ") < scene.runs
-    return result.returncode == 125 and result.out == "" and re.search(r"\bout\.\w+: |\bkept\b", result.err)
+    return result.returncode == 125 and result.out == "" and re.search(r"\bout\.\w+: |\bkept\b|bench: /dev/null: ", result.err)
 
 
 def complaints(scene, call, error, when, usual_count):
