@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from devices import Nvidia
-from harness import BUILD, MIB, SANITIZED, Process, assert_mib, need, need_software_events, run, shell_words, wait_until, work
+from harness import (BUILD, MIB, NO_LEAK_CHECK, SANITIZED, Process, assert_mib, failing, need, need_software_events, run,
+                     shell_words, wait_until, work)
 from manual import options_in, section
 from markup import Page
 from pseudo_terminal import Terminal
@@ -269,3 +270,8 @@ def test_the_records_feed_a_gate():
 
 def test_the_manual_has_every_option():
     assert "--parameter-scan" in options_in(bench("--help").out) == options_in(section("OPTIONS", "timem-bench"))
+
+
+def test_runs_that_cannot_be_read_back_are_a_failure():
+    under = [*failing("read", "EIO"), "-P", "/memfd:timem-runs", "-P", "/memfd:timem-runs (deleted)"]
+    assert "2 of 2 runs could not be kept" in bench("-N", "-r", 2, "true", status=125, under=under, env=NO_LEAK_CHECK).err

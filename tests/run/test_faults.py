@@ -172,8 +172,8 @@ SAMPLED_BOUNDS = {
 
 
 def is_rightly_refused(result, call, scene):
-    """An output that cannot be opened before the run, or no process at all. timem-bench also fails if it cannot write one."""
-    if result.returncode == 125 and "timem-bench: cannot write" in result.err:
+    """An output that cannot be opened before the run, or no process at all. timem-bench also fails if it loses its results."""
+    if result.returncode == 125 and re.search("timem-bench: (cannot write|.* could not be kept)", result.err):
         return result.out.count("ran ") == scene.runs
     if result.returncode == 125 and call in SPAWNING:
         return "cannot fork" in result.err and result.out.count("ran ") < scene.runs

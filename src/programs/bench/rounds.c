@@ -214,7 +214,7 @@ static void complete_run(struct record *run, const struct benchmarks *all,
 	record_explain(run, ~0U, REASON_NOT_REQUESTED, "timem-bench does not measure it");
 }
 
-static void conclude(const struct runner *runner, struct benchmark *benchmark)
+static void conclude(struct runner *runner, struct benchmark *benchmark)
 {
 	struct series *series = &benchmark->builder.series;
 
@@ -224,6 +224,10 @@ static void conclude(const struct runner *runner, struct benchmark *benchmark)
 		series->stopped_by = runner->stopped_by;
 	benchmark->record.command = benchmark->command.shown;
 	series_builder_conclude(&benchmark->builder, &benchmark->record);
+	if (benchmark->builder.failure.text[0] && runner->status == 0) {
+		runner->status = STATUS_OWN_FAILURE;
+		runner->failure = benchmark->builder.failure;
+	}
 }
 
 void rounds_run(struct runner *runner, struct benchmarks *all)
