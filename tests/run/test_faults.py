@@ -173,8 +173,8 @@ SAMPLED_BOUNDS = {
 
 def is_rightly_refused(result, call, scene):
     """An output that cannot be opened before the run, or no process at all. timem-bench also fails if it loses its results."""
-    if result.returncode == 125 and re.search("timem-bench: (cannot write|.* could not be kept)", result.err):
-        return result.out.count("ran ") == scene.runs
+    if result.returncode == 125 and scene.program.name == "timem-bench" and result.out.count("ran ") == scene.runs:
+        return call == "write" or re.search("cannot write|could not be kept", result.err)
     if result.returncode == 125 and call in SPAWNING:
         return "cannot fork" in result.err and result.out.count("ran ") < scene.runs
     return result.returncode == 125 and result.out == "" and re.search(r"\bout\.\w+: |\bkept\b|bench: /dev/null: ", result.err)
