@@ -54,7 +54,7 @@ function shade(name) {
 function showFlame(flame) {
 	const { frames, calls } = readCalls(flame);
 	const root = calls[0];
-	let zoomed = root, which = root.total[0] > 0 || root.total[1] === 0 ? 0 : 1;
+	let pixels = 0, zoomed = root, which = root.total[0] > 0 || root.total[1] === 0 ? 0 : 1;
 	/** @type {Map<any, Call>} */
 	const drawn = new Map();
 
@@ -84,9 +84,8 @@ function showFlame(flame) {
 	 * @param {number} depth
 	 * @param {number} left as a share of the graph, like the width
 	 * @param {number} width
-	 * @param {number} pixels of the graph
 	 */
-	function addBox(call, depth, left, width, pixels) {
+	function addBox(call, depth, left, width) {
 		const { kind, name, isMatch } = call.frame, hasLabel = width * pixels >= NARROWEST_LABEL_PX;
 		const box = append(graph, "button", isMatch ? `${kind} match` : kind, hasLabel ? name : "");
 		box.style.cssText = `left:${100 * left}%;width:${100 * width}%;top:${depth * ROW_PX}px;--shade:${shade(name)}`;
@@ -96,17 +95,18 @@ function showFlame(flame) {
 	}
 
 	function draw() {
-		const pixels = graph.clientWidth, whole = zoomed.total[which], above = [];
+		const whole = zoomed.total[which], above = [];
 		let rows = 0;
 
+		pixels = graph.clientWidth;
 		graph.replaceChildren();
 		drawn.clear();
 		for (let call = zoomed.parent; call; call = call.parent)
 			above.unshift(call);
-		above.forEach((call, depth) => addBox(call, depth, 0, 1, pixels).classList.add("above"));
+		above.forEach((call, depth) => addBox(call, depth, 0, 1).classList.add("above"));
 		const pending = [{ call: zoomed, depth: above.length, left: 0 }];
 		for (let { call, depth, left } of pending) {
-			addBox(call, depth, left, whole ? call.total[which] / whole : 1, pixels);
+			addBox(call, depth, left, whole ? call.total[which] / whole : 1);
 			rows = Math.max(rows, depth + 1);
 			const wide = call.children.filter(child => child.total[which] / whole * pixels >= NARROWEST_PX);
 			for (const child of wide.sort((a, b) => b.total[which] - a.total[which])) {
@@ -145,6 +145,7 @@ function showFlame(flame) {
 		for (const [box, its] of drawn)
 			if (its === call)
 				box.focus();
+		describe(call);
 	}
 
 	Object.assign(search, { type: "search", placeholder: "Search functions", ariaLabel: "Search functions" });
@@ -162,7 +163,8 @@ function showFlame(flame) {
 	graph.addEventListener("keydown", event => event.key === "Escape" && zoom(root));
 	for (const type of ["pointerover", "focusin"])
 		graph.addEventListener(type, event => describe(drawn.get(event.target)));
-	addEventListener("resize", draw);
+	// Drawing takes the focus from a frame, and a phone's keyboard is a resize too.
+	addEventListener("resize", () => graph.clientWidth !== pixels && draw());
 	draw();
 }
 
