@@ -156,6 +156,20 @@ def test_stopped(steps, with_timem, as_user):
     assert least_s - margin <= record["waits"]["stopped"] <= most_s + margin
 
 
+@again_if(machine_was_busy)
+def test_stopped_with_timem_until_just_before_the_exit():
+    """The memory makes the exit slow, so that timem looks in the midst of it."""
+    with Process([TIMEM, "--json", "record.json", *work("hold 200 say pid await")], stdin=subprocess.PIPE) as process:
+        pid = int(process.read_line().split()[1])
+        os.killpg(process.pid, signal.SIGSTOP)
+        wait_for_state(pid, "T")
+        process.stdin.close()
+        time.sleep(0.8)  # the length of the stop
+        os.killpg(process.pid, signal.SIGCONT)
+        assert process.finish().returncode == 0
+    assert load_record("record.json")["waits"]["stopped"] > 0.4
+
+
 def test_what_cannot_be_told_is_other(as_user):
     if not as_user:
         pytest.skip("only root can run a job whose processes it may not read")

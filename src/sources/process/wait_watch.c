@@ -38,13 +38,16 @@ void wait_watch_init(struct wait_watch *watch, struct memory_watch *scans)
 	};
 }
 
+/* The kernel forgets that once the command begins to exit, so then it is taken to be so. */
 static bool command_was_continued(const struct job *job)
 {
+	const int options = WCONTINUED | WSTOPPED | WEXITED | WNOHANG | WNOWAIT;
 	siginfo_t info = { 0 };
+	struct proc_stat stat;
 
-	return job->ended || (waitid(P_PID, job->command, &info,
-				     WCONTINUED | WSTOPPED | WEXITED | WNOHANG | WNOWAIT) == 0 &&
-			      info.si_pid != 0);
+	return job->ended ||
+	       (waitid(P_PID, job->command, &info, options) == 0 &&
+		(info.si_pid != 0 || (proc_read_stat_once(job->command, &stat) && stat.exiting)));
 }
 
 /* Ctrl-Z stops timem with the job, and all that it then sees is a long gap. */
