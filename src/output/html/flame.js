@@ -72,8 +72,8 @@ function showFlame(flame) {
 		return `${duration(time)} (${(100 * time / (root.total[which] || 1)).toFixed(1)}%)`;
 	}
 
-	/** @param {Call | undefined} call */
-	function describe(call) {
+	/** @param {Call | undefined} call by default the one that is zoomed into */
+	function describe(call = zoomed === root ? undefined : zoomed) {
 		status.textContent = call ?
 			`${amount(call.total[which])}, self ${duration(call.self[which])}: ${call.frame.name}${call.frame.place}` :
 			"Width is time, and callers are above what they called. Click a frame to zoom in.";
@@ -145,7 +145,6 @@ function showFlame(flame) {
 		for (const [box, its] of drawn)
 			if (its === call)
 				box.focus();
-		describe(call);
 	}
 
 	Object.assign(search, { type: "search", placeholder: "Search functions", ariaLabel: "Search functions" });
