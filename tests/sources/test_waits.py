@@ -164,6 +164,7 @@ def test_stopped_with_timem_until_just_before_the_exit():
         os.killpg(process.pid, signal.SIGSTOP)
         wait_for_state(pid, "T")
         process.stdin.close()
+        process.stdin = None
         time.sleep(0.8)  # the length of the stop
         os.killpg(process.pid, signal.SIGCONT)
         assert process.finish().returncode == 0
