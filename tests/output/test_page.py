@@ -162,6 +162,11 @@ class TestSavedRecords:
         chart = page_of(sketch(timeline=steady(10, 2), limits={"memory_bytes": 64 * GIB})).charts["Memory"]
         assert "limit 64.0 GiB, above the chart" in chart.text and chart.texts(".y")[-1] == "100 MiB"
 
+    def test_a_rise_just_before_the_end_is_drawn(self):
+        rows = steady(10, 2)
+        rows[2] |= {"memory_bytes": 150 * MIB, "processes": 0}
+        assert page_of(sketch(timeline=rows)).values("Memory", "held") == ["100.0 MiB", "150.0 MiB"]
+
     def test_what_was_not_measured_is_a_gap(self):
         rows = steady(10, 5)
         rows[2] |= {"memory_bytes": None, "read_bytes": None}

@@ -48,14 +48,21 @@ static void end_bucket(struct resampler *resampler)
 		APPEND(resampled->buckets, resampled->count, bucket);
 }
 
-/* A last row that saw only the job's end does not tell what the job held until then. */
-static void drop_levels_after_exit(struct row *last)
+/*
+ * A last row that saw only the job's end does not tell what the job held until then. But it may
+ * have a rise of memory that was seen between the rows.
+ */
+static void drop_levels_after_exit(struct row *last, const struct resampled_timeline *earlier)
 {
 	double *value = last->value;
+	double before =
+		earlier->count > 0 ? earlier->buckets[earlier->count - 1].value[COLUMN_MEMORY] : 0;
 
-	if (value[COLUMN_PROCESSES] == 0)
-		value[COLUMN_MEMORY] = value[COLUMN_VIRTUAL] = value[COLUMN_PROCESSES] =
-			value[COLUMN_THREADS] = UNMEASURED;
+	if (value[COLUMN_PROCESSES] != 0)
+		return;
+	value[COLUMN_VIRTUAL] = value[COLUMN_PROCESSES] = value[COLUMN_THREADS] = UNMEASURED;
+	if (!(value[COLUMN_MEMORY] > before))
+		value[COLUMN_MEMORY] = UNMEASURED;
 }
 
 struct resampled_timeline timeline_resample(const struct timeline *timeline, size_t most)
@@ -85,7 +92,7 @@ struct resampled_timeline timeline_resample(const struct timeline *timeline, siz
 			end_bucket(&resampler);
 	}
 	if (measured(resampler.pending.value[COLUMN_TIME])) {
-		drop_levels_after_exit(&resampler.pending);
+		drop_levels_after_exit(&resampler.pending, &resampler.resampled);
 		end_bucket(&resampler);
 	}
 	return resampler.resampled;
