@@ -7,7 +7,6 @@
 #include "programs/bench/schedule.h"
 #include "programs/bench/shell_start.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /*
@@ -189,8 +188,7 @@ static void run_batches(struct runner *runner, struct progress_bar *bar)
 
 	memcpy(batch.random, &seed, sizeof(batch.random));
 	if (!batch.members) {
-		runner->status = STATUS_OWN_FAILURE;
-		error_set(&runner->failure, ENOMEM, "cannot run the commands");
+		runner_fail(runner, STATUS_OWN_FAILURE, "cannot run the commands: out of memory");
 		return;
 	}
 	while (batch.number < runner->all->batch_count && run_batch(&batch))
@@ -224,10 +222,8 @@ static void conclude(struct runner *runner, struct benchmark *benchmark)
 		series->stopped_by = runner->stopped_by;
 	benchmark->record.command = benchmark->command.shown;
 	series_builder_conclude(&benchmark->builder, &benchmark->record);
-	if (benchmark->builder.failure.text[0] && runner->status == 0) {
-		runner->status = STATUS_OWN_FAILURE;
-		runner->failure = benchmark->builder.failure;
-	}
+	if (benchmark->builder.failure.text[0])
+		runner_fail(runner, STATUS_OWN_FAILURE, "%s", benchmark->builder.failure.text);
 }
 
 void rounds_run(struct runner *runner, struct benchmarks *all)

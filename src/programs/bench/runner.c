@@ -8,8 +8,7 @@
 
 #include <unistd.h>
 
-/* The first failure is the one to report. Returns false. */
-PRINTF_LIKE(3, 4) static bool fail(struct runner *runner, int status, const char *format, ...)
+bool runner_fail(struct runner *runner, int status, const char *format, ...)
 {
 	struct buf text = { 0 };
 
@@ -44,7 +43,7 @@ bool runner_open(struct runner *runner, struct benchmarks *all)
 						   .warmups = options->warmups },
 						 &runner->spool,
 						 .ignores_failure = options->ignores_failure };
-	return result == 0 || fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
+	return result == 0 || runner_fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
 }
 
 void runner_close(struct runner *runner)
@@ -81,8 +80,9 @@ bool runner_run_hook(struct runner *runner, const struct benchmark *benchmark, e
 				    runner->streams.of_hooks, &runner->signals, &err);
 	if (is_stopped(runner) && hook != HOOK_CLEANUP)
 		return false;
-	return result == 0 || fail(runner, STATUS_COMMAND_FAILED, "%s: %s%s",
-				   buf_text(&benchmark->label), err.text, hint_on_output(runner));
+	return result == 0 ||
+	       runner_fail(runner, STATUS_COMMAND_FAILED, "%s: %s%s", buf_text(&benchmark->label),
+			   err.text, hint_on_output(runner));
 }
 
 static bool measure(struct runner *runner, const struct command_line *command, const int *streams,
@@ -97,7 +97,7 @@ static bool measure(struct runner *runner, const struct command_line *command, c
 	plan.streams = streams;
 	record->command = command->shown;
 	return run(&plan, &runner->signals, &(struct run_observer){ 0 }, record, &err) == 0 ||
-	       fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
+	       runner_fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
 }
 
 static bool fail_as_run_did(struct runner *runner, const char *label, const struct record *run,
@@ -109,7 +109,7 @@ static bool fail_as_run_did(struct runner *runner, const char *label, const stru
 	if (is_measured && exit_is_commands_failure(&run->exit))
 		buf_printf(&outcome, "%s; --ignore-failure counts such runs",
 			   hint_on_output(runner));
-	fail(runner, STATUS_COMMAND_FAILED, "%s: %s", label, buf_text(&outcome));
+	runner_fail(runner, STATUS_COMMAND_FAILED, "%s: %s", label, buf_text(&outcome));
 	buf_free(&outcome);
 	return false;
 }
@@ -121,14 +121,14 @@ static bool keep_run(struct runner *runner, struct benchmark *benchmark, const s
 	double *walls = array_grow(benchmark->walls, counted, sizeof(*walls));
 
 	if (!walls)
-		return fail(runner, STATUS_OWN_FAILURE, "there is no memory for more runs");
+		return runner_fail(runner, STATUS_OWN_FAILURE, "there is no memory for more runs");
 	(benchmark->walls = walls)[counted] = run->metrics[METRIC_WALL];
 	if (series_builder_add(builder, run, &runner->signals, true))
 		return true;
 	if (is_stopped(runner))
 		return false;
 	if (builder->failure.text[0])
-		return fail(runner, STATUS_OWN_FAILURE, "%s", builder->failure.text);
+		return runner_fail(runner, STATUS_OWN_FAILURE, "%s", builder->failure.text);
 	return fail_as_run_did(runner, buf_text(&benchmark->label), run, true);
 }
 
@@ -140,7 +140,7 @@ bool runner_run(struct runner *runner, struct benchmark *benchmark, unsigned nee
 	if (!runner_run_hook(runner, benchmark, HOOK_PREPARE))
 		return false;
 	if (streams_begin_run(&runner->streams, &err) < 0)
-		return fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
+		return runner_fail(runner, STATUS_OWN_FAILURE, "%s", err.text);
 	/* The command of --prepare may have installed the program anew. */
 	if (!benchmark->command.program || benchmark->hooks[HOOK_PREPARE].argv)
 		command_line_locate(&benchmark->command);

@@ -28,4 +28,7 @@ bool runner_run_hook(struct runner *runner, const struct benchmark *benchmark, e
 /* Leaves in `record`, which is to be freed, a run of the shell with nothing to do. */
 bool runner_run_empty_shell(struct runner *runner, struct record *record);
 
+/* The first failure is the one to report. Returns false. */
+PRINTF_LIKE(3, 4) bool runner_fail(struct runner *runner, int status, const char *format, ...);
+
 #endif
