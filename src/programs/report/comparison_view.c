@@ -21,8 +21,10 @@ const struct headline_figure headline_figures[HEADLINE_FIGURES] = {
 
 struct quantity signed_percent(double value)
 {
+	if (value == 0)
+		return (struct quantity){ "0%" };
 	if (fabs(value) < 0.05)
-		return units_printf("%.*f%%", value != 0, 0.0);
+		return (struct quantity){ "0.0%" };
 	return units_printf(fabs(value) < 1e6 ? "%+.1f%%" : "%+.1e%%", value);
 }
 
