@@ -42,6 +42,7 @@ check_PROGRAMS += \
 	tests/unit/test_counter_values \
 	tests/unit/test_gnu \
 	tests/unit/test_gpu_figures \
+	tests/unit/test_gpu_share \
 	tests/unit/test_gpu_stats \
 	tests/unit/test_gpu_visible \
 	tests/unit/test_proc \
@@ -65,6 +66,7 @@ tests_unit_test_counter_names_LDADD = $(UNIT_LIBS)
 tests_unit_test_counter_values_LDADD = libhwinfo.a $(UNIT_LIBS) $(HWINFO_LIBS)
 tests_unit_test_gnu_LDADD = $(UNIT_LIBS)
 tests_unit_test_gpu_figures_LDADD = $(UNIT_LIBS)
+tests_unit_test_gpu_share_LDADD = $(UNIT_LIBS)
 tests_unit_test_gpu_stats_LDADD = $(UNIT_LIBS)
 tests_unit_test_gpu_visible_LDADD = $(UNIT_LIBS)
 tests_unit_test_proc_LDADD = $(UNIT_LIBS)

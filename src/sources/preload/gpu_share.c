@@ -13,7 +13,7 @@ static bool is_alive(const struct thread_monitor *monitor, const struct shm_thre
 }
 
 static void sum_threads(struct gpu_share *share, const struct preload_shm *shm,
-			const struct thread_monitor *monitor)
+			const struct thread_monitor *monitor, int64_t now)
 {
 	for (size_t i = 0; i < share->count; i++) {
 		share->nodes[i].wall_ns = shm->nodes[i].wall_ns;
@@ -29,9 +29,10 @@ static void sum_threads(struct gpu_share *share, const struct preload_shm *shm,
 		uint32_t node = slot->node;
 		if (node == 0 || node >= share->count || slot->paused)
 			continue;
-		share->nodes[node].wall_ns +=
-			excess(thread_monitor_latest(monitor, slot, i).wall_ns, slot->last.wall_ns);
-		share->nodes[node].present += is_alive(monitor, slot, i);
+		bool is_present = is_alive(monitor, slot, i);
+		int64_t until = is_present ? now : thread_monitor_latest(monitor, slot, i).wall_ns;
+		share->nodes[node].wall_ns += excess(until, slot->last.wall_ns);
+		share->nodes[node].present += is_present;
 	}
 	for (size_t i = share->count; i-- > 1;) {
 		uint32_t parent = shm->nodes[i].parent;
@@ -57,6 +58,27 @@ static double take_occupied_ns(struct node_share *own, const struct shm_node *no
 	return (double)rise;
 }
 
+/*
+ * The energy since the last update. The GPUs are read at other moments than the regions, so their
+ * latest power is taken to hold until `now`. Later updates make up for the error of that.
+ */
+static double take_joules(struct gpu_share *share, const struct gpu_snapshot *snapshot, int64_t now)
+{
+	const struct gpu_snapshot *last = &share->last;
+	double watts =
+		(snapshot->energy_j - last->energy_j) / to_seconds(snapshot->time - last->time);
+	double before = share->shared_j;
+
+	share->shared_j = UNMEASURED;
+	if (last->time == 0 || !(watts >= 0))
+		return UNMEASURED;
+	if (!measured(before))
+		before = last->energy_j + watts * to_seconds(share->last_update - last->time);
+	share->shared_j =
+		MAX(before, snapshot->energy_j + watts * to_seconds(now - snapshot->time));
+	return share->shared_j - before;
+}
+
 void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		      const struct thread_monitor *monitor, const struct gpu_snapshot *snapshot,
 		      int64_t now)
@@ -66,13 +88,13 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 
 	if (snapshot->time <= share->last.time || now <= share->last_update)
 		return;
-	double joules = snapshot->energy_j - share->last.energy_j;
-	double seconds = to_seconds(snapshot->time - share->last.time);
+	double joules = take_joules(share, snapshot, now);
+	double seconds = to_seconds(now - share->last_update);
 
 	while (share->count < shm_at_most(shm->node_count, SHM_NODES) &&
 	       APPEND(share->nodes, share->count, unseen))
 		;
-	sum_threads(share, shm, monitor);
+	sum_threads(share, shm, monitor, now);
 	for (size_t i = 1; i < share->count; i++) {
 		struct node_share *node = &share->nodes[i];
 		double threads = (double)excess(node->wall_ns, node->shared_wall_ns) /
@@ -83,7 +105,7 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 		if (part == 0)
 			continue;
 		node->shared_wall_ns = node->wall_ns;
-		if (share->last.time > 0 && joules >= 0) {
+		if (measured(joules)) {
 			node->joules += part * joules;
 			node->occupied_joules += occupied * joules;
 			node->seconds += part * seconds;

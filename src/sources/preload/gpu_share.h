@@ -17,6 +17,7 @@
 struct gpu_share {
 	struct gpu_snapshot last;
 	int64_t last_update;
+	double shared_j; /* the estimate of the GPUs' energy at that time */
 	/* One for each of the shared memory's nodes. */
 	struct node_share {
 		uint64_t wall_ns, shared_wall_ns; /* with the regions inside it */
