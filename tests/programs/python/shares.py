@@ -5,20 +5,20 @@ import threading
 import time
 
 
-def sixty(end):
-    while time.thread_time() < end:
+def sixty(steps):
+    for _ in steps:
         for _ in range(5000):
             pass
 
 
-def thirty(end):
-    while time.thread_time() < end:
+def thirty(steps):
+    for _ in steps:
         for _ in range(5000):
             pass
 
 
-def ten(end):
-    while time.thread_time() < end:
+def ten(steps):
+    for _ in steps:
         for _ in range(5000):
             pass
 
@@ -26,19 +26,27 @@ def ten(end):
 PARTS = {sixty: 0.15, thirty: 0.075, ten: 0.025}
 
 
+def steps_for(seconds):
+    """A virtual machine that is held up charges the gap to the running thread, so no step counts for more than 1 ms."""
+    while seconds > 0:
+        start = time.thread_time()
+        yield
+        seconds -= min(time.thread_time() - start, 0.001)
+
+
 def in_thread(*parts):
     for part in parts:
-        part(time.thread_time() + PARTS[part])
+        part(steps_for(PARTS[part]))
 
 
 def in_fork():
     for part, seconds in PARTS.items():
-        part(time.thread_time() + seconds)
+        part(steps_for(seconds))
 
 
 def in_spawn():
     for part, seconds in PARTS.items():
-        part(time.thread_time() + seconds)
+        part(steps_for(seconds))
 
 
 def wait_for(*workers):
