@@ -119,6 +119,29 @@ def test_code_that_takes_the_place_of_freed_code():
     assert [seconds(result, f"made{number}", "total_s") for number in range(4)] == pytest.approx(4 * [0.06], abs=0.02)
 
 
+@again_if(machine_was_busy)
+def test_a_function_that_is_gone_before_it_is_read_gives_no_time_to_another():
+    """The sampler stands still from the end of `seen` until Python has ended."""
+    name = script("""
+        import os, signal, sys
+        def seen():
+            for _ in range(10_000_000): pass
+        def unseen():
+            for _ in range(5_000_000): pass
+        start = time.thread_time()
+        seen()
+        print(time.thread_time() - start, flush=True)
+        os.kill(int(sys.argv[1]), signal.SIGSTOP)
+        unseen()
+        os._exit(0)
+    """)
+    shell = """for child in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$child/comm && sampler=$child; done
+               "$@" $sampler; kill -CONT $sampler"""
+    result = profile("sh", "-c", shell, "sh", python("system"), name, rate="=199")
+    assert seconds(result, "seen", "total_s") < 1.25 * float(result.out)
+    assert seconds(result, "_PyEval_EvalFrameDefault", "total_s") > 0
+
+
 def test_a_program_that_embeds_python_keeps_its_own_frames():
     result = profile(embedding_program(), SPIN + "spin(0.1)", rate="=999")
     assert time_in(result, ";main;run_script;<module>;spin") > 0.05

@@ -20,7 +20,9 @@ struct run {
 
 struct reading {
 	struct python_stack stack;
-	size_t lasting; /* so many of the outer frames were there in the sample before, too */
+	bool is_earlier; /* the thread could not be read, so this is the stack of the sample before
+			  */
+	size_t lasting;  /* so many of the outer frames were there in the sample before, too */
 	struct run runs[PYTHON_MOST_FRAMES];
 	size_t run_count;
 };
@@ -31,7 +33,8 @@ static void read_frames(struct python_process *process, struct python_thread *th
 	struct python_stack *stack = &now->stack;
 
 	python_thread_read(process, thread, stack_pointer, stack);
-	if (stack->count == 0 && thread->earlier) {
+	now->is_earlier = stack->count == 0 && thread->earlier;
+	if (now->is_earlier) {
 		stack->count = thread->earlier_count;
 		memcpy(stack->frames, thread->earlier, stack->count * sizeof(*stack->frames));
 	}
@@ -244,12 +247,16 @@ void python_pair(struct python_process *process, struct python_thread *thread,
 	if (sample->has_copy)
 		score_words(scores, process, &sample->calls[0], &now.stack);
 	running[0] = innermost_code(process, thread, scores, sample);
+	paired->stack.count = 0;
+	paired->depends_on_delay = !has_been_seen(running[0]);
+	/* It may have gone on to a function that was never read. */
+	if (now.is_earlier && sample->has_copy && !running[0])
+		return;
 	for (size_t i = 1; i < sample->call_count; i++)
 		running[i] = running_code(process, scores, &sample->calls[i]);
 
 	long shift = align_runs(&now, sample, running);
 
-	paired->stack.count = 0;
 	for (size_t i = 0; i < sample->call_count; i++) {
 		add_call(&paired->stack, &now, run_at(&now, (long)i + shift), running[i]);
 		if ((paired->ends[i] = paired->stack.count) > 0)
@@ -258,7 +265,6 @@ void python_pair(struct python_process *process, struct python_thread *thread,
 	for (long i = (long)sample->call_count + shift;
 	     !sample->is_whole && i < (long)now.run_count; i++)
 		add_run(&paired->stack, run_at(&now, i));
-	paired->depends_on_delay = !has_been_seen(running[0]);
 	for (size_t i = 0; i < paired->stack.count; i++)
 		paired->depends_on_delay |= paired->stack.frames[i].code->has_other_callers;
 	remember(thread, &paired->stack);
