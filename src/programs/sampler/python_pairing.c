@@ -250,8 +250,10 @@ void python_pair(struct python_process *process, struct python_thread *thread,
 	paired->stack.count = 0;
 	paired->depends_on_delay = !has_been_seen(running[0]);
 	/* It may have gone on to a function that was never read. */
-	if (now.is_earlier && sample->has_copy && !running[0])
+	if (now.is_earlier && sample->has_copy && !running[0]) {
+		memset(paired->ends, 0, sample->call_count * sizeof(*paired->ends));
 		return;
+	}
 	for (size_t i = 1; i < sample->call_count; i++)
 		running[i] = running_code(process, scores, &sample->calls[i]);
 
