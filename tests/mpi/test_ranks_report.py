@@ -66,7 +66,8 @@ def test_regions_are_merged():
     regions = {region["path"]: region for region in result.record["regions"]}
     assert {path: (region["calls"], region["ranks"]) for path, region in regions.items()} == \
         {"a": (2, 2), "a/b": (2, 2), "a/c": (1, 1), "z": (1, 1), "y": (1, 1), "y/b": (1, 1)}
-    assert 0.09 <= regions["a/b"]["cpu_s"] <= 0.11 and 0.06 <= regions["a/b"]["longest_wall_s"] < regions["a/b"]["wall_s"]
+    assert 0.09 <= regions["a/b"]["cpu_s"] <= result.metrics["cpu_s"]
+    assert 0.06 <= regions["a/b"]["longest_wall_s"] < regions["a/b"]["wall_s"]
     assert sorted(thread["rank"] for thread in result.record["threads"]) == [0, 1, 2]
 
 

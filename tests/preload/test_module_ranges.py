@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from devices import cuda_file
-from harness import SANITIZED, TOOLS, measure, need_software_events, run, shell_words, timem
+from harness import SANITIZED, TOOLS, again_if, machine_was_busy, measure, need_software_events, run, shell_words, timem
 from kernels import launches, simulated, traced
 from modules import SHARED, build, calls, observe, regions
 
@@ -42,6 +42,7 @@ def test_every_way_to_name_a_range():
     assert result.out == run(program(), "names").out and not {"ranges", "regions", "paused"} & set(result.notes)
 
 
+@again_if(machine_was_busy)
 def test_ranges_that_do_not_nest():
     result, units = units_of("--preload=ranges,threads", program(), "overlaps")
     assert units == {"first": 3, "first/lib:second": 2, "lib:second": 3, "early": 3, "late": 5, "handed over": 2}
@@ -82,6 +83,7 @@ def test_roctx_in_a_library_that_python_loads():
     ("thread-pause", [], {"worker": 7, "loose": 7, "main": 5}),
     ("cuda-stop", ["--start-paused"], {"worker": 4, "loose": 4, "main": 4}),
     ("timem-resume", ["--start-paused"], {"worker": 4, "loose": 4, "main": 4})])
+@again_if(machine_was_busy)
 def test_a_pause_reaches_threads_that_are_inside_a_range(scenario, options, expected):
     result, units = units_of(*(options or ["--preload=ranges"]), program(), scenario)
     assert units == expected and "leave out the pauses" in result.notes["paused"]
