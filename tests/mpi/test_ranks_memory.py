@@ -1,8 +1,5 @@
 """The ranks of a node are measured as one tree."""
 
-import json
-from pathlib import Path
-
 from devices import PRIVATE_PIDS
 from harness import MIB, again_if, assert_mib, load_record, memory_was_in_doubt, need_to_work, work
 from ranks import TIMEM_MPI, Job, by_hand, compile_program, mpirun, needs_timem_mpi
@@ -31,10 +28,7 @@ def test_ranks_that_take_turns_are_not_added():
 @again_if(memory_was_in_doubt)
 def test_scripts_that_end_with_their_programs_leave_no_doubt():
     scripts = [["sh", "-c", '"$@"; :', "sh", *work(f"counter arrivals meet {4 + rank} hold 80 sleep 300 free meet 8")] for rank in range(4)]
-    record = by_hand(scripts).record
-    # by_hand has taken the file that again_if goes by.
-    Path("record.json").write_text(json.dumps(record))
-    assert "peak_memory_bytes" not in record["warnings"]
+    assert "peak_memory_bytes" not in by_hand(scripts).record["warnings"]
 
 
 def test_ranks_that_peak_together_are_added():

@@ -168,6 +168,17 @@ def measure_until(seen, *arguments, under=(), pass_fds=(), **options):
     return result
 
 
+# By the directory that each was taken from.
+TAKEN_RECORDS = {}
+
+
+def take_record():
+    """Loads record.json and removes it, for tests that check what else is left. again_if still finds it."""
+    record = TAKEN_RECORDS[Path.cwd()] = load_record("record.json")
+    os.unlink("record.json")
+    return record
+
+
 def again_if(was_disturbed):
     """For a test of a job that must not wait for timem. If it fails, and the record of its last run shows that the run
     was disturbed, it gets up to four more tries, each in a new directory. pytest's summary has the earlier failures."""
@@ -178,7 +189,8 @@ def again_if(was_disturbed):
                 try:
                     return test(*arguments, **fixtures)
                 except AssertionError as failure:
-                    if not (Path("record.json").exists() and was_disturbed(load_record("record.json"))):
+                    record = load_record("record.json") if Path("record.json").exists() else TAKEN_RECORDS.get(Path.cwd())
+                    if not (record and was_disturbed(record)):
                         raise
                     warnings.warn(f"tried again, since {was_disturbed.__name__}: {failure}")
                 os.mkdir("again")

@@ -1,13 +1,12 @@
 """Launching timem-mpi: by the real launchers, and by hand with Open MPI's variables."""
 
 import hashlib
-import os
 import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import BUILD, SOURCE, Process, built_with, load_record, need, need_to_work, run, skip_if_refused
+from harness import BUILD, SOURCE, Process, built_with, need, need_to_work, run, skip_if_refused, take_record
 
 TIMEM_MPI = BUILD / "timem-mpi"
 needs_timem_mpi = pytest.mark.skipif(not built_with("JANSSON"), reason="timem was built without jansson")
@@ -27,8 +26,7 @@ def mpirun(mpi, *arguments, under=(), **options):
 def with_record(result):
     skip_if_refused(result)
     if Path("record.json").exists():
-        result.record = load_record("record.json")
-        os.unlink("record.json")
+        result.record = take_record()
     return result
 
 
