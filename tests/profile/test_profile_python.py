@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAMS, SANITIZED, again_if, machine_was_busy, need, run
-from profiles import assert_adds_up, profile, seconds
+from profiles import FIND_SAMPLER, assert_adds_up, profile, seconds
 from pythons import embedding_program, interpreter, layout_in_headers, layout_in_table, minor_version, python
 from skips import not_applicable
 
@@ -135,8 +135,7 @@ def test_a_function_that_is_gone_before_it_is_read_gives_no_time_to_another():
         unseen()
         os._exit(0)
     """)
-    shell = """for child in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$child/comm && sampler=$child; done
-               "$@" $sampler; kill -CONT $sampler"""
+    shell = f'{FIND_SAMPLER}; "$@" $sampler; kill -CONT $sampler'
     result = profile("sh", "-c", shell, "sh", python("system"), name, rate="=199")
     assert seconds(result, "seen", "total_s") < 1.25 * float(result.out)
     assert seconds(result, "_PyEval_EvalFrameDefault", "total_s") > 0

@@ -11,7 +11,7 @@ from harness import (AS_USER, BUILD, MIB, PROGRAMS, SANITIZED, TIMEM, Process, a
                      measure, need_to_work, run, shell_words, timem)
 from modules import build
 from patching import need_patching
-from profiles import assert_adds_up, each_method, known, need_profiler, profile, seconds, with_profile
+from profiles import FIND_SAMPLER, assert_adds_up, each_method, known, need_profiler, profile, seconds, with_profile
 from skips import not_applicable
 
 TIMERS = {"TIMEM_PROFILE_METHOD": "timer"}
@@ -175,8 +175,7 @@ def test_a_failing_sampler_costs_only_the_profile(sampler, complaint):
 @each_method
 def test_a_sampler_that_is_killed_midway(method):
     need_profiler(method)
-    script = """for child in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$child/comm && kill -KILL $child; done
-                "$0" brief; exit 3"""
+    script = f'{FIND_SAMPLER}; kill -KILL $sampler; "$0" brief; exit 3'
     result = timem("--profile", "sh", "-c", script, known("-g"), env={"TIMEM_PROFILE_METHOD": method})
     assert result.status == 3 and "timem-sampler was killed by SIGKILL" in result.err
 

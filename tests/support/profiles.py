@@ -9,6 +9,8 @@ from harness import AS_USER, PROGRAMS, built_with, measure, need_software_events
 from modules import PRODUCTS, build
 
 each_method = pytest.mark.parametrize("method", ["perf", "timer"])
+# For a shell that is the command: sets $sampler to the pid of its own timem's sampler.
+FIND_SAMPLER = "for child in $(cat /proc/$PPID/task/$PPID/children); do grep -q sampler /proc/$child/comm && sampler=$child; done"
 
 
 def known(*flags, **options):
