@@ -20,8 +20,7 @@ struct run {
 
 struct reading {
 	struct python_stack stack;
-	bool is_earlier; /* the thread could not be read, so this is the stack of the sample before
-			  */
+	bool is_earlier; /* the thread could not be read, so the sample before stands in */
 	size_t lasting;  /* so many of the outer frames were there in the sample before, too */
 	struct run runs[PYTHON_MOST_FRAMES];
 	size_t run_count;

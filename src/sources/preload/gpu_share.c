@@ -89,7 +89,8 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 	if (snapshot->time <= share->last.time || now <= share->last_update)
 		return;
 	double joules = take_joules(share, snapshot, now);
-	double seconds = to_seconds(now - share->last_update);
+	int64_t elapsed = now - share->last_update;
+	double seconds = to_seconds(elapsed);
 
 	while (share->count < shm_at_most(shm->node_count, SHM_NODES) &&
 	       APPEND(share->nodes, share->count, unseen))
@@ -97,11 +98,10 @@ void gpu_share_update(struct gpu_share *share, const struct preload_shm *shm,
 	sum_threads(share, shm, monitor, now);
 	for (size_t i = 1; i < share->count; i++) {
 		struct node_share *node = &share->nodes[i];
-		double threads = (double)excess(node->wall_ns, node->shared_wall_ns) /
-				 (double)(now - share->last_update);
+		double threads =
+			(double)excess(node->wall_ns, node->shared_wall_ns) / (double)elapsed;
 		double part = MIN(threads, 1);
-		double occupied = take_occupied_ns(node, &shm->nodes[i], now) /
-				  (double)(now - share->last_update);
+		double occupied = take_occupied_ns(node, &shm->nodes[i], now) / (double)elapsed;
 		if (part == 0)
 			continue;
 		node->shared_wall_ns = node->wall_ns;
